@@ -1,0 +1,1 @@
+//! Part of the stackbout binary: solo runs, tournaments and ratings.

@@ -1,0 +1,91 @@
+use stackbout_engine::{Ending, Game, Name, Placement, Rules, View};
+
+/// A player that is a program. It sees what a client sees and no more.
+pub trait Bot: Send {
+    /// Called before each match. A bot that cannot play by these rules says so here.
+    fn start(&mut self, _seating: &Seating) -> Result<(), BotError> {
+        Ok(())
+    }
+
+    /// Picks a placement for the current piece.
+    fn choose(&mut self, view: &View) -> Result<Placement, BotError>;
+
+    /// Called after each match, with every seat's game as it ended.
+    fn finish(&mut self, _games: &[Game]) {}
+}
+
+/// What a bot is told before a match.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Seating {
+    pub rules: Rules,
+    pub seat: usize,
+    /// Everyone's name, by seat.
+    pub names: Vec<Name>,
+    /// For the bot's own random choices, so that a match can be repeated.
+    pub seed: u64,
+}
+
+impl Seating {
+    pub fn new(rules: Rules, seat: usize, names: Vec<Name>, seed: u64) -> Self {
+        Self { rules, seat, names, seed }
+    }
+
+    /// The seating of a game without opponents.
+    pub fn solo(rules: Rules, seed: u64) -> Self {
+        Self::new(rules, 0, vec![Name::lossy("solo")], seed)
+    }
+}
+
+/// Why a bot gives no placement. It forfeits the match.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BotError {
+    /// It does not play by these rules.
+    #[error("{0}")]
+    Unsuited(String),
+    #[error("{0}")]
+    TimedOut(String),
+    #[error("{0}")]
+    Illegal(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl BotError {
+    /// How the bot's game ends.
+    pub fn ending(&self) -> Ending {
+        match self {
+            Self::TimedOut(_) => Ending::TimedOut,
+            Self::Illegal(_) => Ending::Illegal,
+            Self::Unsuited(_) | Self::Failed(_) => Ending::Left,
+        }
+    }
+}
+
+/// Makes as many copies of a bot as there are games to play at once.
+pub trait BotFactory: Send + Sync {
+    fn build(&self) -> Box<dyn Bot>;
+}
+
+impl<B: Bot + Clone + Sync + 'static> BotFactory for B {
+    fn build(&self) -> Box<dyn Bot> {
+        Box::new(self.clone())
+    }
+}
+
+/// The candidate with the highest score. A tie goes to the first, as in published controllers.
+#[inline(always)]
+pub fn best_by<T: Copy, S: PartialOrd>(
+    candidates: impl IntoIterator<Item = T>,
+    mut score: impl FnMut(T) -> S,
+) -> Option<T> {
+    let mut best: Option<(T, S)> = None;
+    for candidate in candidates {
+        let score = score(candidate);
+        if best.as_ref().is_none_or(|(_, highest)| score > *highest) {
+            best = Some((candidate, score));
+        }
+    }
+    best.map(|(candidate, _)| candidate)
+}

@@ -1,0 +1,96 @@
+use multiversion::multiversion;
+use stackbout_engine::{Board, Placement, View};
+
+use crate::{Bot, BotError, best_by};
+
+/// Colin Fahey's two-piece player (2003), the opponent in the imitation paper.
+///
+/// It tries every straight drop of the current piece and then of the next, and clears rows only
+/// when both have landed. Without a preview it looks at one piece and rewards cleared rows.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fahey;
+
+// His weights times 100, so that equal merits are exactly equal.
+const HOLE: i32 = -65;
+const CELL_PER_ROW: i32 = -10;
+const WELL_DEPTH: i32 = -20;
+const ROW_CLEARED: i32 = 30;
+
+impl Bot for Fahey {
+    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+        Ok(best_drop(view).unwrap_or_else(|| view.untouched()))
+    }
+}
+
+#[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
+fn best_drop(view: &View) -> Option<Placement> {
+    let (board, next) = (view.board(), view.next().first());
+    // `None` loses now. Next come the drops after which his search finds no room for the next.
+    best_by(board.drops(view.piece()), |first| {
+        let one = land(board, first)?;
+        let (merit_of_one, cleared) = merit(one);
+        let Some(&next) = next else { return Some((None, merit_of_one + ROW_CLEARED * cleared)) };
+        let mut best = None;
+        for second in one.drops(next) {
+            if let Some(two) = land(&one, second) {
+                best = best.max(Some(merit(two).0));
+            }
+        }
+        Some((best, if best.is_some() { 0 } else { merit_of_one }))
+    })
+}
+
+#[inline(always)]
+fn land(board: &Board, drop: Placement) -> Option<Board> {
+    (drop.top() <= board.height()).then(|| board.with(drop))
+}
+
+/// The merit of the board once its full rows have cleared, and how many those were.
+#[inline(always)]
+fn merit(mut board: Board) -> (i32, i32) {
+    let cleared = board.clear_rows().count_ones() as i32;
+    let height = |column: u64| 64 - column.leading_zeros() as i32;
+    let (columns, mut merit, mut left) = (board.columns(), 0, i32::MAX);
+    for (x, &column) in columns.iter().enumerate() {
+        let (own, right) = (height(column), columns.get(x + 1).map_or(i32::MAX, |c| height(*c)));
+        // Rows count from 1: the whole column's sum, less that of its holes.
+        let mut rows = own * (own + 1) / 2;
+        let mut holes = !column & ((1 << own) - 1);
+        merit += HOLE * holes.count_ones() as i32 + WELL_DEPTH * (left.min(right) - own).max(0);
+        while holes != 0 {
+            rows -= holes.trailing_zeros() as i32 + 1;
+            holes &= holes - 1;
+        }
+        merit += CELL_PER_ROW * rows;
+        left = own;
+    }
+    (merit, cleared)
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_engine::{Game, Piece, Rules, Size};
+
+    use super::*;
+
+    fn board(rows: &[&str]) -> Board {
+        Board::from_rows(Size::new(rows[0].len(), 20).unwrap(), rows).unwrap()
+    }
+
+    #[test]
+    fn merit_counts_holes_cell_heights_and_wells_after_the_clear() {
+        // One hole; cells in rows 1, 1 and 2, 2; wells 2 and 1 deep.
+        let drawn = board(&[".##.", "####", ".#.#"]);
+        assert_eq!(merit(drawn), (-65 - 10 * 6 - 20 * 3, 1));
+    }
+
+    #[test]
+    fn the_preview_changes_the_choice() {
+        let choice = |next| {
+            let game = Game::on(board(&["##...##.", "##...##.", "#######."]), [Piece::L, next]);
+            Fahey.choose(&View::solo(&Rules::default(), &game).unwrap()).unwrap()
+        };
+        let choices = Piece::ALL.map(choice);
+        assert!(choices.iter().any(|choice| *choice != choices[0]), "{choices:?}");
+    }
+}

@@ -1,0 +1,26 @@
+use stackbout_engine::{Placement, Stream, View};
+
+use crate::{Bot, BotError, Seating};
+
+/// Makes any straight drop, each as likely as the others.
+#[derive(Clone, Debug)]
+pub struct Random(Stream);
+
+impl Default for Random {
+    fn default() -> Self {
+        Self(Stream::new(0, 0))
+    }
+}
+
+impl Bot for Random {
+    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
+        self.0 = Stream::new(seating.seed, 0);
+        Ok(())
+    }
+
+    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+        let mut drops = view.board().drops(view.piece());
+        let pick = self.0.below(drops.clone().count());
+        Ok(drops.nth(pick).unwrap_or_else(|| view.untouched()))
+    }
+}

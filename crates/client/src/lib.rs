@@ -1,0 +1,1 @@
+//! Join a stackbout server, as a bot or as a person.

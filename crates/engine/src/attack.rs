@@ -1,0 +1,104 @@
+//! Who gets garbage, and where its holes are.
+
+use arrayvec::ArrayVec;
+
+use crate::chance::Purpose;
+use crate::{Game, GarbageRow, Rules, SeatCount, Stream, Target};
+
+pub(crate) type Seats = ArrayVec<usize, { SeatCount::MAX }>;
+
+/// The random choices behind attacks. Each seat has its own streams, so that what one seat does
+/// changes no draw of another's.
+#[derive(Clone, Debug)]
+pub(crate) struct Attacks {
+    holes: Vec<Stream>,
+    targets: Vec<Stream>,
+}
+
+impl Attacks {
+    pub(crate) fn new(seed: u64, seats: usize) -> Self {
+        let streams = |purpose| (0..seats).map(|s| Stream::of_match(seed, purpose, s)).collect();
+        Self { holes: streams(Purpose::Holes), targets: streams(Purpose::Targets) }
+    }
+
+    pub(crate) fn victims(&mut self, target: Target, games: &[Game], attacker: usize) -> Seats {
+        let mut victims: Seats =
+            (0..games.len()).filter(|&seat| seat != attacker && games[seat].is_in()).collect();
+        match target {
+            Target::All => return victims,
+            Target::Nobody => victims.clear(),
+            Target::Random => {}
+            Target::Leader => {
+                let most = victims.iter().map(|&seat| games[seat].tally.attack).max();
+                victims.retain(|seat| Some(games[*seat].tally.attack) == most);
+            }
+        }
+        victims.get(self.targets[attacker].below(victims.len())).copied().into_iter().collect()
+    }
+
+    /// One of the rows of an attack of `rows` rows, each of which has that many holes.
+    pub(crate) fn row(&mut self, rules: &Rules, victim: usize, rows: usize) -> GarbageRow {
+        let width = rules.size.width();
+        GarbageRow::spaced(width, self.holes[victim].below(width), rows)
+    }
+}
+
+/// The rows that end every match of two or more.
+#[derive(Clone, Debug)]
+pub(crate) struct SuddenDeath {
+    start: u64,
+    next: u64,
+    holes: Stream,
+}
+
+impl SuddenDeath {
+    pub(crate) fn new(rules: &Rules, seed: u64, seats: usize) -> Option<Self> {
+        let start = rules.sudden_death.filter(|_| seats > 1)?.get().into();
+        Some(Self { start, next: start, holes: Stream::of_match(seed, Purpose::SuddenDeath, 0) })
+    }
+
+    /// The row that everyone gets once `round` rounds have passed, if it is time for one.
+    #[inline]
+    pub(crate) fn row(&mut self, rules: &Rules, round: u64) -> Option<GarbageRow> {
+        if round < self.next {
+            return None;
+        }
+        self.next = round + 50u64.saturating_sub((round - self.start) / 50).max(1);
+        let width = rules.size.width();
+        Some(GarbageRow::spaced(width, self.holes.below(width), 1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sudden_death_starts_slowly_and_ends_with_a_row_every_round() {
+        let rules = Rules::default();
+        let mut sudden_death = SuddenDeath::new(&rules, 1, 2).unwrap();
+        let rounds: Vec<_> = (0..3000).filter(|&r| sudden_death.row(&rules, r).is_some()).collect();
+        assert_eq!(rounds[..5], [500, 550, 599, 648, 696]);
+        assert!(rounds.ends_with(&(2950..3000).collect::<Vec<_>>()));
+        assert!(SuddenDeath::new(&rules, 1, 1).is_none());
+    }
+
+    #[test]
+    fn attacks_go_to_opponents_who_are_still_in() {
+        let mut games = vec![Game::new(crate::Size::STANDARD); 4];
+        games[1].finish = Some(crate::Finish { place: 4, ending: crate::Ending::Left });
+        (games[0].tally.attack, games[1].tally.attack, games[3].tally.attack) = (9, 9, 2);
+        let mut attacks = Attacks::new(1, 4);
+        let mut hit = |target| {
+            let mut seats: Vec<_> =
+                (0..30).map(|_| attacks.victims(target, &games, 0).to_vec()).collect();
+            seats.sort();
+            seats.dedup();
+            seats
+        };
+        assert_eq!(hit(Target::All), [[2, 3]]);
+        assert_eq!(hit(Target::Random), [[2], [3]]);
+        assert_eq!(hit(Target::Leader), [[3]]);
+        assert_eq!(hit(Target::Nobody), [[]]);
+    }
+}

@@ -1,0 +1,248 @@
+use std::fmt;
+
+use crate::{GarbageRow, Piece, Placement, Shape, Size};
+
+/// The filled cells of one player's well, as a bit mask for each column.
+///
+/// Cells lie above the top row only once the player has lost.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Board {
+    columns: [u64; Size::MAX_WIDTH],
+    size: Size,
+}
+
+/// Rows of text that do not draw a board.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BoardError {
+    #[error("the board has {found} rows, but there is room for {height}")]
+    TooTall { found: usize, height: usize },
+    #[error("row {row} of the board has {found} cells instead of {width}")]
+    RowLength { row: usize, found: usize, width: usize },
+}
+
+impl Board {
+    pub fn empty(size: Size) -> Self {
+        Self { columns: [0; Size::MAX_WIDTH], size }
+    }
+
+    /// Reads rows from the top, `.` for empty and anything else for filled. Empty rows at the top
+    /// may be left out.
+    ///
+    /// ```
+    /// # use stackbout_engine::{Board, Size};
+    /// let board = Board::from_rows(Size::STANDARD, &["#.........", "###....###"])?;
+    /// assert_eq!(board.pile_height(), 2);
+    /// # Ok::<(), stackbout_engine::BoardError>(())
+    /// ```
+    pub fn from_rows(size: Size, rows: &[impl AsRef<str>]) -> Result<Self, BoardError> {
+        if rows.len() > size.height() {
+            return Err(BoardError::TooTall { found: rows.len(), height: size.height() });
+        }
+        let mut board = Self::empty(size);
+        for (index, row) in rows.iter().enumerate() {
+            let found = row.as_ref().chars().count();
+            if found != size.width() {
+                return Err(BoardError::RowLength { row: index + 1, found, width: size.width() });
+            }
+            for (x, cell) in row.as_ref().chars().enumerate() {
+                board.columns[x] |= u64::from(cell != '.') << (rows.len() - 1 - index);
+            }
+        }
+        Ok(board)
+    }
+
+    /// The board with these columns from the left, bit 0 on the floor. What does not fit is cut.
+    pub fn from_columns(size: Size, columns: impl IntoIterator<Item = u64>) -> Self {
+        let mut board = Self::empty(size);
+        for (slot, column) in board.columns[..size.width()].iter_mut().zip(columns) {
+            *slot = column & ((1 << size.height()) - 1);
+        }
+        board
+    }
+
+    /// All rows from the top, `.` for empty and `#` for filled.
+    pub fn rows(&self) -> Vec<String> {
+        (0..self.height()).rev().map(|y| self.row(y)).collect()
+    }
+
+    fn row(&self, y: usize) -> String {
+        (0..self.width()).map(|x| if self.is_filled(x, y) { '#' } else { '.' }).collect()
+    }
+
+    #[inline]
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.size.width()
+    }
+
+    #[inline]
+    pub fn height(&self) -> usize {
+        self.size.height()
+    }
+
+    /// The columns from the left; bit `y` is the cell in row `y`.
+    #[inline]
+    pub fn columns(&self) -> &[u64] {
+        &self.columns[..self.width()]
+    }
+
+    /// Cells outside the board are empty.
+    #[inline]
+    pub fn is_filled(&self, x: usize, y: usize) -> bool {
+        y < 64 && self.columns().get(x).is_some_and(|column| column >> y & 1 == 1)
+    }
+
+    /// The row above each column's highest cell, from the left; 0 for an empty column.
+    #[inline]
+    pub fn heights(&self) -> impl Iterator<Item = usize> + Clone {
+        self.columns().iter().map(|column| height_of(*column))
+    }
+
+    /// The height of the tallest column.
+    #[inline]
+    pub fn pile_height(&self) -> usize {
+        height_of(self.columns().iter().fold(0, |all, column| all | column))
+    }
+
+    /// Empty cells with a filled cell anywhere above them.
+    #[inline]
+    pub fn holes(&self) -> usize {
+        self.columns().iter().map(|&c| height_of(c) - c.count_ones() as usize).sum()
+    }
+
+    /// Whether a cell lies above the top row.
+    #[inline]
+    pub fn overflows(&self) -> bool {
+        self.pile_height() > self.height()
+    }
+
+    /// Whether the cells are between the walls and empty. The space above the board is free.
+    #[inline]
+    pub fn fits(&self, placement: Placement) -> bool {
+        placement.x() + placement.shape().width() <= self.width()
+            && placement.columns().all(|(x, cells)| self.columns[x] & cells == 0)
+    }
+
+    /// Where the shape lands if it falls from above the board with its left side in column `x`.
+    #[inline]
+    pub fn drop(&self, shape: Shape, x: usize) -> Option<Placement> {
+        let under = self.columns().get(x..x.checked_add(shape.width())?)?;
+        let landing = |(&column, &cells): (&u64, &u8)| {
+            height_of(column).saturating_sub(cells.trailing_zeros() as usize)
+        };
+        let y = under.iter().zip(shape.columns()).map(landing).max()?;
+        Some(Placement::at(shape, x, y))
+    }
+
+    /// Every straight drop of the piece, losing ones included: shape by shape, each from the left.
+    #[inline]
+    pub fn drops(&self, piece: Piece) -> impl Iterator<Item = Placement> + Clone {
+        Shape::of(piece).flat_map(move |shape| (0..).map_while(move |x| self.drop(shape, x)))
+    }
+
+    /// Whether a straight drop gives this placement.
+    #[inline]
+    pub fn is_drop(&self, placement: Placement) -> bool {
+        self.drop(placement.shape(), placement.x()) == Some(placement.with_hold(false))
+    }
+
+    /// The board with the placement's cells filled, and full rows still there.
+    #[inline]
+    #[must_use]
+    pub fn with(&self, placement: Placement) -> Self {
+        let mut board = *self;
+        board.fill(placement);
+        board
+    }
+
+    #[inline]
+    pub(crate) fn fill(&mut self, placement: Placement) {
+        for (x, cells) in placement.columns() {
+            self.columns[x] |= cells;
+        }
+    }
+
+    /// The full rows; bit `y` is row `y`.
+    #[inline]
+    pub fn full_rows(&self) -> u64 {
+        self.columns().iter().fold(u64::MAX, |full, column| full & column)
+    }
+
+    /// Removes the full rows, lets the rest fall, and returns [`Board::full_rows`] as it was.
+    #[inline]
+    pub fn clear_rows(&mut self) -> u64 {
+        let full = self.full_rows();
+        let mut left = full;
+        while left != 0 {
+            // From the top, so that the rows still to go keep their numbers.
+            let below = (1 << left.ilog2()) - 1;
+            for column in &mut self.columns {
+                *column = (*column & below) | (*column >> 1 & !below);
+            }
+            left &= below;
+        }
+        full
+    }
+
+    /// Pushes a garbage row in from the floor.
+    pub fn raise(&mut self, row: GarbageRow) {
+        let width = self.width();
+        for (x, column) in self.columns[..width].iter_mut().enumerate() {
+            *column = *column << 1 | u64::from(!row.has_hole(x));
+        }
+    }
+}
+
+#[inline]
+fn height_of(column: u64) -> usize {
+    (u64::BITS - column.leading_zeros()) as usize
+}
+
+/// Draws the pile, a row a line, without the empty rows above it.
+impl fmt::Debug for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.size)?;
+        (0..self.pile_height()).rev().try_for_each(|y| writeln!(f, "{}", self.row(y)))
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    /// A board of height 20, as wide as the rows drawn.
+    pub(crate) fn board(rows: &[&str]) -> Board {
+        Board::from_rows(Size::new(rows[0].len(), 20).unwrap(), rows).unwrap()
+    }
+
+    #[test]
+    fn rows_between_cleared_rows_fall_too() {
+        let mut before = board(&["#...", "####", ".##.", "####", "##.#"]);
+        assert_eq!(before.clear_rows(), 0b1010);
+        assert_eq!(before, board(&["#...", ".##.", "##.#"]));
+    }
+
+    #[test]
+    fn the_paper_counts_of_candidates_hold() {
+        let empty = Board::empty(Size::STANDARD);
+        assert_eq!(Piece::ALL.map(|piece| empty.drops(piece).count()), [17, 9, 34, 17, 17, 34, 34]);
+    }
+
+    #[test]
+    fn a_drop_stops_on_an_overhang() {
+        let before = board(&[".#..", "....", "#..."]);
+        let landed = before.drop(Shape::flat(Piece::Z), 1).unwrap();
+        assert_eq!(before.with(landed), board(&[".##.", ".###", "....", "#..."]));
+    }
+
+    #[test]
+    fn a_ragged_drawing_names_its_row() {
+        let error = Board::from_rows(Size::STANDARD, &["..........", "###"]).unwrap_err();
+        assert_eq!(error.to_string(), "row 2 of the board has 3 cells instead of 10");
+    }
+}

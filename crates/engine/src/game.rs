@@ -1,0 +1,285 @@
+use arrayvec::ArrayVec;
+
+use crate::{Board, Event, Finish, Garbage, Movement, Overflow, Piece, Placement, Rules, Size};
+
+/// The most coming pieces that a game shows.
+pub const MAX_PREVIEWS: usize = 32;
+
+/// The current piece and then the previews.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Queue(ArrayVec<Piece, { MAX_PREVIEWS + 1 }>);
+
+/// Keeps as many pieces as a queue holds.
+impl FromIterator<Piece> for Queue {
+    fn from_iter<I: IntoIterator<Item = Piece>>(pieces: I) -> Self {
+        Self(pieces.into_iter().take(MAX_PREVIEWS + 1).collect())
+    }
+}
+
+impl std::ops::Deref for Queue {
+    type Target = [Piece];
+
+    #[inline]
+    fn deref(&self) -> &[Piece] {
+        &self.0
+    }
+}
+
+/// One seat's game: all that its player may know, and nothing of the pieces still to be drawn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Game {
+    pub board: Board,
+    pub queue: Queue,
+    pub hold: Option<Piece>,
+    /// Announced garbage, in the order in which it will rise.
+    pub incoming: Vec<Garbage>,
+    pub tally: Tally,
+    pub finish: Option<Finish>,
+}
+
+/// What a seat has done so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Pieces placed, a losing one included.
+    pub pieces: u64,
+    pub lines: u64,
+    pub score: u64,
+    /// Attack rows earned, whether or not anyone received them.
+    pub attack: u64,
+}
+
+/// What a placement did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Locked {
+    /// The rows that cleared; bit `y` is row `y`.
+    pub cleared: u64,
+    /// The attack rows that it earned.
+    pub attack: usize,
+}
+
+/// Why a placement or an event is refused. The game is left as it was.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Illegal {
+    #[error("this seat has no piece to place now")]
+    NoTurn,
+    #[error("these rules have no hold")]
+    NoHold,
+    #[error("the cells form {found}, but the piece to place is {expected}")]
+    WrongPiece { expected: Piece, found: Piece },
+    #[error("a cell is already filled or beyond the wall; y counts up from the floor")]
+    Blocked,
+    #[error("the piece would fall further; y counts up from the floor")]
+    Floating,
+    #[error("these rules allow straight drops only")]
+    NotADrop,
+    #[error("no shifts, turns and soft drops bring the piece there")]
+    Unreachable,
+    #[error("more pieces or garbage rows wait than a game can hold")]
+    Overfull,
+}
+
+impl Game {
+    /// No match announces more rows than this to one seat: see `Game::is_swamped`.
+    const MAX_INCOMING: usize = 4 * Size::MAX_HEIGHT;
+
+    /// A game on an empty board, before any piece is dealt.
+    pub fn new(size: Size) -> Self {
+        Self::on(Board::empty(size), [])
+    }
+
+    /// A game on this board, with the current piece and then the previews.
+    pub fn on(board: Board, queue: impl IntoIterator<Item = Piece>) -> Self {
+        let (queue, tally) = (queue.into_iter().collect(), Tally::default());
+        Self { board, queue, hold: None, incoming: Vec::new(), tally, finish: None }
+    }
+
+    /// The piece to place, unless the game is over or waits for one.
+    #[inline]
+    pub fn piece(&self) -> Option<Piece> {
+        self.queue.first().copied().filter(|_| self.is_in())
+    }
+
+    /// The piece that is placed instead if the current one is held.
+    pub fn alternative(&self, rules: &Rules) -> Option<Piece> {
+        self.hold.or(self.queue.get(1).copied()).filter(|_| rules.hold)
+    }
+
+    /// Whether the seat is still playing.
+    #[inline]
+    pub fn is_in(&self) -> bool {
+        self.finish.is_none()
+    }
+
+    /// Judges a placement.
+    #[inline]
+    pub fn check(&self, rules: &Rules, placement: Placement) -> Result<(), Illegal> {
+        let current = self.piece().filter(|_| !self.board.overflows()).ok_or(Illegal::NoTurn)?;
+        let expected = match placement.hold() {
+            true => self.alternative(rules).ok_or(Illegal::NoHold)?,
+            false => current,
+        };
+        if placement.piece() != expected {
+            return Err(Illegal::WrongPiece { expected, found: placement.piece() });
+        }
+        match rules.reaches(&self.board, placement) {
+            true => Ok(()),
+            false => Err(self.why_unreached(rules, placement)),
+        }
+    }
+
+    #[cold]
+    fn why_unreached(&self, rules: &Rules, placement: Placement) -> Illegal {
+        let lower = placement.y().checked_sub(1);
+        let lower = lower.and_then(|y| Placement::new(placement.shape(), placement.x(), y));
+        if !self.board.fits(placement) {
+            Illegal::Blocked
+        } else if lower.is_some_and(|lower| self.board.fits(lower)) {
+            Illegal::Floating
+        } else if rules.movement == Movement::Drops {
+            Illegal::NotADrop
+        } else {
+            Illegal::Unreachable
+        }
+    }
+
+    /// Judges a placement and plays it. If it loses, the board [overflows](Board::overflows).
+    pub fn place(&mut self, rules: &Rules, placement: Placement) -> Result<Locked, Illegal> {
+        self.check(rules, placement)?;
+        Ok(self.place_unchecked(rules, placement))
+    }
+
+    /// Plays a placement that [`Game::check`] has passed.
+    #[inline]
+    pub(crate) fn place_unchecked(&mut self, rules: &Rules, placement: Placement) -> Locked {
+        let current = self.queue.0.pop_at(0);
+        if placement.hold() && std::mem::replace(&mut self.hold, current).is_none() {
+            self.queue.0.pop_at(0);
+        }
+        let cleared = self.board.lock(placement, rules.overflow);
+        let rows = cleared.count_ones() as usize;
+        let attack = rows.saturating_sub(1);
+        let tally = &mut self.tally;
+        tally.pieces = tally.pieces.saturating_add(1);
+        if rows > 0 {
+            tally.score = tally.score.saturating_add(rules.points(rows, tally.lines));
+            tally.lines = tally.lines.saturating_add(rows as u64);
+            tally.attack = tally.attack.saturating_add(attack as u64);
+        }
+        Locked { cleared, attack }
+    }
+
+    /// The announced rows that rise before the next piece.
+    #[inline]
+    pub fn due(&self) -> &[Garbage] {
+        &self.incoming[..self.incoming.iter().take_while(|it| it.due <= self.tally.pieces).count()]
+    }
+
+    /// Lets the rows that are due enter, up to the one that buries the player.
+    pub fn rise(&mut self) {
+        for garbage in self.incoming.drain(..self.due().len()) {
+            if !self.board.overflows() {
+                self.board.raise(garbage.row);
+            }
+        }
+    }
+
+    /// Whether more rows are due at once than the board is high, which nothing survives. Without
+    /// this a player in free pace could outlast everyone by never letting them rise.
+    pub(crate) fn is_swamped(&self) -> bool {
+        self.incoming.chunk_by(|a, b| a.due == b.due).any(|rows| rows.len() > self.board.height())
+    }
+
+    #[inline]
+    pub(crate) fn wants_piece(&self, rules: &Rules) -> bool {
+        self.queue.len() <= usize::from(rules.previews).min(MAX_PREVIEWS)
+    }
+
+    #[inline]
+    pub(crate) fn deal(&mut self, piece: Piece) -> Result<(), Illegal> {
+        self.queue.0.try_push(piece).map_err(|_| Illegal::Overfull)
+    }
+
+    /// Follows an event from a match or a recording. A placement is judged again.
+    pub fn apply(&mut self, rules: &Rules, event: Event) -> Result<(), Illegal> {
+        if !self.is_in() {
+            return Err(Illegal::NoTurn);
+        }
+        match event {
+            Event::Dealt(piece) => self.deal(piece)?,
+            Event::Placed(placement) => drop(self.place(rules, placement)?),
+            Event::Announced(_) if self.incoming.len() >= Self::MAX_INCOMING => {
+                return Err(Illegal::Overfull);
+            }
+            Event::Announced(garbage) => self.incoming.push(garbage),
+            Event::Rose => self.rise(),
+            Event::Finished(finish) => self.finish = Some(finish),
+        }
+        Ok(())
+    }
+}
+
+impl Board {
+    /// Adds the piece and clears rows as the overflow rule allows. Returns the rows that cleared.
+    /// The placement has lost if the board then [overflows](Board::overflows).
+    #[inline]
+    pub fn lock(&mut self, placement: Placement, overflow: Overflow) -> u64 {
+        self.fill(placement);
+        match overflow {
+            Overflow::Strict if placement.top() > self.height() => 0,
+            Overflow::Strict | Overflow::Lenient => self.clear_rows(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::tests::board;
+    use crate::{Preset, Shape};
+
+    fn at(piece: Piece, x: usize, y: usize) -> Placement {
+        Placement::new(Shape::flat(piece), x, y).unwrap()
+    }
+
+    #[test]
+    fn each_kind_of_illegal_placement_has_its_reason_and_changes_nothing() {
+        let start = Game::on(board(&["#####...", "..#.....", "..#....."]), [Piece::O]);
+        let mut game = start.clone();
+        let mut refusal = |preset: Preset, at| game.place(&preset.rules(), at).unwrap_err();
+        let wrong = Illegal::WrongPiece { expected: Piece::O, found: Piece::T };
+        assert_eq!(refusal(Preset::Versus, at(Piece::T, 5, 0)), wrong);
+        assert_eq!(refusal(Preset::Versus, at(Piece::O, 2, 0)), Illegal::Blocked);
+        assert_eq!(refusal(Preset::Versus, at(Piece::O, 7, 0)), Illegal::Blocked);
+        assert_eq!(refusal(Preset::Versus, at(Piece::O, 6, 18)), Illegal::Floating);
+        assert_eq!(refusal(Preset::Versus, at(Piece::O, 0, 0)), Illegal::Unreachable);
+        assert_eq!(refusal(Preset::Research, at(Piece::O, 3, 0)), Illegal::NotADrop);
+        assert_eq!(refusal(Preset::Versus, at(Piece::O, 6, 0).with_hold(true)), Illegal::NoHold);
+        assert_eq!(game, start);
+        assert!(game.place(&Rules::default(), at(Piece::O, 3, 0)).is_ok());
+    }
+
+    #[test]
+    fn a_piece_that_sticks_out_clears_rows_only_if_lenient() {
+        let low = Board::from_rows(Size::new(4, 2).unwrap(), &["##..", "###."]).unwrap();
+        for (overflow, lines, lost) in [(Overflow::Strict, 0, true), (Overflow::Lenient, 1, false)]
+        {
+            let mut game = Game::on(low, [Piece::O]);
+            game.place(&Rules { overflow, ..Rules::default() }, at(Piece::O, 2, 1)).unwrap();
+            assert_eq!((game.tally.lines, game.board.overflows()), (lines, lost));
+        }
+    }
+
+    #[test]
+    fn the_first_hold_plays_the_next_piece_and_the_second_swaps() {
+        let rules = Rules { hold: true, ..Rules::default() };
+        let mut game = Game::on(Board::empty(rules.size), [Piece::T, Piece::O, Piece::I, Piece::S]);
+        game.place(&rules, at(Piece::O, 0, 0).with_hold(true)).unwrap();
+        assert_eq!((game.hold, &*game.queue), (Some(Piece::T), &[Piece::I, Piece::S][..]));
+        game.place(&rules, at(Piece::T, 4, 0).with_hold(true)).unwrap();
+        assert_eq!((game.hold, &*game.queue), (Some(Piece::I), &[Piece::S][..]));
+    }
+}

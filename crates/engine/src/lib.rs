@@ -1,0 +1,59 @@
+//! The rules of stackbout: boards, pieces, games and matches.
+//!
+//! This is the only crate that knows a rule. It has no I/O, clock, threads or floating point, so
+//! a match means the same on every machine. Columns `x` count from the left and rows `y` from the
+//! floor, both from 0.
+//!
+//! ```
+//! use stackbout_engine::{Match, Rules, SeatCount};
+//!
+//! let mut solo = Match::new(Rules::default(), SeatCount::SOLO, 7);
+//! while let Some(view) = solo.view(0) {
+//!     let lowest = view.board().drops(view.piece()).min_by_key(|drop| drop.top()).unwrap();
+//!     solo.place(0, lowest)?;
+//! }
+//! assert!(solo.games()[0].tally.pieces > 10);
+//! # Ok::<(), stackbout_engine::Illegal>(())
+//! ```
+
+mod attack;
+mod board;
+mod chance;
+mod chooser;
+mod event;
+mod falling;
+mod game;
+mod garbage;
+mod matchplay;
+mod name;
+mod picture;
+mod piece;
+mod placement;
+mod reach;
+mod rotation;
+mod rules;
+mod settings;
+mod shape;
+mod size;
+mod view;
+mod words;
+
+pub use board::{Board, BoardError};
+pub use chance::{Stream, bot_seed, match_seed};
+pub use chooser::Randomizer;
+pub use event::{Ending, Event, Finish};
+pub use falling::Falling;
+pub use game::{Game, Illegal, Locked, MAX_PREVIEWS, Queue, Tally};
+pub use garbage::{Garbage, GarbageRow};
+pub use matchplay::{Match, SeatCount};
+pub use name::{Name, NameError};
+pub use picture::{Picture, Tile};
+pub use piece::{Piece, PieceError, PieceSet};
+pub use placement::{NotAPiece, Placement};
+pub use rotation::{Rotation, Twist};
+pub use rules::{Gravity, Movement, Overflow, Pace, Preset, Rules, Scoring, Target};
+pub use settings::{Setting, SettingError, Settings, parse};
+pub use shape::Shape;
+pub use size::{Size, SizeError};
+pub use view::View;
+pub use words::{UnknownWord, nearest, suggestion};

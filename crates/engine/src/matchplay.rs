@@ -1,0 +1,230 @@
+use arrayvec::ArrayVec;
+
+use crate::attack::{Attacks, Seats, SuddenDeath};
+use crate::chooser::Chooser;
+use crate::{
+    Ending, Event, Finish, Game, Garbage, GarbageRow, Illegal, Pace, Placement, Rules, View,
+};
+
+/// How many play in a match: one to eight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SeatCount(u8);
+
+impl SeatCount {
+    pub const MAX: usize = 8;
+    pub const SOLO: Self = Self(1);
+    pub const DUEL: Self = Self(2);
+
+    pub fn new(seats: usize) -> Option<Self> {
+        (1..=Self::MAX).contains(&seats).then_some(Self(seats as u8))
+    }
+
+    pub fn get(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
+/// A match in progress. The server, tournaments and checks of recordings all step this.
+#[derive(Clone, Debug)]
+pub struct Match {
+    rules: Rules,
+    games: Vec<Game>,
+    /// Placements that wait for the rest of their round. Until then nobody can see them.
+    waiting: [Option<Placement>; SeatCount::MAX],
+    choosers: Vec<Chooser>,
+    attacks: Attacks,
+    sudden_death: Option<SuddenDeath>,
+    events: Vec<(usize, Event)>,
+}
+
+impl Match {
+    /// In free pace a client may play one piece ahead of the server's answer, so garbage rises no
+    /// sooner than after two more placements.
+    const FREE_PACE_NOTICE: u64 = 2;
+
+    /// Starts a match and deals the first pieces.
+    pub fn new(rules: Rules, seats: SeatCount, seed: u64) -> Self {
+        let seats = seats.get();
+        let mut fresh = Self {
+            rules,
+            games: vec![Game::new(rules.size); seats],
+            waiting: [None; SeatCount::MAX],
+            choosers: vec![Chooser::new(&rules, seed); seats],
+            attacks: Attacks::new(seed, seats),
+            sudden_death: SuddenDeath::new(&rules, seed, seats),
+            events: Vec::new(),
+        };
+        (0..seats).for_each(|seat| fresh.deal(seat));
+        fresh
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Each seat's game.
+    #[inline]
+    pub fn games(&self) -> &[Game] {
+        &self.games
+    }
+
+    /// What the last successful call of `new`, `place` or `forfeit` did, and to which seats.
+    #[inline]
+    pub fn events(&self) -> &[(usize, Event)] {
+        &self.events
+    }
+
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        !self.games.iter().any(Game::is_in)
+    }
+
+    /// What `seat` sees, if the match is waiting for its placement.
+    #[inline]
+    pub fn view(&self, seat: usize) -> Option<View<'_>> {
+        View::new(&self.rules, &self.games, seat).filter(|_| self.waiting[seat].is_none())
+    }
+
+    /// Judges a placement without playing it.
+    #[inline]
+    pub fn check(&self, seat: usize, placement: Placement) -> Result<(), Illegal> {
+        self.view(seat).ok_or(Illegal::NoTurn)?.game().check(&self.rules, placement)
+    }
+
+    /// Takes a seat's placement. In synchronized pace it is played when everyone has given one.
+    #[inline]
+    pub fn place(&mut self, seat: usize, placement: Placement) -> Result<(), Illegal> {
+        self.check(seat, placement)?;
+        self.events.clear();
+        self.waiting[seat] = Some(placement);
+        self.step_if_ready();
+        Ok(())
+    }
+
+    /// Puts seats out at once. They share the worst place that is open, so leaving never pays.
+    pub fn forfeit(&mut self, leavers: &[(usize, Ending)]) {
+        self.events.clear();
+        self.eliminate(|seat, _| leavers.iter().find(|it| it.0 == seat).map(|it| it.1));
+        self.step_if_ready();
+    }
+
+    fn seats_in(&self) -> impl Iterator<Item = usize> {
+        (0..self.games.len()).filter(|&seat| self.games[seat].is_in())
+    }
+
+    fn round(&self) -> u64 {
+        self.games.iter().map(|game| game.tally.pieces).max().unwrap_or(0)
+    }
+
+    fn step_if_ready(&mut self) {
+        let has_placed = |seat: &usize| self.waiting[*seat].is_some();
+        if self.rules.pace == Pace::Free || self.seats_in().all(|seat| has_placed(&seat)) {
+            let movers: Seats = self.seats_in().filter(has_placed).collect();
+            self.step(&movers);
+        }
+    }
+
+    /// Pieces lock, those who topped out leave, garbage rises, and the next pieces come.
+    fn step(&mut self, movers: &[usize]) {
+        let mut attackers = ArrayVec::<(usize, usize), { SeatCount::MAX }>::new();
+        for &seat in movers {
+            let Some(placement) = self.waiting[seat].take() else { continue };
+            let attack = self.games[seat].place_unchecked(&self.rules, placement).attack;
+            self.events.push((seat, Event::Placed(placement)));
+            if attack > 0 {
+                attackers.push((attack, seat));
+            }
+        }
+        self.eliminate(|_, game| game.board.overflows().then_some(Ending::ToppedOut));
+        if self.seats_in().any(|seat| self.rules.limit_reached(&self.games[seat].tally)) {
+            self.end();
+        }
+
+        let events_before_garbage = self.events.len();
+        self.send_garbage(&mut attackers);
+        for &seat in movers {
+            if self.games[seat].is_in() && !self.games[seat].due().is_empty() {
+                self.games[seat].rise();
+                self.events.push((seat, Event::Rose));
+            }
+        }
+        if self.events.len() > events_before_garbage {
+            let buried = |game: &Game| game.board.overflows() || game.is_swamped();
+            self.eliminate(|_, game| buried(game).then_some(Ending::Buried));
+        }
+        movers.iter().for_each(|&seat| self.deal(seat));
+    }
+
+    /// `attackers` holds the size of each attack and its seat.
+    fn send_garbage(&mut self, attackers: &mut [(usize, usize)]) {
+        // Small attacks first: their order must not depend on the seats that they come from.
+        attackers.sort_unstable();
+        for &(rows, attacker) in &*attackers {
+            for victim in self.attacks.victims(self.rules.attack, &self.games, attacker) {
+                for _ in 0..rows {
+                    let row = self.attacks.row(&self.rules, victim, rows);
+                    self.announce(victim, row);
+                }
+            }
+        }
+        let round = self.round();
+        if let Some(row) = self.sudden_death.as_mut().and_then(|it| it.row(&self.rules, round)) {
+            for victim in self.seats_in().collect::<Seats>() {
+                self.announce(victim, row);
+            }
+        }
+    }
+
+    fn announce(&mut self, victim: usize, row: GarbageRow) {
+        let notice = match self.rules.pace {
+            Pace::Synchronized => 0,
+            Pace::Free => Self::FREE_PACE_NOTICE,
+        };
+        let garbage = Garbage { due: self.games[victim].tally.pieces + notice, row };
+        self.games[victim].incoming.push(garbage);
+        self.events.push((victim, Event::Announced(garbage)));
+    }
+
+    #[inline]
+    fn deal(&mut self, seat: usize) {
+        let game = &mut self.games[seat];
+        while game.is_in() && game.wants_piece(&self.rules) {
+            let piece = self.choosers[seat].next();
+            if game.deal(piece).is_ok() {
+                self.events.push((seat, Event::Dealt(piece)));
+            }
+        }
+    }
+
+    /// Puts out, in one shared place, the seats that `verdict` gives an ending.
+    #[inline]
+    fn eliminate(&mut self, verdict: impl Fn(usize, &Game) -> Option<Ending>) {
+        let judge = |seat| Some((seat, verdict(seat, &self.games[seat])?));
+        let losers: ArrayVec<_, { SeatCount::MAX }> = self.seats_in().filter_map(judge).collect();
+        if losers.is_empty() {
+            return;
+        }
+        let survivors = self.seats_in().count() - losers.len();
+        for (seat, ending) in losers {
+            self.finish(seat, Finish { place: survivors + 1, ending });
+        }
+        if survivors == 1 {
+            self.end();
+        }
+    }
+
+    /// Whoever is still in shares first place.
+    fn end(&mut self) {
+        for seat in self.seats_in().collect::<Seats>() {
+            self.finish(seat, Finish { place: 1, ending: Ending::Survived });
+        }
+    }
+
+    fn finish(&mut self, seat: usize, finish: Finish) {
+        self.games[seat].finish = Some(finish);
+        self.events.push((seat, Event::Finished(finish)));
+    }
+}
+
+#[cfg(test)]
+mod tests;

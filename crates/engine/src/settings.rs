@@ -1,0 +1,291 @@
+//! Rules as named text. Flags, configuration, recordings and the protocol all go through this one
+//! table, so a new rule is a field in [`Rules`] and a row here.
+
+use std::fmt::Display;
+use std::num::NonZero;
+use std::str::FromStr;
+
+use crate::{MAX_PREVIEWS, Preset, Rules, Size, suggestion};
+
+/// One named setting of a `T`.
+pub struct Setting<T> {
+    /// The key in files and messages. The flag has `-` for `_`.
+    pub key: &'static str,
+    pub help: &'static str,
+    pub get: fn(&T) -> String,
+    /// Fails with the remedy.
+    pub set: fn(&mut T, &str) -> Result<(), String>,
+}
+
+/// A setting that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingError {
+    #[error("there is no setting {key:?}; {remedy}")]
+    Unknown { key: String, remedy: String },
+    #[error("`{key}` cannot be {value:?}: {remedy}")]
+    Value { key: &'static str, value: String, remedy: String },
+}
+
+impl<T> Setting<T> {
+    /// Whether `key` names this setting, in any case and with `-` or `_`.
+    pub fn is(&self, key: &str) -> bool {
+        key.trim().replace('-', "_").eq_ignore_ascii_case(self.key)
+    }
+}
+
+/// Unchecked keys and values, as someone typed or sent them. A later value overrides an earlier.
+///
+/// ```
+/// # use stackbout_engine::Settings;
+/// let rules = Settings::from_iter([("preset", "research"), ("height", "10")]).rules()?;
+/// assert_eq!((rules.previews, rules.size.height()), (0, 10));
+/// # Ok::<(), stackbout_engine::SettingError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings(pub Vec<(String, String)>);
+
+impl<K: ToString, V: ToString> FromIterator<(K, V)> for Settings {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        Self(pairs.into_iter().map(|(key, value)| (key.to_string(), value.to_string())).collect())
+    }
+}
+
+impl Settings {
+    /// Every setting in `table`, with its value in `from`.
+    pub fn of<T>(from: &T, table: &[Setting<T>]) -> Self {
+        table.iter().map(|setting| (setting.key, (setting.get)(from))).collect()
+    }
+
+    /// These settings, overridden by `later`.
+    #[must_use]
+    pub fn and(mut self, later: &Self) -> Self {
+        self.0.extend_from_slice(&later.0);
+        self
+    }
+
+    /// Only the settings that `table` knows.
+    #[must_use]
+    pub fn known_to<T>(&self, table: &[Setting<T>]) -> Self {
+        let known = |(key, _): &&(String, String)| table.iter().any(|setting| setting.is(key));
+        Self(self.0.iter().filter(known).cloned().collect())
+    }
+
+    /// Changes `target` in the order of `table`, so that a preset can come first.
+    pub fn apply<T>(&self, mut target: T, table: &[Setting<T>]) -> Result<T, SettingError> {
+        let excerpt = |text: &str| text.chars().take(40).collect::<String>();
+        if let Some((key, _)) = self.0.iter().find(|(key, _)| !table.iter().any(|it| it.is(key))) {
+            let remedy = suggestion(key, table.iter().map(|setting| setting.key));
+            return Err(SettingError::Unknown { key: excerpt(key), remedy });
+        }
+        for setting in table {
+            if let Some((_, value)) = self.0.iter().rfind(|(key, _)| setting.is(key)) {
+                (setting.set)(&mut target, value.trim()).map_err(|remedy| SettingError::Value {
+                    key: setting.key,
+                    value: excerpt(value),
+                    remedy,
+                })?;
+            }
+        }
+        Ok(target)
+    }
+
+    /// The rules that these settings describe: their preset's, changed by the rest.
+    pub fn rules(&self) -> Result<Rules, SettingError> {
+        self.apply(Rules::default(), Rules::SETTINGS)
+    }
+}
+
+/// Readers for the values of settings. Each fails with the remedy.
+pub mod parse {
+    use std::ops::RangeInclusive;
+
+    use super::{Display, FromStr};
+
+    pub fn word<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
+        text.parse().map_err(|error: T::Err| error.to_string())
+    }
+
+    pub fn number<T>(text: &str, range: RangeInclusive<T>) -> Result<T, String>
+    where
+        T: FromStr + PartialOrd + Display,
+    {
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        number
+            .ok_or_else(|| format!("give a whole number from {} to {}", range.start(), range.end()))
+    }
+
+    pub fn switch(text: &str) -> Result<bool, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "true" | "on" | "yes" => Ok(true),
+            "false" | "off" | "no" => Ok(false),
+            _ => Err("give true or false".to_owned()),
+        }
+    }
+}
+
+/// A row of the table for a field that prints as it parses.
+macro_rules! plain {
+    ($field:ident, $parse:expr, $help:literal) => {
+        Setting {
+            key: stringify!($field),
+            help: $help,
+            get: |rules| rules.$field.to_string(),
+            set: |rules, text| $parse(text).map(|value| rules.$field = value),
+        }
+    };
+}
+
+/// A row of the table for a number of which 0 means none.
+macro_rules! optional {
+    ($field:ident, $most:expr, $help:literal) => {
+        Setting {
+            key: stringify!($field),
+            help: $help,
+            get: |rules| rules.$field.map_or(0, NonZero::get).to_string(),
+            set: |rules, text| {
+                parse::number(text, 0..=$most).map(|n| rules.$field = NonZero::new(n))
+            },
+        }
+    };
+}
+
+impl Rules {
+    /// Every rule by name.
+    pub const SETTINGS: &'static [Setting<Self>] = &[
+        Setting {
+            key: "preset",
+            help: "The defaults for all other rules: versus, classic or research",
+            get: |rules| rules.preset.to_string(),
+            set: |rules, text| parse::word(text).map(|preset: Preset| *rules = preset.rules()),
+        },
+        Setting {
+            key: "width",
+            help: "Columns, from 4 to 16",
+            get: |rules| rules.size.width().to_string(),
+            set: |rules, text| {
+                let width = parse::number(text, Size::MIN_WIDTH..=Size::MAX_WIDTH)?;
+                rules.resize(width, rules.size.height())
+            },
+        },
+        Setting {
+            key: "height",
+            help: "Rows, from 1 to 40",
+            get: |rules| rules.size.height().to_string(),
+            set: |rules, text| {
+                rules.resize(rules.size.width(), parse::number(text, 1..=Size::MAX_HEIGHT)?)
+            },
+        },
+        plain!(pieces, parse::word, "The pieces that are dealt, such as ZIO"),
+        plain!(randomizer, parse::word, "How pieces are chosen: uniform or bag"),
+        plain!(
+            previews,
+            |text| parse::number(text, 0..=MAX_PREVIEWS as u8),
+            "Coming pieces that are shown, from 0 to 32"
+        ),
+        Setting {
+            key: "hold",
+            help: "Whether a piece can be put aside: true or false",
+            get: |rules| rules.hold.to_string(),
+            set: |rules, text| {
+                rules.hold = parse::switch(text)?;
+                // A placement names its piece, so the one that replaces a held piece must be known.
+                match rules.hold && rules.previews == 0 {
+                    true => Err("hold needs `previews` of 1 or more".to_owned()),
+                    false => Ok(()),
+                }
+            },
+        },
+        plain!(rotation, parse::word, "How pieces turn: srs (with wall kicks) or nes (without)"),
+        plain!(
+            movement,
+            parse::word,
+            "Legal placements: tucks (any that keys reach), drops or anywhere"
+        ),
+        plain!(
+            overflow,
+            parse::word,
+            "A piece above the top loses before rows clear (strict) or after (lenient)"
+        ),
+        plain!(scoring, parse::word, "Points: nes (40/100/300/1200 times level + 1) or lines"),
+        plain!(level, |text| parse::number(text, 0..=u8::MAX), "The starting level"),
+        plain!(gravity, parse::word, "How people's pieces fall: nes (by level), steady or off"),
+        plain!(
+            lock_delay,
+            |text| parse::number(text, 0..=10_000),
+            "Milliseconds for which a person can still move a landed piece"
+        ),
+        plain!(pace, parse::word, "synchronized (everyone waits for the slowest) or free"),
+        plain!(attack, parse::word, "Who receives attack rows: all, random, leader or nobody"),
+        optional!(
+            sudden_death,
+            u32::MAX,
+            "The round from which everyone gets garbage; 0 for never"
+        ),
+        optional!(max_pieces, 1 << 53, "End a game at this many pieces; 0 for no limit"),
+        optional!(max_lines, 1 << 53, "End a game at this many lines; 0 for no limit"),
+    ];
+
+    /// Every rule with its value, from which [`Settings::rules`] makes these rules again.
+    pub fn settings(&self) -> Settings {
+        Settings::of(self, Self::SETTINGS)
+    }
+
+    /// The preset and those rules that differ from it.
+    pub fn changes(&self) -> Settings {
+        let defaults = self.preset.rules().settings();
+        let pairs = self.settings().0.into_iter().zip(defaults.0);
+        pairs.filter(|(own, default)| own != default || own.0 == "preset").map(|it| it.0).collect()
+    }
+
+    fn resize(&mut self, width: usize, height: usize) -> Result<(), String> {
+        self.size = Size::new(width, height).map_err(|error| error.to_string())?;
+        Ok(())
+    }
+}
+
+/// Such as `research, height 10`.
+impl Display for Rules {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.preset)?;
+        self.changes().0.iter().skip(1).try_for_each(|(key, value)| write!(f, ", {key} {value}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rules(pairs: &[(&str, &str)]) -> Result<Rules, String> {
+        Settings::from_iter(pairs.iter().copied()).rules().map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_preset_gives_only_defaults_wherever_it_stands() {
+        let typed =
+            [("Max-Pieces", " 9"), ("height", "5"), ("height", "10"), ("preset", "RESEARCH")];
+        assert_eq!(rules(&typed).unwrap().to_string(), "research, height 10, max_pieces 9");
+    }
+
+    #[test]
+    fn rules_survive_being_written_out() {
+        let odd = rules(&[("preset", "classic"), ("pieces", "zio"), ("hold", "on")]).unwrap();
+        assert_eq!(odd.settings().rules(), Ok(odd));
+        assert_eq!(odd.changes().rules(), Ok(odd));
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_remedy() {
+        let error = |key, value| rules(&[("previews", "0"), (key, value)]).unwrap_err();
+        assert_eq!(error("hieght", "5"), "there is no setting \"hieght\"; did you mean `height`?");
+        assert_eq!(
+            error("width", "3"),
+            "`width` cannot be \"3\": give a whole number from 4 to 16"
+        );
+        assert_eq!(error("pace", "x"), "`pace` cannot be \"x\": choose one of synchronized, free");
+        assert_eq!(
+            error("hold", "on"),
+            "`hold` cannot be \"on\": hold needs `previews` of 1 or more"
+        );
+    }
+}

@@ -1,0 +1,1 @@
+//! Part of the stackbout binary: imitation learning and model files.

@@ -1,0 +1,1 @@
+//! The stackbout wire protocol: messages, codecs and reliable delivery over UDP.

@@ -1,0 +1,1 @@
+//! Part of the stackbout binary: screens and keys.
