@@ -1,1 +1,24 @@
-//! Part of the stackbout binary: imitation learning and model files.
+//! Learning to play like the player of a recording, and the files that hold what was learned.
+//!
+//! This crate is a part of the `stackbout` binary, not an interface for other programs.
+
+mod imitator;
+mod lesson;
+mod model;
+mod options;
+mod paper;
+mod progress;
+mod similarity;
+mod split;
+#[cfg(test)]
+mod testing;
+mod train;
+
+pub use imitator::Imitator;
+pub use lesson::{Fingerprint, Lesson};
+pub use model::{Model, ModelError, Source};
+pub use options::{Method, Options, Share, ShareError};
+pub use progress::{Progress, Stage};
+pub use similarity::{Agreement, similarity};
+pub use split::Split;
+pub use train::{TrainError, Trained, train};

@@ -1,0 +1,89 @@
+use std::fmt;
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
+use stackbout_engine::{Name, Rules};
+use stackbout_record::{Decision, Recording};
+
+/// What one player did in one match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lesson {
+    /// The match's name.
+    pub name: Name,
+    pub player: Name,
+    pub rules: Rules,
+    /// Stands for the pieces dealt. Lessons that share it are held out together or not at all.
+    pub deal: Fingerprint,
+    /// In the order of play.
+    pub decisions: Vec<Decision>,
+}
+
+/// A hash that means the same in every release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Fingerprint(pub(crate) u64);
+
+/// So many pieces tell one deal from another, even where only two kinds are dealt.
+const OPENING: usize = 32;
+
+impl Lesson {
+    /// A lesson for each seat that placed a piece.
+    pub fn from_recording(name: &Name, recording: &Recording) -> Vec<Self> {
+        let header = recording.header();
+        let mut seats = vec![Vec::new(); header.players.len()];
+        for decision in recording.decisions() {
+            seats[decision.seat].push(decision);
+        }
+        // From the pieces and not the name, which copies of a match or reruns of a seed do not share.
+        let longest = seats.iter().max_by_key(|decisions| decisions.len());
+        let deal = Fingerprint::of_deal(longest.map_or(&[], Vec::as_slice));
+        let played = header.players.iter().zip(seats).filter(|(_, it)| !it.is_empty());
+        played
+            .map(|(player, decisions)| Self {
+                name: name.clone(),
+                player: player.name.clone(),
+                rules: header.rules,
+                deal,
+                decisions,
+            })
+            .collect()
+    }
+
+    /// Stands for the boards and placements, whatever the file, match and player are called.
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of(self.decisions.iter().flat_map(|Decision { game, placement, .. }| {
+            let placed = [placement.shape().index(), placement.x(), placement.y()];
+            let board = game.board.columns().iter().flat_map(|column| column.to_le_bytes());
+            board.chain(placed.map(|number| number as u8))
+        }))
+    }
+
+    pub(crate) fn examples(&self) -> impl Iterator<Item = Example<'_>> {
+        self.decisions.iter().map(|decision| Example { rules: &self.rules, decision })
+    }
+}
+
+/// One decision, with the rules that it was made under.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Example<'a> {
+    pub(crate) rules: &'a Rules,
+    pub(crate) decision: &'a Decision,
+}
+
+impl Fingerprint {
+    fn of(bytes: impl Iterator<Item = u8>) -> Self {
+        let mut hasher = FnvHasher::default();
+        bytes.for_each(|byte| hasher.write_u8(byte));
+        Self(hasher.finish())
+    }
+
+    pub(crate) fn of_deal(decisions: &[Decision]) -> Self {
+        let pieces = decisions.iter().filter_map(|decision| decision.game.piece());
+        Self::of(pieces.take(OPENING).map(|piece| piece.index() as u8))
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}

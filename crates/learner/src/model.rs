@@ -1,0 +1,66 @@
+mod format;
+
+use stackbout_engine::{Name, Rules};
+
+pub use self::format::ModelError;
+use crate::{Fingerprint, Imitator, Lesson, Method};
+
+/// A trained imitator, and the games that it learned from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub(crate) sources: Vec<Source>,
+    pub(crate) imitator: Imitator,
+}
+
+/// A [`Lesson`] that a model learned from, without the play itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Source {
+    /// The match's name.
+    pub name: Name,
+    pub player: Name,
+    pub rules: Rules,
+    pub decisions: u64,
+    /// See [`Lesson::fingerprint`].
+    pub fingerprint: Fingerprint,
+}
+
+impl Source {
+    pub(crate) fn of(lesson: &Lesson) -> Self {
+        Self {
+            name: lesson.name.clone(),
+            player: lesson.player.clone(),
+            rules: lesson.rules,
+            decisions: lesson.decisions.len() as u64,
+            fingerprint: lesson.fingerprint(),
+        }
+    }
+}
+
+impl Model {
+    pub fn imitator(&self) -> Imitator {
+        self.imitator.clone()
+    }
+
+    pub fn method(&self) -> Method {
+        self.imitator.skill.method()
+    }
+
+    /// The games that it learned from, one for each seat.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// Its teachers, each once, by name.
+    pub fn players(&self) -> Vec<Name> {
+        let mut players: Vec<_> = self.sources.iter().map(|it| it.player.clone()).collect();
+        players.sort();
+        players.dedup();
+        players
+    }
+
+    /// How many decisions those games hold.
+    pub fn decisions(&self) -> u64 {
+        self.sources.iter().fold(0, |all, source| all.saturating_add(source.decisions))
+    }
+}

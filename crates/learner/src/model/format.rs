@@ -1,0 +1,188 @@
+//! The payloads of a model's frames. Once released, these types never change: a new method, or
+//! anything else that is new, gets a new kind of frame.
+
+use std::sync::Arc;
+
+use bincode::{Decode, Encode};
+use stackbout_engine::{Name, Piece, Rules, SettingError, Settings, Size};
+use stackbout_record::container::{ContainerError, Format, Frame, push_frame};
+
+use crate::imitator::Skill;
+use crate::paper::{Inputs, Judge, Paper, Pattern, PatternSet, Svm};
+use crate::{Fingerprint, Imitator, Model, Source};
+
+const MODEL: Format = Format { noun: "model", magic: *b"\x89SBM\r\n\x1a\n", version: 1 };
+
+const HEADER: u16 = 1;
+const PAPER: u16 = 2;
+
+/// Why bytes are not a model.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    #[error(transparent)]
+    Container(#[from] ContainerError),
+    #[error("its rules are unknown to this stackbout, which may need an upgrade: {0}")]
+    Rules(#[from] SettingError),
+    #[error("it is damaged ({0}); restore it from a copy, or train it again")]
+    Impossible(&'static str),
+}
+
+#[derive(Encode, Decode)]
+struct HeaderFrame {
+    width: u8,
+    /// Each once, since most games share theirs.
+    rules: Vec<Vec<(String, String)>>,
+    sources: Vec<StoredSource>,
+}
+
+#[derive(Encode, Decode)]
+struct StoredSource {
+    name: String,
+    player: String,
+    /// An index into [`HeaderFrame::rules`].
+    rules: u64,
+    decisions: u64,
+    fingerprint: u64,
+}
+
+#[derive(Encode, Decode)]
+struct PaperFrame {
+    reads_preview: bool,
+    /// By [`Piece::index`].
+    judges: [Option<StoredJudge>; 7],
+}
+
+#[derive(Encode, Decode)]
+struct StoredJudge {
+    /// The patterns that the filter allows, a bit for each.
+    filter: Option<[u64; 16]>,
+    patterns: Vec<u16>,
+    gamma: f32,
+    /// Inputs and weight. As a number of varying length, the inputs would take a byte more.
+    support: Vec<([u8; 8], f32)>,
+}
+
+impl Model {
+    /// Whether the bytes begin as a model does.
+    pub fn recognises(bytes: &[u8]) -> bool {
+        MODEL.recognises(bytes)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut file = MODEL.begin();
+        push_frame(&mut file, HEADER, &HeaderFrame::of(self));
+        match &*self.imitator.skill {
+            Skill::Paper(paper) => push_frame(&mut file, PAPER, &PaperFrame::of(paper)),
+        }
+        file
+    }
+
+    /// Reads a model file, which must be whole.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        let (mut header, mut skill) = (None, None);
+        for frame in MODEL.frames(bytes)? {
+            let frame: Frame = frame?;
+            match (frame.kind, &header, &skill) {
+                (HEADER, None, _) => header = Some(frame.decode::<HeaderFrame>()?.restore()?),
+                (PAPER, Some(_), None) => {
+                    skill = Some(Skill::Paper(frame.decode::<PaperFrame>()?.restore()?));
+                }
+                (HEADER | PAPER, ..) => return Err(impossible("its parts are out of order")),
+                _ => frame.skip()?,
+            }
+        }
+        let ((width, sources), skill) =
+            header.zip(skill).ok_or(ContainerError::CutShort(bytes.len()))?;
+        if !Piece::ALL.into_iter().any(|piece| skill.knows(piece)) {
+            return Err(impossible("it knows no piece"));
+        }
+        Ok(Self { sources, imitator: Imitator { width, skill: Arc::new(skill) } })
+    }
+}
+
+fn impossible(cause: &'static str) -> ModelError {
+    ModelError::Impossible(cause)
+}
+
+impl HeaderFrame {
+    fn of(model: &Model) -> Self {
+        let mut rules: Vec<Rules> = Vec::new();
+        let store = |source: &Source| {
+            let index = rules.iter().position(|it| *it == source.rules).unwrap_or_else(|| {
+                rules.push(source.rules);
+                rules.len() - 1
+            });
+            StoredSource {
+                name: source.name.to_string(),
+                player: source.player.to_string(),
+                rules: index as u64,
+                decisions: source.decisions,
+                fingerprint: source.fingerprint.0,
+            }
+        };
+        let sources = model.sources.iter().map(store).collect();
+        let rules = rules.iter().map(|rules| rules.settings().0).collect();
+        Self { width: model.imitator.width as u8, rules, sources }
+    }
+
+    fn restore(self) -> Result<(usize, Vec<Source>), ModelError> {
+        let width = usize::from(self.width);
+        if !(Size::MIN_WIDTH..=Size::MAX_WIDTH).contains(&width) {
+            return Err(impossible("no board has its width"));
+        }
+        let rules = self.rules.into_iter().map(|settings| Settings(settings).rules());
+        let rules: Vec<Rules> = rules.collect::<Result<_, _>>()?;
+        let restore = |stored: StoredSource| {
+            Some(Source {
+                name: Name::lossy(&stored.name),
+                player: Name::lossy(&stored.player),
+                rules: *rules.get(usize::try_from(stored.rules).ok()?)?,
+                decisions: stored.decisions,
+                fingerprint: Fingerprint(stored.fingerprint),
+            })
+        };
+        let sources: Option<_> = self.sources.into_iter().map(restore).collect();
+        Ok((width, sources.ok_or(impossible("a game has no rules"))?))
+    }
+}
+
+impl PaperFrame {
+    fn of(paper: &Paper) -> Self {
+        let judges = paper.judges.each_ref().map(|judge| judge.as_ref().map(StoredJudge::of));
+        Self { reads_preview: paper.reads_preview, judges }
+    }
+
+    fn restore(self) -> Result<Paper, ModelError> {
+        let mut paper = Paper { reads_preview: self.reads_preview, judges: Default::default() };
+        for (judge, stored) in paper.judges.iter_mut().zip(self.judges) {
+            *judge = stored.map(StoredJudge::restore).transpose()?;
+        }
+        Ok(paper)
+    }
+}
+
+impl StoredJudge {
+    fn of(judge: &Judge) -> Self {
+        let store = |&(inputs, weight): &(Inputs, f32)| (inputs.bits().to_le_bytes(), weight);
+        Self {
+            filter: judge.filter.map(|allowed| allowed.0),
+            patterns: judge.patterns.iter().map(|pattern| pattern.code()).collect(),
+            gamma: judge.svm.gamma(),
+            support: judge.svm.support().iter().map(store).collect(),
+        }
+    }
+
+    fn restore(self) -> Result<Judge, ModelError> {
+        let patterns: Option<Vec<_>> = self.patterns.into_iter().map(Pattern::from_code).collect();
+        let patterns = patterns.and_then(|patterns| patterns.try_into().ok());
+        let restore = |(bits, weight)| Some((Inputs::from_bits(u64::from_le_bytes(bits))?, weight));
+        let support: Option<_> = self.support.into_iter().map(restore).collect();
+        let support = support.ok_or(impossible("a support vector has impossible inputs"))?;
+        Ok(Judge {
+            filter: self.filter.map(PatternSet),
+            patterns: patterns.ok_or(impossible("a piece lacks 20 valid patterns"))?,
+            svm: Svm::new(self.gamma, support).ok_or(impossible("a number is out of range"))?,
+        })
+    }
+}

@@ -1,0 +1,56 @@
+use stackbout_engine::{Board, Piece, Placement, Rules};
+
+use super::features::Features;
+use super::patterns::{SmallField, Telling};
+use super::{Inputs, PatternSet};
+
+/// All that a choice depends on, besides the piece to place.
+#[derive(Clone, Copy)]
+pub(super) struct Position<'a> {
+    pub(super) rules: &'a Rules,
+    pub(super) board: &'a Board,
+    pub(super) next: Option<Piece>,
+}
+
+/// A placement under consideration, with the patterns that it activates.
+pub(super) struct Candidate {
+    pub(super) placement: Placement,
+    pub(super) field: SmallField,
+}
+
+impl Position<'_> {
+    pub(super) fn survives(&self, placement: Placement) -> bool {
+        let mut after = *self.board;
+        after.lock(placement, self.rules.overflow);
+        !after.overflows()
+    }
+
+    pub(super) fn candidate(&self, placement: Placement) -> Candidate {
+        Candidate { placement, field: SmallField::around(placement, self.board) }
+    }
+
+    /// The placements that do not lose and pass the filter. A filter that passes none is ignored.
+    pub(super) fn candidates(
+        &self,
+        placements: impl IntoIterator<Item = Placement>,
+        filter: Option<&PatternSet>,
+    ) -> Vec<Candidate> {
+        let surviving = placements.into_iter().filter(|placement| self.survives(*placement));
+        let mut candidates: Vec<_> = surviving.map(|placement| self.candidate(placement)).collect();
+        if let Some(allowed) = filter {
+            let passes = |it: &Candidate| it.field.patterns().all(|it| allowed.contains(it));
+            if candidates.iter().any(passes) {
+                candidates.retain(passes);
+            }
+        }
+        candidates
+    }
+}
+
+impl Candidate {
+    pub(super) fn inputs(&self, position: &Position, patterns: &Telling) -> Inputs {
+        let active: PatternSet = self.field.patterns().collect();
+        let features = Features::of(position, self.placement);
+        Inputs::new(features.levels(), patterns.map(|pattern| active.contains(pattern)))
+    }
+}

@@ -1,0 +1,185 @@
+//! From a teacher's decisions to a judge for each piece.
+
+use rayon::prelude::*;
+use stackbout_engine::{Piece, Placement, Stream};
+use stackbout_record::Decision;
+
+use super::candidate::{Candidate, Position};
+use super::patterns::{Census, Telling};
+use super::svm::Row;
+use super::{Judge, Paper, PatternSet, Svm};
+use crate::lesson::Example;
+use crate::progress::Meter;
+use crate::{Options, Stage, TrainError};
+
+/// With fewer examples, a piece has not been seen in enough places to learn anything of it.
+const MIN_EXAMPLES: usize = 10;
+/// linfa holds the kernel of every pair of rows, which for so many is 100 MB.
+const MAX_ROWS: usize = 5000;
+/// Bounds the memory on a machine with many cores.
+const FITS_AT_ONCE: usize = 4;
+/// How many of the placements that the teacher passed over are set against each choice.
+const RIVALS: usize = 3;
+
+/// The examples that the method can learn from, by the piece that was placed.
+pub(crate) struct Course<'a> {
+    reads_preview: bool,
+    by_piece: [Vec<Example<'a>>; Piece::ALL.len()],
+}
+
+impl<'a> Course<'a> {
+    /// Leaves out tucks and losing placements, which are never candidates.
+    pub(crate) fn new(examples: impl Iterator<Item = Example<'a>>) -> Self {
+        let mut course = Self { reads_preview: false, by_piece: Default::default() };
+        for example in examples {
+            let (position, chosen) = (position(example), chosen(example));
+            if position.board.is_drop(chosen) && position.survives(chosen) {
+                course.reads_preview |= position.next.is_some();
+                course.by_piece[chosen.piece().index()].push(example);
+            }
+        }
+        course
+    }
+
+    /// Names the scarcest of the pieces if it has too few examples.
+    pub(crate) fn require(&self, pieces: impl Iterator<Item = Piece>) -> Result<(), TrainError> {
+        match pieces.map(|piece| (self.by_piece[piece.index()].len(), piece)).min() {
+            Some((found, piece)) if found < MIN_EXAMPLES => {
+                Err(TrainError::TooFewExamples { piece, found, needed: MIN_EXAMPLES })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn topics(&self) -> impl Iterator<Item = Topic<'_>> {
+        let topics = Piece::ALL.into_iter().zip(&self.by_piece);
+        topics.filter(|(_, it)| !it.is_empty()).map(|(piece, examples)| Topic { piece, examples })
+    }
+
+    /// What [`learn`] will report for this course: roughly microseconds on one core.
+    pub(crate) fn work(&self) -> u64 {
+        self.topics().map(|topic| topic.counting_work() + topic.fitting_work()).sum()
+    }
+}
+
+/// Learns from each course apart. They come together so that their fits can share the threads.
+pub(crate) fn learn<const N: usize>(
+    courses: [&Course; N],
+    options: &Options,
+    meter: &Meter,
+) -> Result<[Paper; N], TrainError> {
+    meter.advance(Stage::Counting, 0);
+    let topics = (0..N).flat_map(|course| courses[course].topics().map(move |it| (course, it)));
+    let prepare = |(course, topic): (usize, Topic<'_>)| {
+        let worksheet = topic.worksheet(options);
+        meter.advance(Stage::Counting, topic.counting_work());
+        (course, worksheet)
+    };
+    let worksheets: Vec<_> = topics.collect::<Vec<_>>().into_par_iter().map(prepare).collect();
+
+    meter.advance(Stage::Fitting, 0);
+    let mut papers =
+        courses.map(|it| Paper { reads_preview: it.reads_preview, judges: Default::default() });
+    for batch in worksheets.chunks(FITS_AT_ONCE) {
+        let judges: Vec<_> = batch.par_iter().map(|(_, sheet)| sheet.judge(meter)).collect();
+        for ((course, worksheet), judge) in batch.iter().zip(judges) {
+            papers[*course].judges[worksheet.piece.index()] = Some(judge?);
+        }
+    }
+    Ok(papers)
+}
+
+/// The examples of one piece: at least one.
+#[derive(Clone, Copy)]
+struct Topic<'a> {
+    piece: Piece,
+    examples: &'a [Example<'a>],
+}
+
+/// All that is learned by counting, and the rows that the SVM is to be fitted to.
+struct Worksheet {
+    piece: Piece,
+    filter: Option<PatternSet>,
+    patterns: Telling,
+    rows: Vec<Row>,
+    work: u64,
+}
+
+impl Topic<'_> {
+    fn counting_work(self) -> u64 {
+        10 * self.examples.len() as u64
+    }
+
+    fn fitting_work(self) -> u64 {
+        let rows = (self.examples.len() * (1 + RIVALS)).min(MAX_ROWS) as u64;
+        rows * rows / 25
+    }
+
+    fn worksheet(self, options: &Options) -> Worksheet {
+        let filter = options.filter.then(|| self.patterns_made());
+        let mut census = Census::new();
+        for &example in self.examples {
+            census.add(choice(example).field.patterns(), true);
+            for rival in rivals(example, filter.as_ref()) {
+                census.add(rival.field.patterns(), false);
+            }
+        }
+        let patterns = census.most_telling();
+        let rows = self.sample(filter.as_ref(), &patterns, options.seed);
+        Worksheet { piece: self.piece, filter, patterns, rows, work: self.fitting_work() }
+    }
+
+    fn patterns_made(self) -> PatternSet {
+        self.examples.iter().flat_map(|example| choice(*example).field.patterns()).collect()
+    }
+
+    /// Choices drawn at random, each with a few of its rivals, until no more rows fit.
+    fn sample(self, filter: Option<&PatternSet>, patterns: &Telling, seed: u64) -> Vec<Row> {
+        // Stream 0 is the split's.
+        let mut stream = Stream::new(seed, 1 + self.piece.index() as u64);
+        let mut examples = self.examples.to_vec();
+        stream.shuffle(&mut examples);
+        let rows = examples.into_iter().flat_map(|example| {
+            let mut rivals = rivals(example, filter);
+            stream.shuffle(&mut rivals);
+            let rivals = rivals.into_iter().take(RIVALS).map(|rival| (rival, false));
+            std::iter::once((choice(example), true)).chain(rivals).map(move |(it, chosen)| Row {
+                inputs: it.inputs(&position(example), patterns),
+                chosen,
+            })
+        });
+        rows.take(MAX_ROWS).collect()
+    }
+}
+
+impl Worksheet {
+    fn judge(&self, meter: &Meter) -> Result<Judge, TrainError> {
+        let svm =
+            Svm::fit(&self.rows).map_err(|cause| TrainError::Fit { piece: self.piece, cause })?;
+        meter.advance(Stage::Fitting, self.work);
+        Ok(Judge { filter: self.filter, patterns: self.patterns, svm })
+    }
+}
+
+fn position(Example { rules, decision }: Example<'_>) -> Position<'_> {
+    let Decision { game, placement, .. } = decision;
+    // A piece that goes into an empty hold is replaced by the first preview.
+    let used = 1 + usize::from(placement.hold() && game.hold.is_none());
+    Position { rules, board: &game.board, next: game.queue.get(used).copied() }
+}
+
+fn chosen(example: Example) -> Placement {
+    example.decision.placement.with_hold(false)
+}
+
+fn choice(example: Example) -> Candidate {
+    position(example).candidate(chosen(example))
+}
+
+/// The candidates that the teacher passed over.
+fn rivals(example: Example, filter: Option<&PatternSet>) -> Vec<Candidate> {
+    let (position, chosen) = (position(example), chosen(example));
+    let mut candidates = position.candidates(position.board.drops(chosen.piece()), filter);
+    candidates.retain(|candidate| candidate.placement != chosen);
+    candidates
+}

@@ -1,0 +1,96 @@
+//! A support vector machine with a Gaussian kernel: fitted by linfa, then kept in our own terms.
+
+use std::collections::BTreeMap;
+
+use linfa::Dataset;
+use linfa::traits::Fit;
+use multiversion::multiversion;
+use ndarray::Array2;
+
+use super::Inputs;
+
+/// What a misjudged placement costs.
+const C: f32 = 1.0;
+/// How fast likeness fades with the squared distance.
+const GAMMA: f32 = 0.1;
+/// When the solver stops.
+const TOLERANCE: f32 = 1e-2;
+
+/// A placement to learn from.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub(super) inputs: Inputs,
+    pub(super) chosen: bool,
+}
+
+/// It has no bias and gives no probability, since neither changes which placement scores highest.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Svm {
+    gamma: f32,
+    support: Vec<(Inputs, f32)>,
+    /// The kernel's value for each [`Inputs::quarters_from`].
+    kernel: Box<[f32; 256]>,
+}
+
+impl Svm {
+    /// `None` unless `gamma` is positive and every score will be finite.
+    pub(crate) fn new(gamma: f32, support: Vec<(Inputs, f32)>) -> Option<Self> {
+        let bound: f32 = support.iter().map(|(_, weight)| weight.abs()).sum();
+        let kernel = Box::new(std::array::from_fn(|it| (-gamma * (it as f32 / 4.0)).exp()));
+        (gamma > 0.0 && gamma.is_finite() && bound.is_finite()).then_some(Self {
+            gamma,
+            support,
+            kernel,
+        })
+    }
+
+    /// Takes four bytes for every pair of rows while it runs.
+    pub(super) fn fit(rows: &[Row]) -> Result<Self, String> {
+        let mut merged = BTreeMap::<Inputs, f32>::new();
+        for (row, weight) in rows.iter().zip(weights(rows)?) {
+            *merged.entry(row.inputs).or_default() += weight;
+        }
+        let support = merged.into_iter().filter(|(_, weight)| *weight != 0.0).collect();
+        Self::new(GAMMA, support).ok_or_else(|| "a weight is not finite".to_owned())
+    }
+
+    pub(crate) fn gamma(&self) -> f32 {
+        self.gamma
+    }
+
+    pub(crate) fn support(&self) -> &[(Inputs, f32)] {
+        &self.support
+    }
+
+    /// Higher for a placement that is more like the chosen ones.
+    pub(super) fn score(&self, inputs: Inputs) -> f32 {
+        score(self, inputs)
+    }
+}
+
+/// Counting bits is most of the work, and the baseline x86-64 has no instruction for it.
+#[multiversion(targets("x86_64+popcnt"))]
+fn score(svm: &Svm, inputs: Inputs) -> f32 {
+    let mut score = 0.0;
+    for &(vector, weight) in &svm.support {
+        score += weight * svm.kernel[usize::from(inputs.quarters_from(vector))];
+    }
+    score
+}
+
+/// The signed weight of each row, or none if the teacher never had a choice.
+fn weights(rows: &[Row]) -> Result<Vec<f32>, String> {
+    if rows.iter().all(|row| row.chosen) {
+        return Ok(Vec::new());
+    }
+    let values = Array2::from(rows.iter().map(|row| row.inputs.values()).collect::<Vec<_>>());
+    let dataset = Dataset::new(values, rows.iter().map(|row| row.chosen).collect());
+    // Shrinking stays off: linfa-svm 0.8.1 panics in it after 1,000 iterations.
+    let fitted = linfa_svm::Svm::<f32, bool>::params()
+        .pos_neg_weights(C, C)
+        .gaussian_kernel(1.0 / GAMMA)
+        .eps(TOLERANCE)
+        .shrinking(false)
+        .fit(&dataset);
+    fitted.map(|svm| svm.alpha).map_err(|error| error.to_string())
+}

@@ -1,0 +1,1 @@
+//! Boards and lessons for tests.

@@ -1,0 +1,106 @@
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use stackbout_engine::{Name, Piece};
+
+use crate::imitator::Skill;
+use crate::lesson::Example;
+use crate::paper::{self, Course};
+use crate::progress::Meter;
+use crate::similarity::{BATCH, agrees};
+use crate::split::Parts;
+use crate::{Agreement, Imitator, Lesson, Method, Model, Options, Progress, Source, Split, Stage};
+
+/// A model, and how close to its teacher it can be expected to play.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Trained {
+    /// It has learned from all the decisions, the held-out ones included.
+    pub model: Model,
+    /// `trained_on` plus `held_out`.
+    pub decisions: usize,
+    /// The decisions that the measured model learned from.
+    pub trained_on: usize,
+    pub held_out: usize,
+    /// Of a second model on the held-out decisions, which it never saw.
+    pub similarity: Option<f64>,
+    pub split: Split,
+}
+
+/// Why nothing can be learned from some lessons.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TrainError {
+    #[error("the games hold no placements; record a game in which pieces are played")]
+    NoDecisions,
+    #[error(
+        "{} is {} columns wide and {} is {}, but a model plays one width; train on each apart",
+        one.0, one.1, other.0, other.1
+    )]
+    MixedWidths { one: (Name, usize), other: (Name, usize) },
+    #[error(
+        "the piece {piece} has too few examples: {found}, and {needed} are needed (tucks and \
+         losing placements do not count); add more or longer games"
+    )]
+    TooFewExamples { piece: Piece, found: usize, needed: usize },
+    #[error("the SVM for the piece {piece} could not be fitted ({cause}); try another seed")]
+    Fit { piece: Piece, cause: String },
+}
+
+/// The work of comparing one decision, in the units of [`Course::work`].
+const COMPARING: u64 = 60;
+
+/// Learns to play like the lessons' players, on rayon's current pool. The result does not depend
+/// on the number of threads.
+///
+/// If anything is held out, two models are fitted: one without the held-out decisions, to measure
+/// the similarity, and one on everything, which is returned. Play is too scarce to throw away.
+pub fn train(
+    lessons: &[Lesson],
+    options: &Options,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Trained, TrainError> {
+    let Method::Paper = options.method;
+    let played: Vec<_> = lessons.iter().filter(|lesson| !lesson.decisions.is_empty()).collect();
+    let width = common_width(&played)?;
+    let Parts { split, training, held_out } = Parts::of(lessons, options.held_out, options.seed);
+
+    let whole = Course::new(training.iter().chain(&held_out).copied());
+    let is_dealt = |piece: &Piece| played.iter().any(|it| it.rules.pieces.contains(*piece));
+    whole.require(Piece::ALL.into_iter().filter(is_dealt))?;
+    let trial = Course::new(training.iter().copied().filter(|_| !held_out.is_empty()));
+
+    let meter =
+        Meter::new(whole.work() + trial.work() + COMPARING * held_out.len() as u64, progress);
+    let [whole, trial] = paper::learn([&whole, &trial], options, &meter)?
+        .map(|paper| Imitator { width, skill: Arc::new(Skill::Paper(paper)) });
+    Ok(Trained {
+        model: Model { sources: played.into_iter().map(Source::of).collect(), imitator: whole },
+        decisions: training.len() + held_out.len(),
+        trained_on: training.len(),
+        held_out: held_out.len(),
+        similarity: compare(&trial, &held_out, &meter).similarity(),
+        split,
+    })
+}
+
+fn common_width(lessons: &[&Lesson]) -> Result<usize, TrainError> {
+    let mut widths = lessons.iter().map(|it| (it.name.clone(), it.rules.size.width()));
+    let one = widths.next().ok_or(TrainError::NoDecisions)?;
+    match widths.find(|other| other.1 != one.1) {
+        Some(other) => Err(TrainError::MixedWidths { one, other }),
+        None => Ok(one.1),
+    }
+}
+
+/// An imitator remembers nothing between turns, so even one game can be shared among threads.
+fn compare(imitator: &Imitator, examples: &[Example], meter: &Meter) -> Agreement {
+    let compare_batch = |batch: &[Example]| {
+        let mut imitator = imitator.clone();
+        // A piece that only the held-out games have is a miss, not a failure.
+        let agreed = batch.iter().filter(|it| agrees(&mut imitator, **it) == Ok(true)).count();
+        meter.advance(Stage::Comparing, COMPARING * batch.len() as u64);
+        Agreement { decisions: batch.len(), agreed }
+    };
+    examples.par_chunks(BATCH).map(compare_batch).sum()
+}
