@@ -1,0 +1,289 @@
+//! The payloads of a recording's frames. Once released, these types never change: something new
+//! gets a new kind of frame.
+
+use std::time::Duration;
+
+use bincode::{Decode, Encode};
+use stackbout_engine::{
+    Board, Event, Finish, Garbage, GarbageRow, Name, Piece, Placement, SeatCount, Settings, Shape,
+    Size,
+};
+
+use crate::container::{ContainerError, Format, Frame, push_frame};
+use crate::{Change, Completion, Entry, Header, Origin, Player, Recording, RecordingError};
+
+/// The line ends in the magic number show a transfer that has changed them.
+pub(crate) const RECORDING: Format =
+    Format { noun: "recording", magic: *b"\x89SBR\r\n\x1a\n", version: 1 };
+
+const HEADER: u16 = 1;
+const STEP: u16 = 2;
+const END: u16 = 3;
+
+#[derive(Encode, Decode)]
+struct HeaderFrame {
+    rules: Vec<(String, String)>,
+    /// Name, and whether a person.
+    players: Vec<(String, bool)>,
+    started: Option<u64>,
+    imported_from: Option<String>,
+}
+
+/// Everything that happened at one moment, so that a cut file ends on a whole round.
+#[derive(Encode, Decode)]
+struct StepFrame {
+    at_millis: u64,
+    changes: Vec<(u8, StoredChange)>,
+}
+
+#[derive(Encode, Decode)]
+enum StoredChange {
+    Dealt { piece: u8 },
+    Placed { shape: u8, x: u8, y: u8, hold: bool, thought_micros: u64 },
+    Announced { due: u64, holes: u16 },
+    Rose,
+    Finished { place: u8, ending: String },
+    Set { columns: Vec<u64>, queue: Vec<u8>, hold: Option<u8> },
+}
+
+#[derive(Encode, Decode)]
+struct EndFrame {
+    seed: Option<u64>,
+}
+
+pub(crate) fn begin(header: &Header) -> Vec<u8> {
+    let mut file = RECORDING.begin();
+    let frame = HeaderFrame {
+        rules: header.rules.settings().0,
+        players: header.players.iter().map(|it| (it.name.to_string(), it.person)).collect(),
+        started: header.started,
+        imported_from: match &header.origin {
+            Origin::Played => None,
+            Origin::Imported(format) => Some(format.to_string()),
+        },
+    };
+    push_frame(&mut file, HEADER, &frame);
+    file
+}
+
+/// Appends entries that share one time.
+pub(crate) fn push_step(file: &mut Vec<u8>, entries: &[Entry]) {
+    let Some(first) = entries.first() else { return };
+    let changes =
+        entries.iter().filter_map(|entry| Some((entry.seat as u8, store(entry)?))).collect();
+    push_frame(file, STEP, &StepFrame { at_millis: first.at.as_millis() as u64, changes });
+}
+
+pub(crate) fn push_end(file: &mut Vec<u8>, seed: Option<u64>) {
+    push_frame(file, END, &EndFrame { seed });
+}
+
+fn store(entry: &Entry) -> Option<StoredChange> {
+    let number = |piece: &Piece| piece.index() as u8;
+    Some(match &entry.change {
+        Change::Event(Event::Dealt(piece)) => StoredChange::Dealt { piece: number(piece) },
+        Change::Event(Event::Placed(placement)) => StoredChange::Placed {
+            shape: placement.shape().index() as u8,
+            x: placement.x() as u8,
+            y: placement.y() as u8,
+            hold: placement.hold(),
+            thought_micros: entry.thought.as_micros() as u64,
+        },
+        Change::Event(Event::Announced(Garbage { due, row })) => {
+            StoredChange::Announced { due: *due, holes: row.holes() }
+        }
+        Change::Event(Event::Rose) => StoredChange::Rose,
+        Change::Event(Event::Finished(Finish { place, ending })) => {
+            StoredChange::Finished { place: *place as u8, ending: ending.to_string() }
+        }
+        Change::Event(_) => return None,
+        Change::Set { board, queue, hold } => StoredChange::Set {
+            columns: board.columns().to_vec(),
+            queue: queue.iter().map(number).collect(),
+            hold: hold.as_ref().map(number),
+        },
+    })
+}
+
+/// The change and the time thought about it, unless it is impossible.
+fn restore(stored: StoredChange, size: Size) -> Option<(Change, Duration)> {
+    let piece = |number: u8| Piece::from_index(number.into());
+    let event = match stored {
+        StoredChange::Dealt { piece: number } => Event::Dealt(piece(number)?),
+        StoredChange::Placed { shape, x, y, hold, thought_micros } => {
+            let placement = Placement::new(Shape::from_index(shape.into())?, x.into(), y.into())?;
+            let placed = Change::Event(Event::Placed(placement.with_hold(hold)));
+            return Some((placed, Duration::from_micros(thought_micros)));
+        }
+        StoredChange::Announced { due, holes } => {
+            Event::Announced(Garbage { due, row: GarbageRow::from_holes(size, holes)? })
+        }
+        StoredChange::Rose => Event::Rose,
+        StoredChange::Finished { place, ending } => {
+            let place = SeatCount::new(place.into())?.get();
+            Event::Finished(Finish { place, ending: ending.parse().ok()? })
+        }
+        StoredChange::Set { columns, queue, hold } => {
+            let board = Box::new(Board::from_columns(size, columns));
+            let queue = queue.into_iter().map(piece).collect::<Option<_>>()?;
+            return Some((
+                Change::Set { board, queue, hold: hold.and_then(piece) },
+                Duration::ZERO,
+            ));
+        }
+    };
+    Some((Change::Event(event), Duration::ZERO))
+}
+
+fn read_header(frame: &Frame) -> Result<Header, RecordingError> {
+    let stored: HeaderFrame = frame.decode()?;
+    if frame.kind != HEADER || SeatCount::new(stored.players.len()).is_none() {
+        return Err(frame.invalid().into());
+    }
+    let player =
+        |(name, person): &(String, bool)| Player { name: Name::lossy(name), person: *person };
+    Ok(Header {
+        rules: Settings(stored.rules).rules()?,
+        players: stored.players.iter().map(player).collect(),
+        started: stored.started,
+        origin: stored
+            .imported_from
+            .map_or(Origin::Played, |it| Origin::Imported(Name::lossy(&it))),
+    })
+}
+
+impl Recording {
+    /// Reads a recording file. One that is cut short opens up to its last whole frame.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, RecordingError> {
+        let mut frames = RECORDING.frames(bytes)?;
+        let header = read_header(&frames.next().ok_or(ContainerError::CutShort(bytes.len()))??)?;
+        let (mut entries, mut completion) = (Vec::new(), Completion::CutShort);
+        for frame in frames {
+            let frame = match frame {
+                Err(ContainerError::CutShort(_)) => break,
+                frame => frame?,
+            };
+            match (frame.kind, completion) {
+                (STEP, Completion::CutShort) => {
+                    let step: StepFrame = frame.decode()?;
+                    let at = Duration::from_millis(step.at_millis);
+                    for (seat, stored) in step.changes {
+                        let seat = usize::from(seat);
+                        let restored = restore(stored, header.rules.size);
+                        let restored = restored.filter(|_| seat < header.players.len());
+                        let (change, thought) = restored.ok_or(frame.invalid())?;
+                        entries.push(Entry { at, seat, change, thought });
+                    }
+                }
+                (END, Completion::CutShort) => {
+                    completion = Completion::Closed { seed: frame.decode::<EndFrame>()?.seed };
+                }
+                (HEADER | STEP | END, _) => return Err(frame.invalid().into()),
+                _ => frame.skip()?,
+            }
+        }
+        Self::new(header, entries, completion)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut file = begin(self.header());
+        // Imported games without times would otherwise be one huge frame.
+        let steps = self.entries().chunk_by(|a, b| a.at == b.at).flat_map(|step| step.chunks(1024));
+        steps.for_each(|step| push_step(&mut file, step));
+        if let Completion::Closed { seed } = self.completion() {
+            push_end(&mut file, seed);
+        }
+        file
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::recorder::tests::recorded_match;
+
+    #[test]
+    fn a_recording_survives_being_written_again() {
+        let recording = Recording::from_bytes(&recorded_match("free", 3, 1).0).unwrap();
+        assert_eq!(Recording::from_bytes(&recording.to_bytes()), Ok(recording));
+    }
+
+    #[test]
+    fn a_file_cut_anywhere_opens_up_to_its_last_whole_round() {
+        let (bytes, _) = recorded_match("synchronized", 2, 1);
+        let whole = Recording::from_bytes(&bytes).unwrap();
+        let header = begin(whole.header()).len();
+        let mut longest = 0;
+        for length in 0..bytes.len() {
+            let Ok(cut) = Recording::from_bytes(&bytes[..length]) else {
+                assert!(length < header);
+                continue;
+            };
+            assert_eq!(cut.completion(), Completion::CutShort);
+            assert!(whole.entries().starts_with(cut.entries()));
+            assert_eq!(cut.last()[0].tally.pieces, cut.last()[1].tally.pieces);
+            longest = cut.entries().len();
+        }
+        assert_eq!(longest, whole.entries().len());
+    }
+
+    #[test]
+    fn a_changed_byte_anywhere_is_an_error() {
+        let (bytes, _) = recorded_match("synchronized", 2, 1);
+        for at in 0..bytes.len() {
+            let mut damaged = bytes.clone();
+            damaged[at] ^= 0x10;
+            assert!(Recording::from_bytes(&damaged).is_err(), "byte {at}");
+        }
+    }
+
+    #[test]
+    fn what_a_newer_release_adds_is_skipped_or_refused_by_name() {
+        let (bytes, _) = recorded_match("synchronized", 1, 1);
+        let with_frame = |kind| {
+            let mut bytes = bytes.clone();
+            push_frame(&mut bytes, kind, &"news");
+            Recording::from_bytes(&bytes)
+        };
+        assert_eq!(with_frame(0x8001), Recording::from_bytes(&bytes));
+        assert_eq!(with_frame(9), Err(ContainerError::UnknownKind(9).into()));
+
+        let mut bytes = RECORDING.begin();
+        let rules = vec![("wormholes".to_owned(), "true".to_owned())];
+        let players = vec![("ada".to_owned(), true)];
+        push_frame(
+            &mut bytes,
+            HEADER,
+            &HeaderFrame { rules, players, started: None, imported_from: None },
+        );
+        assert!(Recording::from_bytes(&bytes).unwrap_err().to_string().contains("\"wormholes\""));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(3000) })]
+
+        /// Small bytes behind a right checksum reach the engine, where noise would not.
+        #[test]
+        fn no_step_makes_the_reader_panic(steps in prop::collection::vec(prop::array::uniform7(0u8..8), 0..12)) {
+            let recording = Recording::from_bytes(&recorded_match("free", 2, 1).0).unwrap();
+            let mut bytes = begin(recording.header());
+            push_step(&mut bytes, &recording.entries()[..4]);
+            for [seat, kind, a, b, c, d, e] in steps {
+                let change = match kind {
+                    0 | 1 => StoredChange::Dealt { piece: a },
+                    2 => StoredChange::Placed { shape: a + b + c, x: 2 * d, y: e * e, hold: a == 0, thought_micros: u64::MAX },
+                    3 | 4 => StoredChange::Announced { due: a.into(), holes: 1 << (b + c) },
+                    5 => StoredChange::Rose,
+                    6 => StoredChange::Finished { place: a, ending: "left".to_owned() },
+                    _ => StoredChange::Set { columns: vec![u64::MAX >> (8 * a); b.into()], queue: vec![c; 6 * usize::from(d)], hold: Some(e) },
+                };
+                push_frame(&mut bytes, STEP, &StepFrame { at_millis: u64::MAX, changes: vec![(seat / 3, change)] });
+            }
+            if let Ok(opened) = Recording::from_bytes(&bytes) {
+                prop_assert_eq!(opened.decisions().count() as u64, opened.placements());
+            }
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Decisions as JSON Lines: one placement a line, with the board before it.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value;
+use stackbout_engine::{
+    Board, Game, MAX_PREVIEWS, Name, Piece, Placement, Rules, SeatCount, Settings, Size,
+};
+
+use super::{ImportError, Transcript};
+use crate::{Loaded, Player};
+
+#[derive(Deserialize)]
+struct Line {
+    #[serde(default)]
+    game: Value,
+    #[serde(default)]
+    player: Value,
+    board: Vec<String>,
+    piece: String,
+    #[serde(default)]
+    next: Value,
+    cells: Vec<[i64; 2]>,
+    /// Whether the hold was used, or the piece in it.
+    #[serde(default)]
+    hold: Value,
+    held: Option<String>,
+    #[serde(default)]
+    rules: Value,
+}
+
+/// The lines of one game, each with its number. They are parsed again when the game's turn comes,
+/// which takes far less memory than keeping them all parsed.
+type Lines<'a> = Vec<(usize, &'a str)>;
+
+pub(crate) fn recognised(bytes: &[u8]) -> Option<&str> {
+    let text = str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}');
+    text.trim_start().starts_with('{').then_some(text)
+}
+
+pub(crate) fn read(text: &str, file: &Name) -> Result<Vec<Loaded>, ImportError> {
+    let mut games: Vec<(Name, Lines)> = Vec::new();
+    let mut index = HashMap::new();
+    let numbered = text.lines().enumerate().map(|(index, line)| (index + 1, line.trim()));
+    for line in numbered.filter(|(_, line)| !line.is_empty()) {
+        let game = scalar(&parse(line)?.game);
+        let slot = *index.entry(game).or_insert_with_key(|game| {
+            games.push((game.as_deref().map_or(file.clone(), Name::lossy), Vec::new()));
+            games.len() - 1
+        });
+        games[slot].1.push(line);
+    }
+    games.into_iter().map(|(name, lines)| read_game(name, file, &lines)).collect()
+}
+
+fn parse((line, text): (usize, &str)) -> Result<Line, ImportError> {
+    serde_json::from_str(text).map_err(|error| {
+        let cause = error.to_string().replace("at line 1 column", "at column");
+        let shape = "a decision is one JSON object on one line, with `board`, `piece` and `cells`";
+        ImportError::Line { line, cause: format!("{cause}; {shape}") }
+    })
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    }
+}
+
+fn read_game(name: Name, file: &Name, lines: &Lines) -> Result<Loaded, ImportError> {
+    let at = |index: usize| move |cause| ImportError::Line { line: lines[index].0, cause };
+    let parsed: Vec<Line> = lines.iter().copied().map(parse).collect::<Result<_, _>>()?;
+    let rules = rules_of(&parsed).map_err(at(0))?;
+
+    let mut players: Vec<Player> = Vec::new();
+    let mut seats = Vec::new();
+    for (index, line) in parsed.iter().enumerate() {
+        let name = scalar(&line.player).map_or(file.clone(), |name| Name::lossy(&name));
+        let seat = players.iter().position(|it| it.name == name).unwrap_or(players.len());
+        if seat == SeatCount::MAX {
+            return Err(at(index)(
+                "a game has at most eight players; give each game its own `game`".into(),
+            ));
+        } else if seat == players.len() {
+            players.push(Player { name, person: false });
+        }
+        seats.push(seat);
+    }
+
+    let mut transcript = Transcript::new("decisions", rules, players);
+    for (index, (line, seat)) in parsed.iter().zip(seats).enumerate() {
+        let (seen, placement) = line.decision(&rules).map_err(at(index))?;
+        let placed = transcript.place(seat, &seen, placement, (Duration::ZERO, Duration::ZERO));
+        placed.map_err(|why| at(index)(why.to_string()))?;
+    }
+    Ok(Loaded { name, recording: transcript.finish()?, warnings: Vec::new() })
+}
+
+/// The rules that the game's first line states, with what it leaves out taken from the play.
+fn rules_of(lines: &[Line]) -> Result<Rules, String> {
+    let stated = match &lines[0].rules {
+        Value::Object(map) => map.iter().filter_map(|(key, it)| Some((key, scalar(it)?))).collect(),
+        other => scalar(other).map(|preset| ("preset", preset)).into_iter().collect(),
+    };
+    let mut seen = Vec::new();
+    if let Some(row) = lines.iter().find_map(|line| line.board.first()) {
+        seen.push(("width", row.chars().count().to_string()));
+    }
+    let tallest = lines.iter().map(|line| line.board.len()).max().unwrap_or(0);
+    // Whole boards are all equally tall; otherwise the empty rows on top were left out.
+    let whole = tallest >= 4 && lines.iter().all(|line| line.board.len() == tallest);
+    let height = if whole { tallest } else { tallest.max(Size::STANDARD.height()) };
+    seen.push(("height", height.to_string()));
+    let hold =
+        lines.iter().any(|line| line.held.is_some() || line.hold == true || line.hold.is_string());
+    let previews = lines.iter().filter_map(|line| line.next().ok()).map(|next| next.len()).max();
+    if lines[0].rules.is_null() || hold {
+        seen.push(("previews", previews.unwrap_or(0).clamp(hold.into(), MAX_PREVIEWS).to_string()));
+    }
+    seen.push(("hold", hold.to_string()));
+    Settings::from_iter(seen).and(&stated).rules().map_err(|error| error.to_string())
+}
+
+fn piece(key: &str, text: &str) -> Result<Piece, String> {
+    text.parse().map_err(|error| format!("`{key}` is {text:.20?}, but {error}"))
+}
+
+impl Line {
+    /// The previews, from a list of letters or a string of them.
+    fn next(&self) -> Result<Vec<Piece>, String> {
+        let letters: Vec<String> = match &self.next {
+            Value::Array(items) => items.iter().filter_map(scalar).collect(),
+            other => scalar(other).unwrap_or_default().trim().chars().map(String::from).collect(),
+        };
+        letters.iter().map(|letter| piece("next", letter)).collect()
+    }
+
+    fn decision(&self, rules: &Rules) -> Result<(Game, Placement), String> {
+        let board = Board::from_rows(rules.size, &self.board).map_err(|error| error.to_string())?;
+        if board.full_rows() != 0 {
+            return Err(
+                "the board has a full row; give the board before the placement, with `.` for empty"
+                    .into(),
+            );
+        }
+        let current = piece("piece", &self.piece)?;
+        let mut seen = Game::on(board, std::iter::once(current).chain(self.next()?));
+        let held = self.held.as_deref().or(self.hold.as_str()).filter(|text| !text.is_empty());
+        seen.hold = held.map(|text| piece("held", text)).transpose()?;
+        let placement = Placement::from_cells(&self.cells).map_err(|error| error.to_string())?;
+        let used_hold = self.hold == true || (rules.hold && placement.piece() != current);
+        Ok((seen, placement.with_hold(used_hold)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Recording;
+    use crate::recorder::tests::recorded_match;
+
+    fn import(text: &str) -> Result<Vec<Loaded>, String> {
+        read(recognised(text.as_bytes()).unwrap(), &Name::lossy("file"))
+            .map_err(|it| it.to_string())
+    }
+
+    fn export(recording: &Recording) -> String {
+        let mut text = Vec::new();
+        recording.export("g", &mut text).unwrap();
+        String::from_utf8(text).unwrap()
+    }
+
+    const T: &str = r#"{"game":1,"board":["....","....","....","...."],"piece":"T","next":["O"],"cells":[[0,0],[1,0],[2,0],[1,1]]}"#;
+
+    #[test]
+    fn exporting_an_import_gives_the_same_lines() {
+        let exported =
+            export(&Recording::from_bytes(&recorded_match("synchronized", 3, 4).0).unwrap());
+        assert!(exported.contains(r#""hold":true"#));
+        assert_eq!(export(&import(&exported).unwrap()[0].recording), exported);
+    }
+
+    #[test]
+    fn how_a_file_was_saved_changes_nothing() {
+        let clean = import(&format!("{T}\n{T}\n")).unwrap();
+        let loose = T.replace(r#""T""#, r#""t""#).replace(r#"["O"]"#, r#""o""#);
+        let saved = import(&format!("\u{feff}\r\n{loose}\r\n  \r\n{loose}")).unwrap();
+        assert_eq!(saved[0].recording, clean[0].recording);
+        assert_eq!(clean[0].recording.header().rules.to_string(), "versus, width 4, height 4");
+    }
+
+    #[test]
+    fn a_bad_line_is_named() {
+        let error = |from, to| import(&format!("{T}\n\n{}", T.replace(from, to))).unwrap_err();
+        assert_eq!(
+            error("\"T\"", "\"L\""),
+            "line 3: the cells form T, but the piece to place is L"
+        );
+        assert!(
+            error("[[0,0],[1,0],[2,0],[1,1]]", "[[0,2],[1,2],[2,2],[1,3]]")
+                .contains("line 3: the piece would fall")
+        );
+        assert!(
+            error("\"piece\"", "\"zoid\"").starts_with("line 3: missing field `piece` at column")
+        );
+        assert!(error("\"....\"]", "\"0000\"]").starts_with("line 3: the board has a full row"));
+    }
+}

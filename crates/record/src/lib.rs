@@ -1,0 +1,23 @@
+//! Recordings: the file format, replay, import and export.
+//!
+//! This crate is a part of the `stackbout` binary, not an interface for other programs.
+
+pub mod container;
+mod decisions;
+mod files;
+mod format;
+mod import;
+mod load;
+mod recorder;
+mod recording;
+mod replay;
+mod verify;
+
+pub use decisions::Decision;
+pub use files::{Overwrite, create_recording_file, save};
+pub use import::ImportError;
+pub use load::{Found, LoadError, Loaded, find, load};
+pub use recorder::Recorder;
+pub use recording::{Change, Completion, Entry, Header, Origin, Player, Recording, RecordingError};
+pub use replay::Replay;
+pub use verify::{Mismatch, Verified};

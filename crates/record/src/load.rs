@@ -1,0 +1,136 @@
+//! Opening whatever a `PATH` names: a recording, another program's file, or a folder of them.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use stackbout_engine::Name;
+
+use crate::format::RECORDING;
+use crate::import::{self, ImportError};
+use crate::{Completion, Recording, RecordingError};
+
+/// Larger files are refused unread. An hour of play takes well under a megabyte.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// The endings of the files that are taken from a folder.
+const EXTENSIONS: [&str; 4] = ["sbr", "ngf", "jsonl", "ndjson"];
+
+/// A match from a file.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    /// The file's stem, or the match's own name in a file of several.
+    pub name: Name,
+    pub recording: Recording,
+    /// What the user should know, such as that the file was cut short.
+    pub warnings: Vec<String>,
+}
+
+/// A file or folder that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct LoadError {
+    path: PathBuf,
+    cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error("{0}; check the path")]
+    Io(#[from] io::Error),
+    #[error("it is larger than {} MB; split it", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("it is empty")]
+    Empty,
+    #[error("the folder holds no games (.{})", EXTENSIONS.join(", ."))]
+    NoGames,
+    #[error(
+        "it is not a stackbout recording, a NestrisChamps game or decisions as JSON Lines in UTF-8"
+    )]
+    Unrecognised,
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+    #[error(transparent)]
+    Import(#[from] ImportError),
+}
+
+/// The files behind some paths.
+#[derive(Debug, Default)]
+pub struct Found {
+    /// Each once: in the order given, and by name within a folder.
+    pub files: Vec<PathBuf>,
+    /// Files in folders whose endings are not those of games.
+    pub passed_over: Vec<PathBuf>,
+}
+
+/// Lists the files that `paths` name, looking through folders and their subfolders.
+pub fn find(paths: &[PathBuf]) -> Result<Found, LoadError> {
+    let mut found = Found::default();
+    for path in paths {
+        let before = found.files.len();
+        for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+            let entry = entry.map_err(|error| LoadError {
+                path: error.path().unwrap_or(path).to_owned(),
+                cause: error
+                    .into_io_error()
+                    .unwrap_or(io::Error::other("links form a loop"))
+                    .into(),
+            })?;
+            let extension = entry.path().extension().unwrap_or_default();
+            if entry.file_type().is_dir() {
+                continue;
+            } else if entry.depth() == 0
+                || EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it))
+            {
+                found.files.push(entry.into_path());
+            } else {
+                found.passed_over.push(entry.into_path());
+            }
+        }
+        if found.files.len() == before {
+            return Err(LoadError { path: path.clone(), cause: Cause::NoGames });
+        }
+    }
+    // A game that counted twice could be both trained on and held out.
+    let mut seen = HashSet::new();
+    found.files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+    Ok(found)
+}
+
+/// Reads the matches in a file, whose format is recognised by its content.
+pub fn load(path: &Path) -> Result<Vec<Loaded>, LoadError> {
+    let name = Name::lossy(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let loaded = read(path).and_then(|bytes| parse(&bytes, name));
+    loaded.map_err(|cause| LoadError { path: path.to_owned(), cause })
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Cause> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    // A pipe has no length to ask for, so the reading is bounded as well.
+    if file.metadata()?.len() > MAX_BYTES
+        || file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES
+    {
+        return Err(Cause::TooLarge);
+    }
+    Ok(bytes)
+}
+
+fn parse(bytes: &[u8], name: Name) -> Result<Vec<Loaded>, Cause> {
+    if RECORDING.recognises(bytes) {
+        let recording = Recording::from_bytes(bytes)?;
+        let warning = (recording.completion() == Completion::CutShort).then(|| {
+            format!(
+                "it is cut short; read up to its last whole frame ({} placements)",
+                recording.placements()
+            )
+        });
+        Ok(vec![Loaded { name, recording, warnings: warning.into_iter().collect() }])
+    } else if import::ngf::recognises(bytes) {
+        Ok(vec![import::ngf::read(bytes, name)?])
+    } else if let Some(text) = import::lines::recognised(bytes) {
+        Ok(import::lines::read(text, &name)?)
+    } else {
+        Err(if bytes.trim_ascii().is_empty() { Cause::Empty } else { Cause::Unrecognised })
+    }
+}
