@@ -1,1 +1,32 @@
-//! Join a stackbout server, as a bot or as a person.
+//! The one way to join a stackbout server, for bots and for the terminal.
+//!
+//! A [`Client`] keeps its seat through lost connections by itself. [`play`] lets a [`Bot`] use one:
+//!
+//! ```no_run
+//! use stackbout_client::{Client, Join, play};
+//!
+//! # async fn run() -> Result<(), Box<dyn std::error::Error>> {
+//! let join = Join { matches: Some(3), ..Join::named("ada") };
+//! let client = Client::join(&"udp://localhost:7878".parse()?, join).await?;
+//! let bot = Box::new(stackbout_bots::Fahey);
+//! play(client, bot, |outcome| println!("seat {:?} won", outcome.winner())).await?;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`Bot`]: stackbout_bots::Bot
+
+mod address;
+mod client;
+mod error;
+mod link;
+mod player;
+mod program;
+mod session;
+
+pub use address::{Address, AddressError, Transport};
+pub use client::{Client, Incoming, list_rooms};
+pub use error::ClientError;
+pub use player::play;
+pub use program::{CommandError, Program, Stderr};
+pub use stackbout_protocol::Join;

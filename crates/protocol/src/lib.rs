@@ -1,1 +1,27 @@
-//! The stackbout wire protocol: messages, codecs and reliable delivery over UDP.
+//! The stackbout wire protocol: one set of messages, in bincode and in JSON Lines, and reliable
+//! delivery over UDP as a state machine. Nothing here touches a socket or a clock.
+//!
+//! To write a bot in Rust, start from the `stackbout-client` crate instead.
+
+mod binary;
+mod codec;
+mod json;
+mod pairs;
+mod refusal;
+mod reply;
+mod request;
+mod table;
+pub mod udp;
+
+pub use codec::{ClientCodec, Encoding, Malformed, ServerCodec};
+pub use pairs::Pairs;
+pub use refusal::{Code, Refusal};
+pub use reply::{Member, Outcome, Reply, RoomInfo, Start, Turn, Update, Welcome};
+pub use request::{Join, Place, Request};
+pub use table::{Seat, Table};
+
+/// The version that `join` and `welcome` state. New kinds of message do not change it.
+pub const VERSION: u32 = 1;
+
+/// The port on which a server listens unless told otherwise, for TCP and UDP alike.
+pub const DEFAULT_PORT: u16 = 7878;

@@ -1,0 +1,85 @@
+use std::fmt;
+use std::net::{Ipv6Addr, SocketAddr};
+use std::str::FromStr;
+
+use stackbout_engine::word_enum;
+use stackbout_protocol::DEFAULT_PORT;
+
+word_enum! {
+    /// What carries a connection.
+    #[non_exhaustive]
+    pub enum Transport {
+        Tcp = "tcp",
+        Udp = "udp",
+    }
+}
+
+/// Where a server is, such as `udp://example.org:7878`. TCP and the port may be left out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub(crate) transport: Transport,
+    pub(crate) host: String,
+    pub(crate) port: u16,
+}
+
+/// Text that is not an [`Address`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}; write HOST:PORT, tcp://HOST:PORT or udp://HOST:PORT")]
+pub struct AddressError(&'static str);
+
+impl Address {
+    pub fn new(transport: Transport, address: SocketAddr) -> Self {
+        Self { transport, host: address.ip().to_string(), port: address.port() }
+    }
+}
+
+impl FromStr for Address {
+    type Err = AddressError;
+
+    fn from_str(text: &str) -> Result<Self, AddressError> {
+        let (scheme, rest) = text.trim().split_once("://").unwrap_or(("tcp", text.trim()));
+        let transport = scheme.parse().map_err(|_| AddressError("the scheme is unknown"))?;
+        let rest = rest.trim_end_matches('/');
+        let has_port = !rest.ends_with(']') && rest.parse::<Ipv6Addr>().is_err();
+        let (host, port) = match rest.rsplit_once(':').filter(|_| has_port) {
+            Some((host, port)) => (host, port.parse().ok().filter(|port| *port != 0)),
+            None => (rest, Some(DEFAULT_PORT)),
+        };
+        let host = host.trim_start_matches('[').trim_end_matches(']').to_owned();
+        if host.is_empty() || host.contains(|c: char| c.is_whitespace() || c.is_control()) {
+            return Err(AddressError("the host is missing or has a space in it"));
+        }
+        Ok(Self { transport, host, port: port.ok_or(AddressError("a port is from 1 to 65535"))? })
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { transport, host, port } = self;
+        match host.contains(':') {
+            true => write!(f, "{transport}://[{host}]:{port}"),
+            false => write!(f, "{transport}://{host}:{port}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_read_as_people_type_them() {
+        for (typed, meant) in [
+            ("localhost", "tcp://localhost:7878"),
+            (" UDP://127.0.0.1:99/ ", "udp://127.0.0.1:99"),
+            ("[::1]:99", "tcp://[::1]:99"),
+            ("udp://[::1]", "udp://[::1]:7878"),
+            ("::1", "tcp://[::1]:7878"),
+        ] {
+            assert_eq!(typed.parse::<Address>().unwrap().to_string(), meant);
+        }
+        for typed in ["", "http://localhost", "localhost:0", "localhost:99999", ":99"] {
+            assert!(typed.parse::<Address>().is_err(), "{typed}");
+        }
+    }
+}

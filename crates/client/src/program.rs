@@ -1,0 +1,200 @@
+//! `exec:` bots: other programs, which speak the JSON Lines protocol on their standard input and
+//! output. For them, we play the server.
+
+mod child;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use child::{Child, Trouble};
+use stackbout_bots::{Bot, BotError, BotFactory, Seating};
+use stackbout_engine::{Game, Name, Placement, View};
+use stackbout_protocol::{
+    Code, Outcome, Refusal, Reply, Request, Start, Table, Turn, VERSION, Welcome,
+};
+
+/// Illegal placements and stray lines that are forgiven in one turn.
+const RETRIES: usize = 3;
+/// The wait for a placement in a game without clocks, where a hung program must still end.
+const UNTIMED: Duration = Duration::from_secs(60);
+
+/// A command that starts a bot. It runs with the user's own rights, without a shell.
+#[derive(Clone, Debug)]
+pub struct Program {
+    words: Vec<String>,
+    stderr: Stderr,
+    startup: Duration,
+}
+
+/// What becomes of a program's error output. Its last lines are always kept for messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stderr {
+    Show,
+    Hide,
+}
+
+/// Text that is no command.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the command is empty or has an unclosed quote; write it as in `exec:python3 bot.py`")]
+pub struct CommandError;
+
+impl Program {
+    /// Splits `command` into words as a shell would.
+    pub fn new(command: &str, stderr: Stderr) -> Result<Self, CommandError> {
+        let words = shell_words::split(command).ok().filter(|words| !words.is_empty());
+        Ok(Self { words: words.ok_or(CommandError)?, stderr, startup: Duration::from_secs(10) })
+    }
+
+    /// How long it may take from launch to `join`, which no turn's clock pays for.
+    #[must_use]
+    pub fn with_startup(self, startup: Duration) -> Self {
+        Self { startup, ..self }
+    }
+
+    /// Starts the program and waits for its `join`. The bot's first match then begins at once.
+    pub fn launch(&self) -> Result<Box<dyn Bot>, BotError> {
+        let mut running = self.idle();
+        running.child()?;
+        Ok(Box::new(running))
+    }
+
+    fn idle(&self) -> Running {
+        Running { program: self.clone(), child: None, names: Vec::new(), number: 0, turn: 0 }
+    }
+}
+
+impl BotFactory for Program {
+    fn build(&self) -> Box<dyn Bot> {
+        Box::new(self.idle())
+    }
+}
+
+/// A program at play. It is started when first needed, and again after any failure.
+struct Running {
+    program: Program,
+    child: Option<Child>,
+    names: Vec<Name>,
+    number: u64,
+    turn: u64,
+}
+
+impl Running {
+    fn child(&mut self) -> Result<&mut Child, BotError> {
+        let child = match self.child.take() {
+            Some(child) => child,
+            None => greet(&self.program)?,
+        };
+        Ok(self.child.insert(child))
+    }
+}
+
+fn greet(program: &Program) -> Result<Child, BotError> {
+    let mut child = Child::spawn(&program.words, program.stderr)?;
+    let deadline = Instant::now() + program.startup;
+    let join = loop {
+        match child.receive(deadline) {
+            Ok(Request::Join(join)) => break join,
+            Ok(_) => {}
+            Err(trouble) => return Err(child.explain(trouble, "`join`", program.startup)),
+        }
+    };
+    if join.version != VERSION {
+        let versions =
+            format!("it speaks protocol version {}, and this stackbout {VERSION}", join.version);
+        return Err(BotError::Failed(versions));
+    }
+    let (room, token) = ("exec".to_owned(), String::new());
+    child.send(&Reply::Welcome(Welcome {
+        version: VERSION,
+        name: join.name,
+        room,
+        token,
+        grace_ms: 0,
+    }));
+    Ok(child)
+}
+
+/// Reads until the program makes a legal placement, telling it of each mistake as a server would.
+fn await_placement(
+    child: &mut Child,
+    view: &View,
+    turn: u64,
+    allowed: Duration,
+) -> Result<Placement, BotError> {
+    let (deadline, mut mistakes) = (Instant::now() + allowed, 0);
+    loop {
+        let refusal = match child.receive(deadline) {
+            Ok(Request::Place(place)) if place.turn != turn => Refusal::new(
+                Code::WrongTurn,
+                format!("`turn` is {}, but the open turn is {turn}", place.turn),
+            ),
+            Ok(Request::Place(place)) => {
+                let placement = place.placement().map_err(|why| why.to_string());
+                let judge = |it| {
+                    view.game().check(view.rules(), it).map(|()| it).map_err(|why| why.to_string())
+                };
+                match placement.and_then(judge) {
+                    Ok(placement) => return Ok(placement),
+                    Err(why) => {
+                        Refusal::new(Code::Illegal, format!("{:?} is illegal: {why}", place.cells))
+                    }
+                }
+            }
+            Ok(_) => continue,
+            Err(Trouble::Malformed(malformed))
+                if mistakes < RETRIES && !Refusal::from(malformed.clone()).closing =>
+            {
+                malformed.into()
+            }
+            Err(Trouble::Silent) if let Some(last) = child.last_refusal.take() => {
+                return Err(BotError::Illegal(format!(
+                    "it did not try again after this error: {last}"
+                )));
+            }
+            Err(trouble) => return Err(child.explain(trouble, "`place`", allowed)),
+        };
+        mistakes += 1;
+        if mistakes > RETRIES {
+            return Err(BotError::Illegal(format!(
+                "it made {mistakes} mistakes in one turn, the last: {refusal}"
+            )));
+        }
+        child.send(&refusal.into());
+    }
+}
+
+impl Bot for Running {
+    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
+        // A program may play one match and exit; then it is simply started again.
+        if self.child.as_mut().is_some_and(Child::has_exited) {
+            self.child = None;
+        }
+        (self.names, self.number) = (seating.names.clone(), self.number + 1);
+        let start = Start {
+            number: self.number,
+            seat: Some(seating.seat as u8),
+            players: seating.names.iter().map(Name::to_string).collect(),
+            rules: seating.rules.settings().into(),
+            seed: seating.seed,
+        };
+        self.child()?.send(&Reply::Start(start));
+        Ok(())
+    }
+
+    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+        let table = Arc::new(Table::plain(&self.names, view.games()));
+        let turn = Turn::new(self.number, self.turn, view.seat(), view.time_left(), table);
+        self.turn += 1;
+        let child = self.child()?;
+        let (number, allowed) = (turn.turn, view.time_left().unwrap_or(UNTIMED));
+        child.send(&Reply::Turn(turn));
+        await_placement(child, view, number, allowed).inspect_err(|_| self.child = None)
+    }
+
+    fn finish(&mut self, games: &[Game]) {
+        if let Some(child) = &mut self.child {
+            let table = Arc::new(Table::plain(&self.names, games));
+            child.send(&Reply::Result(Outcome::new(self.number, None, table)));
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Messages in bincode: a kind of two bytes, big-endian, and then that kind's payload.
+//!
+//! bincode describes nothing about itself, so a released kind's payload never changes. Something
+//! new gets a new kind, which older readers pass over.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bincode::{Decode, Encode};
+use stackbout_engine::{Finish, Game, Garbage, GarbageRow, Name, Picture, Piece, SeatCount, Size};
+
+use crate::{Outcome, Reply, Request, Seat, Table, Turn, Update};
+
+/// Bounds what a forged length can make the decoder allocate.
+const DECODE_LIMIT: usize = 4 << 20;
+
+#[derive(Encode, Decode)]
+struct WireTable {
+    width: u8,
+    height: u8,
+    seats: Vec<WireSeat>,
+}
+
+#[derive(Encode, Decode)]
+struct WireSeat {
+    name: String,
+    /// See `Picture::packed_rows`.
+    rows: Vec<u64>,
+    queue: Vec<u8>,
+    hold: Option<u8>,
+    /// When due, and the holes.
+    incoming: Vec<(u64, u16)>,
+    /// Pieces, lines, score and attack.
+    tally: [u64; 4],
+    /// Place and ending.
+    finish: Option<(u8, String)>,
+    thinking: bool,
+    away: bool,
+}
+
+impl WireTable {
+    fn of(table: &Table) -> Self {
+        let size = table.games().first().map_or(Size::STANDARD, |game| game.board.size());
+        let number = |piece: &Piece| piece.index() as u8;
+        let seat = |(seat, game): (&Seat, &Game)| WireSeat {
+            name: seat.name.as_str().to_owned(),
+            rows: seat.picture.packed_rows().to_vec(),
+            queue: game.queue.iter().map(number).collect(),
+            hold: game.hold.as_ref().map(number),
+            incoming: game.incoming.iter().map(|it| (it.due, it.row.holes())).collect(),
+            tally: [game.tally.pieces, game.tally.lines, game.tally.score, game.tally.attack],
+            finish: game.finish.map(|it| (it.place as u8, it.ending.to_string())),
+            thinking: seat.thinking,
+            away: seat.away,
+        };
+        Self {
+            width: size.width() as u8,
+            height: size.height() as u8,
+            seats: table.iter().map(seat).collect(),
+        }
+    }
+
+    fn checked(self) -> Option<Arc<Table>> {
+        let size = Size::new(self.width.into(), self.height.into()).ok()?;
+        SeatCount::new(self.seats.len())?;
+        self.seats
+            .into_iter()
+            .map(|seat| seat.checked(size))
+            .collect::<Option<Table>>()
+            .map(Arc::new)
+    }
+}
+
+impl WireSeat {
+    fn checked(self, size: Size) -> Option<(Seat, Game)> {
+        let piece = |number: u8| Piece::from_index(number.into());
+        let garbage =
+            |(due, holes)| Some(Garbage { due, row: GarbageRow::from_holes(size, holes)? });
+        let picture = Picture::from_packed_rows(size, self.rows);
+        let mut game = Game::new(size);
+        game.board = picture.board();
+        game.queue = self.queue.into_iter().map(piece).collect::<Option<_>>()?;
+        game.hold = self.hold.and_then(piece);
+        game.incoming = self.incoming.into_iter().map(garbage).collect::<Option<_>>()?;
+        [game.tally.pieces, game.tally.lines, game.tally.score, game.tally.attack] = self.tally;
+        game.finish = self.finish.map(|(place, ending)| Finish {
+            place: place.into(),
+            // An ending from a later release still means that the seat is out.
+            ending: ending.parse().unwrap_or(stackbout_engine::Ending::Left),
+        });
+        let name = self.name.parse().unwrap_or_else(|_| Name::lossy(&self.name));
+        Some((Seat { name, picture, thinking: self.thinking, away: self.away }, game))
+    }
+}
+
+fn put(out: &mut Vec<u8>, kind: u16, payload: impl Encode) {
+    out.extend(kind.to_be_bytes());
+    // Writing to a vector cannot fail.
+    let _ = bincode::encode_into_std_write(payload, out, bincode::config::standard());
+}
+
+fn get<T: Decode<()>>(payload: &[u8]) -> Option<T> {
+    let config = bincode::config::standard().with_limit::<DECODE_LIMIT>();
+    let (value, used) = bincode::decode_from_slice(payload, config).ok()?;
+    (used == payload.len()).then_some(value)
+}
+
+fn split(message: &[u8]) -> Option<(u16, &[u8])> {
+    message.split_first_chunk().map(|(kind, payload)| (u16::from_be_bytes(*kind), payload))
+}
+
+pub(crate) fn put_request(out: &mut Vec<u8>, request: &Request) {
+    match request {
+        Request::Unknown => put(out, 0, ()),
+        Request::Join(join) => put(out, 1, join),
+        Request::Place(place) => put(out, 2, place),
+        Request::List => put(out, 3, ()),
+        Request::Ready { ready } => put(out, 4, ready),
+        Request::Fill { bot } => put(out, 5, bot),
+        Request::Begin => put(out, 6, ()),
+        Request::Pause { paused } => put(out, 7, paused),
+        Request::Leave => put(out, 8, ()),
+        Request::Ping => put(out, 9, ()),
+    }
+}
+
+pub(crate) fn get_request(message: &[u8]) -> Option<Request> {
+    let (kind, payload) = split(message)?;
+    match kind {
+        1 => get(payload).map(Request::Join),
+        2 => get(payload).map(Request::Place),
+        3 => get(payload).map(|()| Request::List),
+        4 => get(payload).map(|ready| Request::Ready { ready }),
+        5 => get(payload).map(|bot| Request::Fill { bot }),
+        6 => get(payload).map(|()| Request::Begin),
+        7 => get(payload).map(|paused| Request::Pause { paused }),
+        8 => get(payload).map(|()| Request::Leave),
+        9 => get(payload).map(|()| Request::Ping),
+        _ => Some(Request::Unknown),
+    }
+}
+
+pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
+    match reply {
+        Reply::Unknown => put(out, 0, ()),
+        Reply::Welcome(welcome) => put(out, 1, welcome),
+        Reply::Turn(Turn { number, turn, seat, time_left, table }) => {
+            let millis = time_left.map(|left| left.as_millis() as u64);
+            put(out, 2, (number, turn, *seat as u8, millis, WireTable::of(table)));
+        }
+        Reply::Error(refusal) => put(out, 3, refusal),
+        Reply::Result(Outcome { number, seed, table, wins, series_over }) => {
+            put(out, 4, (number, seed, WireTable::of(table), wins, series_over));
+        }
+        Reply::Start(start) => put(out, 5, start),
+        Reply::Update(Update { number, table }) => put(out, 6, (number, WireTable::of(table))),
+        Reply::Room(room) => put(out, 7, &**room),
+        Reply::Rooms(rooms) => put(out, 8, rooms),
+        Reply::Pong => put(out, 9, ()),
+    }
+}
+
+pub(crate) fn get_reply(message: &[u8]) -> Option<Reply> {
+    let (kind, payload) = split(message)?;
+    match kind {
+        1 => get(payload).map(Reply::Welcome),
+        2 => {
+            let (number, turn, seat, millis, table): (_, _, u8, Option<_>, WireTable) =
+                get(payload)?;
+            let table = table.checked().filter(|table| usize::from(seat) < table.games().len())?;
+            Some(Reply::Turn(Turn::new(
+                number,
+                turn,
+                seat.into(),
+                millis.map(Duration::from_millis),
+                table,
+            )))
+        }
+        3 => get(payload).map(Reply::Error),
+        4 => {
+            let (number, seed, table, wins, series_over): (_, _, WireTable, Vec<u32>, _) =
+                get(payload)?;
+            let table = table.checked().filter(|table| table.games().len() == wins.len())?;
+            Some(Reply::Result(Outcome { number, seed, table, wins, series_over }))
+        }
+        5 => get(payload).map(Reply::Start),
+        6 => {
+            let (number, table): (_, WireTable) = get(payload)?;
+            Some(Reply::Update(Update::new(number, table.checked()?)))
+        }
+        7 => get(payload).map(Arc::new).map(Reply::Room),
+        8 => get(payload).map(Reply::Rooms),
+        9 => get(payload).map(|()| Reply::Pong),
+        _ => Some(Reply::Unknown),
+    }
+}

@@ -1,0 +1,163 @@
+//! The server's messages as JSON. Keys may be added, but never removed or changed.
+
+use serde::Serialize;
+use stackbout_engine::{Game, Piece, Size};
+
+use crate::{Outcome, Refusal, Reply, RoomInfo, Seat, Start, Table, Welcome};
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line<'a> {
+    Welcome(&'a Welcome),
+    Room(&'a RoomInfo),
+    Rooms {
+        rooms: &'a [RoomInfo],
+    },
+    Start(&'a Start),
+    Turn {
+        turn: u64,
+        r#match: u64,
+        round: u64,
+        time_left_ms: Option<u128>,
+        #[serde(flatten)]
+        own: Option<SeatLine<'a>>,
+        moves: Vec<[(usize, usize); 4]>,
+        opponents: Vec<SeatLine<'a>>,
+    },
+    Update {
+        r#match: u64,
+        round: u64,
+        seats: Vec<SeatLine<'a>>,
+    },
+    Result {
+        r#match: u64,
+        seed: Option<u64>,
+        series_over: bool,
+        standings: Vec<Standing<'a>>,
+    },
+    Error(&'a Refusal),
+    Pong,
+    Unknown,
+}
+
+#[derive(Serialize)]
+struct SeatLine<'a> {
+    seat: usize,
+    name: &'a str,
+    board: Vec<String>,
+    piece: Option<char>,
+    next: Vec<char>,
+    hold: Option<char>,
+    incoming: Vec<Incoming>,
+    #[serde(flatten)]
+    counts: Counts,
+    place: Option<usize>,
+    thinking: bool,
+    away: bool,
+}
+
+#[derive(Serialize)]
+struct Incoming {
+    /// It rises after this many more placements.
+    after: u64,
+    holes: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct Counts {
+    pieces: u64,
+    lines: u64,
+    score: u64,
+    attack: u64,
+}
+
+#[derive(Serialize)]
+struct Standing<'a> {
+    name: &'a str,
+    place: Option<usize>,
+    seat: usize,
+    ending: Option<&'static str>,
+    #[serde(flatten)]
+    counts: Counts,
+    wins: u32,
+}
+
+fn counts(Game { tally, .. }: &Game) -> Counts {
+    Counts { pieces: tally.pieces, lines: tally.lines, score: tally.score, attack: tally.attack }
+}
+
+fn seat_line<'a>((number, (seat, game)): (usize, (&'a Seat, &Game))) -> SeatLine<'a> {
+    let incoming = game.incoming.iter().map(|garbage| Incoming {
+        after: garbage.due.saturating_sub(game.tally.pieces),
+        holes: (0..Size::MAX_WIDTH).filter(|&x| garbage.row.has_hole(x)).collect(),
+    });
+    SeatLine {
+        seat: number,
+        name: seat.name.as_str(),
+        board: seat.picture.rows(),
+        piece: game.piece().map(Piece::letter),
+        next: game.queue.iter().skip(1).map(|piece| piece.letter()).collect(),
+        hold: game.hold.map(Piece::letter),
+        incoming: incoming.collect(),
+        counts: counts(game),
+        place: game.finish.map(|finish| finish.place),
+        thinking: seat.thinking,
+        away: seat.away,
+    }
+}
+
+fn seat_lines(table: &Table) -> Vec<SeatLine<'_>> {
+    table.iter().enumerate().map(seat_line).collect()
+}
+
+fn standings(Outcome { table, wins, .. }: &Outcome) -> Vec<Standing<'_>> {
+    let standing = |seat: usize| Standing {
+        name: table.seats()[seat].name.as_str(),
+        place: table.games()[seat].finish.map(|finish| finish.place),
+        seat,
+        ending: table.games()[seat].finish.map(|finish| finish.ending.word()),
+        counts: counts(&table.games()[seat]),
+        wins: wins.get(seat).copied().unwrap_or(0),
+    };
+    table.ranking().into_iter().map(standing).collect()
+}
+
+/// Appends the message without a line end.
+pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
+    let line = match reply {
+        Reply::Welcome(welcome) => Line::Welcome(welcome),
+        Reply::Room(room) => Line::Room(room),
+        Reply::Rooms(rooms) => Line::Rooms { rooms },
+        Reply::Start(start) => Line::Start(start),
+        Reply::Turn(turn) => {
+            let mut opponents = seat_lines(&turn.table);
+            let game = turn.table.games().get(turn.seat);
+            let drops = game.and_then(|game| Some(game.board.drops(game.piece()?)));
+            Line::Turn {
+                turn: turn.turn,
+                r#match: turn.number,
+                round: turn.table.round(),
+                time_left_ms: turn.time_left.map(|left| left.as_millis()),
+                own: game.map(|_| opponents.remove(turn.seat)),
+                moves: drops.into_iter().flatten().map(|drop| drop.cells()).collect(),
+                opponents,
+            }
+        }
+        Reply::Update(update) => Line::Update {
+            r#match: update.number,
+            round: update.table.round(),
+            seats: seat_lines(&update.table),
+        },
+        Reply::Result(outcome) => Line::Result {
+            r#match: outcome.number,
+            seed: outcome.seed,
+            series_over: outcome.series_over,
+            standings: standings(outcome),
+        },
+        Reply::Error(refusal) => Line::Error(refusal),
+        Reply::Pong => Line::Pong,
+        Reply::Unknown => Line::Unknown,
+    };
+    // Writing to a vector cannot fail, and all keys are strings.
+    let _ = serde_json::to_writer(out, &line);
+}

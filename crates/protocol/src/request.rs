@@ -1,0 +1,126 @@
+//! What clients say. None of it has been checked.
+//!
+//! The structs here are also the bincode payloads, so their fields never change.
+
+use bincode::{Decode, Encode};
+use serde::Deserialize;
+use stackbout_engine::{NotAPiece, Placement};
+
+use crate::{Pairs, VERSION};
+
+/// A message from a client.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Request {
+    /// Enters a room. A connection enters one room, once.
+    Join(Box<Join>),
+    Place(Place),
+    /// Asks for [`Reply::Rooms`](crate::Reply::Rooms), before or after joining.
+    List,
+    /// A person is ready for a match or a rematch, or no longer.
+    Ready {
+        #[serde(default = "yes")]
+        ready: bool,
+    },
+    /// The host gives the empty seats to one of the server's bots.
+    Fill {
+        bot: String,
+    },
+    /// The host starts with the seats that are taken.
+    Begin,
+    /// A person stops the clocks, or starts them again, where the room is `pausable`.
+    Pause {
+        #[serde(default = "yes")]
+        paused: bool,
+    },
+    /// Gives up the seat at once, without a grace period, and ends the connection.
+    Leave,
+    Ping,
+    /// A kind from a later release, which is ignored.
+    #[serde(other)]
+    Unknown,
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// Asks for a seat: by default in the server's main room.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Encode, Decode)]
+#[serde(default)]
+pub struct Join {
+    pub version: u32,
+    pub name: String,
+    pub room: Option<String>,
+    pub password: Option<String>,
+    /// From an earlier [`Welcome`](crate::Welcome), to get that seat back.
+    pub token: Option<String>,
+    /// People say when they are ready, see every board move, and have no cap on their speed.
+    pub person: bool,
+    /// Takes no seat.
+    pub watch: bool,
+    /// Any open room will do, or a new one.
+    pub quick: bool,
+    /// Gives up the seat after this many matches.
+    pub matches: Option<u64>,
+    /// Opens `room` with these rules and room settings, locked by `password` if there is one.
+    pub create: Option<Pairs>,
+}
+
+impl Default for Join {
+    fn default() -> Self {
+        Self::named("")
+    }
+}
+
+impl Join {
+    /// A bot's request for a seat in the main room.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self {
+            version: VERSION,
+            name: name.into(),
+            room: None,
+            password: None,
+            token: None,
+            person: false,
+            watch: false,
+            quick: false,
+            matches: None,
+            create: None,
+        }
+    }
+}
+
+impl From<Join> for Request {
+    fn from(join: Join) -> Self {
+        Self::Join(Box::new(join))
+    }
+}
+
+/// The answer to a [`Turn`](crate::Turn).
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Encode, Decode)]
+pub struct Place {
+    pub turn: u64,
+    /// `[x, y]` of the four cells, in any order.
+    pub cells: Vec<[i64; 2]>,
+    #[serde(default)]
+    pub hold: bool,
+}
+
+impl Place {
+    pub fn new(turn: u64, placement: Placement) -> Self {
+        let cells = placement.cells().map(|(x, y)| [x as i64, y as i64]).into();
+        Self { turn, cells, hold: placement.hold() }
+    }
+
+    pub fn placement(&self) -> Result<Placement, NotAPiece> {
+        Ok(Placement::from_cells(&self.cells)?.with_hold(self.hold))
+    }
+}
+
+impl From<Place> for Request {
+    fn from(place: Place) -> Self {
+        Self::Place(place)
+    }
+}
