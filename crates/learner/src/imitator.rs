@@ -71,3 +71,82 @@ impl Bot for Imitator {
         self.skill.choose(view).ok_or_else(|| self.never_saw(view.piece()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use stackbout_engine::{Board, Game, Stream};
+
+    use super::*;
+    use crate::testing::{lessons, rules, trained};
+
+    #[test]
+    fn another_width_or_piece_is_refused_with_the_remedy() {
+        let mut imitator = trained("width=8 pieces=IOT max_pieces=90", false).model.imitator();
+        let mut start = |changes| imitator.start(&Seating::solo(rules(changes), 0));
+        let unsuited = |why: &str| Err(BotError::Unsuited(why.to_owned()));
+        assert_eq!(start("width=8 pieces=IT height=7 previews=0"), Ok(()));
+        assert_eq!(
+            start("pieces=IOT"),
+            unsuited(
+                "this model learned on boards 8 wide, not 10; play with --width 8, or train on \
+                 games 10 wide"
+            )
+        );
+        assert_eq!(
+            start("width=8 pieces=IZ"),
+            unsuited(
+                "this model never saw the piece Z; play with --pieces IOT, or train on games that \
+                 have it"
+            )
+        );
+    }
+
+    #[test]
+    fn it_plays_legally_and_loses_only_when_every_placement_does() {
+        let mut stream = Stream::new(5, 0);
+        let (mut lost, mut tucked) = (0, 0);
+        for filter in [false, true] {
+            let mut imitator = trained("max_pieces=300", filter).model.imitator();
+            for changes in ["height=4", "height=4 overflow=lenient", "height=3 previews=0"] {
+                let rules = rules(changes);
+                for _ in 0..600 {
+                    let board = Board::from_columns(rules.size, (0..10).map(|_| stream.next_u64()));
+                    let game = Game::on(board, [Piece::ALL[stream.below(7)]]);
+                    let loses = |placement| {
+                        let mut game = game.clone();
+                        game.place(&rules, placement).unwrap();
+                        game.board.overflows()
+                    };
+                    let view = View::solo(&rules, &game).unwrap();
+                    let choice = imitator.choose(&view).unwrap();
+                    assert_eq!(
+                        loses(choice),
+                        view.placements().into_iter().all(loses),
+                        "{board:?}"
+                    );
+                    lost += usize::from(loses(choice));
+                    tucked += usize::from(!board.is_drop(choice));
+                }
+            }
+        }
+        assert!(lost > 100 && tucked > 0, "{lost} lost and {tucked} tucked");
+    }
+
+    #[test]
+    fn the_preview_counts_only_if_the_teacher_had_one() {
+        let positions = lessons("max_pieces=200", 1, 2).remove(0);
+        let swayed = |changes| {
+            let mut imitator = trained(changes, false).model.imitator();
+            let is_swayed = |game: &Game| {
+                let [one, other] = [Piece::O, Piece::S].map(|next| {
+                    let game = Game::on(game.board, [game.queue[0], next]);
+                    imitator.choose(&View::solo(&positions.rules, &game).unwrap())
+                });
+                one != other
+            };
+            positions.decisions.iter().map(|it| &it.game).any(is_swayed)
+        };
+        assert!(swayed("max_pieces=300"));
+        assert!(!swayed("max_pieces=300 previews=0"));
+    }
+}

@@ -87,3 +87,34 @@ impl fmt::Display for Fingerprint {
         write!(f, "{:016x}", self.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::lessons;
+
+    #[test]
+    fn each_seat_is_a_lesson_and_all_share_the_deal() {
+        let duel = lessons("max_pieces=40", 2, 1);
+        let seats: Vec<_> =
+            duel.iter().map(|it| (it.player.as_str(), it.decisions.len())).collect();
+        assert_eq!(seats, [("p0", 40), ("p1", 40)]);
+        assert_eq!(duel[0].deal, duel[1].deal);
+        assert_eq!(duel[0].deal, lessons("max_pieces=90", 1, 1)[0].deal, "the same seed again");
+        assert_ne!(duel[0].deal, lessons("max_pieces=40", 1, 2)[0].deal);
+    }
+
+    #[test]
+    fn a_fingerprint_follows_the_play_and_not_the_names() {
+        let lesson = lessons("max_pieces=40", 1, 1).remove(0);
+        let mut other = lesson.clone();
+        std::mem::swap(&mut other.name, &mut other.player);
+        assert_eq!(other.fingerprint(), lesson.fingerprint());
+        other.decisions[39].placement = other.decisions[0].placement;
+        assert_ne!(other.fingerprint(), lesson.fingerprint());
+    }
+
+    #[test]
+    fn the_hash_is_fnv_1a() {
+        assert_eq!(super::Fingerprint::of("foobar".bytes()).to_string(), "85944171f73967e8");
+    }
+}

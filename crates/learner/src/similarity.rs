@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use stackbout_bots::{Bot, BotError, BotFactory, Seating};
-use stackbout_engine::View;
+use stackbout_engine::{View, bot_seed};
 
 use crate::lesson::Example;
 use crate::progress::Meter;
@@ -52,7 +52,7 @@ pub fn similarity(
     let (meter, agreed) = (Meter::new(decisions as u64, progress), AtomicUsize::new(0));
     let sit = |lesson: &Lesson| {
         let mut bot = bot.build();
-        bot.start(&Seating::solo(lesson.rules, lesson.deal.0))?;
+        bot.start(&Seating::solo(lesson.rules, bot_seed(lesson.deal.0, 0)))?;
         for batch in lesson.decisions.chunks(BATCH) {
             for decision in batch {
                 let agrees = agrees(bot.as_mut(), Example { rules: &lesson.rules, decision })?;
@@ -71,4 +71,40 @@ pub fn similarity(
 pub(crate) fn agrees(bot: &mut dyn Bot, example: Example) -> Result<bool, BotError> {
     let Some(view) = View::solo(example.rules, &example.decision.game) else { return Ok(false) };
     Ok(bot.choose(&view)?.cells() == example.decision.placement.cells())
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_bots::{Random, Weights};
+    use stackbout_engine::{Game, Piece};
+
+    use super::*;
+    use crate::testing::{drawn, lessons, trained};
+
+    #[test]
+    fn a_teacher_agrees_with_itself_and_chance_does_not() {
+        let games = [lessons("max_pieces=200", 1, 1), lessons("max_pieces=100", 1, 2)].concat();
+        let own = similarity(&Weights::DELLACHERIE, &games, &|_| ());
+        assert_eq!(own, Ok(Agreement { decisions: 300, agreed: 300 }));
+        assert!(similarity(&Random::default(), &games, &|_| ()).unwrap().agreed < 40);
+        assert_eq!(similarity(&Random::default(), &[], &|_| ()).unwrap().similarity(), None);
+    }
+
+    #[test]
+    fn a_tuck_is_a_miss_for_a_bot_that_only_drops() {
+        let mut games = lessons("max_pieces=10", 1, 1);
+        let (board, tuck) = drawn(&["##........", "oooo......"]);
+        games[0].decisions[4].game = Game::on(board, [Piece::I]);
+        games[0].decisions[4].placement = tuck;
+        let agreement = similarity(&Weights::DELLACHERIE, &games, &|_| ());
+        assert_eq!(agreement, Ok(Agreement { decisions: 10, agreed: 9 }));
+    }
+
+    #[test]
+    fn the_first_refusal_is_passed_on() {
+        let imitator = trained("max_pieces=200", false).model.imitator();
+        let games = [10, 8, 6].map(|it| lessons(&format!("width={it} max_pieces=5"), 1, 1));
+        let refusal = similarity(&imitator, &games.concat(), &|_| ()).unwrap_err();
+        assert!(refusal.to_string().contains("10 wide, not 8"), "{refusal}");
+    }
 }

@@ -116,3 +116,67 @@ impl fmt::Display for Split {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::testing::lessons;
+
+    fn games(lengths: &[usize], seats: usize) -> Vec<Lesson> {
+        let game = |(length, seed)| lessons(&format!("max_pieces={length}"), seats, seed);
+        lengths.iter().zip(1..).flat_map(game).collect()
+    }
+
+    fn turns(examples: &[Example]) -> BTreeSet<u64> {
+        examples.iter().map(|example| example.decision.game.tally.pieces).collect()
+    }
+
+    #[test]
+    fn the_seats_of_a_match_stay_together_and_the_seed_picks_the_matches() {
+        let all = games(&[40; 10], 2);
+        let mut picks = BTreeSet::new();
+        for seed in 0..5 {
+            let parts = Parts::of(&all, Share::FIFTH, seed);
+            assert_eq!(parts.split, Split::Games { held_out: 2, of: 10 });
+            assert_eq!((parts.training.len(), parts.held_out.len()), (640, 160));
+            let held_of = |lesson: &Lesson| {
+                parts.held_out.iter().filter(|it| std::ptr::eq(it.rules, &lesson.rules)).count()
+            };
+            let held: Vec<_> = all.iter().map(held_of).collect();
+            assert!(held.chunks(2).all(|seats| seats == [0, 0] || seats == [40, 40]), "{held:?}");
+            picks.insert(held);
+        }
+        assert!(picks.len() > 1);
+    }
+
+    #[test]
+    fn a_single_match_loses_the_same_last_stretch_of_every_seat() {
+        let all = games(&[100], 2);
+        let parts = Parts::of(&all, Share::FIFTH, 0);
+        assert_eq!(parts.split.to_string(), "the end of g1, after piece 80");
+        assert_eq!(turns(&parts.training), (0..80).collect());
+        assert_eq!(turns(&parts.held_out), (80..100).collect());
+        assert_eq!(parts.held_out.len(), 40);
+    }
+
+    #[test]
+    fn uneven_games_still_give_a_fair_amount_to_each_side() {
+        let held = |lengths: &[usize]| {
+            let all = games(lengths, 1);
+            let parts = Parts::of(&all, Share::FIFTH, 0);
+            (parts.split.to_string(), parts.held_out.len())
+        };
+        assert_eq!(held(&[50, 60]), ("1 of 2 games".to_owned(), 50));
+        assert_eq!(held(&[3, 195, 2]), ("the end of g2, after piece 155".to_owned(), 40));
+        assert_eq!(held(&[1]), ("nothing".to_owned(), 0));
+    }
+
+    #[test]
+    fn a_share_of_nothing_holds_nothing_out() {
+        let all = games(&[40; 3], 1);
+        let parts = Parts::of(&all, Share::NONE, 0);
+        assert_eq!((parts.split, parts.training.len()), (Split::Nothing, 120));
+    }
+}

@@ -104,3 +104,6 @@ fn compare(imitator: &Imitator, examples: &[Example], meter: &Meter) -> Agreemen
     };
     examples.par_chunks(BATCH).map(compare_batch).sum()
 }
+
+#[cfg(test)]
+mod tests;

@@ -186,3 +186,6 @@ impl StoredJudge {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

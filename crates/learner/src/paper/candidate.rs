@@ -54,3 +54,21 @@ impl Candidate {
         Inputs::new(features.levels(), patterns.map(|pattern| active.contains(pattern)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::drawn;
+
+    #[test]
+    fn the_filter_drops_what_was_never_made_unless_that_is_everything() {
+        let (board, made) = drawn(&["oo........", "oo........"]);
+        let position = Position { rules: &Rules::default(), board: &board, next: None };
+        let passing = |allowed: PatternSet| -> Vec<_> {
+            let candidates = position.candidates(board.drops(Piece::O), Some(&allowed));
+            candidates.iter().map(|it| it.placement).collect()
+        };
+        assert_eq!(passing(position.candidate(made).field.patterns().collect()), [made]);
+        assert_eq!(passing(PatternSet::default()).len(), 9);
+    }
+}

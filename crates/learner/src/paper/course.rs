@@ -1,5 +1,7 @@
 //! From a teacher's decisions to a judge for each piece.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use stackbout_engine::{Piece, Placement, Stream};
 use stackbout_record::Decision;
@@ -14,12 +16,12 @@ use crate::{Options, Stage, TrainError};
 
 /// With fewer examples, a piece has not been seen in enough places to learn anything of it.
 const MIN_EXAMPLES: usize = 10;
-/// linfa holds the kernel of every pair of rows, which for so many is 100 MB.
-const MAX_ROWS: usize = 5000;
+/// linfa holds the kernel of every pair of rows, which for so many is 64 MB.
+const MAX_ROWS: usize = 4000;
 /// Bounds the memory on a machine with many cores.
-const FITS_AT_ONCE: usize = 4;
+const FITS_AT_ONCE: usize = 6;
 /// How many of the placements that the teacher passed over are set against each choice.
-const RIVALS: usize = 3;
+const RIVALS: usize = 2;
 
 /// The examples that the method can learn from, by the piece that was placed.
 pub(crate) struct Course<'a> {
@@ -148,7 +150,9 @@ impl Topic<'_> {
                 chosen,
             })
         });
-        rows.take(MAX_ROWS).collect()
+        // Rows are dear, and common placements would fill them with copies of each other.
+        let mut seen = HashSet::new();
+        rows.filter(|row| seen.insert(*row)).take(MAX_ROWS).collect()
     }
 }
 
@@ -182,4 +186,56 @@ fn rivals(example: Example, filter: Option<&PatternSet>) -> Vec<Candidate> {
     let mut candidates = position.candidates(position.board.drops(chosen.piece()), filter);
     candidates.retain(|candidate| candidate.placement != chosen);
     candidates
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_engine::{Game, Rules};
+
+    use super::*;
+    use crate::testing::{board, drawn, lessons};
+
+    fn decision(rows: &[&str], queue: &[Piece]) -> Decision {
+        let (board, placement) = drawn(rows);
+        Decision { seat: 0, game: Game::on(board, queue.iter().copied()), placement }
+    }
+
+    #[test]
+    fn tucks_and_losing_placements_teach_nothing() {
+        let board = board(&["#...."; 20]);
+        let mut losing = decision(&["oooo."], &[Piece::I]);
+        (losing.game.board, losing.placement) =
+            (board, board.drop(losing.placement.shape(), 0).unwrap());
+        let tuck = decision(&["#....", "oooo."], &[Piece::I]);
+        let sound = decision(&["oooo.", "#...."], &[Piece::I]);
+        let rules = &Rules::default();
+        let course = Course::new(
+            [&losing, &tuck, &sound].map(|decision| Example { rules, decision }).into_iter(),
+        );
+        let kept: Vec<_> = course.by_piece.iter().flatten().map(|it| it.decision).collect();
+        assert_eq!(kept, [&sound]);
+    }
+
+    #[test]
+    fn a_hold_is_an_example_of_the_piece_that_was_placed() {
+        let rules = &Rules::default();
+        let mut held = decision(&["oooo."], &[Piece::T, Piece::I, Piece::S]);
+        held.placement = held.placement.with_hold(true);
+        let example = Example { rules, decision: &held };
+        assert_eq!(Course::new([example].into_iter()).by_piece[Piece::I.index()].len(), 1);
+        assert_eq!((position(example).next, rivals(example, None).len()), (Some(Piece::S), 6));
+
+        held.game = Game::on(held.game.board, [Piece::T, Piece::Z]);
+        held.game.hold = Some(Piece::I);
+        assert_eq!(position(Example { rules, decision: &held }).next, Some(Piece::Z));
+    }
+
+    #[test]
+    fn much_play_gives_no_more_rows_than_memory_allows_and_none_twice() {
+        let lessons = lessons("max_pieces=40000", 1, 1);
+        let course = Course::new(lessons[0].examples());
+        let topic = course.topics().find(|topic| topic.piece == Piece::L).unwrap();
+        let rows = topic.worksheet(&Options::default()).rows;
+        assert_eq!((rows.len(), rows.iter().collect::<HashSet<_>>().len()), (MAX_ROWS, MAX_ROWS));
+    }
 }

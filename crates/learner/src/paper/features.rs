@@ -127,3 +127,6 @@ fn fits_for_next(position: &Position, surface: &Surface) -> usize {
         None => pieces().map(|piece| surface.snug_fits(piece)).sum::<usize>() / pieces().count(),
     }
 }
+
+#[cfg(test)]
+mod tests;

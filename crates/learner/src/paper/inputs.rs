@@ -5,7 +5,7 @@ use super::patterns::TELLING;
 ///
 /// Bit `i` says that feature `i` is at least 0.5, bit `19 + i` that it is 1, and bit `38 + i` that
 /// pattern `i` is active.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Inputs(u64);
 
 const ALL_FEATURES: u64 = (1 << FEATURES) - 1;
@@ -46,5 +46,32 @@ impl Inputs {
         let whole_features = differ & differ >> FEATURES & ALL_FEATURES;
         let patterns = differ >> (2 * FEATURES);
         (differ.count_ones() + 2 * whole_features.count_ones() + 3 * patterns.count_ones()) as u8
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_engine::Stream;
+
+    use super::*;
+
+    #[test]
+    fn packing_keeps_the_values_and_their_distances() {
+        let mut stream = Stream::new(1, 0);
+        let mut draw = || {
+            let levels = [(); FEATURES].map(|()| stream.below(3));
+            let active = [(); TELLING].map(|()| stream.below(2) == 1);
+            let inputs =
+                Inputs::new(levels.map(|it| [Level::Low, Level::Middle, Level::High][it]), active);
+            let values = [&levels.map(|it| it as f32 / 2.0)[..], &active.map(f32::from)].concat();
+            assert_eq!(inputs.values()[..], values);
+            assert_eq!(Inputs::from_bits(inputs.bits()), Some(inputs));
+            (inputs, values)
+        };
+        for _ in 0..200 {
+            let (one, other) = (draw(), draw());
+            let squared: f32 = one.1.iter().zip(other.1).map(|(a, b)| (a - b).powi(2)).sum();
+            assert_eq!(f32::from(one.0.quarters_from(other.0)), 4.0 * squared);
+        }
     }
 }

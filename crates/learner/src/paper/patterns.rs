@@ -138,3 +138,72 @@ impl Census {
         std::array::from_fn(|rank| Pattern(ranked[rank].1))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::drawn;
+
+    /// The windows from the bottom left, each as its upper and its lower row.
+    fn windows(rows: &[&str]) -> Vec<String> {
+        let (board, placement) = drawn(rows);
+        let row = |cells: u16| -> String {
+            (0..WIDTH).map(|x| if cells >> x & 1 == 1 { '#' } else { '.' }).collect()
+        };
+        let draw = |Pattern(code)| format!("{}/{}", row(code >> WIDTH), row(code));
+        SmallField::around(placement, &board).patterns().map(draw).collect()
+    }
+
+    #[test]
+    fn the_wall_and_the_floor_are_filled() {
+        assert_eq!(
+            windows(&["oo....", "oo.#.."]),
+            [
+                "####./#####",
+                "###.#/#####",
+                "####./####.",
+                "###../###.#",
+                "##.../####.",
+                "#..../###.."
+            ]
+        );
+    }
+
+    #[test]
+    fn a_row_that_is_about_to_clear_is_still_there() {
+        assert_eq!(
+            windows(&["....o.", "....o.", "....o.", "####o#", "##.###"]),
+            ["#####/.####", "..#.#/#####", "..#.#/..#.#", "..#.#/..#.#", "....#/..#.#"]
+        );
+    }
+
+    #[test]
+    fn a_flat_i_has_four_windows_in_each_of_two_rows() {
+        assert_eq!(
+            windows(&["..oooo..", "#..#...#"]),
+            [
+                "..###/#..#.",
+                ".####/..#..",
+                "####./.#...",
+                "###../#...#",
+                "...../..###",
+                "...../.####",
+                "...../####.",
+                "...../###.."
+            ]
+        );
+    }
+
+    #[test]
+    fn patterns_rank_by_information_gain_and_then_by_code() {
+        let mut census = Census::new();
+        let mut add =
+            |codes: &[u16], chosen| census.add(codes.iter().map(|it| Pattern(*it)), chosen);
+        // 900 tells all, 700 and 800 tell some, and 500 is in every placement and tells nothing.
+        add(&[500, 900, 800, 800, 800], true);
+        add(&[500, 900], true);
+        add(&[500, 700], false);
+        add(&[500], false);
+        assert_eq!(census.most_telling().map(Pattern::code)[..5], [900, 700, 800, 0, 1]);
+    }
+}

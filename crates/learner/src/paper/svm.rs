@@ -10,14 +10,14 @@ use ndarray::Array2;
 use super::Inputs;
 
 /// What a misjudged placement costs.
-const C: f32 = 1.0;
+const C: f32 = 3.0;
 /// How fast likeness fades with the squared distance.
-const GAMMA: f32 = 0.1;
-/// When the solver stops.
+const GAMMA: f32 = 0.05;
+/// The solver stops once no row is further than this from where the optimum wants it.
 const TOLERANCE: f32 = 1e-2;
 
 /// A placement to learn from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Row {
     pub(super) inputs: Inputs,
     pub(super) chosen: bool,
@@ -47,8 +47,10 @@ impl Svm {
     /// Takes four bytes for every pair of rows while it runs.
     pub(super) fn fit(rows: &[Row]) -> Result<Self, String> {
         let mut merged = BTreeMap::<Inputs, f32>::new();
-        for (row, weight) in rows.iter().zip(weights(rows)?) {
-            *merged.entry(row.inputs).or_default() += weight;
+        if rows.iter().any(|row| !row.chosen) {
+            for (row, weight) in rows.iter().zip(solve(rows)?.alpha) {
+                *merged.entry(row.inputs).or_default() += weight;
+            }
         }
         let support = merged.into_iter().filter(|(_, weight)| *weight != 0.0).collect();
         Self::new(GAMMA, support).ok_or_else(|| "a weight is not finite".to_owned())
@@ -78,11 +80,8 @@ fn score(svm: &Svm, inputs: Inputs) -> f32 {
     score
 }
 
-/// The signed weight of each row, or none if the teacher never had a choice.
-fn weights(rows: &[Row]) -> Result<Vec<f32>, String> {
-    if rows.iter().all(|row| row.chosen) {
-        return Ok(Vec::new());
-    }
+/// The rows must be of both kinds. The result's `alpha` is the signed weight of each.
+fn solve(rows: &[Row]) -> Result<linfa_svm::Svm<f32, bool>, String> {
     let values = Array2::from(rows.iter().map(|row| row.inputs.values()).collect::<Vec<_>>());
     let dataset = Dataset::new(values, rows.iter().map(|row| row.chosen).collect());
     // Shrinking stays off: linfa-svm 0.8.1 panics in it after 1,000 iterations.
@@ -92,5 +91,38 @@ fn weights(rows: &[Row]) -> Result<Vec<f32>, String> {
         .eps(TOLERANCE)
         .shrinking(false)
         .fit(&dataset);
-    fitted.map(|svm| svm.alpha).map_err(|error| error.to_string())
+    fitted.map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::arr1;
+    use stackbout_engine::Stream;
+
+    use super::*;
+
+    #[test]
+    fn scores_equal_those_of_linfa() {
+        let mut stream = Stream::new(1, 0);
+        // Few of the bits vary, so that rows repeat and have to be merged.
+        let varying = 0b11 | 1 << 19 | 0b111 << 40;
+        let inputs = std::iter::repeat_with(|| stream.next_u64() & varying);
+        let row = |(inputs, index): (Inputs, u32)| Row {
+            inputs,
+            chosen: (inputs.bits().count_ones() > 3) != (index % 9 == 0),
+        };
+        let rows: Vec<_> = inputs.filter_map(Inputs::from_bits).zip(0..200).map(row).collect();
+        let (ours, theirs) = (Svm::fit(&rows).unwrap(), solve(&rows).unwrap());
+        assert!((1..theirs.nsupport()).contains(&ours.support.len()));
+        for Row { inputs, .. } in rows {
+            let expected = theirs.weighted_sum(&arr1(&inputs.values()));
+            assert!((ours.score(inputs) - expected).abs() < 1e-3);
+        }
+    }
+
+    #[test]
+    fn a_teacher_without_a_choice_teaches_no_preference() {
+        let rows = [Row { inputs: Inputs::from_bits(1).unwrap(), chosen: true }];
+        assert_eq!(Svm::fit(&rows).unwrap().support(), []);
+    }
 }
