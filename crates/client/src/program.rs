@@ -10,11 +10,9 @@ use child::{Child, Trouble};
 use stackbout_bots::{Bot, BotError, BotFactory, Seating};
 use stackbout_engine::{Game, Name, Placement, View};
 use stackbout_protocol::{
-    Code, Outcome, Refusal, Reply, Request, Start, Table, Turn, VERSION, Welcome,
+    Code, DEFAULT_RETRIES, Outcome, Refusal, Reply, Request, Start, Table, Turn, VERSION, Welcome,
 };
 
-/// Illegal placements and stray lines that are forgiven in one turn.
-const RETRIES: usize = 3;
 /// The wait for a placement in a game without clocks, where a hung program must still end.
 const UNTIMED: Duration = Duration::from_secs(60);
 
@@ -43,6 +41,12 @@ impl Program {
     pub fn new(command: &str, stderr: Stderr) -> Result<Self, CommandError> {
         let words = shell_words::split(command).ok().filter(|words| !words.is_empty());
         Ok(Self { words: words.ok_or(CommandError)?, stderr, startup: Duration::from_secs(10) })
+    }
+
+    /// The word that best names the bot: the script in `python3 -u ada.py --fast`.
+    pub fn script(&self) -> &str {
+        let file = self.words[1..].iter().find(|word| !word.starts_with('-') && word.contains('.'));
+        file.filter(|word| std::path::Path::new(word).is_file()).unwrap_or(&self.words[0])
     }
 
     /// How long it may take from launch to `join`, which no turn's clock pays for.
@@ -141,11 +145,6 @@ fn await_placement(
                 }
             }
             Ok(_) => continue,
-            Err(Trouble::Malformed(malformed))
-                if mistakes < RETRIES && !Refusal::from(malformed.clone()).closing =>
-            {
-                malformed.into()
-            }
             Err(Trouble::Silent) if let Some(last) = child.last_refusal.take() => {
                 return Err(BotError::Illegal(format!(
                     "it did not try again after this error: {last}"
@@ -154,7 +153,7 @@ fn await_placement(
             Err(trouble) => return Err(child.explain(trouble, "`place`", allowed)),
         };
         mistakes += 1;
-        if mistakes > RETRIES {
+        if mistakes > DEFAULT_RETRIES {
             return Err(BotError::Illegal(format!(
                 "it made {mistakes} mistakes in one turn, the last: {refusal}"
             )));

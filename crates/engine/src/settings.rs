@@ -57,6 +57,14 @@ impl Settings {
         table.iter().map(|setting| (setting.key, (setting.get)(from))).collect()
     }
 
+    /// Those settings in `table` whose values in `from` differ from those in `defaults`.
+    pub fn changed<T>(from: &T, defaults: &T, table: &[Setting<T>]) -> Self {
+        let mut changed = Self::of(from, table);
+        let defaults = Self::of(defaults, table);
+        changed.0.retain(|pair| !defaults.0.contains(pair));
+        changed
+    }
+
     /// These settings, overridden by `later`.
     #[must_use]
     pub fn and(mut self, later: &Self) -> Self {
@@ -99,6 +107,7 @@ impl Settings {
 /// Readers for the values of settings. Each fails with the remedy.
 pub mod parse {
     use std::ops::RangeInclusive;
+    use std::time::Duration;
 
     use super::{Display, FromStr};
 
@@ -115,6 +124,29 @@ pub mod parse {
             .ok_or_else(|| format!("give a whole number from {} to {}", range.start(), range.end()))
     }
 
+    /// A number such as `2.5`, in thousandths.
+    pub fn decimal(text: &str) -> Option<u64> {
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        let digits = format!("{whole}{fraction:0<3}");
+        let is_number = text.contains(|c: char| c.is_ascii_digit()) && fraction.len() <= 3;
+        digits.parse().ok().filter(|thousandths| is_number && *thousandths <= 1_000_000_000)
+    }
+
+    /// Reverses [`decimal`].
+    pub fn show_decimal(thousandths: u64) -> String {
+        let text = format!("{}.{:03}", thousandths / 1000, thousandths % 1000);
+        text.trim_end_matches('0').trim_end_matches('.').to_owned()
+    }
+
+    pub fn seconds(text: &str) -> Result<Duration, String> {
+        let millis = match text.strip_suffix("ms") {
+            Some(millis) => decimal(millis.trim_end()).map(|micros| micros.div_ceil(1000)),
+            None => decimal(text.trim_end_matches('s').trim_end()),
+        };
+        let remedy = "give seconds, such as 10 or 0.25, up to a million";
+        millis.map(Duration::from_millis).ok_or_else(|| remedy.to_owned())
+    }
+
     pub fn switch(text: &str) -> Result<bool, String> {
         match text.to_ascii_lowercase().as_str() {
             "true" | "on" | "yes" => Ok(true),
@@ -124,14 +156,24 @@ pub mod parse {
     }
 }
 
-/// A row of the table for a field that prints as it parses.
-macro_rules! plain {
-    ($field:ident, $parse:expr, $help:literal) => {
-        Setting {
+/// A [`Setting`] for a field that prints as it parses, or for a duration in seconds.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! setting {
+    ($field:ident, seconds, $help:literal) => {
+        $crate::Setting {
             key: stringify!($field),
             help: $help,
-            get: |rules| rules.$field.to_string(),
-            set: |rules, text| $parse(text).map(|value| rules.$field = value),
+            get: |all| $crate::parse::show_decimal(all.$field.as_millis() as u64),
+            set: |all, text| $crate::parse::seconds(text).map(|value| all.$field = value),
+        }
+    };
+    ($field:ident, $parse:expr, $help:literal) => {
+        $crate::Setting {
+            key: stringify!($field),
+            help: $help,
+            get: |all| all.$field.to_string(),
+            set: |all, text| $parse(text).map(|value| all.$field = value),
         }
     };
 }
@@ -176,9 +218,9 @@ impl Rules {
                 rules.resize(rules.size.width(), parse::number(text, 1..=Size::MAX_HEIGHT)?)
             },
         },
-        plain!(pieces, parse::word, "The pieces that are dealt, such as ZIO"),
-        plain!(randomizer, parse::word, "How pieces are chosen: uniform or bag"),
-        plain!(
+        setting!(pieces, parse::word, "The pieces that are dealt, such as ZIO"),
+        setting!(randomizer, parse::word, "How pieces are chosen: uniform or bag"),
+        setting!(
             previews,
             |text| parse::number(text, 0..=MAX_PREVIEWS as u8),
             "Coming pieces that are shown, from 0 to 32"
@@ -196,27 +238,27 @@ impl Rules {
                 }
             },
         },
-        plain!(rotation, parse::word, "How pieces turn: srs (with wall kicks) or nes (without)"),
-        plain!(
+        setting!(rotation, parse::word, "How pieces turn: srs (with wall kicks) or nes (without)"),
+        setting!(
             movement,
             parse::word,
             "Legal placements: tucks (any that keys reach), drops or anywhere"
         ),
-        plain!(
+        setting!(
             overflow,
             parse::word,
             "A piece above the top loses before rows clear (strict) or after (lenient)"
         ),
-        plain!(scoring, parse::word, "Points: nes (40/100/300/1200 times level + 1) or lines"),
-        plain!(level, |text| parse::number(text, 0..=u8::MAX), "The starting level"),
-        plain!(gravity, parse::word, "How people's pieces fall: nes (by level), steady or off"),
-        plain!(
+        setting!(scoring, parse::word, "Points: nes (40/100/300/1200 times level + 1) or lines"),
+        setting!(level, |text| parse::number(text, 0..=u8::MAX), "The starting level"),
+        setting!(gravity, parse::word, "How people's pieces fall: nes (by level), steady or off"),
+        setting!(
             lock_delay,
             |text| parse::number(text, 0..=10_000),
             "Milliseconds for which a person can still move a landed piece"
         ),
-        plain!(pace, parse::word, "synchronized (everyone waits for the slowest) or free"),
-        plain!(attack, parse::word, "Who receives attack rows: all, random, leader or nobody"),
+        setting!(pace, parse::word, "synchronized (everyone waits for the slowest) or free"),
+        setting!(attack, parse::word, "Who receives attack rows: all, random, leader or nobody"),
         optional!(
             sudden_death,
             u32::MAX,
@@ -233,9 +275,8 @@ impl Rules {
 
     /// The preset and those rules that differ from it.
     pub fn changes(&self) -> Settings {
-        let defaults = self.preset.rules().settings();
-        let pairs = self.settings().0.into_iter().zip(defaults.0);
-        pairs.filter(|(own, default)| own != default || own.0 == "preset").map(|it| it.0).collect()
+        let changed = Settings::changed(self, &self.preset.rules(), Self::SETTINGS);
+        Settings::from_iter([("preset", self.preset)]).and(&changed)
     }
 
     fn resize(&mut self, width: usize, height: usize) -> Result<(), String> {
@@ -265,6 +306,15 @@ mod tests {
         let typed =
             [("Max-Pieces", " 9"), ("height", "5"), ("height", "10"), ("preset", "RESEARCH")];
         assert_eq!(rules(&typed).unwrap().to_string(), "research, height 10, max_pieces 9");
+    }
+
+    #[test]
+    fn seconds_are_exact_to_the_millisecond() {
+        let millis = |text| parse::seconds(text).ok().map(|time| time.as_millis() as u64);
+        let typed = ["10", ".25", "0.001", "2 s", "150ms", "0"];
+        assert_eq!(typed.map(millis), [10_000, 250, 1, 2000, 150, 0].map(Some));
+        assert_eq!(["", ".", "-1", "0.0001", "1e3", "1,5"].map(millis), [None; 6]);
+        assert_eq!([10_000, 250, 0].map(parse::show_decimal), ["10", "0.25", "0"]);
     }
 
     #[test]

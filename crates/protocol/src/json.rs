@@ -20,7 +20,7 @@ enum Line<'a> {
         round: u64,
         time_left_ms: Option<u128>,
         #[serde(flatten)]
-        own: Option<SeatLine<'a>>,
+        own: Option<Box<SeatLine<'a>>>,
         moves: Vec<[(usize, usize); 4]>,
         opponents: Vec<SeatLine<'a>>,
     },
@@ -138,7 +138,7 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
                 r#match: turn.number,
                 round: turn.table.round(),
                 time_left_ms: turn.time_left.map(|left| left.as_millis()),
-                own: game.map(|_| opponents.remove(turn.seat)),
+                own: game.map(|_| opponents.remove(turn.seat).into()),
                 moves: drops.into_iter().flatten().map(|drop| drop.cells()).collect(),
                 opponents,
             }

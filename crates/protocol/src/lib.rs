@@ -25,3 +25,6 @@ pub const VERSION: u32 = 1;
 
 /// The port on which a server listens unless told otherwise, for TCP and UDP alike.
 pub const DEFAULT_PORT: u16 = 7878;
+
+/// How many illegal placements are forgiven in one turn, unless a room says otherwise.
+pub const DEFAULT_RETRIES: u8 = 10;

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
 use crate::Header;
 
 /// Whether a file that exists may be replaced.
@@ -13,35 +15,46 @@ pub enum Overwrite {
     Refuse,
 }
 
-/// Writes a whole file or nothing, making its folder if need be.
-pub fn save(path: &Path, bytes: &[u8], overwrite: Overwrite) -> io::Result<()> {
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+/// A nameless file that holds `bytes`, in a folder that is made if need be.
+fn draft(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     fs::create_dir_all(folder)?;
     // `make_in` leaves the permissions to the user's umask; a plain temporary file is private.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    draft.as_file_mut().write_all(bytes)?;
+    Ok(draft)
+}
+
+/// Writes a whole file or nothing.
+pub fn save(path: &Path, bytes: &[u8], overwrite: Overwrite) -> io::Result<()> {
+    let draft = draft(path.parent().unwrap_or(path), bytes)?;
+    draft.as_file().sync_all()?;
     match overwrite {
-        Overwrite::Allow => file.persist(path)?,
-        Overwrite::Refuse => file.persist_noclobber(path)?,
+        Overwrite::Allow => draft.persist(path)?,
+        Overwrite::Refuse => draft.persist_noclobber(path)?,
     };
     Ok(())
 }
 
-/// Creates a file in `folder` for the match, named after its time, its number in the run and its
-/// players. No other file is touched.
+/// Checks that recordings can be made in `folder`, before any game depends on it.
+pub fn prepare_folder(folder: &Path) -> io::Result<()> {
+    draft(folder, &[]).map(drop)
+}
+
+/// Creates a match's file in `folder`, named after its time, its number in the run and its
+/// players. It never exists without `first_bytes`, and no other file is touched.
 pub fn create_recording_file(
     folder: &Path,
     header: &Header,
     number: u64,
+    first_bytes: &[u8],
 ) -> io::Result<(PathBuf, File)> {
-    fs::create_dir_all(folder)?;
-    let stem = stem(header, number);
+    let (mut draft, stem) = (draft(folder, first_bytes)?, stem(header, number));
     let mut path = folder.join(format!("{stem}.sbr"));
     for copy in 2u64.. {
-        match File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                path = folder.join(format!("{stem}-{copy}.sbr"));
+        match draft.persist_noclobber(&path) {
+            Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => {
+                (draft, path) = (refused.file, folder.join(format!("{stem}-{copy}.sbr")));
             }
             file => return Ok((path, file?)),
         }
@@ -82,7 +95,7 @@ mod tests {
         for expected in
             ["19700102-000000-0007_etcx_Cada.sbr", "19700102-000000-0007_etcx_Cada-2.sbr"]
         {
-            let (path, _) = create_recording_file(folder.path(), &header, 7).unwrap();
+            let (path, _) = create_recording_file(folder.path(), &header, 7, b"").unwrap();
             assert_eq!(path, folder.path().join(expected));
         }
     }

@@ -173,6 +173,9 @@ impl Recording {
                         let restored = restored.filter(|_| seat < header.players.len());
                         let (change, thought) = restored.ok_or(frame.invalid())?;
                         entries.push(Entry { at, seat, change, thought });
+                        if entries.len() > Self::MAX_ENTRIES {
+                            return Err(RecordingError::TooLong);
+                        }
                     }
                 }
                 (END, Completion::CutShort) => {

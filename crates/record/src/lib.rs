@@ -14,7 +14,7 @@ mod replay;
 mod verify;
 
 pub use decisions::Decision;
-pub use files::{Overwrite, create_recording_file, save};
+pub use files::{Overwrite, create_recording_file, prepare_folder, save};
 pub use import::ImportError;
 pub use load::{Found, LoadError, Loaded, find, load};
 pub use recorder::Recorder;

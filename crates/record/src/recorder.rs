@@ -2,24 +2,29 @@ use std::time::Duration;
 
 use stackbout_engine::{Event, Match};
 
-use crate::{Change, Entry, Header, format};
+use crate::{Change, Entry, Header, Recording, format};
 
 /// Turns a match into the bytes of a recording as it is played. The caller writes them out.
 #[derive(Debug)]
 pub struct Recorder {
     unwritten: Vec<u8>,
+    entries: usize,
 }
 
 impl Recorder {
     /// Begins the recording of a match that has just been dealt.
     pub fn new(header: &Header, playing: &Match) -> Self {
-        let mut recorder = Self { unwritten: format::begin(header) };
+        let mut recorder = Self { unwritten: format::begin(header), entries: 0 };
         recorder.step(playing, Duration::ZERO, |_| Duration::ZERO);
         recorder
     }
 
     /// Records what the match last did. `thought` gives the time that a seat took to place.
     pub fn step(&mut self, playing: &Match, at: Duration, thought: impl Fn(usize) -> Duration) {
+        self.entries += playing.events().len();
+        if self.is_full() {
+            return;
+        }
         let entry = |&(seat, event): &(usize, Event)| {
             let thought =
                 if matches!(event, Event::Placed(_)) { thought(seat) } else { Duration::ZERO };
@@ -31,6 +36,11 @@ impl Recorder {
         );
     }
 
+    /// Whether the match has outgrown what a recording holds. The rest of it is not recorded.
+    pub fn is_full(&self) -> bool {
+        self.entries > Recording::MAX_ENTRIES
+    }
+
     /// The bytes since the last call, which are whole frames.
     pub fn take(&mut self) -> Vec<u8> {
         std::mem::take(&mut self.unwritten)
@@ -38,7 +48,9 @@ impl Recorder {
 
     /// The last bytes. Only these hold the seed, which is secret while the match runs.
     pub fn close(mut self, seed: u64) -> Vec<u8> {
-        format::push_end(&mut self.unwritten, Some(seed));
+        if !self.is_full() {
+            format::push_end(&mut self.unwritten, Some(seed));
+        }
         self.unwritten
     }
 }
@@ -48,7 +60,7 @@ pub(crate) mod tests {
     use stackbout_engine::{Ending, Name, SeatCount, Settings, Stream};
 
     use super::*;
-    use crate::{Origin, Player, Recording};
+    use crate::{Origin, Player};
 
     /// A short match of careless players with hold, attacks and sudden death. A fourth seat leaves.
     pub(crate) fn recorded_match(pace: &str, seats: usize, seed: u64) -> (Vec<u8>, Match) {

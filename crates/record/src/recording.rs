@@ -76,17 +76,25 @@ pub enum RecordingError {
     Container(#[from] ContainerError),
     #[error("its rules are unknown to this stackbout, which may need an upgrade: {0}")]
     Rules(#[from] SettingError),
+    #[error("it holds over a million placements, more than stackbout writes")]
+    TooLong,
     #[error("seat {seat} breaks the rules after {pieces} pieces: {why}")]
     Illegal { seat: usize, pieces: u64, why: Illegal },
 }
 
 impl Recording {
+    /// About a million placements, which take 200 MB of memory when read.
+    pub(crate) const MAX_ENTRIES: usize = 2_100_000;
+
     /// `entries` must name only seats that `header` has.
     pub(crate) fn new(
         header: Header,
         entries: Vec<Entry>,
         completion: Completion,
     ) -> Result<Self, RecordingError> {
+        if entries.len() > Self::MAX_ENTRIES {
+            return Err(RecordingError::TooLong);
+        }
         let mut replay = Replay::of(&header, &entries);
         while replay.try_step()?.is_some() {}
         let last = replay.games().to_vec();

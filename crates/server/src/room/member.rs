@@ -1,0 +1,103 @@
+use std::time::Instant;
+
+use stackbout_engine::Name;
+use stackbout_protocol::Outcome;
+
+use crate::outbox::Conn;
+
+/// Someone in a room. It outlives a connection by the grace period.
+#[derive(Debug)]
+pub(crate) struct Member {
+    pub(crate) name: Name,
+    pub(crate) token: String,
+    pub(crate) kind: Kind,
+    pub(crate) role: Role,
+    pub(crate) presence: Presence,
+    pub(crate) ready: bool,
+    /// Its seat in the series in progress.
+    pub(crate) seat: Option<usize>,
+    pub(crate) wins: u32,
+    pub(crate) matches_left: Option<u64>,
+    pub(crate) next_turn: u64,
+    /// Repeated on its return, in case it was lost with the connection.
+    pub(crate) last_result: Option<Outcome>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Person,
+    Bot,
+    /// One of the server's bots, which the host asked for.
+    Invited,
+    /// One of the server's bots, which gives way to a newcomer between series.
+    StandIn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Seated,
+    Watching,
+    /// It has played the matches that it asked for, and is expected to go.
+    Retired {
+        until: Instant,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Presence {
+    Here(Conn),
+    Away { until: Instant },
+}
+
+impl Kind {
+    pub(crate) fn is_house(self) -> bool {
+        matches!(self, Self::Invited | Self::StandIn)
+    }
+}
+
+impl Member {
+    pub(crate) fn new(name: Name, token: String, kind: Kind, presence: Presence) -> Self {
+        Self {
+            name,
+            token,
+            kind,
+            role: Role::Seated,
+            presence,
+            ready: kind != Kind::Person,
+            seat: None,
+            wins: 0,
+            matches_left: None,
+            next_turn: 0,
+            last_result: None,
+        }
+    }
+
+    pub(crate) fn conn(&self) -> Option<Conn> {
+        match self.presence {
+            Presence::Here(conn) => Some(conn),
+            Presence::Away { .. } => None,
+        }
+    }
+
+    pub(crate) fn is_seated(&self) -> bool {
+        self.role == Role::Seated
+    }
+
+    /// Whether it is seated and not one of the server's bots.
+    pub(crate) fn is_guest(&self) -> bool {
+        self.is_seated() && !self.kind.is_house()
+    }
+
+    /// Whether it is shown the boards as they change.
+    pub(crate) fn looks_on(&self) -> bool {
+        self.role == Role::Watching || (self.is_seated() && self.kind == Kind::Person)
+    }
+
+    /// When it is removed, unless something happens first.
+    pub(crate) fn expiry(&self) -> Option<Instant> {
+        match (self.presence, self.role) {
+            (Presence::Away { until }, _) | (_, Role::Retired { until }) => Some(until),
+            _ => None,
+        }
+    }
+}
