@@ -1,1 +1,57 @@
-fn main() {}
+//! The `stackbout` command: arguments, configuration and printing.
+
+mod commands;
+mod config;
+mod games;
+mod hosting;
+mod joining;
+mod logging;
+mod output;
+mod progress;
+mod roster;
+mod sections;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::config::Config;
+
+/// A falling-block competition server, with bots that learn to play like anyone it has recorded.
+#[derive(Parser)]
+#[command(name = "stackbout", version, max_term_width = 100, after_help = roster::help())]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Read settings from this file, instead of config.toml here and in your configuration folder
+    #[arg(long, global = true, value_name = "FILE", help_heading = "General")]
+    config: Option<PathBuf>,
+    /// How much to log on standard error: off, error, warn, info or debug
+    #[arg(long, global = true, value_name = "LEVEL", help_heading = "General")]
+    log: Option<tracing::level_filters::LevelFilter>,
+}
+
+/// A mistake on the command line, for which the exit status is 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct WrongUse(String);
+
+pub(crate) fn wrong_use(message: impl ToString) -> anyhow::Error {
+    WrongUse(message.to_string()).into()
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let logs = logging::start(cli.log, cli.command.logging());
+    let done = Config::load(cli.config.as_deref()).and_then(|config| cli.command.run(&config));
+    drop(logs);
+    let Err(error) = done else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    output::note(format_args!("error: {error}"));
+    ExitCode::from(if error.is::<WrongUse>() { 2 } else { 1 })
+}

@@ -1,0 +1,62 @@
+//! One module for each command, with its flags and its work.
+
+mod bot;
+mod demo;
+mod eval;
+mod export;
+mod import;
+mod play;
+mod serve;
+mod solo;
+mod tournament;
+mod train;
+mod verify;
+
+use crate::config::Config;
+use crate::logging::Logging;
+use crate::output::print;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Play(play::Args),
+    Demo(demo::Args),
+    Serve(serve::Args),
+    Bot(bot::Args),
+    Solo(solo::Args),
+    Tournament(tournament::Args),
+    Train(train::Args),
+    Eval(eval::Args),
+    Import(import::Args),
+    Export(export::Args),
+    Verify(verify::Args),
+    /// Print a config.toml with every setting explained, and those in force set
+    #[command(after_help = "Example:\n  stackbout config")]
+    Config,
+}
+
+impl Command {
+    pub(crate) fn logging(&self) -> Logging {
+        match self {
+            Self::Serve(_) => Logging::Server,
+            Self::Play(_) => Logging::Off,
+            _ => Logging::Warnings,
+        }
+    }
+
+    pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
+        match self {
+            Self::Play(args) => args.run(config),
+            Self::Demo(args) => args.run(config),
+            Self::Serve(args) => args.run(config),
+            Self::Bot(args) => args.run(config),
+            Self::Solo(args) => args.run(config),
+            Self::Tournament(args) => args.run(config),
+            Self::Train(args) => args.run(config),
+            Self::Eval(args) => args.run(config),
+            Self::Import(args) => args.run(config),
+            Self::Export(args) => args.run(),
+            Self::Verify(args) => args.run(),
+            Self::Config => Ok(print(config.to_toml()?.trim_end())?),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use stackbout_arena::Conditions;
+use stackbout_client::{Client, Join, Stderr, Transport, play};
+use stackbout_engine::Rules;
+use stackbout_learner::Options;
+use stackbout_record::{Overwrite, save};
+
+use super::{tournament, train};
+use crate::config::{Config, Jobs};
+use crate::games::Teachers;
+use crate::hosting::{Background, runtime};
+use crate::joining::describe;
+use crate::output::print;
+use crate::roster::NamedBot;
+
+const LESSONS: u64 = 8;
+const DEBUTS: u64 = 3;
+const TOURNAMENT_GAMES: u64 = 20;
+
+/// Run the whole loop: matches over sockets, training an imitator on them, and a tournament
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  stackbout demo --out demo")]
+pub(crate) struct Args {
+    /// Keep the recordings and the model in this folder [default: keep nothing]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The seed from which all matches' seeds derive
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+impl Args {
+    pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
+        config.start_jobs(&self.jobs)?;
+        let scratch = tempfile::tempdir()
+            .map_err(|error| anyhow!("cannot make a temporary folder: {error}"))?;
+        let folder = self.out.as_deref().unwrap_or(scratch.path());
+        let (recordings, model_file) = (folder.join("recordings"), folder.join("imitator.sbm"));
+        anyhow::ensure!(
+            !model_file.exists() && !recordings.exists(),
+            "{} is in use; give --out a new folder",
+            folder.display()
+        );
+        let find = |name: &str| NamedBot::find(name, Stderr::Show);
+        let (teacher, rival) = (find("dellacherie")?, find("fahey")?);
+        let host = |seed, record| {
+            Background::start(
+                Background::PRIVATE,
+                stackbout_server::Config { seed, record, ..Default::default() },
+            )
+        };
+
+        let server = host(self.seed, Some(recordings.clone()))?;
+        print(format_args!(
+            "1. A server listens on {}. dellacherie joins over TCP and fahey over UDP.",
+            server.address
+        ))?;
+        duel(&server, [&teacher, &rival], LESSONS)?;
+        server.stop()?;
+
+        print(
+            "\n2. Seven SVMs, one for each piece, learn from dellacherie's side of the recordings.",
+        )?;
+        let lessons = Teachers { players: vec![teacher.name.clone()] }.lessons(&[recordings])?;
+        let trained = train::learn(&lessons, &Options::default())?;
+        print(indent(&train::describe(&trained)))?;
+        let saved = save(&model_file, &trained.model.to_bytes(), Overwrite::Refuse);
+        saved.map_err(|error| anyhow!("cannot write {}: {error}", model_file.display()))?;
+
+        // Other seeds from here on, so that the imitator meets pieces that it has not seen.
+        let imitator = find(&format!("imitator={}", model_file.display()))?;
+        let server = host(self.seed.wrapping_add(1), None)?;
+        print(format_args!(
+            "\n3. The imitator joins a server on {} as an ordinary client, to face its teacher.",
+            server.address
+        ))?;
+        duel(&server, [&imitator, &teacher], DEBUTS)?;
+        server.stop()?;
+
+        print(format_args!("\n4. A tournament, of {TOURNAMENT_GAMES} games for each pair."))?;
+        let bots = [imitator, teacher, rival, find("bcts")?, find("random")?];
+        let conditions = Conditions {
+            rules: Rules::default(),
+            seed: self.seed.wrapping_add(2),
+            turn_time: None,
+            record: None,
+        };
+        print(indent(&tournament::standings_table(&tournament::play(
+            &bots,
+            TOURNAMENT_GAMES,
+            &conditions,
+        )?)))?;
+
+        let kept = self
+            .out
+            .as_ref()
+            .map_or("fahey-imitator".to_owned(), |_| model_file.display().to_string());
+        Ok(print(format_args!("\nNow face an imitator yourself: stackbout play --vs {kept}"))?)
+    }
+}
+
+/// Has two bots play through the server, one over TCP and one over UDP.
+fn duel(server: &Background, [one, other]: [&NamedBot; 2], matches: u64) -> anyhow::Result<()> {
+    let enter = async |bot: &NamedBot, transport| {
+        let join = Join { matches: Some(matches), ..Join::named(bot.name.as_str()) };
+        let client = Client::join(&server.over(transport), join).await?;
+        let narrate = |outcome: &_| {
+            if transport == Transport::Tcp {
+                // A closed pipe ends the demo at its next heading.
+                let _ = print(indent(&describe(outcome)));
+            }
+        };
+        anyhow::Ok(play(client, bot.launch()?, narrate).await?)
+    };
+    runtime()?.block_on(async {
+        tokio::try_join!(enter(one, Transport::Tcp), enter(other, Transport::Udp)).map(drop)
+    })
+}
+
+fn indent(text: &str) -> String {
+    format!("   {}", text.replace('\n', "\n   "))
+}

@@ -1,0 +1,78 @@
+use std::path::PathBuf;
+
+use stackbout_engine::Rules;
+use stackbout_server::{Limits, RoomSettings, Server};
+
+use crate::config::Config;
+use crate::hosting::{house, interruption, require_recorded, runtime, seed};
+use crate::output::{count, print};
+use crate::sections::Flags;
+
+/// Host matches on TCP and UDP
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  stackbout serve --listen 0.0.0.0:7878 --players 4 --record games"
+)]
+pub(crate) struct Args {
+    /// Where to listen; port 0 picks a free one [default: 127.0.0.1:7878]
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: Option<String>,
+    /// The seed from which all matches' seeds derive; whoever guesses it knows the pieces [default: a secret one]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// Stop after this many matches [default: never]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    matches: Option<u64>,
+    /// The folder for recordings [default: `recordings` in your data folder]
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+    /// Record nothing
+    #[arg(long, conflicts_with = "record")]
+    no_record: bool,
+    #[command(flatten)]
+    room: Flags<RoomSettings>,
+    #[command(flatten)]
+    rules: Flags<Rules>,
+    #[command(flatten)]
+    limits: Flags<Limits>,
+}
+
+impl Args {
+    pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
+        let hosting = stackbout_server::Config {
+            rules: config.get(&self.rules)?,
+            room: config.get(&self.room)?,
+            limits: config.get(&self.limits)?,
+            seed: seed(self.seed)?,
+            matches: self.matches,
+            record: (!self.no_record)
+                .then(|| config.folder(self.record, "recordings"))
+                .transpose()?,
+            house: house(),
+        };
+        // A descriptor for each connection and each recording, and the server's bots' own ends.
+        let Limits { connections, rooms, house_bots, .. } = hosting.limits;
+        let wanted = (connections + rooms + house_bots + 300) as u64;
+        let granted = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
+
+        let runtime = runtime()?;
+        let totals = runtime.block_on(async {
+            let (interrupted, folder) = (interruption()?, hosting.record.clone());
+            let server = Server::bind(&self.listen.unwrap_or(config.general().listen), hosting)?;
+            print(format_args!("listening on {}", server.address()))?;
+            folder.inspect(|folder| tracing::info!("recording in {}", folder.display()));
+            if granted < wanted {
+                tracing::warn!("the system allows {granted} open files, too few for {connections} connections; raise `ulimit -n`");
+            }
+            let stopper = server.stopper();
+            tokio::spawn(async move {
+                interrupted.await;
+                stopper.stop();
+            });
+            anyhow::Ok(server.run().await)
+        })?;
+        runtime.shutdown_background();
+        tracing::info!("stopped after {}", count(totals.matches, "match"));
+        require_recorded(totals)
+    }
+}

@@ -1,0 +1,51 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+
+/// Prints a line of the result. Unlike `println!`, it does not panic on a closed pipe.
+pub(crate) fn print(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", plain(text))
+}
+
+pub(crate) fn print_json(result: &impl Serialize) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string(result)?)
+}
+
+/// Prints a remark, which it is no failure to lose.
+pub(crate) fn note(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", plain(text));
+}
+
+/// Paths and quoted files may hold characters that a terminal would obey.
+fn plain(text: impl Display) -> String {
+    text.to_string()
+        .replace("\r\n", "\n")
+        .replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "?")
+}
+
+/// Lays out rows under a header. The first `text_columns` align left and the rest, numbers, right.
+pub(crate) fn table(
+    header: &[&str],
+    text_columns: usize,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(header).add_rows(rows);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if index >= text_columns {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+/// Such as `1 game` or `3 games`.
+pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, one: &str) -> String {
+    let ending = if one.ends_with("ch") { "es" } else { "s" };
+    format!("{number} {one}{}", if number == N::from(1) { "" } else { ending })
+}

@@ -1,0 +1,201 @@
+//! What a `BOT` on the command line stands for.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use stackbout_arena::Entrant;
+use stackbout_bots::{Bot, BotError, BotFactory, Fahey, Random, Seating, Weights};
+use stackbout_client::{Program, Stderr};
+use stackbout_engine::{Name, Rules, suggestion};
+use stackbout_learner::Model;
+
+use crate::{config, wrong_use};
+
+/// Larger files are refused unread.
+const MAX_MODEL_BYTES: u64 = 64 << 20;
+
+struct BuiltIn {
+    name: &'static str,
+    about: &'static str,
+    make: fn() -> anyhow::Result<Player>,
+}
+
+const BUILT_IN: &[BuiltIn] = &[
+    BuiltIn {
+        name: "dellacherie",
+        about: "six features, weighted by hand",
+        make: || ours(Weights::DELLACHERIE),
+    },
+    BuiltIn {
+        name: "fahey",
+        about: "looks two pieces ahead; the imitation paper's opponent",
+        make: || ours(Fahey),
+    },
+    BuiltIn {
+        name: "bcts",
+        about: "eight features, weighted by cross-entropy",
+        make: || ours(Weights::BCTS),
+    },
+    BuiltIn {
+        name: "dt-10",
+        about: "nine features, learned on a board 10 high",
+        make: || ours(Weights::DT_10),
+    },
+    BuiltIn {
+        name: "dt-20",
+        about: "nine features, learned on a board 20 high",
+        make: || ours(Weights::DT_20),
+    },
+    BuiltIn {
+        name: "random",
+        about: "drops each piece anywhere",
+        make: || ours(Random::default()),
+    },
+    BuiltIn {
+        name: "fahey-imitator",
+        about: "the paper's learner, trained on fahey",
+        make: || model(include_bytes!("../../models/fahey-imitator.sbm")),
+    },
+];
+
+#[derive(Clone)]
+enum Player {
+    Ours(Arc<dyn BotFactory>),
+    Outside(Program),
+}
+
+fn ours(factory: impl BotFactory + 'static) -> anyhow::Result<Player> {
+    Ok(Player::Ours(Arc::new(factory)))
+}
+
+fn model(bytes: &[u8]) -> anyhow::Result<Player> {
+    ours(Model::from_bytes(bytes)?.imitator())
+}
+
+/// A `BOT` that has been found.
+#[derive(Clone)]
+pub(crate) struct NamedBot {
+    /// As typed, or the `NAME` of `NAME=BOT`.
+    pub(crate) label: String,
+    /// Short enough for a match.
+    pub(crate) name: Name,
+    player: Player,
+}
+
+pub(crate) fn built_in_names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().map(|bot| bot.name)
+}
+
+/// The paragraph of `--help` that explains `BOT` and `PATH`.
+pub(crate) fn help() -> String {
+    let lines: Vec<_> =
+        BUILT_IN.iter().map(|bot| format!("  {:16}{}", bot.name, bot.about)).collect();
+    format!(
+        "BOT is a model or weights file, exec:COMMAND, or a built-in bot; NAME=BOT names it.\n{}\n\n\
+         PATH is a recording, a file that `import` reads, or a folder of them.",
+        lines.join("\n")
+    )
+}
+
+impl NamedBot {
+    /// `stderr` says what becomes of the error output of an `exec:` program.
+    pub(crate) fn find(typed: &str, stderr: Stderr) -> anyhow::Result<Self> {
+        let is_name = |name: &str| !name.contains([':', '/', '\\']) && !Path::new(typed).is_file();
+        match typed.split_once('=').filter(|(name, _)| is_name(name)) {
+            Some((name, bot)) => {
+                let name: Name =
+                    name.parse().map_err(|error| wrong_use(format!("in `{typed}`, {error}")))?;
+                Ok(Self { label: name.to_string(), name, ..Self::find_unnamed(bot, stderr)? })
+            }
+            None => Self::find_unnamed(typed, stderr),
+        }
+    }
+
+    fn find_unnamed(typed: &str, stderr: Stderr) -> anyhow::Result<Self> {
+        let stem = |path: &str| {
+            Name::lossy(&Path::new(path).file_stem().unwrap_or_default().to_string_lossy())
+        };
+        let (name, player) = if let Some(bot) =
+            BUILT_IN.iter().find(|bot| bot.name.eq_ignore_ascii_case(typed.trim()))
+        {
+            (Name::lossy(bot.name), (bot.make)()?)
+        } else if let Some(command) = typed.strip_prefix("exec:") {
+            let program = Program::new(command, stderr)
+                .map_err(|error| wrong_use(format!("in `{typed}`, {error}")))?;
+            (stem(program.script()), Player::Outside(program))
+        } else if Path::new(typed).exists() || typed.contains(['/', '\\', '.']) {
+            (stem(typed), from_file(Path::new(typed)).map_err(|error| anyhow!("{typed}: {error}"))?)
+        } else {
+            return Err(wrong_use(format!(
+                "there is no bot or file `{typed}`; {}",
+                suggestion(typed, built_in_names())
+            )));
+        };
+        Ok(Self { label: typed.to_owned(), name, player })
+    }
+
+    /// Finds each bot, and numbers those that share a name.
+    pub(crate) fn find_all(typed: &[String], stderr: Stderr) -> anyhow::Result<Vec<Self>> {
+        let mut bots: Vec<Self> = Vec::new();
+        for typed in typed {
+            let mut bot = Self::find(typed, stderr)?;
+            bot.name = bot.name.distinct(|name| bots.iter().any(|other| other.name == *name));
+            let numbered = (2..).map(|copy| format!("{}-{copy}", bot.label));
+            let mut labels = std::iter::once(bot.label.clone()).chain(numbered);
+            bot.label = labels
+                .find(|label| bots.iter().all(|other| other.label != *label))
+                .unwrap_or_default();
+            bots.push(bot);
+        }
+        Ok(bots)
+    }
+
+    pub(crate) fn factory(&self) -> Arc<dyn BotFactory> {
+        match &self.player {
+            Player::Ours(factory) => Arc::clone(factory),
+            Player::Outside(program) => Arc::new(program.clone()),
+        }
+    }
+
+    pub(crate) fn entrant(&self) -> Entrant {
+        Entrant { label: self.label.clone(), name: self.name.clone(), factory: self.factory() }
+    }
+
+    /// A copy that is ready to play: a program has started, so no turn's clock pays for that.
+    pub(crate) fn launch(&self) -> anyhow::Result<Box<dyn Bot>> {
+        match &self.player {
+            Player::Ours(factory) => Ok(factory.build()),
+            Player::Outside(program) => program.launch().map_err(|cause| self.cannot_play(&cause)),
+        }
+    }
+
+    /// Refuses before any game if one of our bots cannot play by these rules.
+    pub(crate) fn require_suited(&self, rules: Rules) -> anyhow::Result<()> {
+        let Player::Ours(factory) = &self.player else { return Ok(()) };
+        factory.build().start(&Seating::solo(rules, 0)).map_err(|cause| self.cannot_play(&cause))
+    }
+
+    pub(crate) fn cannot_play(&self, cause: &BotError) -> anyhow::Error {
+        anyhow!("{} cannot play: {cause}", self.label)
+    }
+}
+
+fn from_file(path: &Path) -> anyhow::Result<Player> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_MODEL_BYTES + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(
+        bytes.len() as u64 <= MAX_MODEL_BYTES,
+        "it is over {} MB, too large for a bot",
+        MAX_MODEL_BYTES >> 20
+    );
+    if Model::recognises(&bytes) {
+        return model(&bytes);
+    }
+    let text = config::read(path).map_err(|_| {
+        anyhow!("it is neither a model nor a weights file in UTF-8; `stackbout train` makes a model from recordings")
+    })?;
+    ours(text.parse::<Weights>()?)
+}
