@@ -1,1 +1,218 @@
+//! Scenarios for the hub and the UDP port, on a virtual clock.
 
+mod bad_network;
+mod coming_back;
+mod limits;
+mod rooms;
+mod turns;
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use stackbout_bots::{Bot, Weights};
+use stackbout_engine::{Ending, Rules, Settings};
+use stackbout_protocol::{Join, Outcome, Place, Reply, Request, RoomInfo, Turn, Welcome};
+use stackbout_record::Recording;
+
+use crate::hub::{Hub, Start};
+use crate::outbox::{Conn, Output};
+use crate::{Config, House, Limits, RoomSettings};
+
+struct OneBot;
+
+impl House for OneBot {
+    fn names(&self) -> Vec<String> {
+        vec!["bcts".to_owned()]
+    }
+
+    fn summon(&self, _: &str, _: SocketAddr, _: Join) {
+        unreachable!("the hub only asks for this");
+    }
+}
+
+/// A hub with these rules, room settings and limits, such as `players=3 grace=5`.
+fn hub(now: Instant, settings: &str) -> Hub {
+    let all = pairs(settings);
+    let config = Config {
+        rules: all.known_to(Rules::SETTINGS).rules().unwrap(),
+        room: all
+            .known_to(RoomSettings::SETTINGS)
+            .apply(Default::default(), RoomSettings::SETTINGS)
+            .unwrap(),
+        limits: all.known_to(Limits::SETTINGS).apply(Default::default(), Limits::SETTINGS).unwrap(),
+        seed: 1,
+        matches: all.0.iter().find(|pair| pair.0 == "matches").map(|pair| pair.1.parse().unwrap()),
+        record: Some("unused".into()),
+        house: Some(Arc::new(OneBot)),
+    };
+    Hub::new(config, Start { now, unix_time: 0, secret: [1, 2] }).unwrap()
+}
+
+fn pairs(settings: &str) -> Settings {
+    settings.split_whitespace().map(|pair| pair.split_once('=').unwrap()).collect()
+}
+
+/// What a sound player answers to a turn.
+fn sound(turn: &Turn) -> Place {
+    let mut player = Weights::DELLACHERIE;
+    Place::new(turn.turn, player.choose(&turn.view(&Rules::default()).unwrap()).unwrap())
+}
+
+/// A hub, and all that it has said to each connection.
+struct Club {
+    hub: Hub,
+    now: Instant,
+    heard: HashMap<Conn, Vec<Reply>>,
+    hung_up: Vec<Conn>,
+    recordings: HashMap<u64, Vec<u8>>,
+    summoned: Vec<Join>,
+}
+
+impl Club {
+    fn with(settings: &str) -> Self {
+        let now = Instant::now();
+        let (heard, recordings) = Default::default();
+        Self {
+            hub: hub(now, settings),
+            now,
+            heard,
+            hung_up: Vec::new(),
+            recordings,
+            summoned: Vec::new(),
+        }
+    }
+
+    fn collect(&mut self) {
+        while self.hub.has_outputs() {
+            for output in self.hub.take_outputs() {
+                match output {
+                    Output::Send(conn, reply) => self.heard.get_mut(&conn).unwrap().push(reply),
+                    Output::Close(conn) => {
+                        self.hung_up.push(conn);
+                        self.hub.closed(self.now, conn, "closed");
+                    }
+                    Output::Record(page) => {
+                        self.recordings.entry(page.number).or_default().extend(page.bytes)
+                    }
+                    Output::Summon { join, .. } => self.summoned.push(*join),
+                }
+            }
+        }
+    }
+
+    fn connect_from(&mut self, address: IpAddr) -> Conn {
+        let conn = Conn::Tcp(self.heard.len() as u64);
+        self.heard.insert(conn, Vec::new());
+        self.hub.opened(self.now, conn, address);
+        self.collect();
+        conn
+    }
+
+    fn say(&mut self, conn: Conn, request: impl Into<Request>) {
+        self.hub.received(self.now, conn, Ok(request.into()));
+        self.collect();
+    }
+
+    fn join(&mut self, join: Join) -> Conn {
+        let conn = self.connect_from(Ipv4Addr::LOCALHOST.into());
+        self.say(conn, join);
+        conn
+    }
+
+    fn bots<const N: usize>(&mut self, names: [&str; N]) -> [Conn; N] {
+        names.map(|name| self.join(Join::named(name)))
+    }
+
+    fn person(&mut self, name: &str) -> Conn {
+        self.join(Join { person: true, ..Join::named(name) })
+    }
+
+    fn cut(&mut self, conn: Conn) {
+        self.hub.closed(self.now, conn, "cut");
+        self.collect();
+    }
+
+    fn come_back(&mut self, lost: Conn) -> Conn {
+        self.join(Join { token: Some(self.welcome(lost).token), ..Join::default() })
+    }
+
+    fn wait(&mut self, seconds: f64) {
+        let until = self.now + Duration::from_secs_f64(seconds);
+        for wakes in 0.. {
+            assert!(wakes < 10_000, "the hub keeps waking without getting on");
+            let Some(next) = self.hub.deadline().filter(|next| *next <= until) else { break };
+            self.now = self.now.max(next);
+            self.hub.wake(self.now);
+            self.collect();
+        }
+        self.now = until;
+    }
+
+    fn all<T>(&self, conn: Conn, pick: impl Fn(Reply) -> Option<T>) -> Vec<T> {
+        self.heard[&conn].iter().cloned().filter_map(pick).collect()
+    }
+
+    fn welcome(&self, conn: Conn) -> Welcome {
+        self.all(conn, |reply| if let Reply::Welcome(it) = reply { Some(it) } else { None })
+            .remove(0)
+    }
+
+    fn turns(&self, conn: Conn) -> Vec<Turn> {
+        self.all(conn, |reply| if let Reply::Turn(it) = reply { Some(it) } else { None })
+    }
+
+    fn turn(&self, conn: Conn) -> Turn {
+        self.turns(conn).pop().unwrap()
+    }
+
+    fn results(&self, conn: Conn) -> Vec<Outcome> {
+        self.all(conn, |reply| if let Reply::Result(it) = reply { Some(it) } else { None })
+    }
+
+    /// Each seat's place and ending in the connection's last result.
+    fn places(&self, conn: Conn) -> Vec<(usize, Ending)> {
+        let outcome = self.results(conn).pop().unwrap();
+        outcome
+            .table
+            .games()
+            .iter()
+            .map(|game| game.finish.map(|it| (it.place, it.ending)).unwrap())
+            .collect()
+    }
+
+    /// The codes of all errors so far.
+    fn errors(&self, conn: Conn) -> Vec<String> {
+        self.all(conn, |reply| if let Reply::Error(it) = reply { Some(it.code) } else { None })
+    }
+
+    fn rooms(&mut self) -> Vec<RoomInfo> {
+        let conn = self.connect_from(Ipv4Addr::new(127, 0, 0, 9).into());
+        self.say(conn, Request::List);
+        self.cut(conn);
+        self.all(conn, |reply| if let Reply::Rooms(it) = reply { Some(it) } else { None }).remove(0)
+    }
+
+    fn place(&mut self, conn: Conn) {
+        self.say(conn, sound(&self.turn(conn)));
+    }
+
+    /// Plays until the match ends. `loser` never moves its piece, and `others` play soundly.
+    fn play_out(&mut self, loser: Conn, others: &[Conn]) {
+        let (before, rules) = (self.results(loser).len(), Rules::default());
+        for _ in 0..40 {
+            others.iter().for_each(|conn| self.place(*conn));
+            let turn = self.turn(loser);
+            self.say(loser, Place::new(turn.turn, turn.view(&rules).unwrap().untouched()));
+            if self.results(loser).len() > before {
+                return;
+            }
+        }
+        panic!("the match did not end");
+    }
+
+    fn recording(&self, number: u64) -> Recording {
+        Recording::from_bytes(&self.recordings[&number]).unwrap()
+    }
+}
