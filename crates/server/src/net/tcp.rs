@@ -88,6 +88,8 @@ impl Connection {
                     self.unencoded.push(reply?);
                     self.unencoded.extend(std::iter::from_fn(|| replies.try_recv().ok()));
                     self.codec.encoding().inspect(|encoding| self.encode(*encoding));
+                    // Only what the socket will not take counts against the client.
+                    self.unsent.drain(..self.stream.try_write(&self.unsent).unwrap_or(0));
                     if self.unsent.len() > limits.queue_size {
                         return Some(News::Clogged);
                     }

@@ -1,0 +1,10 @@
+//! The real binary, used as its users would: on files, pipes and loopback sockets.
+
+#![cfg(test)]
+
+mod files;
+mod harness;
+mod learning;
+mod programs;
+mod serving;
+mod usage;

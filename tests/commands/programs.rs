@@ -1,0 +1,53 @@
+//! Bots that are other programs.
+
+use crate::harness::{Home, Running, assert_says, standing};
+
+/// A program that joins and then runs `body` for each turn, with the turn as `m`.
+pub(crate) fn script(home: &Home, name: &str, body: &str) {
+    let head = "import json, sys, time\n\
+        def say(**message): print(json.dumps(message), flush=True)\n\
+        say(type='join', name='x')\n\
+        for m in map(json.loads, sys.stdin):\n  if m['type'] != 'turn': continue\n  ";
+    home.write(name, format!("{head}{body}\n"));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_example_bot_plays_over_a_socket_and_as_a_child() {
+    let home = Home::new();
+    home.copy("examples/bot.py");
+    let (server, address) = home.serve("--matches 2 --max-pieces 60");
+    let by_socket = Running::of(home.program("python3").args(["bot.py", &address, "--name", "ada"]));
+    let by_pipe = home.ok(&format!("bot 'exec:python3 bot.py' --connect udp://{address} --matches 2"));
+    assert_eq!(by_pipe.matches("survived").count(), 4, "{by_pipe}");
+    assert_eq!(by_socket.succeeds(), "1. ada, 1. bot\n".repeat(2));
+    server.succeeds();
+    assert_eq!(home.json("eval 'exec:python3 bot.py' games")["similarity"], 1.0);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_failing_program_is_named_with_the_usual_cause() {
+    let home = Home::new();
+    home.write("config.toml", "stackbout = 1\n[room]\nturn_time = 2");
+    for (body, said) in [
+        ("1 / 0", &["exit status: 1", "ZeroDivisionError"][..]),
+        ("print('thinking', flush=True)", &["\"thinking\"", "standard error"]),
+        ("time.sleep(60)", &["no `place` within 2.0 s", "flushed"]),
+        ("say(type='place', turn=m['turn'], cells=[[0, 9], [1, 9], [0, 8], [1, 8]])", &["is illegal"]),
+        ("sys.stdout.write('x' * 9999999)", &["longer than the limit"]),
+    ] {
+        script(&home, "bad.py", body);
+        assert_says(&home.fails(1, "solo 'exec:python3 bad.py' --seed 1"), said);
+    }
+    assert_says(&home.fails(1, "solo exec:./nothing"), &["cannot run `./nothing`"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn in_a_tournament_a_crash_forfeits_one_game() {
+    let home = Home::new();
+    script(&home, "crash.py", "sys.exit(3)");
+    let result = home.json("tournament random 'exec:python3 crash.py' --games 3 --seed 1");
+    assert_eq!(standing(&result, "exec:python3 crash.py")["losses"], 3);
+}
