@@ -1,0 +1,185 @@
+//! One match, as a player or a watcher follows it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use stackbout_engine::{Game, Name, Pace, Rules, SeatCount, Tally};
+use stackbout_protocol::{Table, Turn};
+
+use crate::draw::{Focus, Rates, Scene};
+use crate::held::Held;
+use crate::pilot::Pilot;
+
+/// A shorter wait is not worth naming anyone for, and would only flicker.
+const PATIENCE: Duration = Duration::from_millis(300);
+/// For how long a clear is named.
+const CHEER: Duration = Duration::from_millis(1200);
+
+/// The stretch of a seat's game that has been seen, which for a late watcher is not all of it.
+#[derive(Clone, Copy, Debug)]
+struct Stretch {
+    from: Tally,
+    ended_at: Option<Duration>,
+}
+
+/// All times are playing time.
+#[derive(Debug)]
+pub(crate) struct Bout {
+    pub(crate) number: u64,
+    pub(crate) rules: Rules,
+    pub(crate) seat: Option<usize>,
+    /// There from the first turn until the seat is out or the connection is lost.
+    pub(crate) pilot: Option<Pilot>,
+    table: Arc<Table>,
+    stretches: Vec<Stretch>,
+    started_at: Duration,
+    /// When a piece was last seen falling here or, without one, a round began.
+    moved_at: Duration,
+    own_lines: u64,
+    /// The rows of the person's last clear, and its time.
+    clear: Option<(u64, Duration)>,
+    now: Duration,
+}
+
+impl Bout {
+    /// A match with empty boards.
+    pub(crate) fn new<'a>(
+        number: u64,
+        rules: Rules,
+        players: impl Iterator<Item = &'a str>,
+        seat: Option<usize>,
+        now: Duration,
+    ) -> Self {
+        let names: Vec<_> = players.take(SeatCount::MAX).map(Name::lossy).collect();
+        Self {
+            number,
+            rules,
+            seat,
+            pilot: None,
+            table: Arc::new(Table::plain(&names, &vec![Game::new(rules.size); names.len()])),
+            stretches: Vec::new(),
+            started_at: now,
+            moved_at: now,
+            own_lines: 0,
+            clear: None,
+            now,
+        }
+    }
+
+    pub(crate) fn table(&self) -> &Table {
+        &self.table
+    }
+
+    pub(crate) fn own_game(&self) -> Option<&Game> {
+        self.table.games().get(self.seat?)
+    }
+
+    /// Takes the boards. The person's own stays the pilot's, which may be ahead of it.
+    pub(crate) fn handle_table(&mut self, table: Arc<Table>, now: Duration) {
+        if table.round() != self.table.round() {
+            self.moved_at = now;
+        }
+        self.table = table;
+        if self.stretches.is_empty() {
+            let stretch = |game: &Game| Stretch { from: game.tally, ended_at: None };
+            self.stretches = self.table.games().iter().map(stretch).collect();
+            self.own_lines = self.own_game().map_or(0, |game| game.tally.lines);
+        }
+        for (stretch, game) in self.stretches.iter_mut().zip(self.table.games()) {
+            stretch.ended_at = stretch.ended_at.or(game.finish.map(|_| now));
+        }
+        if !self.own_game().is_some_and(Game::is_in) {
+            self.pilot = None;
+        }
+    }
+
+    pub(crate) fn handle_turn(&mut self, turn: &Turn, held: &mut Held, now: Duration) {
+        match &mut self.pilot {
+            Some(pilot) => pilot.handle_turn(turn, held, now),
+            None => self.pilot = Pilot::new(self.rules, turn, now),
+        }
+        self.handle_table(Arc::clone(&turn.table), now);
+    }
+
+    pub(crate) fn advance(&mut self, held: &mut Held, now: Duration) {
+        self.now = self.now.max(now);
+        let Some(pilot) = &mut self.pilot else { return };
+        if pilot.falling().is_some() {
+            self.moved_at = self.now;
+        }
+        pilot.advance(held, now);
+        let lines = pilot.position().game.tally.lines;
+        if lines > self.own_lines {
+            self.clear = Some((lines - self.own_lines, self.now));
+        }
+        self.own_lines = lines;
+    }
+
+    /// When the screen next changes without a key or a message.
+    pub(crate) fn next_change(&self, held: &Held) -> Option<Duration> {
+        let seconds = self.now.saturating_sub(self.started_at).as_secs();
+        let looks = [
+            Some(self.started_at + Duration::from_secs(seconds + 1)),
+            self.is_waiting().then_some(self.moved_at + PATIENCE),
+            self.clear.map(|(_, time)| time + CHEER),
+        ];
+        let piece = self.pilot.as_ref().and_then(|pilot| pilot.next_change(held));
+        looks.into_iter().flatten().filter(|time| *time > self.now).chain(piece).min()
+    }
+
+    pub(crate) fn scene(&self, ghost: bool) -> Scene<'_> {
+        let seats = 0..self.table.games().len();
+        let is_slow = self.is_waiting() && self.now >= self.moved_at + PATIENCE;
+        let is_awaited = |seat: &usize| {
+            is_slow && Some(*seat) != self.seat && self.table.seats()[*seat].thinking
+        };
+        Scene {
+            rules: &self.rules,
+            table: &self.table,
+            focus: self.focus(ghost),
+            rates: seats.clone().map(|seat| self.rates(seat)).collect(),
+            awaited: seats.filter(is_awaited).collect(),
+        }
+    }
+
+    pub(crate) fn rates(&self, seat: usize) -> Rates {
+        match (self.stretches.get(seat), self.table.games().get(seat)) {
+            (Some(seen), Some(game)) => Rates::between(seen.from, game.tally, self.time(seat)),
+            _ => Rates::default(),
+        }
+    }
+
+    /// For how long the seat has been seen playing.
+    fn time(&self, seat: usize) -> Duration {
+        let ended_at = self.stretches.get(seat).and_then(|stretch| stretch.ended_at);
+        ended_at.unwrap_or(self.now).saturating_sub(self.started_at)
+    }
+
+    fn is_waiting(&self) -> bool {
+        let falling = self.pilot.as_ref().and_then(Pilot::falling);
+        self.rules.pace == Pace::Synchronized && falling.is_none()
+    }
+
+    fn focus(&self, ghost: bool) -> Option<Focus<'_>> {
+        let seat = self.seat.or((self.table.games().len() == 1).then_some(0))?;
+        let still = Focus::on(&self.table, seat, self.time(seat))?;
+        let Some(pilot) = &self.pilot else { return Some(still) };
+        let (game, picture) = (&pilot.position().game, &pilot.position().picture);
+        let (hold, next) = pilot.hold_and_next();
+        // Only the table knows what has been announced since the turn began.
+        let announced = &self.table.games()[seat].incoming;
+        Some(Focus {
+            picture,
+            tally: game.tally,
+            incoming: announced.iter().filter(|row| row.due > game.tally.pieces).count(),
+            hold,
+            hold_used: pilot.has_swapped(),
+            next,
+            falling: pilot.falling(),
+            ghost: pilot.falling().filter(|_| ghost).map(|it| it.landing(&game.board)),
+            drops_in: pilot.warning(),
+            cleared: self.clear.filter(|(_, time)| self.now < *time + CHEER).map(|it| it.0),
+            ..still
+        })
+    }
+}

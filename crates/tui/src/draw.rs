@@ -1,0 +1,18 @@
+//! Drawing into a buffer of any size. Nothing here knows where the boards come from.
+
+mod canvas;
+mod footer;
+mod layout;
+mod panel;
+mod scene;
+mod sidebar;
+mod text;
+mod theme;
+mod well;
+
+pub(crate) use canvas::Canvas;
+pub(crate) use footer::{Footer, Hint};
+pub(crate) use panel::Panel;
+pub(crate) use scene::{Focus, Rates, Scene};
+pub(crate) use text::{ordinal, pad};
+pub(crate) use theme::{Theme, Tone};

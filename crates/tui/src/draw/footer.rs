@@ -1,0 +1,51 @@
+use unicode_width::UnicodeWidthStr;
+
+use super::{Canvas, Tone};
+
+/// Keys, and what they do.
+pub(crate) struct Hint {
+    pub(crate) keys: String,
+    pub(crate) effect: &'static str,
+}
+
+/// The bottom row of every screen.
+pub(crate) struct Footer<'a> {
+    /// The most needed first, and the way out last, which is kept when others do not fit.
+    pub(crate) hints: Vec<Hint>,
+    /// Goes before the hints.
+    pub(crate) notice: Option<&'a str>,
+    /// Goes on the row above, if that is free.
+    pub(crate) tip: Option<&'a str>,
+}
+
+const GAP: usize = 2;
+
+impl Footer<'_> {
+    pub(crate) fn draw(mut self, canvas: &mut Canvas<'_>) {
+        let Some(y) = canvas.height().checked_sub(1) else { return };
+        if let Some(tip) =
+            self.tip.filter(|it| it.width() <= canvas.width() && y > 0 && canvas.is_blank(y - 1))
+        {
+            canvas.centred((0, y - 1), canvas.width(), tip, Tone::Faint);
+        }
+
+        let width = |hints: &[Hint]| -> usize {
+            let each = hints.iter().map(|hint| hint.keys.width() + 1 + hint.effect.width() + GAP);
+            each.sum::<usize>().saturating_sub(GAP)
+        };
+        let notice_width = self.notice.map_or(0, |notice| notice.width() + GAP);
+        while self.hints.len() > 1 && notice_width + width(&self.hints) > canvas.width() {
+            self.hints.remove(self.hints.len() - 2);
+        }
+        let spare = canvas.width().saturating_sub(width(&self.hints));
+        let mut x = spare.saturating_sub(notice_width) / 2;
+        if let Some(notice) = self.notice {
+            let notice = canvas.theme.shorten(notice, spare.saturating_sub(GAP));
+            x = canvas.text((x, y), &notice, Tone::Danger) + GAP;
+        }
+        for hint in &self.hints {
+            x = canvas.text((x, y), &hint.keys, Tone::Strong) + 1;
+            x = canvas.text((x, y), hint.effect, Tone::Faint) + GAP;
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! A table of boards: one large, if a seat has the focus, and the others beside it.
+
+use std::time::Duration;
+
+use stackbout_engine::{Ending, Falling, Game, Picture, Piece, Placement, Rules, Tally};
+use stackbout_protocol::Table;
+use unicode_width::UnicodeWidthStr;
+
+use super::canvas::Point;
+use super::layout::{Boards, Card, HEADING, Layout, Main, SKY};
+use super::sidebar::Sidebar;
+use super::theme::Rgb;
+use super::well::{Scale, Well};
+use super::{Canvas, Panel, Theme, Tone, ordinal};
+
+/// Pieces and attack rows a minute.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Rates {
+    pub(crate) pieces: u64,
+    pub(crate) attack: u64,
+}
+
+impl Rates {
+    pub(crate) fn between(from: Tally, to: Tally, time: Duration) -> Self {
+        // Whole seconds, so that the figures do not flicker.
+        let rate =
+            |from: u64, to: u64| to.saturating_sub(from).saturating_mul(60) / time.as_secs().max(1);
+        Self { pieces: rate(from.pieces, to.pieces), attack: rate(from.attack, to.attack) }
+    }
+}
+
+/// The seat that is drawn large. It may be ahead of the table.
+pub(crate) struct Focus<'a> {
+    pub(crate) seat: usize,
+    pub(crate) picture: &'a Picture,
+    pub(crate) tally: Tally,
+    pub(crate) time: Duration,
+    /// Garbage rows on their way.
+    pub(crate) incoming: usize,
+    pub(crate) hold: Option<Piece>,
+    pub(crate) hold_used: bool,
+    pub(crate) next: &'a [Piece],
+    pub(crate) falling: Option<Falling>,
+    pub(crate) ghost: Option<Placement>,
+    /// The seconds until the piece is dropped for lack of time.
+    pub(crate) drops_in: Option<u128>,
+    /// The rows that have just cleared.
+    pub(crate) cleared: Option<u64>,
+}
+
+impl<'a> Focus<'a> {
+    /// The seat as the table has it.
+    pub(crate) fn on(table: &'a Table, seat: usize, time: Duration) -> Option<Self> {
+        let (shown, game) = table.iter().nth(seat)?;
+        Some(Self {
+            seat,
+            picture: &shown.picture,
+            tally: game.tally,
+            time,
+            incoming: incoming(game),
+            hold: game.hold,
+            hold_used: false,
+            next: &game.queue,
+            falling: None,
+            ghost: None,
+            drops_in: None,
+            cleared: None,
+        })
+    }
+}
+
+pub(crate) struct Scene<'a> {
+    pub(crate) rules: &'a Rules,
+    pub(crate) table: &'a Table,
+    pub(crate) focus: Option<Focus<'a>>,
+    /// By seat.
+    pub(crate) rates: Vec<Rates>,
+    /// The seats that the match is waiting for.
+    pub(crate) awaited: Vec<usize>,
+}
+
+impl Scene<'_> {
+    pub(crate) fn fits(&self, window: ratatui::layout::Size, theme: &Theme) -> bool {
+        self.arrange((window.width.into(), window.height.into()), theme).is_ok()
+    }
+
+    /// Draws the boards with a panel over them, or else the size they need. Says whether they fit.
+    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, panel: Option<&Panel>) -> bool {
+        let layout = match self.arrange((canvas.width(), canvas.height()), canvas.theme) {
+            Ok(layout) => layout,
+            Err(needed) => {
+                canvas.ask_for(needed);
+                return false;
+            }
+        };
+        for (seat, at) in self.others().zip(layout.cards) {
+            self.draw_card(canvas, seat, layout.card, at);
+        }
+        let mut middle = canvas.width() / 2;
+        if let Some((focus, (main, at))) = self.focus.as_ref().zip(layout.main) {
+            self.draw_main(canvas, focus, main, at);
+            let well = main.scale.well(self.rules.size, SKY).0;
+            if panel.is_some_and(|panel| panel.width() <= well) {
+                middle = at.0 + main.indent() + well / 2;
+            }
+        }
+        if let Some(panel) = panel {
+            panel.draw(canvas, middle);
+        }
+        true
+    }
+
+    pub(super) fn rates_of(&self, seat: usize) -> Rates {
+        self.rates.get(seat).copied().unwrap_or_default()
+    }
+
+    fn others(&self) -> impl Iterator<Item = usize> {
+        let focus = self.focus.as_ref().map(|focus| focus.seat);
+        (0..self.table.games().len()).filter(move |seat| Some(*seat) != focus)
+    }
+
+    fn arrange(&self, window: (usize, usize), theme: &Theme) -> Result<Layout, (usize, usize)> {
+        let largest = if theme.is_solid() { Scale::Large } else { Scale::Normal };
+        let (has_main, cards) = (self.focus.is_some(), self.others().count());
+        Boards { size: self.rules.size, has_main, cards, largest }.arrange(window)
+    }
+
+    fn draw_main(
+        &self,
+        canvas: &mut Canvas<'_>,
+        focus: &Focus<'_>,
+        main: Main,
+        (left, top): Point,
+    ) {
+        let Some((seat, game)) = self.table.iter().nth(focus.seat) else { return };
+        let (width, height) = main.scale.well(self.rules.size, SKY);
+        let bottom = top + main.extent(self.rules.size).1;
+        let (x, y) = (left + main.indent(), bottom - height);
+        let well = Well {
+            size: self.rules.size,
+            picture: focus.picture,
+            sky: SKY,
+            falling: focus.falling,
+            ghost: focus.ghost,
+            incoming: focus.incoming,
+            is_out: is_out(game),
+            walls: if focus.drops_in.is_some() { Tone::Danger } else { Tone::Wall },
+        };
+        well.draw(canvas, (x, y), main.scale);
+
+        let sidebar = Sidebar { scene: self, focus, rows: top + usize::from(y == top)..bottom - 1 };
+        match main.wide {
+            true => sidebar.draw_apart(canvas, left + 1, x + width + 1),
+            false => sidebar.draw_together(canvas, x + width + 1),
+        }
+
+        let (label, tone) = match (focus.drops_in, focus.cleared) {
+            (Some(seconds), _) => (format!("drops in {seconds}"), Tone::Danger),
+            (_, Some(rows)) => (clear_name(rows).to_owned(), Tone::Accent),
+            _ => (seat.name.to_string(), Tone::Strong),
+        };
+        tag(canvas, (x, bottom - 1), width.max(12), &label, tone);
+        self.draw_fate(canvas, focus.seat, (x, y + height / 2), width);
+        if let Some(first) = self.awaited.first().and_then(|seat| self.table.seats().get(*seat)) {
+            let whom = match self.awaited.len() {
+                1 => first.name.to_string(),
+                count => format!("{count} players"),
+            };
+            tag(canvas, (x, y), width, "waiting for", Tone::Faint);
+            tag(canvas, (x, y + 1), width, &whom, Tone::Accent);
+        }
+    }
+
+    fn draw_card(&self, canvas: &mut Canvas<'_>, index: usize, card: Card, (left, top): Point) {
+        let (seat, game) = (&self.table.seats()[index], &self.table.games()[index]);
+        let (room, (width, height)) =
+            (card.extent(self.rules.size).0, card.scale.well(self.rules.size, 0));
+        let (x, y) = (left + (room - width) / 2, top + if card.headed { HEADING } else { 0 });
+        let is_awaited = self.awaited.contains(&index);
+        let well = Well {
+            size: self.rules.size,
+            picture: &seat.picture,
+            sky: 0,
+            falling: None,
+            ghost: None,
+            incoming: incoming(game),
+            is_out: is_out(game),
+            walls: if is_awaited { Tone::Accent } else { Tone::Wall },
+        };
+        well.draw(canvas, (x, y), card.scale);
+
+        let tone = if is_out(game) { Tone::Faint } else { Tone::Strong };
+        if card.headed {
+            let Rates { pieces, attack } = self.rates_of(index);
+            let spaced = format!("{pieces} ppm  {attack} apm");
+            let rates = if room > 20 { spaced } else { format!("{pieces}ppm {attack}apm") };
+            canvas.centred((left, top), room - 1, seat.name.as_str(), tone);
+            canvas.centred((left, top + 1), room - 1, &rates, Tone::Faint);
+        } else {
+            tag(canvas, (left + 1, y + height - 1), room - 2, seat.name.as_str(), tone);
+        }
+        let state = if seat.away { "away" } else { "thinking" };
+        if game.is_in() && (seat.away || is_awaited) {
+            tag(canvas, (x, y), width, state, Tone::Accent);
+        }
+        self.draw_fate(canvas, index, (x, y + (height - 1) / 2), width);
+    }
+
+    /// Says across a board that its game has ended, and in which place.
+    fn draw_fate(&self, canvas: &mut Canvas<'_>, seat: usize, at: Point, width: usize) {
+        let games = self.table.games();
+        let Some(finish) = games[seat].finish.filter(|_| games.len() > 1) else { return };
+        match (is_out(&games[seat]), ordinal(finish.place)) {
+            (true, place) if width >= 10 => {
+                tag(canvas, at, width, &format!("out, {place}"), Tone::Danger)
+            }
+            (true, place) => tag(canvas, at, width, &place, Tone::Danger),
+            (false, place) => tag(canvas, at, width, &place, Tone::Good),
+        }
+    }
+}
+
+/// Writes over whatever is there, in the middle of `width` columns, with a margin if it fits.
+fn tag(canvas: &mut Canvas<'_>, (x, y): Point, width: usize, text: &str, tone: Tone) {
+    let text = canvas.theme.shorten(text, width);
+    let text = if text.width() + 2 <= width { format!(" {text} ") } else { text };
+    let at = (x + width.saturating_sub(text.width()) / 2, y);
+    canvas.erase(at, text.width(), Rgb::SCREEN);
+    canvas.text(at, &text, tone);
+}
+
+fn is_out(game: &Game) -> bool {
+    game.finish.is_some_and(|finish| finish.ending != Ending::Survived)
+}
+
+fn incoming(game: &Game) -> usize {
+    if game.is_in() { game.incoming.len() } else { 0 }
+}
+
+fn clear_name(rows: u64) -> &'static str {
+    match rows {
+        1 => "single",
+        2 => "double",
+        3 => "triple",
+        _ => "QUAD",
+    }
+}

@@ -1,0 +1,116 @@
+//! What stands beside the large board: the hold, the coming pieces and the figures.
+
+use std::ops::Range;
+
+use stackbout_engine::{Piece, Shape, Tile};
+
+use super::canvas::Point;
+use super::layout::SIDEBAR;
+use super::well::{Look, Scale, draw_cells};
+use super::{Canvas, Focus, Scene, Tone};
+
+const WIDTH: usize = SIDEBAR - 1;
+/// A piece, with the gap below it.
+const PIECE_ROWS: usize = 3;
+
+pub(super) struct Sidebar<'a> {
+    pub(super) scene: &'a Scene<'a>,
+    pub(super) focus: &'a Focus<'a>,
+    pub(super) rows: Range<usize>,
+}
+
+impl Sidebar<'_> {
+    /// The hold and the figures at the column `left`, and the coming pieces at `right`.
+    pub(super) fn draw_apart(&self, canvas: &mut Canvas<'_>, left: usize, right: usize) {
+        let top = self.draw_hold(canvas, (left, self.rows.start));
+        let (figures, room) = (self.figures(), self.rows.end.saturating_sub(top));
+        // Each figure goes under its label, with a gap if there is room for that too.
+        let rows = |step: usize| (figures.len() - 1) * step + 2;
+        match [3, 2].into_iter().find(|step| rows(*step) <= room) {
+            None => self.draw_figures(canvas, left),
+            Some(step) => {
+                for (y, (label, value)) in
+                    (self.rows.end - rows(step)..).step_by(step).zip(&figures)
+                {
+                    canvas.text((left, y), label, Tone::Faint);
+                    canvas.text((left, y + 1), &canvas.theme.shorten(value, WIDTH), Tone::Strong);
+                }
+            }
+        }
+        self.draw_next(canvas, right, self.rows.clone());
+    }
+
+    /// Everything in one column.
+    pub(super) fn draw_together(&self, canvas: &mut Canvas<'_>, x: usize) {
+        let top = self.draw_hold(canvas, (x, self.rows.start));
+        self.draw_next(canvas, x, top..self.rows.end.saturating_sub(self.figures().len()));
+        self.draw_figures(canvas, x);
+    }
+
+    fn figures(&self) -> Vec<(&'static str, String)> {
+        let (tally, seconds) = (self.focus.tally, self.focus.time.as_secs());
+        let rates = self.scene.rates_of(self.focus.seat);
+        let mut figures = vec![
+            ("score", tally.score.to_string()),
+            ("lines", tally.lines.to_string()),
+            ("level", self.scene.rules.level_after(tally.lines).to_string()),
+            ("time", format!("{}:{:02}", seconds / 60, seconds % 60)),
+            ("ppm", rates.pieces.to_string()),
+        ];
+        if self.scene.table.games().len() > 1 {
+            figures.push(("apm", rates.attack.to_string()));
+        }
+        figures
+    }
+
+    /// One figure a row, at the bottom. A long one takes the place of its label's end.
+    fn draw_figures(&self, canvas: &mut Canvas<'_>, x: usize) {
+        for (y, (label, value)) in self.rows.clone().rev().zip(self.figures().iter().rev()) {
+            let value = canvas.theme.shorten(value, WIDTH);
+            let spare = WIDTH.saturating_sub(value.chars().count());
+            canvas.text((x, y), &label[..label.len().min(spare.saturating_sub(1))], Tone::Faint);
+            canvas.text((x + spare, y), &value, Tone::Strong);
+        }
+    }
+
+    /// Returns the row after it.
+    fn draw_hold(&self, canvas: &mut Canvas<'_>, (x, y): Point) -> usize {
+        if !self.scene.rules.hold {
+            return y;
+        }
+        canvas.text((x, y), "hold", Tone::Faint);
+        if let Some(piece) = self.focus.hold {
+            let look = if self.focus.hold_used { Look::Faded } else { Look::Filled };
+            draw_piece(canvas, (x, y + 1), piece, look);
+        }
+        y + 1 + PIECE_ROWS
+    }
+
+    /// As many pieces as fit, and the rest as letters.
+    fn draw_next(&self, canvas: &mut Canvas<'_>, x: usize, rows: Range<usize>) {
+        let (next, room) = (self.focus.next, rows.len().saturating_sub(1));
+        if self.scene.rules.previews == 0 {
+            return;
+        }
+        canvas.text((x, rows.start), "next", Tone::Faint);
+        let fits =
+            |drawn: &usize| drawn * PIECE_ROWS + (next.len() - drawn).div_ceil(WIDTH) <= room;
+        let (drawn, spelled) = next.split_at((0..=next.len()).rfind(fits).unwrap_or(0));
+        for (i, piece) in drawn.iter().enumerate() {
+            draw_piece(canvas, (x, rows.start + 1 + i * PIECE_ROWS), *piece, Look::Filled);
+        }
+        for (y, pieces) in rows.skip(1 + drawn.len() * PIECE_ROWS).zip(spelled.chunks(WIDTH)) {
+            canvas.text(
+                (x, y),
+                &pieces.iter().map(|it| it.letter()).collect::<String>(),
+                Tone::Plain,
+            );
+        }
+    }
+}
+
+fn draw_piece(canvas: &mut Canvas<'_>, at: Point, piece: Piece, look: fn(Tile) -> Look) {
+    let cells = Shape::flat(piece).cells();
+    let look = |x, y| if cells.contains(&(x, y)) { look(Tile::Piece(piece)) } else { Look::Air };
+    draw_cells(canvas, at, (4, 2), Scale::Normal, look);
+}

@@ -1,0 +1,184 @@
+//! One board with its walls, at any scale.
+
+use ratatui::style::{Modifier, Style};
+use stackbout_engine::{Falling, Picture, Piece, Placement, Size, Tile};
+
+use super::canvas::Point;
+use super::theme::Rgb;
+use super::{Canvas, Theme, Tone};
+
+/// The columns that a cell takes, which is also its height in half rows, so cells are square.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Scale {
+    Small = 1,
+    Normal = 2,
+    Large = 3,
+}
+
+impl Scale {
+    /// The rows of the terminal for so many rows of cells.
+    pub(super) fn rows(self, cells: usize) -> usize {
+        (cells * self as usize).div_ceil(2)
+    }
+
+    /// The columns and rows of a well, with its walls and floor and `sky` rows of cells above.
+    pub(super) fn well(self, size: Size, sky: usize) -> (usize, usize) {
+        (size.width() * self as usize + 2, self.rows(size.height() + sky) + 1)
+    }
+}
+
+/// What is seen in a cell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Look {
+    /// Outside the board.
+    Air,
+    Empty {
+        column: usize,
+    },
+    Ghost(Piece),
+    Filled(Tile),
+    /// Filled, but out of play.
+    Faded(Tile),
+}
+
+impl Look {
+    fn rgb(self, theme: &Theme) -> Rgb {
+        match self {
+            Self::Air => Rgb::SCREEN,
+            Self::Empty { column } => Rgb::WELL[column % 2],
+            Self::Ghost(piece) => theme.tile(Tile::Piece(piece)).dimmed(42),
+            Self::Filled(tile) => theme.tile(tile),
+            Self::Faded(tile) => theme.tile(tile).dimmed(55),
+        }
+    }
+
+    fn is_filled(self) -> bool {
+        matches!(self, Self::Filled(_) | Self::Faded(_))
+    }
+
+    /// The two characters of a cell at the normal scale.
+    fn glyphs(self, theme: &Theme) -> ([char; 2], Style) {
+        let rgb = self.rgb(theme);
+        let block = match theme.has_colour() {
+            true => theme.paint(Rgb::WELL[0], rgb),
+            false => Style::new().add_modifier(Modifier::REVERSED),
+        };
+        match self {
+            Self::Air => ([' '; 2], theme.paint(rgb, rgb)),
+            Self::Empty { .. } => {
+                let dot = if theme.has_colour() { ' ' } else { theme.either('·', '.') };
+                ([' ', dot], theme.paint(rgb, rgb))
+            }
+            Self::Ghost(_) if theme.is_solid() => (['░'; 2], theme.paint(rgb, rgb)),
+            Self::Ghost(piece) => {
+                let ink = theme.tile(Tile::Piece(piece));
+                ([theme.either('░', ':'); 2], theme.paint(ink, Rgb::WELL[0]))
+            }
+            _ if theme.is_solid() => (['█'; 2], theme.paint(rgb, rgb)),
+            Self::Filled(Tile::Piece(piece)) | Self::Faded(Tile::Piece(piece)) => {
+                (if theme.has_letters() { [piece.letter(), ' '] } else { ['[', ']'] }, block)
+            }
+            _ => ([theme.either('▓', '#'); 2], theme.paint(rgb, Rgb::WELL[0])),
+        }
+    }
+}
+
+/// The character for two half rows, one above the other.
+fn halves(upper: Look, lower: Look, theme: &Theme) -> (char, Style) {
+    let (top, bottom) = (upper.rgb(theme), lower.rgb(theme));
+    if theme.has_colour() && !theme.ascii {
+        return match (upper.is_filled(), top == bottom) {
+            (true, true) => ('█', theme.paint(top, top)),
+            (false, true) => (' ', theme.paint(top, top)),
+            (true, false) => ('▀', theme.paint(top, bottom)),
+            (false, false) => ('▄', theme.paint(bottom, top)),
+        };
+    }
+    let (symbol, ink) = match (upper, lower) {
+        _ if upper.is_filled() && lower.is_filled() => (theme.either('█', '8'), top),
+        _ if upper.is_filled() => (theme.either('▀', '"'), top),
+        _ if lower.is_filled() => (theme.either('▄', 'o'), bottom),
+        (Look::Ghost(piece), _) | (_, Look::Ghost(piece)) => {
+            (theme.either('░', ':'), theme.tile(Tile::Piece(piece)))
+        }
+        _ => (' ', top),
+    };
+    (symbol, theme.paint(ink, if upper == Look::Air { Rgb::SCREEN } else { Rgb::WELL[0] }))
+}
+
+/// Draws `width` by `height` cells, with `y` counting up from the bottom as on a board.
+pub(super) fn draw_cells(
+    canvas: &mut Canvas<'_>,
+    (left, top): Point,
+    (width, height): (usize, usize),
+    scale: Scale,
+    look: impl Fn(usize, usize) -> Look,
+) {
+    let (rows, step) = (scale.rows(height), scale as usize);
+    for row in 0..rows {
+        for x in 0..width {
+            let (upper, lower) = (look(x, (2 * row + 1) / step), look(x, 2 * row / step));
+            let (symbols, style) = match scale {
+                Scale::Normal => lower.glyphs(canvas.theme),
+                _ => {
+                    let (symbol, style) = halves(upper, lower, canvas.theme);
+                    ([symbol; 2], style)
+                }
+            };
+            for column in 0..step {
+                canvas.put(
+                    (left + x * step + column, top + rows - 1 - row),
+                    symbols[column % 2],
+                    style,
+                );
+            }
+        }
+    }
+}
+
+pub(super) struct Well<'a> {
+    pub(super) size: Size,
+    pub(super) picture: &'a Picture,
+    /// Rows of cells above the board, where pieces appear.
+    pub(super) sky: usize,
+    pub(super) falling: Option<Falling>,
+    pub(super) ghost: Option<Placement>,
+    /// Garbage rows on their way, shown as a bar in the left wall.
+    pub(super) incoming: usize,
+    pub(super) is_out: bool,
+    pub(super) walls: Tone,
+}
+
+impl Well<'_> {
+    pub(super) fn draw(&self, canvas: &mut Canvas<'_>, (left, top): Point, scale: Scale) {
+        let falling = self.falling.map(|it| (it.cells(), Look::Filled(Tile::Piece(it.piece()))));
+        let ghost = self.ghost.map(|it| (it.cells(), Look::Ghost(it.piece())));
+        let look = |x, y| {
+            let moving = falling.iter().chain(&ghost).find(|(cells, _)| cells.contains(&(x, y)));
+            match (moving, self.picture.tile(x, y)) {
+                (Some((_, look)), _) => *look,
+                (_, Some(tile)) if self.is_out => Look::Faded(tile),
+                (_, Some(tile)) => Look::Filled(tile),
+                _ if y < self.size.height() => Look::Empty { column: x },
+                _ => Look::Air,
+            }
+        };
+        let cells = (self.size.width(), self.size.height() + self.sky);
+        draw_cells(canvas, (left + 1, top), cells, scale, look);
+
+        let (width, height) = scale.well(self.size, self.sky);
+        let (right, floor) = (left + width - 1, top + height - 1);
+        let (walls, danger) = (canvas.theme.style(self.walls), canvas.theme.style(Tone::Danger));
+        let [west, east, bar, south_west, south, south_east] =
+            canvas.theme.either(['▐', '▌', '█', '▝', '▀', '▘'], ['|', '|', '!', '+', '-', '+']);
+        for row in 0..scale.rows(self.size.height()) {
+            let (symbol, style) =
+                if row < scale.rows(self.incoming) { (bar, danger) } else { (west, walls) };
+            canvas.put((left, floor - 1 - row), symbol, style);
+            canvas.put((right, floor - 1 - row), east, walls);
+        }
+        canvas.put((left, floor), south_west, walls);
+        (left + 1..right).for_each(|x| canvas.put((x, floor), south, walls));
+        canvas.put((right, floor), south_east, walls);
+    }
+}

@@ -1,0 +1,196 @@
+//! Which key does what.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crossterm::event::KeyCode;
+use stackbout_engine::{suggestion, word_enum};
+
+use crate::TuiError;
+
+word_enum! {
+    /// What a key can do.
+    pub(crate) enum Action {
+        Left = "left",
+        Right = "right",
+        SoftDrop = "soft_drop",
+        HardDrop = "hard_drop",
+        Clockwise = "clockwise",
+        Anticlockwise = "anticlockwise",
+        Hold = "hold",
+        Pause = "pause",
+        Ready = "ready",
+        Fill = "fill",
+        Begin = "begin",
+        Quit = "quit",
+    }
+}
+
+impl Action {
+    /// Whether it goes on for as long as its key is down.
+    pub(crate) fn repeats(self) -> bool {
+        matches!(self, Self::Left | Self::Right | Self::SoftDrop)
+    }
+
+    /// Whether it is meant for the falling piece.
+    pub(crate) fn steers(self) -> bool {
+        !matches!(self, Self::Pause | Self::Ready | Self::Fill | Self::Begin | Self::Quit)
+    }
+}
+
+/// A key, whatever the state of Shift and Caps Lock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Key(KeyCode);
+
+const NAMED: &[(&str, KeyCode)] = &[
+    ("left", KeyCode::Left),
+    ("right", KeyCode::Right),
+    ("up", KeyCode::Up),
+    ("down", KeyCode::Down),
+    ("space", KeyCode::Char(' ')),
+    ("comma", KeyCode::Char(',')),
+    ("enter", KeyCode::Enter),
+    ("esc", KeyCode::Esc),
+    ("tab", KeyCode::Tab),
+    ("backspace", KeyCode::Backspace),
+    ("insert", KeyCode::Insert),
+    ("delete", KeyCode::Delete),
+    ("home", KeyCode::Home),
+    ("end", KeyCode::End),
+    ("pageup", KeyCode::PageUp),
+    ("pagedown", KeyCode::PageDown),
+];
+
+impl From<KeyCode> for Key {
+    fn from(code: KeyCode) -> Self {
+        match code {
+            KeyCode::Char(c) => Self(KeyCode::Char(c.to_lowercase().next().unwrap_or(c))),
+            other => Self(other),
+        }
+    }
+}
+
+impl Key {
+    /// The sign on an arrow key.
+    pub(crate) fn arrow(self) -> Option<&'static str> {
+        match self.0 {
+            KeyCode::Left => Some("←"),
+            KeyCode::Right => Some("→"),
+            KeyCode::Up => Some("↑"),
+            KeyCode::Down => Some("↓"),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for Key {
+    /// The remedy.
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let named = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+        let letter = text.parse().ok().filter(|c: &char| !c.is_control()).map(KeyCode::Char);
+        named.map(|it| it.1).or(letter).map(Self::from).ok_or_else(|| {
+            let names = NAMED.iter().map(|it| it.0);
+            format!("a key is one character or has a name; {}", suggestion(text, names))
+        })
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (NAMED.iter().find(|it| it.1 == self.0), self.0) {
+            (Some((name, _)), _) => f.write_str(name),
+            (None, KeyCode::Char(c)) => c.fmt(f),
+            (None, other) => other.fmt(f),
+        }
+    }
+}
+
+/// The keys of every action: at least one each.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Bindings([Vec<Key>; Action::ALL.len()]);
+
+impl Default for Bindings {
+    fn default() -> Self {
+        use KeyCode::{Char, Down, Enter, Esc, Left, Right, Up};
+        let codes = |action| match action {
+            Action::Left => vec![Left],
+            Action::Right => vec![Right],
+            Action::SoftDrop => vec![Down],
+            Action::HardDrop => vec![Char(' ')],
+            Action::Clockwise => vec![Up, Char('x')],
+            Action::Anticlockwise => vec![Char('z')],
+            Action::Hold => vec![Char('c')],
+            Action::Pause => vec![Char('p')],
+            Action::Ready => vec![Enter, Char('r')],
+            Action::Fill => vec![Char('f')],
+            Action::Begin => vec![Char('b')],
+            Action::Quit => vec![Char('q'), Esc],
+        };
+        Self(std::array::from_fn(|i| codes(Action::ALL[i]).into_iter().map(Key).collect()))
+    }
+}
+
+impl Bindings {
+    pub(crate) fn keys(&self, action: Action) -> &[Key] {
+        &self.0[action as usize]
+    }
+
+    pub(crate) fn action(&self, key: Key) -> Option<Action> {
+        Action::ALL.iter().copied().find(|action| self.keys(*action).contains(&key))
+    }
+
+    /// The action's keys as [`Bindings::set`] reads them.
+    pub(crate) fn get(&self, action: Action) -> String {
+        self.keys(action).iter().map(Key::to_string).collect::<Vec<_>>().join(",")
+    }
+
+    /// Replaces the action's keys with a list such as `up,x`. Fails with the remedy.
+    pub(crate) fn set(&mut self, action: Action, list: &str) -> Result<(), String> {
+        let names = list.split([',', ' ']).filter(|name| !name.is_empty());
+        let keys: Vec<Key> = names.map(str::parse).collect::<Result<_, _>>()?;
+        if keys.is_empty() {
+            return Err("give one or more keys, such as `up,x` or `space`".to_owned());
+        }
+        self.0[action as usize] = keys;
+        Ok(())
+    }
+
+    /// Fails if a key has two actions. `set` cannot refuse that, or no two keys could be swapped.
+    pub(crate) fn check(&self) -> Result<(), TuiError> {
+        for &second in Action::ALL {
+            for &key in self.keys(second) {
+                if let Some(first) = self.action(key).filter(|first| *first != second) {
+                    let (first, second) = (first.word(), second.word());
+                    return Err(TuiError::KeyClash { key: key.to_string(), first, second });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_can_be_swapped_but_not_shared() {
+        let mut bindings = Bindings::default();
+        bindings.set(Action::Clockwise, "Z, comma").unwrap();
+        let clash = bindings.check().unwrap_err().to_string();
+        assert!(clash.starts_with("`key_clockwise` and `key_anticlockwise` both have the key `z`"));
+        bindings.set(Action::Anticlockwise, "x").unwrap();
+        bindings.check().unwrap();
+        assert_eq!(bindings.get(Action::Clockwise), "z,comma");
+        assert_eq!(bindings.action(KeyCode::Char('X').into()), Some(Action::Anticlockwise));
+    }
+
+    #[test]
+    fn a_bad_list_of_keys_gets_its_remedy() {
+        let remedy = |list| Bindings::default().set(Action::Left, list).unwrap_err();
+        assert!(remedy("a,spcae").ends_with("did you mean `space`?"));
+        assert!(remedy(" , ").starts_with("give one or more keys"));
+    }
+}

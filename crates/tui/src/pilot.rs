@@ -1,0 +1,306 @@
+//! The person's own game, played here so that no key waits for the network.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use stackbout_engine::{Event, Falling, Game, Pace, Picture, Piece, Placement, Rules, Twist};
+use stackbout_protocol::{Place, Turn};
+
+use crate::descent::Descent;
+use crate::held::Held;
+use crate::keys::Action;
+
+/// Keys pressed between two pieces are kept for the next, unless it takes longer than this.
+const TYPE_AHEAD: Duration = Duration::from_secs(1);
+const MAX_TYPED_AHEAD: usize = 64;
+/// A hard drop this soon after a piece locked by itself was meant for that piece.
+const LATE_DROP: Duration = Duration::from_millis(120);
+/// The part of a turn's time that is left for the placement to reach the server.
+const TRAVEL: Duration = Duration::from_millis(500);
+/// For how long before a forced drop the person is warned.
+const WARNING: Duration = Duration::from_secs(3);
+
+/// A game with its picture.
+#[derive(Clone, Debug)]
+pub(crate) struct Position {
+    pub(crate) game: Game,
+    pub(crate) picture: Picture,
+}
+
+impl Position {
+    /// Does what the server will do with a placement. Says whether it was legal.
+    fn play(&mut self, rules: &Rules, placement: Placement) -> bool {
+        let legal = self.picture.follow(&mut self.game, rules, Event::Placed(placement)).is_ok();
+        if legal && !self.game.board.overflows() {
+            return self.picture.follow(&mut self.game, rules, Event::Rose).is_ok();
+        }
+        legal
+    }
+}
+
+/// The last turn that the server has announced.
+#[derive(Debug)]
+struct Confirmed {
+    turn: u64,
+    position: Position,
+    /// When the piece has to be dropped.
+    deadline: Option<Duration>,
+}
+
+/// What happens next without a key press.
+#[derive(Clone, Copy)]
+enum Step {
+    Shift(Action),
+    Fall,
+    Timeout,
+}
+
+/// Steers the pieces of one seat in one match. All times are playing time.
+#[derive(Debug)]
+pub(crate) struct Pilot {
+    rules: Rules,
+    confirmed: Confirmed,
+    /// The placements for the confirmed turn and the one after it.
+    unanswered: Vec<Placement>,
+    /// The confirmed position after those.
+    position: Position,
+    piece: Option<Descent>,
+    /// Whether the falling piece came by way of the hold.
+    swapped: bool,
+    typed_ahead: VecDeque<(Action, Duration)>,
+    no_drop_until: Duration,
+    now: Duration,
+    outbox: Vec<Place>,
+}
+
+impl Confirmed {
+    fn of(turn: &Turn, rules: &Rules, now: Duration) -> Option<Self> {
+        let (seat, game) = turn.table.iter().nth(turn.seat)?;
+        let position = Position { game: game.clone(), picture: seat.picture.clone() };
+        let deadline = turn.time_left.and_then(|left| now.checked_add(left - TRAVEL.min(left / 4)));
+        (game.board.size() == rules.size).then_some(Self { turn: turn.turn, position, deadline })
+    }
+}
+
+impl Pilot {
+    /// Starts from a turn, unless it makes no sense under these rules.
+    pub(crate) fn new(rules: Rules, turn: &Turn, now: Duration) -> Option<Self> {
+        let confirmed = Confirmed::of(turn, &rules, now)?;
+        let mut pilot = Self {
+            rules,
+            position: confirmed.position.clone(),
+            confirmed,
+            unanswered: Vec::new(),
+            piece: None,
+            swapped: false,
+            typed_ahead: VecDeque::new(),
+            no_drop_until: now,
+            now,
+            outbox: Vec::new(),
+        };
+        pilot.spawn();
+        Some(pilot)
+    }
+
+    /// Takes the server's word, and plays again on top of it what the server has yet to see. A
+    /// piece that is falling on the same board stays where it is.
+    pub(crate) fn handle_turn(&mut self, turn: &Turn, held: &mut Held, now: Duration) {
+        self.advance(held, now);
+        let Some(confirmed) = Confirmed::of(turn, &self.rules, self.now) else { return };
+        let before = (self.turn(), self.position.game.board, self.position.game.piece());
+        let answered = confirmed.turn.wrapping_sub(self.confirmed.turn);
+        self.unanswered.drain(..answered.min(self.unanswered.len() as u64) as usize);
+        self.position = confirmed.position.clone();
+        self.confirmed = confirmed;
+        let legal = self.unanswered.iter().take_while(|it| self.position.play(&self.rules, **it));
+        let legal = legal.count();
+        self.unanswered.truncate(legal);
+
+        let after = (self.turn(), self.position.game.board, self.position.game.piece());
+        if self.piece.is_none() || before != after {
+            self.spawn();
+        }
+        self.catch_up(held);
+    }
+
+    /// The server has refused a placement, so its turn is played again.
+    pub(crate) fn handle_refusal(&mut self) {
+        if !std::mem::take(&mut self.unanswered).is_empty() {
+            self.position = self.confirmed.position.clone();
+            self.typed_ahead.clear();
+            self.spawn();
+        }
+    }
+
+    /// Acts on a key, at the time of the last [`Pilot::advance`].
+    pub(crate) fn handle_action(&mut self, action: Action, held: &Held) {
+        let is_late = action == Action::HardDrop && self.now < self.no_drop_until;
+        if !is_late && self.typed_ahead.len() < MAX_TYPED_AHEAD {
+            self.typed_ahead.push_back((action, self.now));
+            self.catch_up(held);
+        }
+    }
+
+    /// Lets gravity, held keys and the turn's clock act up to `now`.
+    pub(crate) fn advance(&mut self, held: &mut Held, now: Duration) {
+        while let Some((time, step)) = self.next_step(held).filter(|(time, _)| *time <= now) {
+            self.now = time;
+            let locks = match (step, &mut self.piece) {
+                (Step::Shift(direction), _) => {
+                    self.act(direction, held);
+                    held.shifted(time);
+                    false
+                }
+                (Step::Fall, Some(piece)) => !piece.fall(&self.position.game.board, time),
+                _ => true,
+            };
+            if locks {
+                self.no_drop_until = time + LATE_DROP;
+                self.lock();
+            }
+        }
+        self.now = self.now.max(now);
+    }
+
+    /// When something next happens without a key press.
+    pub(crate) fn next_change(&self, held: &Held) -> Option<Duration> {
+        let next_second = |deadline: Duration| {
+            let left = deadline.saturating_sub(self.now + Duration::from_nanos(1));
+            deadline - Duration::from_secs(left.as_secs()).min(WARNING)
+        };
+        let step = self.next_step(held).map(|(time, _)| time);
+        step.into_iter().chain(self.deadline().map(next_second)).min()
+    }
+
+    /// The placements to send.
+    pub(crate) fn take_places(&mut self) -> Vec<Place> {
+        std::mem::take(&mut self.outbox)
+    }
+
+    pub(crate) fn position(&self) -> &Position {
+        &self.position
+    }
+
+    pub(crate) fn falling(&self) -> Option<Falling> {
+        self.piece.as_ref().map(Descent::falling)
+    }
+
+    /// Whether the hold has been used for the falling piece.
+    pub(crate) fn has_swapped(&self) -> bool {
+        self.swapped
+    }
+
+    /// The piece in the hold, and those that come after the falling one.
+    pub(crate) fn hold_and_next(&self) -> (Option<Piece>, &[Piece]) {
+        let game = &self.position.game;
+        let (hold, taken) = match self.swapped {
+            true => (game.piece(), 1 + usize::from(game.hold.is_none())),
+            false => (game.hold, usize::from(self.piece.is_some())),
+        };
+        (hold, game.queue.get(taken..).unwrap_or_default())
+    }
+
+    /// The seconds until the piece is dropped for lack of time, once they are few.
+    pub(crate) fn warning(&self) -> Option<u128> {
+        let left = self.deadline()?.saturating_sub(self.now);
+        (left <= WARNING).then(|| left.as_nanos().div_ceil(1_000_000_000))
+    }
+
+    /// The turn that the next placement answers.
+    fn turn(&self) -> u64 {
+        self.confirmed.turn.wrapping_add(self.unanswered.len() as u64)
+    }
+
+    fn deadline(&self) -> Option<Duration> {
+        self.confirmed.deadline.filter(|_| self.piece.is_some() && self.unanswered.is_empty())
+    }
+
+    fn next_step(&self, held: &Held) -> Option<(Duration, Step)> {
+        let (piece, game) = (self.piece.as_ref()?, &self.position.game);
+        let shift = held.next_shift().filter(|(direction, _)| self.moved(*direction).is_some());
+        let fall_time = held.fall_time(self.rules.fall_time(game.tally.lines));
+        let steps = [
+            shift.map(|(direction, time)| (time, Step::Shift(direction))),
+            piece.due(&game.board, fall_time).map(|time| (time, Step::Fall)),
+            self.deadline().map(|time| (time, Step::Timeout)),
+        ];
+        let steps = steps.into_iter().flatten().map(|(time, step)| (time.max(self.now), step));
+        steps.min_by_key(|(time, _)| *time)
+    }
+
+    /// Acts on the keys that have been waiting, as far as there is a piece for them.
+    fn catch_up(&mut self, held: &Held) {
+        // All or none: a drop without the shifts before it would land in the wrong place.
+        let is_stale = |(_, time): &(Action, Duration)| *time + TYPE_AHEAD < self.now;
+        if self.piece.is_some() && self.typed_ahead.front().is_some_and(is_stale) {
+            self.typed_ahead.clear();
+        }
+        while let Some(&(action, _)) = self.typed_ahead.front().filter(|it| self.can_act(it.0)) {
+            self.typed_ahead.pop_front();
+            self.act(action, held);
+        }
+    }
+
+    fn can_act(&self, action: Action) -> bool {
+        // One turn ahead, the piece that a first hold brings may not have been shown yet.
+        let is_unknown = self.rules.hold && self.position.game.alternative(&self.rules).is_none();
+        self.piece.is_some() && !(action == Action::Hold && is_unknown)
+    }
+
+    fn act(&mut self, action: Action, held: &Held) {
+        let (moved, game, now) = (self.moved(action), &self.position.game, self.now);
+        let Some(piece) = &mut self.piece else { return };
+        match (action, moved) {
+            (_, Some(to)) => piece.steer(to, &game.board, now),
+            (Action::SoftDrop, _) => {
+                while piece.fall(&game.board, now) && held.soft_drop_is_instant() {}
+            }
+            (Action::HardDrop, _) => self.lock(),
+            (Action::Hold, _) if !self.swapped => {
+                if let Some(other) = game.alternative(&self.rules) {
+                    (self.piece, self.swapped) = (Some(self.descent(other)), true);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Where a shift or a turn takes the piece, unless it is blocked.
+    fn moved(&self, action: Action) -> Option<Falling> {
+        let (falling, board) = (self.falling()?, &self.position.game.board);
+        match action {
+            Action::Left => falling.left(board),
+            Action::Right => falling.right(board),
+            Action::Clockwise => falling.turn(board, Twist::Clockwise),
+            Action::Anticlockwise => falling.turn(board, Twist::Anticlockwise),
+            _ => None,
+        }
+    }
+
+    fn lock(&mut self) {
+        let Some(falling) = self.falling() else { return };
+        let placement = falling.landing(&self.position.game.board).with_hold(self.swapped);
+        self.outbox.push(Place::new(self.turn(), placement));
+        self.unanswered.push(placement);
+        self.position.play(&self.rules, placement);
+        self.spawn();
+    }
+
+    /// Starts the next piece, if it and its board are certain.
+    fn spawn(&mut self) {
+        let lead = usize::from(self.rules.pace == Pace::Free);
+        let game = &self.position.game;
+        let is_certain = self.unanswered.len() <= lead && !game.board.overflows();
+        self.piece = game.piece().filter(|_| is_certain).map(|piece| self.descent(piece));
+        self.swapped = false;
+    }
+
+    fn descent(&self, piece: Piece) -> Descent {
+        let lock_delay = Duration::from_millis(self.rules.lock_delay.into());
+        let falling = Falling::spawn(&self.rules, piece);
+        Descent::new(falling, &self.position.game.board, lock_delay, self.now)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,176 @@
+//! How a person likes the screen and the keys, as named text for flags and files.
+
+use std::time::Duration;
+
+use stackbout_engine::{Setting, parse, word_enum};
+
+use crate::keys::{Action, Bindings};
+
+word_enum! {
+    /// How many colours the screen uses.
+    pub(crate) enum Colours {
+        Auto = "auto",
+        True = "truecolor",
+        Indexed = "256",
+        None = "none",
+    }
+}
+
+word_enum! {
+    /// Whether the terminal reports that a key has come up.
+    pub(crate) enum KeyReleases {
+        /// Not until it has reported one.
+        Auto = "auto",
+        On = "on",
+        Off = "off",
+    }
+}
+
+/// How fast held keys act, where the terminal reports releases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Handling {
+    /// Delayed auto shift: from the press to the first repeat.
+    pub(crate) das: Duration,
+    /// Auto repeat rate: from one repeat to the next.
+    pub(crate) arr: Duration,
+    /// For one row of a soft drop.
+    pub(crate) soft_drop: Duration,
+}
+
+impl Default for Handling {
+    fn default() -> Self {
+        let [das, arr, soft_drop] = [167, 33, 33].map(Duration::from_millis);
+        Self { das, arr, soft_drop }
+    }
+}
+
+/// Keys, handling and looks. Change them through [`Preferences::SETTINGS`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Preferences {
+    pub(crate) bindings: Bindings,
+    pub(crate) handling: Handling,
+    pub(crate) key_releases: KeyReleases,
+    pub(crate) ghost: bool,
+    pub(crate) colours: Colours,
+    pub(crate) colour_blind: bool,
+    pub(crate) ascii: bool,
+    pub(crate) fill_with: String,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            bindings: Bindings::default(),
+            handling: Handling::default(),
+            key_releases: KeyReleases::Auto,
+            ghost: true,
+            colours: Colours::Auto,
+            colour_blind: false,
+            ascii: false,
+            fill_with: "dellacherie".to_owned(),
+        }
+    }
+}
+
+/// A row of the table for a field that prints as it parses.
+macro_rules! plain {
+    ($field:ident, $parse:expr, $help:literal) => {
+        Setting {
+            key: stringify!($field),
+            help: $help,
+            get: |it| it.$field.to_string(),
+            set: |it, text| $parse(text).map(|value| it.$field = value),
+        }
+    };
+}
+
+/// A row of the table for a time in [`Handling`].
+macro_rules! millis {
+    ($field:ident, $help:literal) => {
+        Setting {
+            key: stringify!($field),
+            help: $help,
+            get: |it| it.handling.$field.as_millis().to_string(),
+            set: |it, text| {
+                parse::number(text, 0..=1000).map(|n| it.handling.$field = Duration::from_millis(n))
+            },
+        }
+    };
+}
+
+/// A row of the table for an action's keys.
+macro_rules! keys {
+    ($key:literal, $action:ident, $help:literal) => {
+        Setting {
+            key: $key,
+            help: $help,
+            get: |it| it.bindings.get(Action::$action),
+            set: |it, text| it.bindings.set(Action::$action, text),
+        }
+    };
+}
+
+impl Preferences {
+    /// Every preference by name. No rule has one of these names.
+    pub const SETTINGS: &'static [Setting<Self>] = &[
+        millis!(das, "Milliseconds before a held key starts to shift the piece again"),
+        millis!(arr, "Milliseconds between the shifts of a held key; 0 goes straight to the wall"),
+        millis!(soft_drop, "Milliseconds for each row of a soft drop; 0 goes straight down"),
+        plain!(
+            key_releases,
+            parse::word,
+            "Whether the terminal reports key releases, which das and arr need: auto, on or off"
+        ),
+        plain!(ghost, parse::switch, "Whether to show where the piece would land: true or false"),
+        plain!(colours, parse::word, "auto (by NO_COLOR and COLORTERM), truecolor, 256 or none"),
+        plain!(
+            colour_blind,
+            parse::switch,
+            "Whether to use a colour-blind palette, with letters on the pieces: true or false"
+        ),
+        plain!(ascii, parse::switch, "Whether to draw with ASCII only: true or false"),
+        plain!(
+            fill_with,
+            parse::word,
+            "The server's bot that a room's host asks for with key_fill"
+        ),
+        keys!("key_left", Left, "Keys that move left: characters or names, with commas between"),
+        keys!("key_right", Right, "Keys that move right"),
+        keys!("key_soft_drop", SoftDrop, "Keys that make the piece fall faster"),
+        keys!("key_hard_drop", HardDrop, "Keys that drop and lock the piece"),
+        keys!("key_clockwise", Clockwise, "Keys that turn clockwise"),
+        keys!("key_anticlockwise", Anticlockwise, "Keys that turn anticlockwise"),
+        keys!("key_hold", Hold, "Keys that put the piece aside, where the rules have hold"),
+        keys!("key_pause", Pause, "Keys that pause a local game, and resume it"),
+        keys!("key_ready", Ready, "Keys that say you are ready for a match or a rematch"),
+        keys!("key_fill", Fill, "Keys with which a room's host gives the empty seats to bots"),
+        keys!("key_begin", Begin, "Keys with which a room's host starts with those who are there"),
+        keys!("key_quit", Quit, "Keys that quit; Ctrl-C always does"),
+    ];
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_engine::{Rules, Settings};
+
+    use super::*;
+
+    #[test]
+    fn preferences_survive_being_written_out() {
+        let apply = |it: Settings| it.apply(Preferences::default(), Preferences::SETTINGS).unwrap();
+        let typed = [("arr", "0"), ("colours", "256"), ("key-hold", "tab,V"), ("ascii", "on")];
+        let odd = apply(Settings::from_iter(typed));
+        assert_eq!((odd.handling.arr, odd.colours), (Duration::ZERO, Colours::Indexed));
+        assert_eq!(apply(Settings::of(&odd, Preferences::SETTINGS)), odd);
+    }
+
+    #[test]
+    fn every_action_has_a_setting_and_no_setting_has_the_name_of_a_rule() {
+        let defaults = Settings::of(&Preferences::default(), Preferences::SETTINGS);
+        assert_eq!(defaults.known_to(Rules::SETTINGS), Settings::default());
+        for &action in Action::ALL {
+            let row = (format!("key_{action}"), Bindings::default().get(action));
+            assert!(defaults.0.contains(&row), "{row:?}");
+        }
+    }
+}

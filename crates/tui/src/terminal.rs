@@ -1,0 +1,102 @@
+//! The terminal while screens have it: frames out, and keys and signals in.
+
+mod events;
+mod modes;
+mod signals;
+
+use std::io::{self, IsTerminal};
+use std::time::Instant;
+
+use crossterm::event::Event;
+use ratatui::backend::CrosstermBackend;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Size;
+
+use self::events::Events;
+use self::modes::{Modes, Output};
+use self::signals::Signals;
+use crate::TuiError;
+use crate::preferences::KeyReleases;
+
+/// Fails unless both standard input and standard output are a terminal.
+pub fn require_terminal() -> Result<(), TuiError> {
+    match (io::stdin().is_terminal(), io::stdout().is_terminal()) {
+        (false, _) => Err(TuiError::NoTerminal("input")),
+        (_, false) => Err(TuiError::NoTerminal("output")),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) enum Input {
+    /// An event, and when it was read.
+    Event(Event, Instant),
+    /// The process is asked to end.
+    End,
+}
+
+/// Dropping it gives the terminal back as it was, and so does a panic.
+pub(crate) struct Terminal {
+    // First, so that it is dropped first: see `Output`.
+    modes: Modes,
+    frames: ratatui::Terminal<CrosstermBackend<Output>>,
+    shown: Buffer,
+    events: Events,
+    signals: Signals,
+}
+
+impl Terminal {
+    pub(crate) fn take(key_releases: KeyReleases) -> Result<Self, TuiError> {
+        require_terminal()?;
+        let take = || {
+            // Before any mode is set, so that no signal can leave one behind.
+            let signals = Signals::catch()?;
+            let modes = Modes::set(key_releases != KeyReleases::Off)?;
+            let frames = ratatui::Terminal::new(CrosstermBackend::new(Output::default()))?;
+            Ok(Self { modes, frames, shown: Buffer::default(), events: Events::read()?, signals })
+        };
+        take().map_err(TuiError::Terminal)
+    }
+
+    pub(crate) fn size(&self) -> Result<Size, TuiError> {
+        self.frames.size().map_err(TuiError::Terminal)
+    }
+
+    /// Draws a frame, and writes nothing if it is the same as the last.
+    pub(crate) fn draw(&mut self, draw: impl FnOnce(&mut Buffer)) -> Result<(), TuiError> {
+        let mut frame = Buffer::empty(self.size()?.into());
+        draw(&mut frame);
+        if frame != self.shown {
+            let copy = |it: &mut ratatui::Frame<'_>| {
+                // If the size has changed again since, its event brings another frame.
+                if it.area() == frame.area {
+                    it.buffer_mut().clone_from(&frame);
+                } else {
+                    frame = Buffer::default();
+                }
+            };
+            self.frames.draw(copy).map_err(TuiError::Terminal)?;
+            self.shown = frame;
+        }
+        Ok(())
+    }
+
+    /// Waits for input. Cancelling this loses nothing.
+    pub(crate) async fn input(&mut self) -> Result<Input, TuiError> {
+        tokio::select! {
+            biased;
+            () = self.modes.lost() => Err(TuiError::Panicked),
+            () = self.signals.next() => Ok(Input::End),
+            event = self.events.next() => {
+                event.map(|(event, at)| Input::Event(event, at)).map_err(TuiError::Terminal)
+            }
+        }
+    }
+
+    /// An event that has already been read.
+    pub(crate) fn waiting_event(&mut self) -> Result<Option<(Event, Instant)>, TuiError> {
+        self.events.waiting().transpose().map_err(TuiError::Terminal)
+    }
+}
+
+#[cfg(test)]
+mod tests;
