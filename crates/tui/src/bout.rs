@@ -33,6 +33,7 @@ pub(crate) struct Bout {
     table: Arc<Table>,
     stretches: Vec<Stretch>,
     started_at: Duration,
+    table_at: Duration,
     /// When a piece was last seen falling here or, without one, a round began.
     moved_at: Duration,
     own_lines: u64,
@@ -59,6 +60,7 @@ impl Bout {
             table: Arc::new(Table::plain(&names, &vec![Game::new(rules.size); names.len()])),
             stretches: Vec::new(),
             started_at: now,
+            table_at: now,
             moved_at: now,
             own_lines: 0,
             clear: None,
@@ -79,7 +81,7 @@ impl Bout {
         if table.round() != self.table.round() {
             self.moved_at = now;
         }
-        self.table = table;
+        (self.table, self.table_at) = (table, now);
         if self.stretches.is_empty() {
             let stretch = |game: &Game| Stretch { from: game.tally, ended_at: None };
             self.stretches = self.table.games().iter().map(stretch).collect();
@@ -149,10 +151,13 @@ impl Bout {
         }
     }
 
-    /// For how long the seat has been seen playing.
+    /// For how long the seat has been seen playing. It moves on with each table and each second,
+    /// not with each key, so that the rates do not flicker.
     fn time(&self, seat: usize) -> Duration {
         let ended_at = self.stretches.get(seat).and_then(|stretch| stretch.ended_at);
-        ended_at.unwrap_or(self.now).saturating_sub(self.started_at)
+        let since_start = |time: Duration| time.saturating_sub(self.started_at);
+        let seconds = Duration::from_secs(since_start(self.now).as_secs());
+        ended_at.map_or(seconds.max(since_start(self.table_at)), since_start)
     }
 
     fn is_waiting(&self) -> bool {

@@ -16,3 +16,6 @@ pub(crate) use panel::Panel;
 pub(crate) use scene::{Focus, Rates, Scene};
 pub(crate) use text::{ordinal, pad};
 pub(crate) use theme::{Theme, Tone};
+
+#[cfg(test)]
+mod tests;

@@ -16,6 +16,8 @@ mod preferences;
 mod screen;
 mod stopwatch;
 mod terminal;
+#[cfg(test)]
+mod testing;
 mod visit;
 
 pub use error::TuiError;

@@ -191,14 +191,14 @@ impl Visit {
             Stage::Playing(bout) => Some(bout),
             _ => None,
         };
+        let in_match = playing.is_some_and(|bout| bout.seat.is_some());
         let has_room = |room: &Arc<RoomInfo>| room.members.len() < room.seats as usize;
         match action {
             Action::Quit => true,
-            Action::Pause => seated.is_some() && playing.is_some() && self.is_pausable(),
+            Action::Pause => seated.is_some() && in_match && self.is_pausable(),
             Action::Ready => {
                 let mid_series =
                     matches!(&self.stage, Stage::Over { outcome, .. } if !outcome.series_over);
-                let in_match = playing.is_some_and(|bout| bout.seat.is_some());
                 seated.is_some_and(|me| !me.ready) && !in_match && !mid_series
             }
             Action::Fill | Action::Begin => {

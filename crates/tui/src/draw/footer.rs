@@ -1,5 +1,6 @@
 use unicode_width::UnicodeWidthStr;
 
+use super::theme::Rgb;
 use super::{Canvas, Tone};
 
 /// Keys, and what they do.
@@ -29,6 +30,7 @@ impl Footer<'_> {
             canvas.centred((0, y - 1), canvas.width(), tip, Tone::Faint);
         }
 
+        canvas.erase((0, y), canvas.width(), Rgb::SCREEN);
         let width = |hints: &[Hint]| -> usize {
             let each = hints.iter().map(|hint| hint.keys.width() + 1 + hint.effect.width() + GAP);
             each.sum::<usize>().saturating_sub(GAP)

@@ -22,9 +22,8 @@ pub(crate) struct Rates {
 
 impl Rates {
     pub(crate) fn between(from: Tally, to: Tally, time: Duration) -> Self {
-        // Whole seconds, so that the figures do not flicker.
-        let rate =
-            |from: u64, to: u64| to.saturating_sub(from).saturating_mul(60) / time.as_secs().max(1);
+        let millis = u64::try_from(time.as_millis()).unwrap_or(u64::MAX).max(1000);
+        let rate = |from: u64, to: u64| to.saturating_sub(from).saturating_mul(60_000) / millis;
         Self { pieces: rate(from.pieces, to.pieces), attack: rate(from.attack, to.attack) }
     }
 }
@@ -148,9 +147,11 @@ impl Scene<'_> {
         };
         well.draw(canvas, (x, y), main.scale);
 
-        let sidebar = Sidebar { scene: self, focus, rows: top + usize::from(y == top)..bottom - 1 };
+        // Level with the board's top row, unless the board is too low for that.
+        let lowered = if y == top { main.scale.rows(SKY) - 1 } else { 0 };
+        let sidebar = Sidebar { scene: self, focus, rows: top + lowered..bottom - 1 };
         match main.wide {
-            true => sidebar.draw_apart(canvas, left + 1, x + width + 1),
+            true => sidebar.draw_apart(canvas, left, x + width + 1),
             false => sidebar.draw_together(canvas, x + width + 1),
         }
 
@@ -175,7 +176,10 @@ impl Scene<'_> {
         let (seat, game) = (&self.table.seats()[index], &self.table.games()[index]);
         let (room, (width, height)) =
             (card.extent(self.rules.size).0, card.scale.well(self.rules.size, 0));
-        let (x, y) = (left + (room - width) / 2, top + if card.headed { HEADING } else { 0 });
+        let (x, y) = (
+            left + (room - usize::from(card.headed) - width) / 2,
+            top + if card.headed { HEADING } else { 0 },
+        );
         let is_awaited = self.awaited.contains(&index);
         let well = Well {
             size: self.rules.size,
@@ -211,7 +215,7 @@ impl Scene<'_> {
         let games = self.table.games();
         let Some(finish) = games[seat].finish.filter(|_| games.len() > 1) else { return };
         match (is_out(&games[seat]), ordinal(finish.place)) {
-            (true, place) if width >= 10 => {
+            (true, place) if width >= 10 && finish.place > 1 => {
                 tag(canvas, at, width, &format!("out, {place}"), Tone::Danger)
             }
             (true, place) => tag(canvas, at, width, &place, Tone::Danger),

@@ -12,6 +12,8 @@ use super::{Canvas, Focus, Scene, Tone};
 const WIDTH: usize = SIDEBAR - 1;
 /// A piece, with the gap below it.
 const PIECE_ROWS: usize = 3;
+const LONG: [&str; 2] = ["pieces/min", "attack/min"];
+const SHORT: [&str; 2] = ["ppm", "apm"];
 
 pub(super) struct Sidebar<'a> {
     pub(super) scene: &'a Scene<'a>,
@@ -23,7 +25,7 @@ impl Sidebar<'_> {
     /// The hold and the figures at the column `left`, and the coming pieces at `right`.
     pub(super) fn draw_apart(&self, canvas: &mut Canvas<'_>, left: usize, right: usize) {
         let top = self.draw_hold(canvas, (left, self.rows.start));
-        let (figures, room) = (self.figures(), self.rows.end.saturating_sub(top));
+        let (figures, room) = (self.figures(LONG), self.rows.end.saturating_sub(top));
         // Each figure goes under its label, with a gap if there is room for that too.
         let rows = |step: usize| (figures.len() - 1) * step + 2;
         match [3, 2].into_iter().find(|step| rows(*step) <= room) {
@@ -43,11 +45,12 @@ impl Sidebar<'_> {
     /// Everything in one column.
     pub(super) fn draw_together(&self, canvas: &mut Canvas<'_>, x: usize) {
         let top = self.draw_hold(canvas, (x, self.rows.start));
-        self.draw_next(canvas, x, top..self.rows.end.saturating_sub(self.figures().len()));
+        self.draw_next(canvas, x, top..self.rows.end.saturating_sub(self.figures(SHORT).len()));
         self.draw_figures(canvas, x);
     }
 
-    fn figures(&self) -> Vec<(&'static str, String)> {
+    /// `rate_labels` name pieces and attack rows a minute.
+    fn figures(&self, rate_labels: [&'static str; 2]) -> Vec<(&'static str, String)> {
         let (tally, seconds) = (self.focus.tally, self.focus.time.as_secs());
         let rates = self.scene.rates_of(self.focus.seat);
         let mut figures = vec![
@@ -55,17 +58,17 @@ impl Sidebar<'_> {
             ("lines", tally.lines.to_string()),
             ("level", self.scene.rules.level_after(tally.lines).to_string()),
             ("time", format!("{}:{:02}", seconds / 60, seconds % 60)),
-            ("ppm", rates.pieces.to_string()),
+            (rate_labels[0], rates.pieces.to_string()),
         ];
         if self.scene.table.games().len() > 1 {
-            figures.push(("apm", rates.attack.to_string()));
+            figures.push((rate_labels[1], rates.attack.to_string()));
         }
         figures
     }
 
     /// One figure a row, at the bottom. A long one takes the place of its label's end.
     fn draw_figures(&self, canvas: &mut Canvas<'_>, x: usize) {
-        for (y, (label, value)) in self.rows.clone().rev().zip(self.figures().iter().rev()) {
+        for (y, (label, value)) in self.rows.clone().rev().zip(self.figures(SHORT).iter().rev()) {
             let value = canvas.theme.shorten(value, WIDTH);
             let spare = WIDTH.saturating_sub(value.chars().count());
             canvas.text((x, y), &label[..label.len().min(spare.saturating_sub(1))], Tone::Faint);

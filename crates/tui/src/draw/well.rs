@@ -69,16 +69,15 @@ impl Look {
                 let dot = if theme.has_colour() { ' ' } else { theme.either('·', '.') };
                 ([' ', dot], theme.paint(rgb, rgb))
             }
-            Self::Ghost(_) if theme.is_solid() => (['░'; 2], theme.paint(rgb, rgb)),
             Self::Ghost(piece) => {
                 let ink = theme.tile(Tile::Piece(piece));
-                ([theme.either('░', ':'); 2], theme.paint(ink, Rgb::WELL[0]))
+                ([theme.either('░', ':'); 2], theme.paint(ink, ink.dimmed(20)))
             }
             _ if theme.is_solid() => (['█'; 2], theme.paint(rgb, rgb)),
             Self::Filled(Tile::Piece(piece)) | Self::Faded(Tile::Piece(piece)) => {
                 (if theme.has_letters() { [piece.letter(), ' '] } else { ['[', ']'] }, block)
             }
-            _ => ([theme.either('▓', '#'); 2], theme.paint(rgb, Rgb::WELL[0])),
+            _ => ([theme.either('█', '#'); 2], theme.paint(rgb, Rgb::WELL[0])),
         }
     }
 }
