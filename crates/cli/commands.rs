@@ -1,16 +1,20 @@
 //! One module for each command, with its flags and its work.
 
+mod bench;
 mod bot;
+mod check;
 mod demo;
 mod eval;
 mod export;
 mod import;
 mod play;
+mod rooms;
 mod serve;
 mod solo;
 mod tournament;
 mod train;
 mod verify;
+mod watch;
 
 use crate::config::Config;
 use crate::logging::Logging;
@@ -22,6 +26,9 @@ pub(crate) enum Command {
     Demo(demo::Args),
     Serve(serve::Args),
     Bot(bot::Args),
+    Rooms(rooms::Args),
+    Watch(watch::Args),
+    Check(check::Args),
     Solo(solo::Args),
     Tournament(tournament::Args),
     Train(train::Args),
@@ -29,6 +36,7 @@ pub(crate) enum Command {
     Import(import::Args),
     Export(export::Args),
     Verify(verify::Args),
+    Bench(bench::Args),
     /// Print a config.toml with every setting explained, and those in force set
     #[command(after_help = "Example:\n  stackbout config")]
     Config,
@@ -38,7 +46,7 @@ impl Command {
     pub(crate) fn logging(&self) -> Logging {
         match self {
             Self::Serve(_) => Logging::Server,
-            Self::Play(_) => Logging::Off,
+            Self::Play(_) | Self::Watch(_) => Logging::Off,
             _ => Logging::Warnings,
         }
     }
@@ -49,6 +57,10 @@ impl Command {
             Self::Demo(args) => args.run(config),
             Self::Serve(args) => args.run(config),
             Self::Bot(args) => args.run(config),
+            Self::Rooms(args) => args.run(),
+            Self::Watch(args) => args.run(config),
+            Self::Check(args) => args.run(config),
+            Self::Bench(args) => args.run(),
             Self::Solo(args) => args.run(config),
             Self::Tournament(args) => args.run(config),
             Self::Train(args) => args.run(config),

@@ -160,6 +160,13 @@ impl NamedBot {
         }
     }
 
+    pub(crate) fn program(&self) -> Option<&Program> {
+        match &self.player {
+            Player::Ours(_) => None,
+            Player::Outside(program) => Some(program),
+        }
+    }
+
     pub(crate) fn entrant(&self) -> Entrant {
         Entrant { label: self.label.clone(), name: self.name.clone(), factory: self.factory() }
     }

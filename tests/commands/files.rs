@@ -10,7 +10,10 @@ fn what_is_exported_imports_as_the_same_decisions() {
     home.ok("solo bcts --games 2 --max-pieces 50 --seed 1 --width 8 --record games");
     let exported = home.ok("export games");
     let first: Value = serde_json::from_str(exported.lines().next().unwrap()).unwrap();
-    assert_eq!((exported.lines().count(), &first["player"], &first["board"][19]), (100, &"bcts".into(), &"........".into()));
+    assert_eq!(
+        (exported.lines().count(), &first["player"], &first["board"][19]),
+        (100, &"bcts".into(), &"........".into())
+    );
 
     home.write("decisions.txt", &exported);
     for _ in 0..2 {
@@ -23,7 +26,10 @@ fn what_is_exported_imports_as_the_same_decisions() {
 #[test]
 fn a_games_name_steers_no_path() {
     let home = Home::new();
-    home.write("in.jsonl", r#"{"game":"../../up","board":[],"piece":"O","cells":[[0,0],[1,0],[0,1],[1,1]]}"#);
+    home.write(
+        "in.jsonl",
+        r#"{"game":"../../up","board":[],"piece":"O","cells":[[0,0],[1,0],[0,1],[1,1]]}"#,
+    );
     home.ok("import in.jsonl --out deep/er");
     assert_eq!(home.files_in("deep/er"), [home.path("deep/er/______up.sbr")]);
 }
@@ -42,7 +48,12 @@ fn a_cut_recording_opens_with_a_warning_and_a_damaged_one_is_named() {
     home.write("empty.sbr", "");
     home.write("notes.sbr", "hello");
     for command in ["verify", "export", "train", "eval bcts", "import"] {
-        for (file, cause) in [("bad.sbr", "damaged"), ("empty.sbr", "empty"), ("notes.sbr", "not a stackbout recording"), ("gone.sbr", "check the path")] {
+        for (file, cause) in [
+            ("bad.sbr", "damaged"),
+            ("empty.sbr", "empty"),
+            ("notes.sbr", "not a stackbout recording"),
+            ("gone.sbr", "check the path"),
+        ] {
             assert_says(&home.fails(1, &format!("{command} {file}")), &[file, cause]);
         }
     }
@@ -59,7 +70,10 @@ fn a_damaged_or_unsuited_model_is_refused_before_any_game() {
     assert_says(&home.fails(1, "solo cut.sbm"), &["cut.sbm", "cut short"]);
     assert_says(&home.fails(1, "solo bad.sbm"), &["bad.sbm", "damaged"]);
     assert_says(&home.fails(1, "solo fahey-1.sbr"), &["fahey-1.sbr", "stackbout train"]);
-    assert_says(&home.fails(1, "solo fahey-imitator --width 6 --record games"), &["cannot play", "10"]);
+    assert_says(
+        &home.fails(1, "solo fahey-imitator --width 6 --record games"),
+        &["cannot play", "10"],
+    );
     assert!(home.files_in("games").is_empty());
 }
 

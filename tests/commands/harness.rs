@@ -55,7 +55,9 @@ impl Home {
     pub(crate) fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env("HOME", self.0.path());
-        command.env("XDG_DATA_HOME", self.path("data")).env("XDG_CONFIG_HOME", self.path("settings"));
+        command
+            .env("XDG_DATA_HOME", self.path("data"))
+            .env("XDG_CONFIG_HOME", self.path("settings"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -127,14 +129,16 @@ impl Running {
 
     #[cfg(unix)]
     pub(crate) fn signal(&self, name: &str) {
-        let sent = Command::new("sh").arg("-c").arg(format!("kill -{name} {}", self.child.id())).status();
+        let sent =
+            Command::new("sh").arg("-c").arg(format!("kill -{name} {}", self.child.id())).status();
         assert!(sent.unwrap().success());
     }
 
     pub(crate) fn wait(mut self) -> Ended {
         let stdout = collect(self.child.stdout.take());
         wait_until("a process ended", || self.child.try_wait().unwrap().is_some());
-        let (status, stderr) = (self.child.wait().unwrap().code(), self.stderr.take().unwrap().join().unwrap());
+        let (status, stderr) =
+            (self.child.wait().unwrap().code(), self.stderr.take().unwrap().join().unwrap());
         assert!(!stderr.contains("panicked"), "{stderr}");
         Ended { status, stdout: stdout.join().unwrap(), stderr }
     }
@@ -195,7 +199,9 @@ impl Lines {
 
     /// Answers a turn with the move that lies lowest.
     pub(crate) fn answer(&mut self, turn: &Value) {
-        let height = |cells: &&Value| cells.as_array().unwrap().iter().map(|it| it[1].as_u64().unwrap()).sum::<u64>();
+        let height = |cells: &&Value| {
+            cells.as_array().unwrap().iter().map(|it| it[1].as_u64().unwrap()).sum::<u64>()
+        };
         let lowest = turn["moves"].as_array().unwrap().iter().min_by_key(height).unwrap();
         self.send(json!({"type": "place", "turn": turn["turn"], "cells": lowest}));
     }

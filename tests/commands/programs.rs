@@ -2,8 +2,11 @@
 
 use crate::harness::{Home, Running, assert_says, standing};
 
+const ANSWER: &str =
+    "say(type='place', turn=m['turn'], cells=min(m['moves'], key=lambda c: sum(y for x, y in c)))";
+
 /// A program that joins and then runs `body` for each turn, with the turn as `m`.
-pub(crate) fn script(home: &Home, name: &str, body: &str) {
+fn script(home: &Home, name: &str, body: &str) {
     let head = "import json, sys, time\n\
         def say(**message): print(json.dumps(message), flush=True)\n\
         say(type='join', name='x')\n\
@@ -17,8 +20,10 @@ fn the_example_bot_plays_over_a_socket_and_as_a_child() {
     let home = Home::new();
     home.copy("examples/bot.py");
     let (server, address) = home.serve("--matches 2 --max-pieces 60");
-    let by_socket = Running::of(home.program("python3").args(["bot.py", &address, "--name", "ada"]));
-    let by_pipe = home.ok(&format!("bot 'exec:python3 bot.py' --connect udp://{address} --matches 2"));
+    let by_socket =
+        Running::of(home.program("python3").args(["bot.py", &address, "--name", "ada"]));
+    let by_pipe =
+        home.ok(&format!("bot 'exec:python3 bot.py' --connect udp://{address} --matches 2"));
     assert_eq!(by_pipe.matches("survived").count(), 4, "{by_pipe}");
     assert_eq!(by_socket.succeeds(), "1. ada, 1. bot\n".repeat(2));
     server.succeeds();
@@ -34,7 +39,10 @@ fn a_failing_program_is_named_with_the_usual_cause() {
         ("1 / 0", &["exit status: 1", "ZeroDivisionError"][..]),
         ("print('thinking', flush=True)", &["\"thinking\"", "standard error"]),
         ("time.sleep(60)", &["no `place` within 2.0 s", "flushed"]),
-        ("say(type='place', turn=m['turn'], cells=[[0, 9], [1, 9], [0, 8], [1, 8]])", &["is illegal"]),
+        (
+            "say(type='place', turn=m['turn'], cells=[[0, 9], [1, 9], [0, 8], [1, 8]])",
+            &["did not try again", "O at [[0,8],[1,8],[0,9],[1,9]]"],
+        ),
         ("sys.stdout.write('x' * 9999999)", &["longer than the limit"]),
     ] {
         script(&home, "bad.py", body);
@@ -50,4 +58,41 @@ fn in_a_tournament_a_crash_forfeits_one_game() {
     script(&home, "crash.py", "sys.exit(3)");
     let result = home.json("tournament random 'exec:python3 crash.py' --games 3 --seed 1");
     assert_eq!(standing(&result, "exec:python3 crash.py")["losses"], 3);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_program_that_exits_after_each_result_is_started_again() {
+    let home = Home::new();
+    script(&home, "once.py", ANSWER);
+    let once = std::fs::read_to_string(home.path("once.py")).unwrap();
+    home.write(
+        "once.py",
+        once.replace("  if m['type'] !=", "  if m['type'] == 'result': break\n  if m['type'] !="),
+    );
+    assert_eq!(home.json("solo 'exec:python3 once.py' --games 5 --jobs 1")["games"], 5);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn check_passes_a_sound_bot_and_shows_the_step_at_which_others_fail() {
+    let home = Home::new();
+    home.copy("examples/bot.py");
+    assert_eq!(home.json("check 'exec:python3 bot.py'")["steps"].as_array().unwrap().len(), 12);
+    for (body, step) in [
+        (
+            "say(type='place', turn=m['turn'], cells=[[x, 19 - y] for x, y in m['moves'][0]])",
+            "answers its first",
+        ),
+        ("say(type='place', turn=m['pieces'], cells=m['moves'][0])", "repeats the number"),
+        (&format!("assert 'weather' not in m; {ANSWER}"), "ignores an unknown key"),
+        ("say(type='place', turn=m['turn'], cells=m['moves']['#' in m['board'][-1]])", "takes any"),
+        (&format!("assert m['round'] < 11; {ANSWER}"), "plays on against"),
+        (&format!("{ANSWER}\ntime.sleep(60)"), "exits when"),
+    ] {
+        script(&home, "bad.py", body);
+        let ended = home.start("check 'exec:python3 bad.py' --turn-time 2").wait();
+        assert_eq!(ended.status, Some(1));
+        assert_says(&ended.stdout, &[&format!("FAILED  {step}"), "the last line that it was sent"]);
+    }
 }

@@ -1,7 +1,7 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use serde_json::json;
@@ -12,7 +12,8 @@ use crate::harness::{Home, Lines, assert_says, standing, wait_until};
 fn tcp_udp_and_json_lines_share_one_match_which_is_recorded() {
     let home = Home::new();
     let (server, address) = home.serve("--players 3 --matches 1 --seed 4");
-    let bots = [("bcts", "tcp"), ("fahey", "udp")].map(|(bot, over)| home.start(&format!("bot {bot} --connect {over}://{address}")));
+    let bots = [("bcts", "tcp"), ("fahey", "udp")]
+        .map(|(bot, over)| home.start(&format!("bot {bot} --connect {over}://{address}")));
     let result = Lines::join(&address, "ada").play_on();
     assert_eq!(standing(&result, "ada")["place"], 3);
     let [one, other] = bots.map(|bot| bot.succeeds());
@@ -30,7 +31,10 @@ fn a_bot_plays_the_same_game_over_a_socket_as_alone() {
     home.ok("solo random --games 2 --seed 9 --jobs 1 --record alone");
     let decisions = |folder: &str| {
         let lines = home.ok(&format!("export {folder}"));
-        lines.lines().map(|line| line.split_once("\"player\"").unwrap().1.to_owned()).collect::<Vec<_>>()
+        lines
+            .lines()
+            .map(|line| line.split_once("\"player\"").unwrap().1.to_owned())
+            .collect::<Vec<_>>()
     };
     assert_eq!(decisions("games"), decisions("alone"));
 }
@@ -39,7 +43,8 @@ fn a_bot_plays_the_same_game_over_a_socket_as_alone() {
 fn bad_messages_and_a_dropped_connection_cost_only_their_sender() {
     let home = Home::new();
     let (server, address) = home.serve("--players 4 --matches 1 --turn-time 0 --grace 0.1");
-    let [mut clumsy, mut wordy, quitter] = ["clumsy", "wordy", "quitter"].map(|name| Lines::join(&address, name));
+    let [mut clumsy, mut wordy, quitter] =
+        ["clumsy", "wordy", "quitter"].map(|name| Lines::join(&address, name));
     let bot = home.start(&format!("bot bcts --connect {address}"));
 
     let turn = clumsy.expect("turn");
@@ -59,7 +64,11 @@ fn bad_messages_and_a_dropped_connection_cost_only_their_sender() {
     clumsy.answer(&turn);
 
     let result = clumsy.play_on();
-    assert_eq!(["bcts", "clumsy", "quitter", "wordy"].map(|name| standing(&result, name)["place"].as_u64()), [1, 2, 3, 4].map(Some));
+    assert_eq!(
+        ["bcts", "clumsy", "quitter", "wordy"]
+            .map(|name| standing(&result, name)["place"].as_u64()),
+        [1, 2, 3, 4].map(Some)
+    );
     drop((clumsy, wordy));
     bot.succeeds();
     server.succeeds();
@@ -79,14 +88,23 @@ fn a_refusal_reaches_the_user_with_its_remedy() {
     let home = Home::new();
     let (server, address) = home.serve("--players 1 --turn-time 0 --connections-per-address 3");
     let _seated = Lines::join(&address, "ada");
-    assert_says(&home.fails(1, &format!("bot bcts --connect udp://{address}")), &["seats", "quick"]);
+    assert_says(
+        &home.fails(1, &format!("bot bcts --connect udp://{address}")),
+        &["seats", "quick"],
+    );
     assert_says(&home.fails(1, &format!("serve --listen {address}")), &[&address, "port 0"]);
     let _others = [(); 2].map(|()| Lines::connect(&address));
     for over in ["tcp", "udp"] {
-        assert_says(&home.fails(1, &format!("bot bcts --connect {over}://{address}")), &["connections_per_address"]);
+        assert_says(
+            &home.fails(1, &format!("bot bcts --connect {over}://{address}")),
+            &["connections_per_address"],
+        );
     }
     drop(server);
-    assert_says(&home.fails(1, &format!("bot bcts --connect {address}")), &["cannot reach", "stackbout serve"]);
+    assert_says(
+        &home.fails(1, &format!("bot bcts --connect {address}")),
+        &["cannot reach", "stackbout serve"],
+    );
 }
 
 #[test]
@@ -94,13 +112,18 @@ fn a_name_reaches_a_server_on_either_family_over_either_transport() {
     let has_ipv6 = TcpListener::bind("[::1]:0").is_ok();
     for host in ["127.0.0.1", "[::1]"].into_iter().take(1 + usize::from(has_ipv6)) {
         let home = Home::new();
-        let (_server, address) = home.start(&format!("serve --listen {host}:0 --players 1 --no-record")).listening();
+        let (_server, address) =
+            home.start(&format!("serve --listen {host}:0 --players 1 --no-record")).listening();
         let port = address.rsplit(':').next().unwrap();
-        let localhost = std::net::ToSocketAddrs::to_socket_addrs(&format!("localhost:{port}")).unwrap();
+        let localhost =
+            std::net::ToSocketAddrs::to_socket_addrs(&format!("localhost:{port}")).unwrap();
         let is_localhost = localhost.into_iter().any(|it| it.to_string() == address);
         for name in [host, "localhost"].into_iter().take(1 + usize::from(is_localhost)) {
             for over in ["tcp", "udp"] {
-                assert_says(&home.ok(&format!("bot random --connect {over}://{name}:{port} --matches 1")), &["topped out"]);
+                assert_says(
+                    &home.ok(&format!("bot random --connect {over}://{name}:{port} --matches 1")),
+                    &["topped out"],
+                );
             }
         }
     }
@@ -109,7 +132,8 @@ fn a_name_reaches_a_server_on_either_family_over_either_transport() {
 /// Carries connections to `server`, and cuts each after it has sent `bytes`. Returns its address
 /// and its count of connections.
 fn flaky_relay(server: String, bytes: u64, connections: usize) -> (String, Arc<AtomicUsize>) {
-    let (listener, count) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicUsize::new(0)));
+    let (listener, count) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicUsize::new(0)));
     let (address, counted) = (listener.local_addr().unwrap().to_string(), Arc::clone(&count));
     thread::spawn(move || {
         for (index, near) in listener.incoming().flatten().take(connections).enumerate() {
@@ -118,7 +142,10 @@ fn flaky_relay(server: String, bytes: u64, connections: usize) -> (String, Arc<A
             counted.fetch_add(1, Ordering::Relaxed);
             let allowed = if index + 1 < connections { bytes } else { u64::MAX };
             thread::scope(|scope| {
-                scope.spawn(|| std::io::copy(&mut &far, &mut &near).and_then(|_| near.shutdown(Shutdown::Write)));
+                scope.spawn(|| {
+                    std::io::copy(&mut &far, &mut &near)
+                        .and_then(|_| near.shutdown(Shutdown::Write))
+                });
                 let _ = std::io::copy(&mut (&near).take(allowed), &mut &far);
                 let _ = (near.shutdown(Shutdown::Both), far.shutdown(Shutdown::Both));
             });
@@ -131,7 +158,8 @@ fn flaky_relay(server: String, bytes: u64, connections: usize) -> (String, Arc<A
 fn our_client_gets_its_seat_back_by_itself() {
     let play = |connections| {
         let home = Home::new();
-        let (_server, address) = home.serve("--players 1 --seed 3 --max-pieces 200 --turn-time 0 --grace 60");
+        let (_server, address) =
+            home.serve("--players 1 --seed 3 --max-pieces 200 --turn-time 0 --grace 60");
         let (relay, count) = flaky_relay(address, 500, connections);
         let results = home.ok(&format!("bot bcts --connect {relay} --matches 2"));
         (results, count.load(Ordering::Relaxed))
@@ -142,19 +170,18 @@ fn our_client_gets_its_seat_back_by_itself() {
 #[test]
 fn a_watcher_that_never_reads_is_dropped_while_the_match_goes_on() {
     let home = Home::new();
-    let (_server, address) = home.serve("--players 1 --turn-time 0 --queue-size 4096 --message-rate 1000000");
+    let (server, address) = home
+        .serve("--players 1 --matches 1 --turn-time 0 --queue-size 4096 --message-rate 1000000");
     let mut player = Lines::join(&address, "ada");
     let mut deaf = Lines::connect(&address);
     deaf.send(json!({"type": "join", "name": "deaf", "watch": true}));
     deaf.expect("welcome");
     // Answers to these fill its buffers far sooner than updates would.
     let questions = "{\"type\":\"begin\"}\n".repeat(1000);
-    let mut asked = 0;
-    while asked < 3000 && deaf.0.get_mut().write_all(questions.as_bytes()).is_ok() {
-        asked += 1;
-    }
-    assert!(asked < 3000, "the server kept it through 400 MB of unread answers");
+    wait_until("it is dropped", || deaf.0.get_mut().write_all(questions.as_bytes()).is_err());
     assert_eq!(standing(&player.play_on(), "ada")["ending"], "topped_out");
+    drop(player);
+    assert_says(&server.wait().stderr, &["deaf in room main is away", "queue_size"]);
 }
 
 /// A solo match in which three pieces have been placed.
@@ -191,7 +218,9 @@ fn after_kill_9_the_recording_opens_with_every_finished_round() {
     let (server, address) = home.serve("--players 1 --turn-time 0");
     let _ada = three_rounds_in(&address);
     // The server never waits long for a disk, and a busy machine can look like a slow one.
-    wait_until("the rounds reach the file", || home.start("export games").wait().stdout.lines().count() == 3);
+    wait_until("the rounds reach the file", || {
+        home.start("export games").wait().stdout.lines().count() == 3
+    });
     server.signal("KILL");
     assert_eq!(server.wait().status, None);
     let checked = &home.json("verify games")["files"][0];
@@ -205,7 +234,9 @@ fn running_out_of_file_descriptors_ends_no_game_and_loses_no_recording() {
     let home = Home::new();
     let line = "ulimit -n 40 && exec \"$0\" serve --listen 127.0.0.1:0 --record games --players 1 --turn-time 0 --matches 3";
     let mut shell = home.program("sh");
-    let (server, address) = crate::harness::Running::of(shell.args(["-c", line, env!("CARGO_BIN_EXE_stackbout")])).listening();
+    let (server, address) =
+        crate::harness::Running::of(shell.args(["-c", line, env!("CARGO_BIN_EXE_stackbout")]))
+            .listening();
     let mut ada = Lines::join(&address, "ada");
     let crowd: Vec<_> = (0..60).map(|_| Lines::connect(&address)).collect();
     for _ in 0..2 {
@@ -216,5 +247,52 @@ fn running_out_of_file_descriptors_ends_no_game_and_loses_no_recording() {
     drop(ada);
     let ended = server.wait();
     assert_says(&ended.stderr, &["cannot take new connections"]);
-    assert_eq!((ended.status, home.ok("verify games").matches("all follows").count()), (Some(0), 3));
+    assert_eq!(
+        (ended.status, home.ok("verify games").matches("all follows").count()),
+        (Some(0), 3)
+    );
+}
+
+#[test]
+fn a_created_room_is_listed_kept_by_its_password_and_filled_by_the_servers_bots() {
+    let home = Home::new();
+    let (_server, address) = home.serve("");
+    let mut ada = Lines::connect(&address);
+    let settings = json!({"players": 3, "width": 8, "turn_time": 0});
+    ada.send(
+        json!({"type": "join", "name": "ada", "room": "den", "password": "pw", "create": settings}),
+    );
+    ada.expect("welcome");
+    assert_says(
+        &home.ok(&format!("rooms --connect udp://{address}")),
+        &["den", "1/3", "password", "ada", "width 8"],
+    );
+    assert_says(
+        &home.fails(1, &format!("bot bcts --connect {address} --room den")),
+        &["needs a password"],
+    );
+    ada.send(json!({"type": "fill", "bot": "fahey"}));
+    let result = ada.play_on();
+    assert!(
+        ["ada", "fahey", "fahey-2"]
+            .iter()
+            .all(|name| standing(&result, name)["pieces"].as_u64() > Some(5))
+    );
+
+    let filled = "--room mine --create --fill bcts --fill-after 0 --first-to 2 --matches 2";
+    assert_eq!(
+        home.ok(&format!("bot random --connect {address} {filled}")).matches("1. bcts").count(),
+        2
+    );
+}
+
+#[test]
+fn the_benchmark_runs_and_gives_every_figure() {
+    let figures = Home::new().json("bench server --rooms 2 --seconds 2 --matches 10");
+    for figure in ["/crowd/p99_ms", "/crowd/server_mb", "/churn/server_mb/9", "/flat_out/ratio"] {
+        assert!(
+            figures.pointer(figure).and_then(|it| it.as_f64()) > Some(0.0),
+            "{figure} in {figures}"
+        );
+    }
 }

@@ -32,10 +32,15 @@ fn flags_override_the_working_folder_which_overrides_the_users_file() {
 #[test]
 fn a_seed_gives_the_same_games_on_any_number_of_threads() {
     let home = Home::new();
-    for command in ["solo random --games 50", "tournament random dellacherie random --height 8 --games 10"] {
+    for command in
+        ["solo random --games 50", "tournament random dellacherie random --height 8 --games 10"]
+    {
         let run = |flags: &str| home.ok(&format!("{command} --json {flags}"));
         assert_eq!(run("--seed 1 --jobs 1"), run("--seed 1 --jobs 3"));
-        assert_ne!(run("--seed 1").replace("\"seed\":1", ""), run("--seed 2").replace("\"seed\":2", ""));
+        assert_ne!(
+            run("--seed 1").replace("\"seed\":1", ""),
+            run("--seed 2").replace("\"seed\":2", "")
+        );
     }
 }
 
@@ -44,7 +49,8 @@ fn every_built_in_bot_plays_by_every_preset() {
     let home = Home::new();
     for bot in ["dellacherie", "fahey", "bcts", "dt-10", "dt-20", "fahey-imitator"] {
         for rules in ["versus --hold", "classic", "research"] {
-            let report = home.json(&format!("solo {bot} --rules {rules} --max-pieces 100 --seed 1"));
+            let report =
+                home.json(&format!("solo {bot} --rules {rules} --max-pieces 100 --seed 1"));
             assert!(report["mean_lines"].as_f64().unwrap() > 25.0, "{bot}, {rules}: {report}");
         }
     }
@@ -54,7 +60,9 @@ fn every_built_in_bot_plays_by_every_preset() {
 fn a_weights_file_is_a_bot() {
     let home = Home::new();
     home.copy("examples/weights.toml");
-    let lines = |bot: &str| home.json(&format!("solo {bot} --height 8 --games 5 --seed 1"))["mean_lines"].clone();
+    let lines = |bot: &str| {
+        home.json(&format!("solo {bot} --height 8 --games 5 --seed 1"))["mean_lines"].clone()
+    };
     assert_eq!(lines("weights.toml"), lines("dellacherie"));
 }
 
@@ -63,7 +71,10 @@ fn a_tournament_ranks_the_stronger_bot_first_and_keeps_its_games() {
     let home = Home::new();
     let result = home.json("tournament random good=bcts random --games 4 --seed 1 --out cup");
     assert_eq!(result["standings"][0]["name"], "good");
-    assert_eq!((&standing(&result, "good")["wins"], &standing(&result, "random-2")["games"]), (&8.into(), &8.into()));
+    assert_eq!(
+        (&standing(&result, "good")["wins"], &standing(&result, "random-2")["games"]),
+        (&8.into(), &8.into())
+    );
     assert_eq!(home.ok("verify cup/games").matches("all follows from the seed").count(), 12);
 }
 
@@ -80,6 +91,9 @@ fn a_closed_pipe_ends_output_quietly() {
 fn the_demo_runs_the_whole_loop_and_leaves_nothing_behind() {
     let home = Home::new();
     let story = home.ok("demo");
-    assert_says(&story, &["over TCP", "over UDP", "match 8:", "similarity 0.7", "imitator", "rating"]);
+    assert_says(
+        &story,
+        &["over TCP", "over UDP", "match 8:", "similarity 0.7", "imitator", "rating"],
+    );
     assert_eq!(home.files_in(""), Vec::<std::path::PathBuf>::new());
 }

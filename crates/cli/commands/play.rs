@@ -55,15 +55,7 @@ impl Args {
         let Some(address) = self.connect else { return self.host(config, &name, &preferences) };
         let join =
             Join { person: true, ..self.choice.join(&name, config, &self.rules, &self.room)? };
-        require_terminal()?;
-        let summary = runtime()?.block_on(async {
-            let client = Client::join(&address, join).await?;
-            anyhow::Ok(
-                stackbout_tui::play(client, &preferences, PlayOptions { ready_at_once: false })
-                    .await?,
-            )
-        })?;
-        report(&summary)
+        visit(&address, join, &preferences)
     }
 
     /// Hosts a private server, which the bots and the person join as they would any other.
@@ -126,6 +118,22 @@ impl Args {
         recorded?;
         Ok(print(format_args!("recorded in {}", folder.display()))?)
     }
+}
+
+/// Plays or watches in a room of someone's server.
+pub(super) fn visit(
+    address: &Address,
+    join: Join,
+    preferences: &Preferences,
+) -> anyhow::Result<()> {
+    require_terminal()?;
+    let summary = runtime()?.block_on(async {
+        let client = Client::join(address, join).await?;
+        anyhow::Ok(
+            stackbout_tui::play(client, preferences, PlayOptions { ready_at_once: false }).await?,
+        )
+    })?;
+    report(&summary)
 }
 
 fn report(summary: &Summary) -> anyhow::Result<()> {

@@ -1,11 +1,13 @@
 //! `exec:` bots: other programs, which speak the JSON Lines protocol on their standard input and
 //! output. For them, we play the server.
 
+mod check;
 mod child;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use check::{Failure, Step};
 use child::{Child, Trouble};
 use stackbout_bots::{Bot, BotError, BotFactory, Seating};
 use stackbout_engine::{Game, Name, Placement, View};
@@ -63,7 +65,14 @@ impl Program {
     }
 
     fn idle(&self) -> Running {
-        Running { program: self.clone(), child: None, names: Vec::new(), number: 0, turn: 0 }
+        Running {
+            program: self.clone(),
+            child: None,
+            seating: None,
+            number: 0,
+            turn: 0,
+            may_have_quit: false,
+        }
     }
 }
 
@@ -77,9 +86,13 @@ impl BotFactory for Program {
 struct Running {
     program: Program,
     child: Option<Child>,
-    names: Vec<Name>,
+    seating: Option<Seating>,
+    /// Of the current match.
     number: u64,
+    /// Of the next turn.
     turn: u64,
+    /// Whether it has said nothing since a `result`, on which a simple program may exit.
+    may_have_quit: bool,
 }
 
 impl Running {
@@ -89,6 +102,42 @@ impl Running {
             None => greet(&self.program)?,
         };
         Ok(self.child.insert(child))
+    }
+
+    fn table(&self, games: &[Game]) -> Arc<Table> {
+        Arc::new(Table::plain(self.seating.as_ref().map_or(&[], |seating| &seating.names), games))
+    }
+
+    fn announce_match(&mut self) -> Result<(), BotError> {
+        let Some(seating) = &self.seating else { return Ok(()) };
+        let start = Start {
+            number: self.number,
+            seat: Some(seating.seat as u8),
+            players: seating.names.iter().map(Name::to_string).collect(),
+            rules: seating.rules.settings().into(),
+            seed: seating.seed,
+        };
+        self.child()?.send(Reply::Start(start));
+        Ok(())
+    }
+
+    fn next_turn(&mut self, view: &View) -> Reply {
+        self.turn += 1;
+        Reply::Turn(Turn::new(
+            self.number,
+            self.turn - 1,
+            view.seat(),
+            view.time_left(),
+            self.table(view.games()),
+        ))
+    }
+
+    fn ask(&mut self, view: &View) -> Result<Placement, BotError> {
+        let (number, allowed) = (self.turn, view.time_left().unwrap_or(UNTIMED));
+        let turn = self.next_turn(view);
+        let child = self.child()?;
+        child.send(turn);
+        await_placement(child, view, number, allowed)
     }
 }
 
@@ -108,7 +157,7 @@ fn greet(program: &Program) -> Result<Child, BotError> {
         return Err(BotError::Failed(versions));
     }
     let (room, token) = ("exec".to_owned(), String::new());
-    child.send(&Reply::Welcome(Welcome {
+    child.send(Reply::Welcome(Welcome {
         version: VERSION,
         name: join.name,
         room,
@@ -132,20 +181,12 @@ fn await_placement(
                 Code::WrongTurn,
                 format!("`turn` is {}, but the open turn is {turn}", place.turn),
             ),
-            Ok(Request::Place(place)) => {
-                let placement = place.placement().map_err(|why| why.to_string());
-                let judge = |it| {
-                    view.game().check(view.rules(), it).map(|()| it).map_err(|why| why.to_string())
-                };
-                match placement.and_then(judge) {
-                    Ok(placement) => return Ok(placement),
-                    Err(why) => {
-                        Refusal::new(Code::Illegal, format!("{:?} is illegal: {why}", place.cells))
-                    }
-                }
-            }
+            Ok(Request::Place(place)) => match place.judge(view) {
+                Ok(placement) => return Ok(placement),
+                Err(refusal) => refusal,
+            },
             Ok(_) => continue,
-            Err(Trouble::Silent) if let Some(last) = child.last_refusal.take() => {
+            Err(Trouble::Silent) if let Reply::Error(last) = &child.last_sent => {
                 return Err(BotError::Illegal(format!(
                     "it did not try again after this error: {last}"
                 )));
@@ -158,42 +199,29 @@ fn await_placement(
                 "it made {mistakes} mistakes in one turn, the last: {refusal}"
             )));
         }
-        child.send(&refusal.into());
+        child.send(refusal.into());
     }
 }
 
 impl Bot for Running {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
-        // A program may play one match and exit; then it is simply started again.
-        if self.child.as_mut().is_some_and(Child::has_exited) {
-            self.child = None;
-        }
-        (self.names, self.number) = (seating.names.clone(), self.number + 1);
-        let start = Start {
-            number: self.number,
-            seat: Some(seating.seat as u8),
-            players: seating.names.iter().map(Name::to_string).collect(),
-            rules: seating.rules.settings().into(),
-            seed: seating.seed,
-        };
-        self.child()?.send(&Reply::Start(start));
-        Ok(())
+        (self.seating, self.number) = (Some(seating.clone()), self.number + 1);
+        self.announce_match()
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let table = Arc::new(Table::plain(&self.names, view.games()));
-        let turn = Turn::new(self.number, self.turn, view.seat(), view.time_left(), table);
-        self.turn += 1;
-        let child = self.child()?;
-        let (number, allowed) = (turn.turn, view.time_left().unwrap_or(UNTIMED));
-        child.send(&Reply::Turn(turn));
-        await_placement(child, view, number, allowed).inspect_err(|_| self.child = None)
+        let (may_have_quit, mut chosen) = (std::mem::take(&mut self.may_have_quit), self.ask(view));
+        if may_have_quit && chosen.is_err() && self.child.take_if(Child::has_exited).is_some() {
+            chosen = self.announce_match().and_then(|()| self.ask(view));
+        }
+        chosen.inspect_err(|_| self.child = None)
     }
 
     fn finish(&mut self, games: &[Game]) {
+        let outcome = Outcome::new(self.number, None, self.table(games));
         if let Some(child) = &mut self.child {
-            let table = Arc::new(Table::plain(&self.names, games));
-            child.send(&Reply::Result(Outcome::new(self.number, None, table)));
+            child.send(Reply::Result(outcome));
+            self.may_have_quit = true;
         }
     }
 }

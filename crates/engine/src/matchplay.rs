@@ -85,16 +85,10 @@ impl Match {
         View::new(&self.rules, &self.games, seat).filter(|_| self.waiting[seat].is_none())
     }
 
-    /// Judges a placement without playing it.
-    #[inline]
-    pub fn check(&self, seat: usize, placement: Placement) -> Result<(), Illegal> {
-        self.view(seat).ok_or(Illegal::NoTurn)?.game().check(&self.rules, placement)
-    }
-
     /// Takes a seat's placement. In synchronized pace it is played when everyone has given one.
     #[inline]
     pub fn place(&mut self, seat: usize, placement: Placement) -> Result<(), Illegal> {
-        self.check(seat, placement)?;
+        self.view(seat).ok_or(Illegal::NoTurn)?.game().check(&self.rules, placement)?;
         self.events.clear();
         self.waiting[seat] = Some(placement);
         self.step_if_ready();

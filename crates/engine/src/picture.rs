@@ -56,11 +56,17 @@ impl Picture {
 
     /// The cells up to the top row, without their origins.
     pub fn board(&self) -> Board {
-        let column = |x: usize| {
-            let filled = |row: &u64| u64::from(row >> (4 * x) & 15 != 0);
-            self.rows.iter().rev().fold(0, |column, row| column << 1 | filled(row))
-        };
-        Board::from_columns(self.size, (0..self.size.width()).map(column))
+        const LOW_BITS: u64 = 0x1111_1111_1111_1111;
+        let mut columns = [0; Size::MAX_WIDTH];
+        // Four rows at a time: each column's four bits then hold its cells in those rows.
+        for (block, rows) in self.rows.chunks(4).enumerate() {
+            let filled = |row: &u64| (row | row >> 1 | row >> 2 | row >> 3) & LOW_BITS;
+            let cells = rows.iter().rev().fold(0, |cells, row| cells << 1 | filled(row));
+            for (x, column) in columns.iter_mut().enumerate() {
+                *column |= (cells >> (4 * x) & 15) << (4 * block);
+            }
+        }
+        Board::from_columns(self.size, columns)
     }
 
     /// All rows from the top: `.` for empty, a piece's letter, or `#` for garbage.

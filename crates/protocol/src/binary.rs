@@ -3,10 +3,14 @@
 //! bincode describes nothing about itself, so a released kind's payload never changes. Something
 //! new gets a new kind, which older readers pass over.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bincode::{Decode, Encode};
+use bincode::enc::Encoder;
+use bincode::enc::write::Writer;
+use bincode::error::EncodeError;
+use bincode::{BorrowDecode, Encode};
 use stackbout_engine::{Finish, Game, Garbage, GarbageRow, Name, Picture, Piece, SeatCount, Size};
 
 use crate::{Outcome, Reply, Request, Seat, Table, Turn, Update};
@@ -14,42 +18,55 @@ use crate::{Outcome, Reply, Request, Seat, Table, Turn, Update};
 /// Bounds what a forged length can make the decoder allocate.
 const DECODE_LIMIT: usize = 4 << 20;
 
-#[derive(Encode, Decode)]
-struct WireTable {
+#[derive(Encode, BorrowDecode)]
+struct WireTable<'a> {
     width: u8,
     height: u8,
-    seats: Vec<WireSeat>,
+    seats: Vec<WireSeat<'a>>,
 }
 
-#[derive(Encode, Decode)]
-struct WireSeat {
-    name: String,
+#[derive(Encode, BorrowDecode)]
+struct WireSeat<'a> {
+    name: &'a str,
     /// See `Picture::packed_rows`.
     rows: Vec<u64>,
-    queue: Vec<u8>,
+    queue: Cow<'a, [u8]>,
     hold: Option<u8>,
     /// When due, and the holes.
     incoming: Vec<(u64, u16)>,
     /// Pieces, lines, score and attack.
     tally: [u64; 4],
     /// Place and ending.
-    finish: Option<(u8, String)>,
+    finish: Option<(u8, &'a str)>,
     thinking: bool,
     away: bool,
 }
 
-impl WireTable {
-    fn of(table: &Table) -> Self {
+/// Encodes as the table's [`WireTable`].
+struct Shared<'a>(&'a Table);
+
+impl Encode for Shared<'_> {
+    fn encode<E: Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
+        let encode = || {
+            bincode::encode_to_vec(WireTable::of(self.0), bincode::config::standard())
+                .unwrap_or_default()
+        };
+        encoder.writer().write(self.0.encoded.get_or_init(encode))
+    }
+}
+
+impl<'a> WireTable<'a> {
+    fn of(table: &'a Table) -> Self {
         let size = table.games().first().map_or(Size::STANDARD, |game| game.board.size());
         let number = |piece: &Piece| piece.index() as u8;
-        let seat = |(seat, game): (&Seat, &Game)| WireSeat {
-            name: seat.name.as_str().to_owned(),
+        let seat = |(seat, game): (&'a Seat, &Game)| WireSeat {
+            name: seat.name.as_str(),
             rows: seat.picture.packed_rows().to_vec(),
             queue: game.queue.iter().map(number).collect(),
             hold: game.hold.as_ref().map(number),
             incoming: game.incoming.iter().map(|it| (it.due, it.row.holes())).collect(),
             tally: [game.tally.pieces, game.tally.lines, game.tally.score, game.tally.attack],
-            finish: game.finish.map(|it| (it.place as u8, it.ending.to_string())),
+            finish: game.finish.map(|it| (it.place as u8, it.ending.word())),
             thinking: seat.thinking,
             away: seat.away,
         };
@@ -63,33 +80,41 @@ impl WireTable {
     fn checked(self) -> Option<Arc<Table>> {
         let size = Size::new(self.width.into(), self.height.into()).ok()?;
         SeatCount::new(self.seats.len())?;
+        let is_sound = |seat: &WireSeat| {
+            seat.queue.iter().chain(&seat.hold).all(|number| piece(number).is_some())
+                && seat
+                    .incoming
+                    .iter()
+                    .all(|(_, holes)| GarbageRow::from_holes(size, *holes).is_some())
+        };
+        // Checked first, so that the table can be built at its final size in one go.
         self.seats
-            .into_iter()
-            .map(|seat| seat.checked(size))
-            .collect::<Option<Table>>()
-            .map(Arc::new)
+            .iter()
+            .all(is_sound)
+            .then(|| Arc::new(self.seats.into_iter().map(|it| it.restore(size)).collect()))
     }
 }
 
-impl WireSeat {
-    fn checked(self, size: Size) -> Option<(Seat, Game)> {
-        let piece = |number: u8| Piece::from_index(number.into());
+fn piece(number: &u8) -> Option<Piece> {
+    Piece::from_index(usize::from(*number))
+}
+
+impl WireSeat<'_> {
+    fn restore(self, size: Size) -> (Seat, Game) {
         let garbage =
             |(due, holes)| Some(Garbage { due, row: GarbageRow::from_holes(size, holes)? });
         let picture = Picture::from_packed_rows(size, self.rows);
-        let mut game = Game::new(size);
-        game.board = picture.board();
-        game.queue = self.queue.into_iter().map(piece).collect::<Option<_>>()?;
-        game.hold = self.hold.and_then(piece);
-        game.incoming = self.incoming.into_iter().map(garbage).collect::<Option<_>>()?;
+        let mut game = Game::on(picture.board(), self.queue.iter().filter_map(piece));
+        game.hold = self.hold.as_ref().and_then(piece);
+        game.incoming = self.incoming.into_iter().filter_map(garbage).collect();
         [game.tally.pieces, game.tally.lines, game.tally.score, game.tally.attack] = self.tally;
         game.finish = self.finish.map(|(place, ending)| Finish {
             place: place.into(),
             // An ending from a later release still means that the seat is out.
             ending: ending.parse().unwrap_or(stackbout_engine::Ending::Left),
         });
-        let name = self.name.parse().unwrap_or_else(|_| Name::lossy(&self.name));
-        Some((Seat { name, picture, thinking: self.thinking, away: self.away }, game))
+        let name = self.name.parse().unwrap_or_else(|_| Name::lossy(self.name));
+        (Seat { name, picture, thinking: self.thinking, away: self.away }, game)
     }
 }
 
@@ -99,9 +124,9 @@ fn put(out: &mut Vec<u8>, kind: u16, payload: impl Encode) {
     let _ = bincode::encode_into_std_write(payload, out, bincode::config::standard());
 }
 
-fn get<T: Decode<()>>(payload: &[u8]) -> Option<T> {
+fn get<'a, T: BorrowDecode<'a, ()>>(payload: &'a [u8]) -> Option<T> {
     let config = bincode::config::standard().with_limit::<DECODE_LIMIT>();
-    let (value, used) = bincode::decode_from_slice(payload, config).ok()?;
+    let (value, used) = bincode::borrow_decode_from_slice(payload, config).ok()?;
     (used == payload.len()).then_some(value)
 }
 
@@ -146,14 +171,14 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
         Reply::Welcome(welcome) => put(out, 1, welcome),
         Reply::Turn(Turn { number, turn, seat, time_left, table }) => {
             let millis = time_left.map(|left| left.as_millis() as u64);
-            put(out, 2, (number, turn, *seat as u8, millis, WireTable::of(table)));
+            put(out, 2, (number, turn, *seat as u8, millis, Shared(table)));
         }
         Reply::Error(refusal) => put(out, 3, refusal),
         Reply::Result(Outcome { number, seed, table, wins, series_over }) => {
-            put(out, 4, (number, seed, WireTable::of(table), wins, series_over));
+            put(out, 4, (number, seed, Shared(table), wins, series_over));
         }
         Reply::Start(start) => put(out, 5, start),
-        Reply::Update(Update { number, table }) => put(out, 6, (number, WireTable::of(table))),
+        Reply::Update(Update { number, table }) => put(out, 6, (number, Shared(table))),
         Reply::Room(room) => put(out, 7, &**room),
         Reply::Rooms(rooms) => put(out, 8, rooms),
         Reply::Pong => put(out, 9, ()),

@@ -4,9 +4,9 @@
 
 use bincode::{Decode, Encode};
 use serde::Deserialize;
-use stackbout_engine::{NotAPiece, Placement};
+use stackbout_engine::{Placement, View};
 
-use crate::{Pairs, VERSION};
+use crate::{Code, Pairs, Refusal, VERSION};
 
 /// A message from a client.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -114,8 +114,15 @@ impl Place {
         Self { turn, cells, hold: placement.hold() }
     }
 
-    pub fn placement(&self) -> Result<Placement, NotAPiece> {
-        Ok(Placement::from_cells(&self.cells)?.with_hold(self.hold))
+    /// The placement, if it is legal in this view.
+    pub fn judge(&self, view: &View) -> Result<Placement, Refusal> {
+        let placement =
+            Placement::from_cells(&self.cells).map_err(|why| Refusal::new(Code::Illegal, why))?;
+        let placement = placement.with_hold(self.hold);
+        let judged = view.game().check(view.rules(), placement);
+        judged
+            .map(|()| placement)
+            .map_err(|why| Refusal::new(Code::Illegal, format!("{placement}: {why}")))
     }
 }
 

@@ -1,10 +1,20 @@
+use std::sync::OnceLock;
+
 use stackbout_engine::{Game, Name, Picture};
 
 /// Every seat of a match at one moment.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Table {
     games: Vec<Game>,
     seats: Vec<Seat>,
+    /// The table in bincode. All seats are sent the same one, so it is encoded once.
+    pub(crate) encoded: OnceLock<Vec<u8>>,
+}
+
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.games, &self.seats) == (&other.games, &other.seats)
+    }
 }
 
 /// What is shown of a seat beside its [`Game`].
@@ -29,7 +39,7 @@ impl Seat {
 impl FromIterator<(Seat, Game)> for Table {
     fn from_iter<I: IntoIterator<Item = (Seat, Game)>>(seats: I) -> Self {
         let (seats, games) = seats.into_iter().unzip();
-        Self { games, seats }
+        Self { games, seats, encoded: OnceLock::new() }
     }
 }
 

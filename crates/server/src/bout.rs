@@ -168,7 +168,7 @@ impl Bout {
         let (at, open) = (self.at(now), self.turn_number(seat));
         let Contender { entrant, clock, .. } = &mut self.contenders[seat];
         let in_time = clock.is_open() && clock.deadline().is_none_or(|until| at <= until);
-        if !in_time || place.turn != open {
+        let Some(view) = self.playing.view(seat).filter(|_| in_time && place.turn == open) else {
             let state = if in_time {
                 format!("the open turn is {open}")
             } else {
@@ -178,9 +178,8 @@ impl Bout {
                 Code::WrongTurn,
                 format!("turn {} is not open; {state}", place.turn),
             ));
-        }
-        let judge = |it| self.playing.check(seat, it).map(|()| it).map_err(|why| why.to_string());
-        match place.placement().map_err(|why| why.to_string()).and_then(judge) {
+        };
+        match place.judge(&view) {
             Ok(placement) => {
                 let at_least =
                     if entrant.player.person { Duration::ZERO } else { self.settings.bot_turn() };

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
-use std::thread::{self, JoinHandle, Thread};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use stackbout_record::{Header, create_recording_file};
@@ -31,7 +31,7 @@ struct Backlog {
 }
 
 pub(crate) struct Scribe {
-    pages: mpsc::Sender<(Vec<Page>, Thread)>,
+    pages: mpsc::Sender<Vec<Page>>,
     backlog: Arc<Backlog>,
     thread: JoinHandle<u64>,
     /// Matches whose recordings have lost a page, and so get no more.
@@ -87,12 +87,15 @@ impl Scribe {
             return;
         }
         self.backlog.queued.fetch_add(size(&pages), Ordering::AcqRel);
-        let _ = self.pages.send((pages, thread::current()));
+        let _ = self.pages.send(pages);
 
+        // Not sleeping: being woken again would take longer than the write does.
         let give_up = Instant::now() + PATIENCE;
-        while queued == 0 && self.backlog.queued.load(Ordering::Acquire) > 0 {
-            let Some(left) = give_up.checked_duration_since(Instant::now()) else { break };
-            thread::park_timeout(left);
+        while queued == 0
+            && self.backlog.queued.load(Ordering::Acquire) > 0
+            && Instant::now() < give_up
+        {
+            thread::yield_now();
         }
     }
 
@@ -155,7 +158,7 @@ impl<W: Write> Draft<W> {
 fn write_all<W: Write>(
     folder: &Path,
     mut create: impl FnMut(&Header, u64, &[u8]) -> io::Result<W>,
-    inbox: &mpsc::Receiver<(Vec<Page>, Thread)>,
+    inbox: &mpsc::Receiver<Vec<Page>>,
     backlog: &Backlog,
 ) -> u64 {
     let (mut drafts, mut complaint) = (HashMap::<u64, Draft<W>>::new(), Complaint::default());
@@ -166,8 +169,7 @@ fn write_all<W: Write>(
             None => inbox.recv().map_err(Into::into),
         };
         let is_last = matches!(received, Err(mpsc::RecvTimeoutError::Disconnected));
-        let (pages, sender) = received.ok().unzip();
-        let (pages, mut due) = (pages.unwrap_or_default(), Vec::new());
+        let (pages, mut due) = (received.unwrap_or_default(), Vec::new());
         let taken = size(&pages);
         for Page { number, header, bytes, last } in pages {
             let new = |header| Draft {
@@ -205,7 +207,6 @@ fn write_all<W: Write>(
             }
         }
         backlog.queued.fetch_sub(taken, Ordering::AcqRel);
-        sender.inspect(Thread::unpark);
         if is_last {
             return drafts.values().filter(|draft| draft.failed).count() as u64;
         }

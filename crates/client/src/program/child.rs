@@ -9,7 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use stackbout_bots::BotError;
-use stackbout_protocol::{Encoding, Malformed, Refusal, Reply, Request, ServerCodec};
+use stackbout_protocol::{Encoding, Malformed, Reply, Request, ServerCodec};
 
 use super::Stderr;
 
@@ -24,8 +24,7 @@ pub(super) struct Child {
     output: mpsc::Receiver<Vec<u8>>,
     codec: ServerCodec,
     errors: Arc<Mutex<VecDeque<u8>>>,
-    /// The error that it was sent, if that was the last message.
-    pub(super) last_refusal: Option<Refusal>,
+    pub(super) last_sent: Reply,
 }
 
 /// Why no message came.
@@ -55,7 +54,7 @@ impl Child {
         let (chunks, output) = mpsc::sync_channel(16);
         let (codec, errors) = (ServerCodec::new(LONGEST_LINE), Arc::default());
         let mut child =
-            Self { process, input: Some(input), output, codec, errors, last_refusal: None };
+            Self { process, input: Some(input), output, codec, errors, last_sent: Reply::Unknown };
         let pipes =
             (child.process.stdin.take(), child.process.stdout.take(), child.process.stderr.take());
         let (Some(mut stdin), Some(stdout), Some(error_output)) = pipes else {
@@ -79,13 +78,20 @@ impl Child {
         Ok(child)
     }
 
-    /// A program that has stopped reading misses this, and then runs out of time.
-    pub(super) fn send(&mut self, reply: &Reply) {
-        self.last_refusal =
-            if let Reply::Error(refusal) = reply { Some(refusal.clone()) } else { None };
+    pub(super) fn send(&mut self, reply: Reply) {
         let mut line = Vec::new();
-        Encoding::JsonLines.put(&mut line, reply);
+        Encoding::JsonLines.put(&mut line, &reply);
+        self.send_line(line);
+        self.last_sent = reply;
+    }
+
+    /// A program that has stopped reading misses this, and then runs out of time.
+    pub(super) fn send_line(&self, line: Vec<u8>) {
         let _ = self.input.as_ref().map(|input| input.try_send(line));
+    }
+
+    pub(super) fn close_input(&mut self) {
+        self.input = None;
     }
 
     pub(super) fn receive(&mut self, deadline: Instant) -> Result<Request, Trouble> {
@@ -167,7 +173,7 @@ fn drain(
 
 impl Drop for Child {
     fn drop(&mut self) {
-        self.input = None;
+        self.close_input();
         self.wait_for_exit();
         let _ = self.process.kill();
         let _ = self.process.wait();

@@ -205,7 +205,7 @@ proptest! {
 "#.to_vec())]
     ) {
         for request in read_requests(&bytes).into_iter().flatten() {
-            if let Request::Place(place) = request && let Ok(placement) = place.placement() {
+            if let Request::Place(place) = request && let Ok(placement) = stackbout_engine::Placement::from_cells(&place.cells) {
                 prop_assert_eq!(Place::new(0, placement).cells.len(), place.cells.len());
             }
         }

@@ -1,0 +1,246 @@
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use serde::Serialize;
+use stackbout_client::Transport::{Tcp, Udp};
+use stackbout_engine::Settings;
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use tempfile::TempDir;
+use tokio::task::JoinSet;
+
+use super::echo;
+use super::flock::{Flock, Until};
+use crate::hosting::runtime;
+use crate::output::{note, print, print_json};
+
+/// Load a real, recording server on loopback: many rooms, many matches, and one room flat out
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Rooms of eight bots, each placing two pieces a second
+    #[arg(long, value_name = "N", default_value_t = 250, value_parser = clap::value_parser!(u32).range(1..=500))]
+    rooms: u32,
+    /// For how long they play; the room that plays flat out gets half of it
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u64).range(2..=3600))]
+    seconds: u64,
+    /// Short matches, each in a new room with new connections, over which memory is watched
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(10..=100_000))]
+    matches: u64,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+const SEATS: usize = 8;
+const BEAT: Duration = Duration::from_millis(500);
+
+#[derive(Serialize)]
+struct Crowd {
+    rooms: u32,
+    placements_per_second: f64,
+    p50_ms: f64,
+    p99_ms: f64,
+    max_ms: f64,
+    server_mb: f64,
+    server_cpu_share: f64,
+}
+
+#[derive(Serialize)]
+struct Churn {
+    matches: u64,
+    /// After each tenth of the matches.
+    server_mb: Vec<f64>,
+}
+
+#[derive(Serialize)]
+struct FlatOut {
+    rounds_per_second: f64,
+    echo_rounds_per_second: f64,
+    ratio: f64,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        let wanted = u64::from(self.rooms) * SEATS as u64 + 100;
+        let granted = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
+        anyhow::ensure!(
+            granted >= wanted,
+            "the system allows {granted} open files; raise `ulimit -n`, or give fewer --rooms"
+        );
+        let (runtime, duration) = (runtime()?, Duration::from_secs(self.seconds));
+        note(format_args!("1 of 3: {} rooms for {} s", self.rooms, self.seconds));
+        let crowd = runtime.block_on(crowd(self.rooms, duration))?;
+        note(format_args!("2 of 3: {} matches", self.matches));
+        let churn = runtime.block_on(churn(self.matches))?;
+        note("3 of 3: one room flat out, by turns with a bare echo");
+        let flat_out = runtime.block_on(flat_out(duration / 2))?;
+        if self.json {
+            return Ok(print_json(
+                &serde_json::json!({"crowd": crowd, "churn": churn, "flat_out": flat_out}),
+            )?);
+        }
+        let Crowd {
+            rooms,
+            placements_per_second,
+            p50_ms,
+            p99_ms,
+            max_ms,
+            server_mb,
+            server_cpu_share,
+        } = crowd;
+        print(format_args!(
+            "{rooms} rooms of eight, half over TCP and half over UDP: {placements_per_second:.0} placements a second"
+        ))?;
+        print(format_args!(
+            "  last placement to next turn: p50 {p50_ms:.2} ms, p99 {p99_ms:.2} ms, most {max_ms:.2} ms"
+        ))?;
+        print(format_args!(
+            "  the server: {server_mb:.0} MB, {:.0}% of a core",
+            100.0 * server_cpu_share
+        ))?;
+        let levels: Vec<_> = churn.server_mb.iter().map(|mb| format!("{mb:.1}")).collect();
+        print(format_args!(
+            "{} matches: the server's MB after each tenth\n  {}",
+            churn.matches,
+            levels.join(" ")
+        ))?;
+        let FlatOut { rounds_per_second, echo_rounds_per_second, ratio } = flat_out;
+        print("one room of eight over TCP, flat out")?;
+        Ok(print(format_args!(
+            "  {rounds_per_second:.0} rounds a second; a bare echo {echo_rounds_per_second:.0}; ratio {ratio:.2}"
+        ))?)
+    }
+}
+
+/// `stackbout serve` in a process of its own, so that its memory is its alone.
+struct Subject {
+    process: Child,
+    address: SocketAddr,
+    _recordings: TempDir,
+}
+
+impl Subject {
+    fn start() -> anyhow::Result<Self> {
+        let folder = tempfile::tempdir()?;
+        // An empty file, so that none of the user's settings applies.
+        std::fs::write(folder.path().join("none.toml"), "")?;
+        let flags = "serve --listen 127.0.0.1:0 --record games --config none.toml --seed 1 --log warn \
+            --connections 5000 --connections-per-address 5000 --connection-rate 1000000";
+        let mut command = Command::new(std::env::current_exe()?);
+        let mut process = command
+            .args(flags.split_whitespace())
+            .current_dir(&folder)
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let line = process.stdout.take().and_then(|out| BufReader::new(out).lines().next()?.ok());
+        let address = line.and_then(|line| line.strip_prefix("listening on ")?.parse().ok());
+        Ok(Self {
+            process,
+            address: address.context("the server did not start")?,
+            _recordings: folder,
+        })
+    }
+
+    /// Its resident megabytes, and its seconds of CPU so far.
+    fn usage(&self) -> anyhow::Result<(f64, f64)> {
+        let (mut system, pid) = (System::new(), Pid::from_u32(self.process.id()));
+        let wanted = ProcessRefreshKind::nothing().with_memory().with_cpu();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, wanted);
+        let process = system.process(pid).context("the server has gone")?;
+        Ok((process.memory() as f64 / 1e6, process.accumulated_cpu_time() as f64 / 1e3))
+    }
+
+    fn flock(&self, room: String, until: Until) -> Flock {
+        Flock {
+            server: self.address,
+            room,
+            settings: Settings::default(),
+            transports: vec![Tcp; SEATS],
+            beat: None,
+            until,
+        }
+    }
+}
+
+impl Drop for Subject {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+async fn crowd(rooms: u32, duration: Duration) -> anyhow::Result<Crowd> {
+    let (server, began, mut flocks) = (Subject::start()?, Instant::now(), JoinSet::new());
+    let end = began + BEAT + duration;
+    for room in 0..rooms {
+        // Rooms that opened at different times do not place in step.
+        let first = began + BEAT * room / rooms;
+        tokio::time::sleep_until(first.into()).await;
+        let flock = server.flock(format!("room-{room}"), Until::Time(end));
+        flocks.spawn(
+            Flock { transports: [Tcp, Udp].repeat(SEATS / 2), beat: Some((first, BEAT)), ..flock }
+                .fly(),
+        );
+    }
+    tokio::time::sleep_until((end - BEAT / 5).into()).await;
+    let ((server_mb, cpu), elapsed) = (server.usage()?, began.elapsed());
+
+    let (mut waits, mut placements) = (Vec::new(), 0);
+    while let Some(log) = flocks.join_next().await {
+        let log = log??;
+        waits.extend(log.waits);
+        placements += log.placements;
+    }
+    waits.sort();
+    let millis = |percent: usize| {
+        waits.get(waits.len().saturating_sub(1) * percent / 100).map(|it| it.as_secs_f64() * 1e3)
+    };
+    let [p50_ms, p99_ms, max_ms] =
+        [50, 99, 100].map(|percent| millis(percent).unwrap_or(f64::INFINITY));
+    let (placements_per_second, server_cpu_share) =
+        (placements as f64 / duration.as_secs_f64(), cpu / elapsed.as_secs_f64());
+    Ok(Crowd { rooms, placements_per_second, p50_ms, p99_ms, max_ms, server_mb, server_cpu_share })
+}
+
+async fn churn(matches: u64) -> anyhow::Result<Churn> {
+    const AT_ONCE: usize = 16;
+    let (server, mut server_mb) = (Subject::start()?, Vec::new());
+    for tenth in 0..10 {
+        let mut flocks = JoinSet::new();
+        for number in matches * tenth / 10..matches * (tenth + 1) / 10 {
+            if flocks.len() == AT_ONCE {
+                flocks.join_next().await.transpose()?.transpose()?;
+            }
+            let flock = server.flock(format!("room-{number}"), Until::Matches(1));
+            flocks.spawn(
+                Flock {
+                    transports: vec![Tcp, Udp],
+                    settings: Settings::from_iter([("max_pieces", 20)]),
+                    ..flock
+                }
+                .fly(),
+            );
+        }
+        flocks.join_all().await.into_iter().try_for_each(|log| log.map(drop))?;
+        server_mb.push(server.usage()?.0);
+    }
+    Ok(Churn { matches, server_mb })
+}
+
+/// The two take turns, so that whatever else the machine does slows both alike.
+async fn flat_out(duration: Duration) -> anyhow::Result<FlatOut> {
+    const TURNS: u32 = 5;
+    let (server, slice) = (Subject::start()?, duration / (2 * TURNS));
+    // Nobody goes out, so that every round has the echo's eight messages each way.
+    let settings = Settings::from_iter([("attack", "nobody"), ("max_pieces", "500")]);
+    let (mut ours, mut bare) = (0.0, 0.0);
+    for turn in 0..TURNS {
+        let flock = server.flock(format!("room-{turn}"), Until::Time(Instant::now() + slice));
+        let log = Flock { settings: settings.clone(), ..flock }.fly().await?;
+        ours += log.placements as f64 / SEATS as f64 / slice.as_secs_f64() / f64::from(TURNS);
+        bare += echo::rounds_per_second(SEATS, log.mean_bytes(), slice).await? / f64::from(TURNS);
+    }
+    Ok(FlatOut { rounds_per_second: ours, echo_rounds_per_second: bare, ratio: ours / bare })
+}

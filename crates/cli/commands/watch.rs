@@ -1,0 +1,31 @@
+use stackbout_client::{Address, Join};
+use stackbout_engine::Name;
+use stackbout_tui::Preferences;
+
+use crate::config::Config;
+use crate::sections::Flags;
+
+/// Watch a room on a server, also from the middle of a match
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  stackbout watch --connect localhost:7878 --room finals")]
+pub(crate) struct Args {
+    /// The server: tcp://HOST:PORT or udp://HOST:PORT
+    #[arg(long, value_name = "ADDR", default_value = "localhost")]
+    connect: Address,
+    /// The room [default: one in which a match is on]
+    #[arg(long, value_name = "NAME")]
+    room: Option<Name>,
+    /// The room's password
+    #[arg(long, value_name = "TEXT")]
+    password: Option<String>,
+    #[command(flatten)]
+    preferences: Flags<Preferences>,
+}
+
+impl Args {
+    pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
+        let (room, password) = (self.room.map(|room| room.to_string()), self.password);
+        let join = Join { room, password, watch: true, quick: true, ..Join::named("watcher") };
+        super::play::visit(&self.connect, join, &config.get(&self.preferences)?)
+    }
+}

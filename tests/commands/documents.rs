@@ -1,0 +1,63 @@
+//! The manual's examples, run as they stand.
+
+use serde_json::Value;
+
+use crate::harness::{Home, Lines, Running, repository};
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(repository(name)).unwrap().replace("\r\n", "\n")
+}
+
+fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
+    text.split_once(start).unwrap().1.split_once(end).unwrap().0
+}
+
+#[test]
+fn the_transcript_is_what_the_server_says() {
+    let (page, home) = (page("docs/protocol.md"), Home::new());
+    let (_server, address) = home.serve(between(&page, "This server is `stackbout serve", "`"));
+    let (mut client, mut compared) = (Lines::connect(&address), 0);
+    for line in between(&page, "```transcript\n", "```").lines() {
+        if let Some(said) = line.strip_prefix("> ") {
+            client.send(said);
+            continue;
+        }
+        let shown: Value = serde_json::from_str(line.strip_prefix("< ").unwrap()).unwrap();
+        let mut heard =
+            std::iter::from_fn(|| client.read()).find(|it| it["type"] != "room").unwrap();
+        for (key, value) in heard.as_object_mut().unwrap() {
+            if shown[key] == "..." {
+                *value = "...".into();
+            }
+        }
+        assert_eq!(heard, shown);
+        compared += 1;
+    }
+    assert_eq!(compared, 6);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_whole_bot_plays() {
+    let home = Home::new();
+    home.write("lowest.py", between(&page("docs/protocol.md"), "```python\n", "```"));
+    let (_server, address) = home.serve("--players 1");
+    let ended = Running::of(home.program("python3").args(["lowest.py", &address])).wait();
+    assert_eq!((ended.stdout.trim(), ended.stderr.as_str()), ("lowest wins", ""));
+}
+
+#[test]
+fn every_error_code_is_documented() {
+    let page = page("docs/protocol.md");
+    let table = between(&page, "### Error codes", "\n## ");
+    for code in stackbout_protocol::Code::ALL {
+        assert!(table.contains(&format!("`{code}`")), "{code}");
+    }
+}
+
+#[test]
+fn the_example_of_a_decision_imports() {
+    let home = Home::new();
+    home.write("one.jsonl", format!("{{{}", between(&page("docs/formats.md"), "    {", "\n")));
+    assert_eq!(home.json("import one.jsonl --out games")["imported"][0]["lines"], 1);
+}
