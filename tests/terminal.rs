@@ -276,11 +276,12 @@ fn a_match_against_a_bot_has_a_pause_a_result_and_a_rematch() {
     let mut window = Window::play(&format!("{STILL} {PLAIN} --vs dellacherie --height 8"));
     window.wait_for_piece();
     window.send("p");
-    window.wait_for("Paused");
+    window.wait_until("a pause", |it| it.contains("Paused") && it.contains("p resume  q quit"));
+    // Neither key acts, now or later.
     window.send(&format!("{LEFT} "));
-    window.wait_for("p resume");
     window.send("p");
     window.wait_for("p pause");
+    window.wait_for("| . . . .:::: . . . .|");
     window.send(&" ".repeat(5));
     window.wait_for("dellacherie wins");
     window.wait_for("Press enter to play again");
@@ -320,6 +321,7 @@ fn keys_can_be_rebound_and_the_screen_shows_them() {
 fn eight_boards_follow_the_size_of_the_window() {
     let mut window = Window::play(&"--vs fahey ".repeat(7));
     let shows_all = |screen: &str| screen.matches("fahey").count() == 7 && screen.contains("ada");
+    window.wait_for_piece();
     window.wait_until("eight boards", shows_all);
     window.resize(30, 8);
     window.wait_for("has 30x8");

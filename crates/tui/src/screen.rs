@@ -10,7 +10,7 @@ use crate::terminal::{Input, Terminal};
 
 /// Something that fills the terminal for a while.
 pub(crate) trait Screen {
-    /// Takes an event from the terminal. The first is always its size.
+    /// Takes an event from the terminal. Its size comes before the first frame.
     fn handle_event(&mut self, event: &Event, now: Instant);
 
     /// Waits for news from elsewhere, and takes it. Cancelling this must lose nothing.
@@ -29,27 +29,37 @@ pub(crate) async fn show(
     terminal: &mut Terminal,
     screen: &mut impl Screen,
 ) -> Result<(), TuiError> {
-    let size = terminal.size()?;
-    screen.handle_event(&Event::Resize(size.width, size.height), Instant::now());
+    let mut told = None;
     loop {
         // Keys come before the clock: one that was pressed in time must not find its piece locked.
         while let Some((event, at)) = terminal.waiting_event()? {
-            screen.handle_event(&event, at);
+            pass_on(screen, &event, at);
+        }
+        // A resize event can be late or lost, so the screen is told the size that it is drawn at.
+        let size = terminal.size()?;
+        if told.replace(size) != Some(size) {
+            screen.handle_event(&Event::Resize(size.width, size.height), Instant::now());
         }
         let wake = screen.advance(Instant::now());
         if screen.is_over() {
             return Ok(());
         }
-        terminal.draw(|buffer| screen.draw(buffer))?;
+        terminal.draw(size, |buffer| screen.draw(buffer))?;
         tokio::select! {
             biased;
             input = terminal.input() => match input? {
-                Input::Event(event, at) => screen.handle_event(&event, at),
+                Input::Event(event, at) => pass_on(screen, &event, at),
                 Input::End => return Ok(()),
             },
             () = screen.listen() => {}
             () = sleep_until(wake) => {}
         }
+    }
+}
+
+fn pass_on(screen: &mut impl Screen, event: &Event, at: Instant) {
+    if !event.is_resize() {
+        screen.handle_event(event, at);
     }
 }
 

@@ -62,8 +62,12 @@ impl Terminal {
     }
 
     /// Draws a frame, and writes nothing if it is the same as the last.
-    pub(crate) fn draw(&mut self, draw: impl FnOnce(&mut Buffer)) -> Result<(), TuiError> {
-        let mut frame = Buffer::empty(self.size()?.into());
+    pub(crate) fn draw(
+        &mut self,
+        size: Size,
+        draw: impl FnOnce(&mut Buffer),
+    ) -> Result<(), TuiError> {
+        let mut frame = Buffer::empty(size.into());
         draw(&mut frame);
         if frame != self.shown {
             let copy = |it: &mut ratatui::Frame<'_>| {

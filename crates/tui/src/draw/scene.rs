@@ -196,8 +196,11 @@ impl Scene<'_> {
         let tone = if is_out(game) { Tone::Faint } else { Tone::Strong };
         if card.headed {
             let Rates { pieces, attack } = self.rates_of(index);
-            let spaced = format!("{pieces} ppm  {attack} apm");
-            let rates = if room > 20 { spaced } else { format!("{pieces}ppm {attack}apm") };
+            let rates = match format!("{pieces}ppm {attack}apm") {
+                _ if room > 20 => format!("{pieces} ppm  {attack} apm"),
+                both if both.len() < room => both,
+                _ => format!("{pieces}ppm"),
+            };
             canvas.centred((left, top), room - 1, seat.name.as_str(), tone);
             canvas.centred((left, top + 1), room - 1, &rates, Tone::Faint);
         } else {

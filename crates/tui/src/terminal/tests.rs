@@ -15,7 +15,7 @@ const WHERE: &str = "STACKBOUT_TEST_PANIC";
 async fn child() {
     let Ok(place) = std::env::var(WHERE) else { return };
     let mut terminal = Terminal::take(KeyReleases::Auto).unwrap();
-    terminal.draw(|_| assert_ne!(place, "drawing", "on purpose")).unwrap();
+    terminal.draw(Size::ZERO, |_| assert_ne!(place, "drawing", "on purpose")).unwrap();
     std::thread::spawn(|| panic!("on purpose"));
     assert!(matches!(terminal.input().await, Err(TuiError::Panicked)));
 }
