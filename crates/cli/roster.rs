@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::anyhow;
 use stackbout_arena::Entrant;
-use stackbout_bots::{Bot, BotError, BotFactory, Fahey, Random, Seating, Weights};
+use stackbout_bots::{Bot, BotError, BotFactory, Clumsy, Fahey, Random, Seating, Weights};
 use stackbout_client::{Program, Stderr};
 use stackbout_engine::{Name, Rules, suggestion};
 use stackbout_learner::Model;
@@ -54,6 +54,8 @@ const BUILT_IN: &[BuiltIn] = &[
         about: "drops each piece anywhere",
         make: || ours(Random::default()),
     },
+    BuiltIn { name: "novice", about: "dellacherie with many mistakes", make: || ours(Clumsy::new(Weights::DELLACHERIE, 5.0)) },
+    BuiltIn { name: "casual", about: "dellacherie with some mistakes", make: || ours(Clumsy::new(Weights::DELLACHERIE, 3.0)) },
     BuiltIn {
         name: "fahey-imitator",
         about: "the paper's learner, trained on fahey",

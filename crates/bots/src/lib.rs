@@ -27,5 +27,5 @@ mod random;
 pub use bot::{Bot, BotError, BotFactory, Seating, best_by};
 pub use fahey::Fahey;
 pub use features::{Feature, Features};
-pub use linear::{Weights, WeightsError};
+pub use linear::{Clumsy, Weights, WeightsError};
 pub use random::Random;

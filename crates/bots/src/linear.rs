@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use multiversion::multiversion;
-use stackbout_engine::{Placement, View, suggestion};
+use stackbout_engine::{Placement, Stream, View, suggestion};
 
-use crate::{Bot, BotError, Feature, Features, best_by};
+use crate::{Bot, BotError, Feature, Features, Seating, best_by};
 
 /// A one-piece player that makes the straight drop with the highest weighted sum of [`Features`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +42,42 @@ fn best_drop(weights: &Weights, view: &View) -> Option<Placement> {
 impl Bot for Weights {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
         Ok(best_drop(self, view).unwrap_or_else(|| view.untouched()))
+    }
+}
+
+/// A linear player that misjudges each drop a little, and so makes mistakes of the kind that people do.
+#[derive(Clone, Debug)]
+pub struct Clumsy {
+    weights: Weights,
+    deviation: f64,
+    noise: Stream,
+}
+
+impl Clumsy {
+    /// `deviation` is that of the error in each score.
+    pub fn new(weights: Weights, deviation: f64) -> Self {
+        Self { weights, deviation, noise: Stream::new(0, 0) }
+    }
+
+    /// Nearly normal, with a deviation of 1, and the same on every machine.
+    fn error(&mut self) -> f64 {
+        let sum: usize = (0..12).map(|_| self.noise.below(1001)).sum();
+        sum as f64 / 1000.0 - 6.0
+    }
+}
+
+impl Bot for Clumsy {
+    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
+        self.noise = Stream::new(seating.seed, 0);
+        Ok(())
+    }
+
+    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+        let best = best_by(view.board().drops(view.piece()), |drop| {
+            let features = Features::of(view.board(), drop, view.rules().overflow)?;
+            Some(self.weights.score(&features) + self.deviation * self.error())
+        });
+        Ok(best.unwrap_or_else(|| view.untouched()))
     }
 }
 

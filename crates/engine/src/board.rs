@@ -115,6 +115,36 @@ impl Board {
         self.columns().iter().map(|&c| height_of(c) - c.count_ones() as usize).sum()
     }
 
+    /// The summed differences in height between neighbouring columns.
+    pub fn bumpiness(&self) -> usize {
+        self.columns().windows(2).map(|pair| height_of(pair[0]).abs_diff(height_of(pair[1]))).sum()
+    }
+
+    /// Empty cells from which no path of empty cells leads to the sky.
+    pub fn closed_holes(&self) -> usize {
+        let (columns, mut open) = (self.columns(), [0u64; Size::MAX_WIDTH + 2]);
+        loop {
+            let before = open;
+            for (x, &column) in columns.iter().enumerate() {
+                let sky = u64::MAX.unbounded_shl(height_of(column) as u32);
+                open[x + 1] = !column
+                    & (sky
+                        | open[x]
+                        | open[x + 2]
+                        | open[x + 1]
+                        | open[x + 1] << 1
+                        | open[x + 1] >> 1);
+            }
+            if open == before {
+                return columns
+                    .iter()
+                    .zip(&open[1..])
+                    .map(|(column, open)| (column | open).count_zeros() as usize)
+                    .sum();
+            }
+        }
+    }
+
     /// Whether a cell lies above the top row.
     #[inline]
     pub fn overflows(&self) -> bool {
@@ -238,6 +268,12 @@ pub(crate) mod tests {
         let before = board(&[".#..", "....", "#..."]);
         let landed = before.drop(Shape::flat(Piece::Z), 1).unwrap();
         assert_eq!(before.with(landed), board(&[".##.", ".###", "....", "#..."]));
+    }
+
+    #[test]
+    fn a_hole_under_an_overhang_is_not_closed() {
+        let pile = board(&["###..#", "#.##..", "#.#..#"]);
+        assert_eq!((pile.holes(), pile.closed_holes(), pile.bumpiness()), (4, 2, 6));
     }
 
     #[test]

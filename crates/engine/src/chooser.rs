@@ -1,68 +1,198 @@
-//! Piece choosers.
+//! Piece choosers. All but the first two are from Spiel, Bertel and Kayali's study of difficulty.
 
 use arrayvec::ArrayVec;
 
 use crate::chance::Purpose;
-use crate::{Piece, Rules, Stream, word_enum};
+use crate::{Board, Piece, Rules, Stream, word_enum};
 
 word_enum! {
-    /// How the next piece is chosen.
+    /// How the next piece is chosen. Each keeps to the rules' set of pieces.
     #[non_exhaustive]
     pub enum Randomizer {
         /// Every piece is as likely as any other, whatever came before.
         Uniform = "uniform",
         /// One of each piece in random order, again and again.
         Bag = "bag",
+        /// Half are S or Z.
+        Skewed = "skewed",
+        /// 39 in a hundred are S or Z.
+        MildSkewed = "mild-skewed",
+        /// Any piece that can be dropped without making a hole.
+        Nicetris = "nicetris",
+        /// Any piece that cannot, or O.
+        BustHead = "bust-head",
+        /// Moves among the others: to harder ones while the pile is low and flat, and back when not.
+        Adaptive = "adaptive",
     }
 }
 
-/// One seat's source of pieces. All seats start from the same stream, so all get the same pieces.
+impl Randomizer {
+    /// Those that do not adapt, from the easiest to the hardest.
+    pub const BY_DIFFICULTY: [Self; 6] =
+        [Self::Nicetris, Self::Bag, Self::Uniform, Self::MildSkewed, Self::Skewed, Self::BustHead];
+
+    /// Whether it looks at the board, so that the seats of a match get different pieces.
+    pub fn reads_board(self) -> bool {
+        matches!(self, Self::Nicetris | Self::BustHead | Self::Adaptive)
+    }
+}
+
+type Pieces = ArrayVec<Piece, 7>;
+
+/// One seat's source of pieces. All seats start from the same stream.
 #[derive(Clone, Debug)]
 pub(crate) struct Chooser {
     randomizer: Randomizer,
-    pieces: ArrayVec<Piece, 7>,
-    bag: ArrayVec<Piece, 7>,
+    pieces: Pieces,
+    bag: Pieces,
+    /// Where `Adaptive` stands: `PLACEMENTS_A_STEP` for each place in `BY_DIFFICULTY`.
+    pressure: usize,
     stream: Stream,
 }
+
+/// So many placements in a row on an easy pile bring the next harder chooser.
+const PLACEMENTS_A_STEP: usize = 6;
 
 impl Chooser {
     pub(crate) fn new(rules: &Rules, seed: u64) -> Self {
         Self {
             randomizer: rules.randomizer,
             pieces: rules.pieces.iter().collect(),
-            bag: ArrayVec::new(),
+            bag: Pieces::new(),
+            pressure: 2 * PLACEMENTS_A_STEP + PLACEMENTS_A_STEP / 2,
             stream: Stream::of_match(seed, Purpose::Pieces, 0),
         }
     }
 
+    /// Notes the board that a placement has left.
     #[inline]
-    pub(crate) fn next(&mut self) -> Piece {
+    pub(crate) fn observe(&mut self, board: &Board) {
+        if self.randomizer != Randomizer::Adaptive {
+            return;
+        }
+        // As if on 10 by 20, where the study's people averaged 7.9 ± 1.9 and 18.1 ± 3.0.
+        let pile = board.pile_height() * 20 / board.height();
+        let bumpiness = board.bumpiness() * 9 / (board.width() - 1);
+        if pile >= 10 || bumpiness >= 21 {
+            // Help has to come faster than a challenge.
+            self.pressure = self.pressure.saturating_sub(3);
+        } else if pile <= 6 && bumpiness <= 15 {
+            self.pressure =
+                (self.pressure + 1).min(Randomizer::BY_DIFFICULTY.len() * PLACEMENTS_A_STEP - 1);
+        }
+    }
+
+    /// A piece that has been shown never changes, so with previews `board` is some moves early.
+    #[inline]
+    pub(crate) fn next(&mut self, board: &Board) -> Piece {
         match self.randomizer {
             Randomizer::Uniform => self.pieces[self.stream.below(self.pieces.len())],
+            randomizer => self.next_by(randomizer, board),
+        }
+    }
+
+    fn next_by(&mut self, randomizer: Randomizer, board: &Board) -> Piece {
+        use Piece::*;
+        let among = |wanted: &dyn Fn(Piece) -> bool| {
+            self.pieces.iter().copied().filter(|it| wanted(*it)).collect::<Pieces>()
+        };
+        let fits = |piece| board.drops(piece).any(|drop| board.with(drop).holes() == board.holes());
+        let pool = match randomizer {
+            Randomizer::Uniform => self.pieces.clone(),
             Randomizer::Bag => {
                 if self.bag.is_empty() {
                     self.bag = self.pieces.clone();
                 }
-                self.bag.remove(self.stream.below(self.bag.len()))
+                return self.bag.remove(self.stream.below(self.bag.len()));
             }
-        }
+            Randomizer::Skewed | Randomizer::MildSkewed => {
+                let skew =
+                    self.stream.below(100) < if randomizer == Randomizer::Skewed { 50 } else { 39 };
+                among(&|piece| matches!(piece, S | Z) == skew)
+            }
+            Randomizer::Nicetris => match among(&fits) {
+                none if none.is_empty() => among(&|piece| matches!(piece, O | I | L)),
+                fitting => fitting,
+            },
+            Randomizer::BustHead => match among(&|piece| !fits(piece)) {
+                none if none.is_empty() => among(&|piece| matches!(piece, O | S | Z)),
+                misfits => among(&|piece| piece == O || misfits.contains(&piece)),
+            },
+            Randomizer::Adaptive => {
+                return self
+                    .next_by(Randomizer::BY_DIFFICULTY[self.pressure / PLACEMENTS_A_STEP], board);
+            }
+        };
+        let pool = if pool.is_empty() { &self.pieces } else { &pool };
+        pool[self.stream.below(pool.len())]
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::board::tests::board;
+
+    fn chooser(randomizer: Randomizer, pieces: &str) -> Chooser {
+        Chooser::new(&Rules { randomizer, pieces: pieces.parse().unwrap(), ..Rules::default() }, 1)
+    }
 
     fn deal(randomizer: Randomizer, pieces: &str, count: usize) -> String {
-        let rules = Rules { randomizer, pieces: pieces.parse().unwrap(), ..Rules::default() };
-        let mut chooser = Chooser::new(&rules, 1);
-        (0..count).map(|_| chooser.next().letter()).collect()
+        let mut chooser = chooser(randomizer, pieces);
+        (0..count).map(|_| chooser.next(&board(&["##........"])).letter()).collect()
+    }
+
+    /// The pieces that ever come on this board.
+    fn range(chooser: &mut Chooser, rows: &[&str]) -> String {
+        crate::PieceSet::new((0..300).map(|_| chooser.next(&board(rows)))).unwrap().to_string()
+    }
+
+    #[test]
+    fn the_skewed_choosers_give_s_and_z_their_share() {
+        let percent = |randomizer| {
+            (deal(randomizer, "IOTSZJL", 100_000).matches(['S', 'Z']).count() + 500) / 1000
+        };
+        assert_eq!([Randomizer::Skewed, Randomizer::MildSkewed].map(percent), [50, 39]);
+    }
+
+    #[test]
+    fn nicetris_gives_what_fits_and_bust_head_what_does_not() {
+        let both = |rows: &[&str]| {
+            [Randomizer::Nicetris, Randomizer::BustHead]
+                .map(|it| range(&mut chooser(it, "IOTSZJL"), rows))
+        };
+        assert_eq!(both(&["......"]), ["IOTJL", "OSZ"]);
+        assert_eq!(both(&["#.#.#.", "#.#.#.", "#.#.#."]), ["I", "OTSZJL"]);
+        assert_eq!(both(&["#....#"]), ["IOTSZJL", "OSZ"]);
+    }
+
+    #[test]
+    fn every_chooser_keeps_to_the_set() {
+        for &randomizer in Randomizer::ALL {
+            assert_eq!(range(&mut chooser(randomizer, "S"), &["......"]), "S");
+            assert_eq!(range(&mut chooser(randomizer, "T"), &["#....#"]), "T");
+        }
+    }
+
+    #[test]
+    fn adaptive_follows_the_pile_and_moves_only_after_placements() {
+        let (mut adaptive, flat) = (chooser(Randomizer::Adaptive, "IOTSZJL"), ["......"]);
+        assert_eq!(range(&mut adaptive, &flat), "IOTSZJL");
+        (0..15).for_each(|_| adaptive.observe(&board(&flat)));
+        assert_eq!(range(&mut adaptive, &flat), "OSZ");
+        (0..9).for_each(|_| adaptive.observe(&board(&["#....."; 10])));
+        assert_eq!(range(&mut adaptive, &flat), "IOTJL");
     }
 
     #[test]
     fn a_seed_gives_the_same_pieces_in_every_release() {
         assert_eq!(deal(Randomizer::Uniform, "IOTSZJL", 21), "JLLZIOZIIOTJSOOZJIJZL");
         assert_eq!(deal(Randomizer::Bag, "IOTSZJL", 21), "JLZTIOSIOTZLJSOZJILST");
+        let others = Randomizer::ALL[2..].iter().map(|it| deal(*it, "IOTSZJL", 12));
+        assert_eq!(
+            others.collect::<Vec<_>>().join(" "),
+            "LTSISZIZIJJS LTSISZIZIJJT JLLZIOZIIOTJ ZZZSOOSOOOOZ JLLZIOZIIOTJ"
+        );
     }
 
     #[test]

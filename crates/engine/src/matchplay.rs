@@ -124,6 +124,7 @@ impl Match {
         for &seat in movers {
             let Some(placement) = self.waiting[seat].take() else { continue };
             let attack = self.games[seat].place_unchecked(&self.rules, placement).attack;
+            self.choosers[seat].observe(&self.games[seat].board);
             self.events.push((seat, Event::Placed(placement)));
             if attack > 0 {
                 attackers.push((attack, seat));
@@ -183,7 +184,7 @@ impl Match {
     fn deal(&mut self, seat: usize) {
         let game = &mut self.games[seat];
         while game.is_in() && game.wants_piece(&self.rules) {
-            let piece = self.choosers[seat].next();
+            let piece = self.choosers[seat].next(&game.board);
             if game.deal(piece).is_ok() {
                 self.events.push((seat, Event::Dealt(piece)));
             }

@@ -219,7 +219,11 @@ impl Rules {
             },
         },
         setting!(pieces, parse::word, "The pieces that are dealt, such as ZIO"),
-        setting!(randomizer, parse::word, "How pieces are chosen: uniform or bag"),
+        setting!(
+            randomizer,
+            parse::word,
+            "How pieces are chosen: uniform, bag, skewed, mild-skewed, nicetris, bust-head or adaptive"
+        ),
         setting!(
             previews,
             |text| parse::number(text, 0..=MAX_PREVIEWS as u8),
