@@ -31,7 +31,7 @@ async fn play_matches(
 ) -> Result<(), ClientError> {
     let mut left = client.matches_wanted();
     let mut seated: Option<(u64, Rules)> = None;
-    let mut open: Option<Turn> = None;
+    let (mut open, mut token) = (None::<Turn>, client.welcome().token.clone());
     while left != Some(0) {
         // A bot that has fallen behind answers only the latest turn.
         if let Some(turn) = open.take_if(|_| !client.has_news())
@@ -48,6 +48,9 @@ async fn play_matches(
                 let seating = Seating::new(rules.rules()?, seat.into(), names, seed);
                 seated = Some((number, seating.rules));
                 bot.think(move |bot| bot.start(&seating)).await?;
+            }
+            Reply::Welcome(welcome) if welcome.token != token => {
+                (token, seated, open) = (welcome.token, None, None)
             }
             Reply::Turn(turn) => open = Some(turn),
             Reply::Result(outcome) if seated.take_if(|it| it.0 == outcome.number).is_some() => {

@@ -63,7 +63,7 @@ impl Session {
             let incoming = self.incoming.clone();
             let _ = incoming.send(Ok(Incoming::Reconnecting)).await;
             tokio::select! {
-                back = self.come_back(cause) => match back {
+                back = self.come_back(cause, &mut last_result) => match back {
                     Ok(new) => link = new,
                     Err(error) => break error,
                 },
@@ -117,7 +117,11 @@ impl Session {
     }
 
     /// Gets the seat back, or, if it is no longer kept, a new one in the same room.
-    async fn come_back(&mut self, mut cause: io::Error) -> Result<Link, ClientError> {
+    async fn come_back(
+        &mut self,
+        mut cause: io::Error,
+        last_result: &mut Option<u64>,
+    ) -> Result<Link, ClientError> {
         let grace = Duration::from_millis(self.welcome.grace_ms).min(Duration::from_secs(3600));
         let (give_up, mut token) = (Instant::now() + grace, Some(self.welcome.token.clone()));
         let room = Some(self.welcome.room.clone());
@@ -130,9 +134,14 @@ impl Session {
                 ..self.join.clone()
             };
             match greet(&self.address, join).await {
-                Ok(Ok((link, welcome))) => {
-                    // These answered the old connection. The server asks again for what it lacks.
-                    while self.requests.try_recv().is_ok() {}
+                Ok(Ok((mut link, welcome))) => {
+                    // A placement answered the old connection. The server repeats an open turn.
+                    let waiting = std::iter::from_fn(|| self.requests.try_recv().ok());
+                    waiting
+                        .filter(|it| !matches!(it, Request::Place(_)))
+                        .for_each(|it| link.send(&it));
+                    // A new seat may be on a new server, which counts its matches from 1 again.
+                    last_result.take_if(|_| token.is_none());
                     self.welcome = welcome;
                     return Ok(link);
                 }

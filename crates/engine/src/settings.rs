@@ -30,7 +30,9 @@ pub enum SettingError {
 impl<T> Setting<T> {
     /// Whether `key` names this setting, in any case and with `-` or `_`.
     pub fn is(&self, key: &str) -> bool {
-        key.trim().replace('-', "_").eq_ignore_ascii_case(self.key)
+        let key = key.trim().replace('-', "_").to_ascii_lowercase();
+        // The flag for the preset is `--rules`.
+        key == self.key || (key == "rules" && self.key == "preset")
     }
 }
 

@@ -20,7 +20,7 @@ pub enum Encoding {
 #[non_exhaustive]
 pub enum Malformed {
     /// The stream cannot be followed any further.
-    #[error("a message is longer than the limit of {0} bytes")]
+    #[error("a message is longer than the limit of {0} bytes (the `message_size`)")]
     TooLarge(usize),
     #[error("a bincode message cannot be decoded")]
     Bincode,

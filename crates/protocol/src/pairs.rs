@@ -41,9 +41,10 @@ impl Serialize for Pairs {
 impl<'de> Deserialize<'de> for Pairs {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let pair = |(key, value)| match value {
-            Value::String(text) => (key, text),
-            other => (key, other.to_string()),
+            Value::Null => None,
+            Value::String(text) => Some((key, text)),
+            other => Some((key, other.to_string())),
         };
-        Ok(Self(serde_json::Map::deserialize(deserializer)?.into_iter().map(pair).collect()))
+        Ok(Self(serde_json::Map::deserialize(deserializer)?.into_iter().filter_map(pair).collect()))
     }
 }

@@ -20,6 +20,7 @@ word_enum! {
         WrongTurn = "wrong_turn",
         TimedOut = "timed_out",
         Forfeit = "forfeit",
+        Conceded = "conceded",
         TooLarge = "too_large",
         TooFast = "too_fast",
         TooSlow = "too_slow",

@@ -42,6 +42,10 @@ pub enum Request {
     Unknown,
 }
 
+fn null_as_false<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
 fn yes() -> bool {
     true
 }
@@ -57,10 +61,13 @@ pub struct Join {
     /// From an earlier [`Welcome`](crate::Welcome), to get that seat back.
     pub token: Option<String>,
     /// People say when they are ready, see every board move, and have no cap on their speed.
+    #[serde(deserialize_with = "null_as_false")]
     pub person: bool,
     /// Takes no seat.
+    #[serde(deserialize_with = "null_as_false")]
     pub watch: bool,
     /// Any open room will do, or a new one.
+    #[serde(deserialize_with = "null_as_false")]
     pub quick: bool,
     /// Gives up the seat after this many matches.
     pub matches: Option<u64>,
@@ -104,7 +111,7 @@ pub struct Place {
     pub turn: u64,
     /// `[x, y]` of the four cells, in any order.
     pub cells: Vec<[i64; 2]>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "null_as_false")]
     pub hold: bool,
 }
 

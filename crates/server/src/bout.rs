@@ -18,6 +18,8 @@ pub(crate) struct Entrant {
     pub(crate) conn: Option<Conn>,
     /// The number of its first turn in this match.
     pub(crate) first_turn: u64,
+    /// The least time that each of its turns takes.
+    pub(crate) least_turn: Duration,
 }
 
 struct Contender {
@@ -26,6 +28,7 @@ struct Contender {
     /// A copy of the match's game, which `picture` needs to follow events.
     game: Game,
     picture: Picture,
+    has_placed: bool,
 }
 
 /// What a match needs besides its players.
@@ -74,6 +77,7 @@ impl Bout {
             clock: Clock::new(&settings),
             game: game.clone(),
             picture: Picture::empty(rules.size),
+            has_placed: false,
         };
         let contenders = entrants.into_iter().zip(playing.games()).map(contender).collect();
         Some(Self {
@@ -100,13 +104,25 @@ impl Bout {
         self.playing.games()[seat].is_in()
     }
 
+    /// Whether the seat lost its turns without making one placement.
+    pub(crate) fn slept(&self, seat: usize) -> bool {
+        let Contender { has_placed, game, .. } = &self.contenders[seat];
+        !has_placed && game.finish.is_some_and(|finish| finish.ending != Ending::Survived)
+    }
+
+    pub(crate) fn paused_at(&self) -> Option<Instant> {
+        self.paused_at
+    }
+
     pub(crate) fn is_paused(&self) -> bool {
         self.paused_at.is_some()
     }
 
     pub(crate) fn set_paused(&mut self, now: Instant, paused: bool) {
-        self.began = now - self.at(now);
-        self.paused_at = paused.then_some(now);
+        if paused != self.is_paused() {
+            self.began = now - self.at(now);
+            self.paused_at = paused.then_some(now);
+        }
     }
 
     /// The number of the seat's open turn, or of the one that would come next.
@@ -166,7 +182,7 @@ impl Bout {
         out: &mut Outbox,
     ) -> Result<(), Refusal> {
         let (at, open) = (self.at(now), self.turn_number(seat));
-        let Contender { entrant, clock, .. } = &mut self.contenders[seat];
+        let Contender { entrant, clock, has_placed, .. } = &mut self.contenders[seat];
         let in_time = clock.is_open() && clock.deadline().is_none_or(|until| at <= until);
         let Some(view) = self.playing.view(seat).filter(|_| in_time && place.turn == open) else {
             let state = if in_time {
@@ -181,18 +197,20 @@ impl Bout {
         };
         match place.judge(&view) {
             Ok(placement) => {
-                let at_least =
-                    if entrant.player.person { Duration::ZERO } else { self.settings.bot_turn() };
-                clock.hold(at, placement, at_least, &self.settings);
+                clock.hold(at, placement, entrant.least_turn, &self.settings);
+                *has_placed = true;
                 Ok(())
             }
             Err(why) => {
                 let tries = clock.count_mistake(&self.settings);
                 let refusal = Refusal::new(Code::Illegal, format!("{why} (tries left: {tries})"));
-                if tries == 0 {
-                    self.time_out(now, &[seat], Ending::Illegal, out);
+                if tries > 0 {
+                    return Err(refusal);
                 }
-                Err(refusal)
+                // The cause goes before its consequence.
+                out.send(entrant.conn, refusal);
+                self.time_out(now, &[seat], Ending::Illegal, out);
+                Ok(())
             }
         }
     }

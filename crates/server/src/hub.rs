@@ -34,7 +34,9 @@ pub(crate) struct Shared {
     pub(crate) house_bots: usize,
     pub(crate) matches_started: u64,
     pub(crate) matches_ended: u64,
-    matches_allowed: Option<u64>,
+    /// How many more may start, and how many more must end, in the rooms that are open to all. A
+    /// stranger's own room cannot use them up.
+    pub(crate) quota: Option<(u64, u64)>,
     /// A moment and its seconds since 1970, if matches are recorded.
     calendar: Option<(Instant, u64)>,
     secrets: Stream,
@@ -44,10 +46,6 @@ impl Shared {
     /// A token begins with its room, so that no index of tokens is needed.
     pub(crate) fn token(&mut self, room: RoomId) -> String {
         format!("{}-{:016x}{:016x}", room.0, self.secrets.next_u64(), self.secrets.next_u64())
-    }
-
-    pub(crate) fn may_start_match(&self) -> bool {
-        self.matches_allowed.is_none_or(|allowed| self.matches_started < allowed)
     }
 
     pub(crate) fn recording_time(&self, now: Instant) -> Option<u64> {
@@ -90,7 +88,7 @@ impl Hub {
             house_bots: 0,
             matches_started: 0,
             matches_ended: 0,
-            matches_allowed: config.matches,
+            quota: config.matches.map(|matches| (matches, matches)),
             calendar: config.record.as_ref().map(|_| (now, unix_time)),
             secrets: Stream::new(secret[0], secret[1]),
         };
@@ -122,7 +120,7 @@ impl Hub {
 
     /// Whether the server has hosted all the matches that it was to.
     pub(crate) fn is_done(&self) -> bool {
-        self.shared.matches_allowed.is_some_and(|allowed| self.shared.matches_ended >= allowed)
+        self.shared.quota.is_some_and(|(_, to_end)| to_end == 0)
     }
 
     /// What is to be done, in order. Whoever closes a connection then calls [`Hub::closed`].
@@ -138,15 +136,18 @@ impl Hub {
         self.alarms.next()
     }
 
-    pub(crate) fn opened(&mut self, now: Instant, conn: Conn, address: IpAddr) {
+    /// Says whether the connection is admitted. If not, its refusal is among the outputs.
+    pub(crate) fn opened(&mut self, now: Instant, conn: Conn, address: IpAddr) -> bool {
         if let Err(refusal) = self.gate.enter(now, address, &self.shared.limits) {
             tracing::debug!("turned {address} away: {refusal}");
-            return self.shared.out.dismiss(conn, refusal);
+            self.shared.out.dismiss(conn, refusal);
+            return false;
         }
         self.sessions
             .insert(conn, Session { address, room: None, allowance: Allowance { clear_at: now } });
         let idle_time = Some(self.shared.limits.idle_time).filter(|time| !time.is_zero());
         self.alarms.set(Sleeper::Newcomer(conn), idle_time.map(|time| now + time));
+        true
     }
 
     /// The connection is gone, and its member's grace period begins.
@@ -195,11 +196,9 @@ impl Hub {
         request: Result<Request, Malformed>,
     ) {
         let Some(session) = self.sessions.get_mut(&conn) else { return };
-        // A list is dear to make, so it counts for half a second's worth of messages.
         let rate = self.shared.limits.message_rate;
-        let cost = if request == Ok(Request::List) { rate / 2 } else { 1 };
         let before = session.allowance;
-        if !session.allowance.spend(now, cost, rate, 4 * rate) {
+        if !session.allowance.spend(now, 1, rate, 4 * rate) {
             let why = format!("you sent more than the `message_rate` of {rate} messages a second");
             return self.expel(now, conn, Refusal::new(Code::TooFast, why));
         }
@@ -210,7 +209,7 @@ impl Hub {
         {
             // The server asked for it, so it costs nothing.
             Ok(()) if is_placement => {
-                drop(self.sessions.entry(conn).and_modify(|it| it.allowance = before))
+                self.sessions.entry(conn).and_modify(|it| it.allowance = before);
             }
             Ok(()) => {}
             Err(refusal) if refusal.closing => self.expel(now, conn, refusal),
@@ -233,6 +232,9 @@ impl Hub {
             (Request::Unknown, _) => {}
             (Request::Ping, _) => self.shared.out.send(conn, Reply::Pong),
             (Request::List, _) => {
+                if let Some(session) = self.sessions.get(&conn) {
+                    self.gate.list(now, session.address, self.rooms.len())?;
+                }
                 let rooms = self.rooms.values().map(|room| room.listing(now)).collect();
                 self.shared.out.send(conn, Reply::Rooms(rooms));
             }

@@ -72,6 +72,8 @@ pub struct Server {
     streams: HashMap<u64, mpsc::UnboundedSender<Reply>>,
     streams_opened: u64,
     tasks: JoinSet<()>,
+    /// Connections that are kept only to be told why they are refused.
+    refusals: JoinSet<()>,
     scribe: Option<Scribe>,
     house: Option<Arc<dyn House>>,
     stopper: Stopper,
@@ -98,6 +100,7 @@ impl Server {
             streams: HashMap::new(),
             streams_opened: 0,
             tasks: JoinSet::new(),
+            refusals: JoinSet::new(),
             scribe: config.record.clone().map(start_scribe).transpose()?,
             house: config.house.clone(),
             stopper: Stopper::default(),
@@ -149,6 +152,7 @@ impl Server {
                 _ = self.socket.readable() => self.read_datagrams(),
                 () = &mut alarm, if next.is_some() => drop(accept_at.take_if(|time| *time <= Instant::now())),
                 Some(_) = self.tasks.join_next() => {}
+                Some(_) = self.refusals.join_next() => {}
                 () = stopper.0.notified() => stopping = true,
                 accepted = self.listener.accept(), if accept_at.is_none() && exit_at.is_none() => match accepted {
                     Ok((stream, peer)) => self.accept(stream, peer, &sender),
@@ -185,14 +189,15 @@ impl Server {
 
     fn accept(&mut self, stream: TcpStream, peer: SocketAddr, sender: &mpsc::Sender<(u64, News)>) {
         let limits = *self.hub.limits();
-        if self.tasks.len() >= limits.connections + REFUSALS {
-            return;
-        }
         self.streams_opened += 1;
         let (id, (replies, inbox)) = (self.streams_opened, mpsc::unbounded_channel());
+        let tasks = match self.hub.opened(Instant::now(), Conn::Tcp(id), peer.ip()) {
+            true => &mut self.tasks,
+            false if self.refusals.len() < REFUSALS => &mut self.refusals,
+            false => return,
+        };
+        tasks.spawn(tcp::serve(id, stream, limits, sender.clone(), inbox));
         self.streams.insert(id, replies);
-        self.tasks.spawn(tcp::serve(id, stream, limits, sender.clone(), inbox));
-        self.hub.opened(Instant::now(), Conn::Tcp(id), peer.ip());
     }
 
     fn hear(&mut self, news: impl Iterator<Item = (u64, News)>) {

@@ -124,8 +124,10 @@ impl Room {
                     format!("turn {} is not open; you are in no match", place.turn),
                 ));
             }
-            (Request::Pause { paused }, Phase::Playing(bout), Some(_))
-                if self.charter.settings.pausable && member.kind == Kind::Person =>
+            (Request::Pause { paused }, Phase::Playing(bout), Some(seat))
+                if self.charter.settings.pausable
+                    && member.kind == Kind::Person
+                    && bout.is_in(seat) =>
             {
                 bout.set_paused(now, *paused);
             }
@@ -152,6 +154,12 @@ impl Room {
     /// Does whatever has become due, and tells the members.
     pub(crate) fn settle(&mut self, now: Instant, shared: &mut Shared) {
         self.expire(now, shared);
+        if self.pause_end(shared).is_some_and(|end| end <= now)
+            && let Phase::Playing(bout) = &mut self.phase
+        {
+            bout.set_paused(now, false);
+            self.room_news.touch();
+        }
         self.run_matches(now, shared);
         if self.room_news.fire(now) {
             let info = Arc::new(self.info(now));
@@ -172,6 +180,12 @@ impl Room {
         }
     }
 
+    /// A pause keeps others waiting, so it lasts no longer than the `idle_time`.
+    fn pause_end(&self, shared: &Shared) -> Option<Instant> {
+        let idle_time = Some(shared.limits.idle_time).filter(|time| !time.is_zero());
+        Some(self.bout()?.paused_at()? + idle_time?)
+    }
+
     /// When [`Room::settle`] next has something to do.
     pub(crate) fn deadline(&self, shared: &Shared) -> Option<Instant> {
         let phase = match &self.phase {
@@ -179,7 +193,7 @@ impl Room {
                 [self.fill_time(), self.unseating_time(shared)].into_iter().flatten().min()
             }
             Phase::Countdown { until } => Some(*until),
-            Phase::Playing(bout) => bout.deadline(),
+            Phase::Playing(bout) => bout.deadline().or(self.pause_end(shared)),
         };
         let expiries = self.members.iter().map(Member::expiry);
         expiries

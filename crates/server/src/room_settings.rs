@@ -110,6 +110,16 @@ impl RoomSettings {
         Some(self.turn_time).filter(|time| !time.is_zero())
     }
 
+    /// These settings, but no faster than the organiser's, which bound the disk that a room can fill.
+    pub(crate) fn within(self, bounds: &Self) -> Self {
+        let bot_speed = [self.bot_speed, bounds.bot_speed]
+            .into_iter()
+            .filter(|cap| *cap > 0)
+            .min()
+            .unwrap_or(0);
+        Self { bot_speed, rest: self.rest.max(bounds.rest), ..self }
+    }
+
     /// The least time that a bot's turn takes.
     pub(crate) fn bot_turn(&self) -> Duration {
         Duration::from_micros(1_000_000_000u64.checked_div(self.bot_speed).unwrap_or(0))

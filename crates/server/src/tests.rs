@@ -205,6 +205,8 @@ impl Club {
             others.iter().for_each(|conn| self.place(*conn));
             let turn = self.turn(loser);
             self.say(loser, Place::new(turn.turn, turn.view(&rules).unwrap().untouched()));
+            // The server's own bots take a moment over each turn.
+            self.wait(0.01);
             if self.results(loser).len() > before {
                 return;
             }

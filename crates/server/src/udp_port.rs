@@ -17,7 +17,7 @@ use crate::outbox::Conn;
 const SILENCE: Duration = Duration::from_secs(8);
 /// How long the last messages of a closed connection are still resent.
 pub(crate) const LINGER: Duration = Duration::from_secs(2);
-/// Connections beyond the limit that may be kept for as long as it takes to refuse them.
+/// Refused connections that may be kept for as long as it takes to tell them why.
 pub(crate) const REFUSALS: usize = 256;
 /// Ended connections that are remembered, so that a late copy of a first packet opens nothing.
 const REMEMBERED: usize = 16_384;
@@ -27,6 +27,7 @@ pub(crate) struct UdpPort {
     /// The key of the hash that makes cookies. An unproved address costs no memory.
     cookie_key: RandomState,
     peers: HashMap<u64, Peer>,
+    refused: HashSet<u64>,
     ended: HashSet<u64>,
     ended_in_order: VecDeque<u64>,
     alarms: Alarms<u64>,
@@ -65,15 +66,18 @@ impl UdpPort {
         if !self.peers.contains_key(&id) {
             if receipt.next > 0 || self.ended.contains(&id) {
                 return self.answer(address, id, Body::Close);
-            } else if self.peers.len() >= hub.limits().connections + REFUSALS {
-                return;
+            }
+            if !hub.opened(now, Conn::Udp(id), address.ip()) {
+                if self.refused.len() >= REFUSALS {
+                    return self.answer(address, id, Body::Close);
+                }
+                self.refused.insert(id);
             }
             let codec = ServerCodec::new(hub.limits().message_size);
             self.peers.insert(
                 id,
                 Peer { address, channel: Channel::default(), codec, expiry: now, closing: false },
             );
-            hub.opened(now, Conn::Udp(id), address.ip());
         }
         let Some(peer) = self.peers.get_mut(&id) else { return };
         if std::mem::replace(&mut peer.address, address) != address {
@@ -129,6 +133,7 @@ impl UdpPort {
             return;
         }
         self.alarms.set(id, None);
+        self.refused.remove(&id);
         self.ended.insert(id);
         self.ended_in_order.push_back(id);
         if self.ended_in_order.len() > REMEMBERED {

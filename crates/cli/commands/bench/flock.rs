@@ -83,8 +83,8 @@ impl Flock {
     /// Creates the room, fills it, and plays.
     pub(super) async fn fly(self) -> anyhow::Result<Log> {
         let (log, mut bots) = (Arc::new(Mutex::new(Log::default())), JoinSet::new());
-        let settings = Settings::from_iter([("players", self.transports.len()), ("rest", 0)])
-            .and(&self.settings);
+        let settings =
+            Settings::from_iter([("players", self.transports.len())]).and(&self.settings);
         for (seat, transport) in self.transports.iter().enumerate() {
             let join = Join {
                 room: Some(self.room.clone()),

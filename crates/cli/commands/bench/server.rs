@@ -126,7 +126,7 @@ impl Subject {
         let folder = tempfile::tempdir()?;
         // An empty file, so that none of the user's settings applies.
         std::fs::write(folder.path().join("none.toml"), "")?;
-        let flags = "serve --listen 127.0.0.1:0 --record games --config none.toml --seed 1 --log warn \
+        let flags = "serve --listen 127.0.0.1:0 --record games --config none.toml --seed 1 --rest 0 --log warn \
             --connections 5000 --connections-per-address 5000 --connection-rate 1000000";
         let mut command = Command::new(std::env::current_exe()?);
         let mut process = command

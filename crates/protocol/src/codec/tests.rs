@@ -140,7 +140,7 @@ fn released_payloads_never_change() {
 #[test]
 fn json_requests_mean_the_same_however_they_are_typed() {
     let typed = "\u{feff}{\"type\":\"join\",\"name\":\"ada\",\"room\":\"r\",\"matches\":2,\"create\":{\"players\":4}}\r\n\
-        { \"cells\": [[0,0],[1,0],[2,0],[1,1]], \"turn\": 4, \"type\": \"place\", \"mood\": \"fine\" }\n\
+        { \"cells\": [[0,0],[1,0],[2,0],[1,1]], \"turn\": 4, \"type\": \"place\", \"mood\": \"fine\", \"hold\": null }\n\
         {\"type\":\"list\",\"extra\":1}\n{\"type\":\"ready\"}\n{\"type\":\"fill\",\"bot\":\"bcts\"}\n{\"type\":\"begin\"}\n\
         {\"type\":\"pause\",\"paused\":false}\n{\"type\":\"leave\"}\n{\"type\":\"ping\"}\n\r\n{\"type\":\"dance\"}\n";
     let expected = requests().into_iter().chain([Request::Unknown, Request::Unknown]);

@@ -78,7 +78,11 @@ impl Hub {
         } else {
             text.parse()
         };
-        name.map_err(|error| Refusal::new(Code::BadName, format!("`{key}` is refused: {error}")))
+        let setting =
+            if matches!(name, Err(NameError::TooLong(_))) { " (the `name_length`)" } else { "" };
+        name.map_err(|error| {
+            Refusal::new(Code::BadName, format!("`{key}` is refused: {error}{setting}"))
+        })
     }
 
     fn find_room(&self, name: &Name) -> Option<RoomId> {
@@ -100,9 +104,12 @@ impl Hub {
                 .find(|(_, room)| room.is_playing() && room.charter.password.is_none());
             return Ok(busy.map_or(RoomId::MAIN, |(id, _)| *id));
         }
-        let open =
-            self.rooms.iter().filter(|(_, room)| room.charter.open_to_all && room.free_seats() > 0);
-        match open.min_by_key(|(_, room)| (room.free_seats(), room.is_playing())) {
+        let open = self.rooms.iter().filter(|(_, room)| {
+            room.charter.open_to_all && room.free_seats(now, &self.shared.limits) > 0
+        });
+        match open
+            .min_by_key(|(_, room)| (room.free_seats(now, &self.shared.limits), room.is_playing()))
+        {
             Some((id, _)) => Ok(*id),
             None => {
                 let name =
@@ -135,7 +142,9 @@ impl Hub {
             name,
             password: join.password.clone().filter(|password| !password.is_empty()),
             rules: for_rules.rules().map_err(|error| refuse(error.to_string()))?,
-            settings: settings.map_err(|error| refuse(error.to_string()))?,
+            settings: settings
+                .map_err(|error| refuse(error.to_string()))?
+                .within(&self.config.room),
             open_to_all: false,
         })
     }

@@ -7,6 +7,7 @@ use stackbout_protocol::{Code, Join, Refusal, Reply, Update, VERSION, Welcome};
 
 use super::member::{Kind, Member, Presence, Role};
 use super::{Phase, Room};
+use crate::Limits;
 use crate::hub::Shared;
 use crate::outbox::{Conn, Output};
 
@@ -15,18 +16,22 @@ const SUMMONS: Duration = Duration::from_secs(10);
 
 impl Room {
     /// Whether a newcomer may have this member's seat. A bot that simply exits looks like a lost
-    /// connection, and must not keep its successor out; so an absent member's seat is kept only
-    /// while something is at stake.
-    fn gives_way(&self, member: &Member) -> bool {
+    /// connection, and must not keep its successor out; nor must a person who has walked away. So
+    /// their seats are kept only while something is at stake.
+    fn gives_way(&self, now: Instant, member: &Member, limits: &Limits) -> bool {
         let at_stake = member.seat.is_some_and(|seat| {
             self.charter.settings.first_to > 1 || self.bout().is_some_and(|bout| bout.is_in(seat))
         });
-        member.conn().is_none() && !member.kind.is_house() && !at_stake
+        let is_idle = !member.ready
+            && !limits.idle_time.is_zero()
+            && now >= member.active_at + limits.idle_time;
+        member.is_guest() && (member.conn().is_none() || is_idle) && !at_stake
     }
 
-    pub(crate) fn free_seats(&self) -> usize {
-        let holds_seat =
-            |it: &&Member| it.is_seated() && it.kind != Kind::StandIn && !self.gives_way(it);
+    pub(crate) fn free_seats(&self, now: Instant, limits: &Limits) -> usize {
+        let holds_seat = |it: &&Member| {
+            it.is_seated() && it.kind != Kind::StandIn && !self.gives_way(now, it, limits)
+        };
         self.charter
             .settings
             .players
@@ -55,7 +60,7 @@ impl Room {
             ));
         }
         if !join.watch {
-            if self.free_seats() == 0 {
+            if self.free_seats(now, &shared.limits) == 0 {
                 let remedy = "you may `watch`, or ask for any room with `quick`";
                 return Err(Refusal::new(
                     Code::RoomFull,
@@ -69,24 +74,39 @@ impl Room {
         self.members.push(Member {
             role: if join.watch { Role::Watching } else { Role::Seated },
             matches_left: join.matches.filter(|matches| *matches > 0),
-            ..Member::new(name, shared.token(self.id), kind, Presence::Here(conn))
+            ..Member::new(now, name, shared.token(self.id), kind, Presence::Here(conn))
         });
         self.greet(now, self.members.len() - 1, shared);
         Ok(())
     }
 
-    /// Removes an absent member of the same name, and another if its seat is needed.
+    /// Unseats an absent member of the same name, and another if its seat is needed.
     fn make_way(&mut self, now: Instant, name: &Name, shared: &mut Shared) {
-        self.remove(now, shared, "was replaced", |room, it| room.gives_way(it) && it.name == *name);
-        let seated = || self.members.iter().filter(|it| it.is_seated() && it.kind != Kind::StandIn);
-        if seated().count() >= self.charter.settings.players.get() {
-            let absent = seated().find(|it| self.gives_way(it)).map(|it| it.name.clone());
-            self.remove(now, shared, "was replaced", |_, it| Some(&it.name) == absent.as_ref());
-        }
+        let seated =
+            self.members.iter().filter(|it| it.is_seated() && it.kind != Kind::StandIn).count();
+        let yielding = || {
+            (0..self.members.len())
+                .filter(|&i| self.gives_way(now, &self.members[i], &shared.limits))
+        };
+        let namesake =
+            yielding().find(|&i| self.members[i].name == *name && self.members[i].conn().is_none());
+        let Some(index) = namesake
+            .or(yielding().next().filter(|_| seated >= self.charter.settings.players.get()))
+        else {
+            return;
+        };
+        let member = &mut self.members[index];
+        tracing::info!("{} in room {} gives way to {name}", member.name, self.charter.name);
+        member.role = member.expiry().map_or(Role::Watching, |until| Role::Retired { until });
+        let why = "you were not ready for the `idle_time`, so a newcomer has your seat; join again for another";
+        shared.out.send(member.conn(), Refusal::new(Code::Idle, why));
     }
 
     fn unused_name(&self, wanted: &Name) -> Name {
-        wanted.distinct(|name| self.members.iter().any(|member| member.name == *name))
+        let is_present = |member: &&Member| !matches!(member.role, Role::Retired { .. });
+        wanted.distinct(|name| {
+            self.members.iter().filter(is_present).any(|member| member.name == *name)
+        })
     }
 
     /// Gives a member's place to the connection that knows its token.
@@ -170,10 +190,12 @@ impl Room {
     pub(super) fn expire(&mut self, now: Instant, shared: &mut Shared) {
         let is_due = |member: &Member| member.expiry().is_some_and(|until| until <= now);
         for member in self.members.iter().filter(|member| is_due(member)) {
-            shared.out.dismiss(
-                member.conn(),
-                Refusal::new(Code::Idle, "you have played the matches that you asked for"),
-            );
+            let why = match (member.matches_left, member.naps) {
+                (Some(0), _) => "you have played the matches that you asked for",
+                (_, 0) => "a newcomer took your seat while you were away; join again",
+                _ => "you made no placement in two matches running; answer each `turn`, and flush",
+            };
+            shared.out.dismiss(member.conn(), Refusal::new(Code::Idle, why));
         }
         self.remove(now, shared, "is gone", |_, member| is_due(member));
         if self.members.iter().all(|member| member.kind.is_house()) {
@@ -226,7 +248,7 @@ impl Room {
                 bout.set_paused(now, false);
                 self.board_news.touch();
             }
-            _ => self.end_series(),
+            _ => self.break_series(shared),
         }
     }
 
@@ -241,8 +263,10 @@ impl Room {
         let bot = shared.house_bot(bot)?;
         let seated = self.members.iter().filter(|member| member.is_seated()).count();
         let empty = self.charter.settings.players.get().saturating_sub(seated);
-        if shared.house_bots + empty > shared.limits.house_bots {
-            let most = shared.limits.house_bots;
+        // A quarter is kept for the organiser's rooms, so that strangers cannot take them all.
+        let most = shared.limits.house_bots;
+        if shared.house_bots + empty > if self.charter.open_to_all { most } else { most - most / 4 }
+        {
             return Err(Refusal::new(
                 Code::NotAllowed,
                 format!("the server is at its limit of {most} `house_bots`; try later"),
@@ -254,6 +278,7 @@ impl Room {
             shared.out.0.push(Output::Summon { bot: bot.clone(), join: join.into() });
             shared.house_bots += 1;
             self.members.push(Member::new(
+                now,
                 name,
                 token,
                 kind,

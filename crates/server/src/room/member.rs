@@ -14,6 +14,10 @@ pub(crate) struct Member {
     pub(crate) role: Role,
     pub(crate) presence: Presence,
     pub(crate) ready: bool,
+    /// When it joined, or last finished a match.
+    pub(crate) active_at: Instant,
+    /// Matches in a row in which it made no placement.
+    pub(crate) naps: u8,
     /// Its seat in the series in progress.
     pub(crate) seat: Option<usize>,
     pub(crate) wins: u32,
@@ -37,7 +41,8 @@ pub(crate) enum Kind {
 pub(crate) enum Role {
     Seated,
     Watching,
-    /// It has played the matches that it asked for, and is expected to go.
+    /// It has played the matches that it asked for, or its seat has gone to a newcomer. It stays
+    /// only so that it can still get its last result.
     Retired {
         until: Instant,
     },
@@ -56,7 +61,13 @@ impl Kind {
 }
 
 impl Member {
-    pub(crate) fn new(name: Name, token: String, kind: Kind, presence: Presence) -> Self {
+    pub(crate) fn new(
+        now: Instant,
+        name: Name,
+        token: String,
+        kind: Kind,
+        presence: Presence,
+    ) -> Self {
         Self {
             name,
             token,
@@ -64,6 +75,8 @@ impl Member {
             role: Role::Seated,
             presence,
             ready: kind != Kind::Person,
+            active_at: now,
+            naps: 0,
             seat: None,
             wins: 0,
             matches_left: None,

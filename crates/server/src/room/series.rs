@@ -11,6 +11,11 @@ use super::{Phase, Room};
 use crate::bout::{Billing, Bout, Entrant};
 use crate::hub::Shared;
 
+/// The server's own bots think on its cores, so they never go flat out.
+const HOUSE_TURN: Duration = Duration::from_millis(10);
+/// A bot that sleeps through this many matches in a row has hung, and would spoil all that follow.
+const NAPS: u8 = 2;
+
 impl Room {
     pub(super) fn run_matches(&mut self, now: Instant, shared: &mut Shared) {
         // Twice at most, so that matches which end by themselves cannot keep the server here.
@@ -57,7 +62,8 @@ impl Room {
 
         self.short_since = (!full && someone_waits).then(|| self.short_since.unwrap_or(now));
         self.stalled_since = (full && someone_waits).then(|| self.stalled_since.unwrap_or(now));
-        if !(full && all_ready && someone_waits && shared.may_start_match()) {
+        let allowed = self.quota(shared).is_none_or(|(to_start, _)| *to_start > 0);
+        if !(full && all_ready && someone_waits && allowed) {
             if matches!(self.phase, Phase::Countdown { .. }) {
                 self.phase = Phase::Waiting;
                 self.room_news.touch();
@@ -78,6 +84,10 @@ impl Room {
         if until <= now {
             self.start(now, &lineup, shared);
         }
+    }
+
+    fn quota<'a>(&self, shared: &'a mut Shared) -> Option<&'a mut (u64, u64)> {
+        shared.quota.as_mut().filter(|_| self.charter.open_to_all)
     }
 
     pub(super) fn fill_time(&self) -> Option<Instant> {
@@ -107,7 +117,7 @@ impl Room {
                 self.room_news.touch();
             }
             if broke_series {
-                self.end_series();
+                self.break_series(shared);
             }
         }
         if self.fill_time().is_some_and(|time| time <= now)
@@ -133,10 +143,16 @@ impl Room {
             let member = &mut self.members[index];
             member.seat = Some(seat);
             let player = Player { name: member.name.clone(), person: member.kind == Kind::Person };
-            Entrant { player, conn: member.conn(), first_turn: member.next_turn }
+            let least_turn = match member.kind {
+                Kind::Person => Duration::ZERO,
+                Kind::Bot => self.charter.settings.bot_turn(),
+                Kind::Invited | Kind::StandIn => self.charter.settings.bot_turn().max(HOUSE_TURN),
+            };
+            Entrant { player, conn: member.conn(), first_turn: member.next_turn, least_turn }
         };
         let entrants = lineup.iter().enumerate().map(entrant).collect();
         shared.matches_started += 1;
+        self.quota(shared).into_iter().for_each(|(to_start, _)| *to_start -= 1);
         let billing = Billing {
             number: shared.matches_started,
             seed: match_seed(self.seed, self.matches_played),
@@ -166,14 +182,15 @@ impl Room {
             // One number is skipped, since in free pace a client may have placed a turn ahead.
             member.next_turn = bout.turn_number(seat) + 2;
             member.matches_left = member.matches_left.map(|left| left - 1);
-            match member.matches_left {
-                Some(0) => {
-                    member.role = Role::Retired {
-                        until: now + shared.limits.grace.max(Duration::from_secs(5)),
-                    }
-                }
-                _ => stayers += 1,
+            (member.active_at, member.naps) =
+                (now, if bout.slept(seat) { member.naps + 1 } else { 0 });
+            if member.matches_left == Some(0) {
+                member.role =
+                    Role::Retired { until: now + shared.limits.grace.max(Duration::from_secs(5)) };
+            } else if member.naps >= NAPS {
+                member.role = Role::Retired { until: now };
             }
+            stayers += usize::from(member.is_seated());
         }
         let decided = first_to == 1 || outcome.wins.iter().any(|wins| *wins >= first_to);
         outcome.series_over = decided || stayers < outcome.wins.len().max(2);
@@ -196,11 +213,25 @@ impl Room {
         (self.matches_played, self.rested_at) =
             (self.matches_played + 1, now + self.charter.settings.rest);
         shared.matches_ended += 1;
+        self.quota(shared).into_iter().for_each(|(_, to_end)| *to_end -= 1);
         self.room_news.touch();
     }
 
+    /// Ends a series that one of its players has left between two matches.
+    pub(super) fn break_series(&mut self, shared: &mut Shared) {
+        let stayers =
+            || self.members.iter().filter(|member| member.seat.is_some() && member.is_seated());
+        let scores: Vec<_> =
+            stayers().map(|member| format!("{} ({} won)", member.name, member.wins)).collect();
+        let news = format!("a player has left, which concedes the series to {}", scores.join(", "));
+        tracing::info!("in room {} {news}", self.charter.name);
+        stayers()
+            .for_each(|member| shared.out.send(member.conn(), Refusal::new(Code::Conceded, &news)));
+        self.end_series();
+    }
+
     /// People are asked again before a rematch. Wins stay on show until then.
-    pub(super) fn end_series(&mut self) {
+    fn end_series(&mut self) {
         for member in &mut self.members {
             if member.seat.take().is_some() {
                 member.ready = member.kind != Kind::Person;

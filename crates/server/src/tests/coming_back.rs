@@ -123,3 +123,15 @@ fn whenever_and_however_one_goes_there_is_one_result_and_no_better_place() {
         assert_eq!(club.recording(1).last(), club.results(bob)[0].table.games(), "{case}");
     }
 }
+
+#[test]
+fn a_winner_whose_seat_has_gone_to_a_newcomer_still_gets_the_result() {
+    let mut club = Club::with("");
+    let [ada, bob] = club.bots(["ada", "bob"]);
+    club.cut(ada);
+    club.say(bob, Request::Leave);
+    club.bots(["cy", "dee"]);
+    club.wait(1.0);
+    let back = club.come_back(ada);
+    assert_eq!((club.places(back), club.turns(back).len()), (vec![(1, Survived), (2, Left)], 0));
+}

@@ -176,3 +176,36 @@ fn random_clients_leave_nothing_behind() {
         }
     }
 }
+
+#[test]
+fn many_connections_from_one_address_share_one_allowance_for_lists() {
+    let mut club = Club::with("players=1");
+    let conns: Vec<_> =
+        (0..100).map(|_| club.join(Join { quick: true, ..Join::named("x") })).collect();
+    conns.iter().for_each(|conn| club.say(*conn, Request::List));
+    assert_eq!(conns.iter().filter(|conn| club.errors(**conn) == ["too_fast"]).count(), 60);
+    assert_eq!((club.rooms().len(), club.hung_up.len()), (100, 0));
+}
+
+#[test]
+fn a_strangers_room_is_no_faster_than_the_organisers_and_uses_up_nothing_of_theirs() {
+    let mut club = Club::with("matches=1 bot_speed=2 rest=1 house_bots=8 fill=bcts players=3");
+    let create = |room: &str, settings| Join {
+        room: Some(room.to_owned()),
+        create: Some(pairs(settings).into()),
+        ..Join::named("x")
+    };
+    let quick = club.join(create("quick", "players=1 max_pieces=1 bot_speed=0 rest=0"));
+    for _ in 0..30 {
+        club.place(quick);
+        club.wait(0.1);
+    }
+    assert_eq!((club.results(quick).len(), club.hub.is_done()), (2, false));
+
+    for room in ["a", "b"] {
+        club.join(create(room, "players=7 fill_after=0"));
+    }
+    club.bots(["ada"]);
+    club.wait(5.0);
+    assert_eq!(club.summoned.len(), 6 + 2);
+}

@@ -191,3 +191,41 @@ fn a_bot_that_has_had_its_matches_is_not_seated_again() {
     club.wait(60.0);
     assert_eq!((club.recordings.len(), seated(&club.rooms()[0])), (1, vec!["bob"]));
 }
+
+#[test]
+fn people_who_have_walked_away_give_way_to_newcomers() {
+    let mut club = Club::with("idle_time=20");
+    let [ada, _] = ["ada", "bob"].map(|name| club.person(name));
+    let [early] = club.bots(["early"]);
+    club.wait(20.0);
+    let [cy, _] = club.bots(["cy", "dee"]);
+    assert_eq!(
+        (&*club.errors(early)[0], &*club.errors(ada)[0], club.turns(cy).len()),
+        ("room_full", "idle", 1)
+    );
+}
+
+#[test]
+fn a_hung_bot_spoils_two_matches_and_no_more() {
+    let mut club = Club::with("");
+    let [ada, hung] = club.bots(["ada", "hung"]);
+    for _ in 0..2 {
+        club.place(ada);
+        club.wait(10.1);
+    }
+    club.wait(60.0);
+    assert_eq!(
+        (club.results(ada).len(), club.errors(hung)),
+        (2, ["forfeit", "forfeit", "idle"].map(String::from).into())
+    );
+    assert_eq!(seated(&club.rooms()[0]), ["ada"]);
+}
+
+#[test]
+fn leaving_between_matches_concedes_the_series() {
+    let mut club = Club::with("first_to=3");
+    let [ada, bob] = club.bots(["ada", "bob"]);
+    club.play_out(bob, &[ada]);
+    club.say(bob, Request::Leave);
+    assert_eq!(club.errors(ada), ["conceded"]);
+}

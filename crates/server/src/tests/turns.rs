@@ -140,3 +140,22 @@ fn a_shutdown_tells_everyone_and_closes_the_recording() {
         (2, Ok(Verified::Everything))
     );
 }
+
+#[test]
+fn a_pause_ends_by_itself_and_is_not_for_those_who_are_out() {
+    let mut club = Club::with("players=3 countdown=0 pausable=on idle_time=30 retries=0");
+    let (ada, [bob, cy]) = (club.person("ada"), club.bots(["bob", "cy"]));
+    club.say(ada, Request::Ready { ready: true });
+    for _ in 0..3 {
+        club.say(ada, Request::Pause { paused: true });
+        assert!(club.rooms()[0].paused);
+        club.wait(10.0);
+    }
+    club.say(ada, floating(0));
+    club.say(ada, Request::Pause { paused: true });
+    [bob, cy].into_iter().for_each(|conn| club.place(conn));
+    assert_eq!(
+        (club.errors(ada), club.turn(bob).turn),
+        (["illegal", "forfeit", "not_allowed"].map(String::from).into(), 1)
+    );
+}
