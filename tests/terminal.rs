@@ -163,7 +163,7 @@ impl Window {
         while self.read(until) {}
         assert!(Instant::now() < until, "the program did not end:\n{}", self.text());
         let output = String::from_utf8_lossy(&self.bytes);
-        let enter_push_pop_leave = ["\x1b[?1049h", "\x1b[>11u", "\x1b[<1u", "\x1b[?1049l"];
+        let enter_push_pop_leave = ["\x1b[?1049h", "\x1b[>15u", "\x1b[<1u", "\x1b[?1049l"];
         assert_eq!(enter_push_pop_leave.map(|code| output.matches(code).count()), [1; 4]);
         assert!(enter_push_pop_leave.map(|code| output.find(code)).is_sorted());
         assert!(

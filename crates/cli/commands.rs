@@ -8,6 +8,7 @@ mod eval;
 mod export;
 mod import;
 mod play;
+mod replay;
 mod rooms;
 mod serve;
 mod solo;
@@ -23,6 +24,7 @@ use crate::output::print;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Play(play::Args),
+    Replay(replay::Args),
     Demo(demo::Args),
     Serve(serve::Args),
     Bot(bot::Args),
@@ -46,7 +48,7 @@ impl Command {
     pub(crate) fn logging(&self) -> Logging {
         match self {
             Self::Serve(_) => Logging::Server,
-            Self::Play(_) | Self::Watch(_) => Logging::Off,
+            Self::Play(_) | Self::Replay(_) | Self::Watch(_) => Logging::Off,
             _ => Logging::Warnings,
         }
     }
@@ -54,6 +56,7 @@ impl Command {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         match self {
             Self::Play(args) => args.run(config),
+            Self::Replay(args) => args.run(config),
             Self::Demo(args) => args.run(config),
             Self::Serve(args) => args.run(config),
             Self::Bot(args) => args.run(config),

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use stackbout_engine::{Name, Settings, suggestion};
+use stackbout_record::{Overwrite, save};
 use toml::Value;
 
 use crate::sections::{Flags, General, MAX_JOBS, Section, Visitor, visit_all};
@@ -18,12 +19,19 @@ const MAX_BYTES: u64 = 1 << 20;
 
 /// The settings of all files, by section. Each has been checked.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Config(BTreeMap<String, Settings>);
+pub(crate) struct Config {
+    sections: BTreeMap<String, Settings>,
+    /// Where the menu keeps what is changed in it.
+    own_file: Option<PathBuf>,
+}
 
 impl Config {
     /// Reads `named`, or else the user's file and over it the working folder's.
     pub(crate) fn load(named: Option<&Path>) -> anyhow::Result<Self> {
-        let mut config = Self::default();
+        let mut config = Self {
+            own_file: named.map(Path::to_owned).or_else(Self::user_file),
+            ..Self::default()
+        };
         if let Some(path) = named {
             return config.add_file(path, read(path)).map(|()| config);
         }
@@ -56,7 +64,7 @@ impl Config {
                     bail!("`stackbout` must be 1; a higher number needs a newer stackbout")
                 }
                 (name, Value::Table(table)) if layout.0.contains_key(name.as_str()) => {
-                    self.0
+                    self.sections
                         .entry(name)
                         .or_default()
                         .0
@@ -85,7 +93,7 @@ impl Config {
 
     /// What the files and the flags set in a section, without the defaults.
     pub(crate) fn settings<S: Section>(&self, flags: &Flags<S>) -> Settings {
-        self.0.get(S::NAME).cloned().unwrap_or_default().and(&flags.0)
+        self.sections.get(S::NAME).cloned().unwrap_or_default().and(&flags.0)
     }
 
     /// A section, with `flags` over the files over the defaults.
@@ -121,6 +129,24 @@ impl Config {
         started.map_err(|error| anyhow!("cannot start {jobs} threads: {error}; give fewer --jobs"))
     }
 
+    /// Stores settings in the user's file, and leaves its comments and all else as they are.
+    pub(crate) fn keep<S: Section>(&self, changed: &Settings) -> anyhow::Result<()> {
+        let Some(path) = self.own_file.as_ref().filter(|_| !changed.0.is_empty()) else {
+            return Ok(());
+        };
+        // Through a link, so that a file that is kept elsewhere stays there.
+        let path = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let store = || {
+            let text = if path.exists() { read(&path)? } else { "stackbout = 1\n".to_owned() };
+            anyhow::Ok(save(
+                &path,
+                with_settings::<S>(&text, changed)?.as_bytes(),
+                Overwrite::Allow,
+            )?)
+        };
+        store().map_err(|error| anyhow!("cannot keep the settings in {}: {error}", path.display()))
+    }
+
     /// A `config.toml` with every setting explained. Those at their defaults are commented out.
     pub(crate) fn to_toml(&self) -> anyhow::Result<String> {
         let mut listing = Listing(self, include_str!("config_head.txt").to_owned());
@@ -143,6 +169,35 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
         true => Err(io::Error::other("it is over 1 MB, too large for a file of settings")),
         false => Ok(text),
     }
+}
+
+fn with_settings<S: Section>(text: &str, changed: &Settings) -> anyhow::Result<String> {
+    let mut file: toml_edit::DocumentMut = text.parse()?;
+    let name = file
+        .iter()
+        .map(|(name, _)| name)
+        .find(|name| name.eq_ignore_ascii_case(S::NAME))
+        .unwrap_or(S::NAME)
+        .to_owned();
+    let section = file
+        .entry(&name)
+        .or_insert(toml_edit::table())
+        .as_table_like_mut()
+        .context("a section is no table")?;
+    for (key, value) in &changed.0 {
+        let is_same =
+            |other: &&str| S::TABLE.iter().any(|setting| setting.is(key) && setting.is(other));
+        let spelling = section.iter().map(|(key, _)| key).find(is_same).unwrap_or(key).to_owned();
+        *section.entry(&spelling).or_insert(toml_edit::Item::None) = as_toml(value).parse()?;
+    }
+    Ok(file.to_string())
+}
+
+/// Numbers and switches go without quotes.
+fn as_toml(value: &str) -> String {
+    let bare =
+        value.parse::<Value>().ok().filter(|it| it.is_bool() || it.is_integer() || it.is_float());
+    bare.filter(|bare| bare.to_string() == value).unwrap_or(value.into()).to_string()
 }
 
 fn is_ours(text: &str) -> bool {
@@ -192,11 +247,7 @@ impl Visitor for Listing<'_> {
         let (section, set) = (self.0.get(&flags)?, self.0.settings(&flags));
         writeln!(text, "\n[{}]", S::NAME)?;
         for setting in S::TABLE {
-            let value = (setting.get)(&section);
-            let bare = value
-                .parse::<Value>()
-                .is_ok_and(|it| it.is_bool() || it.is_integer() || it.is_float());
-            let value = if bare { value } else { Value::String(value).to_string() };
+            let value = as_toml(&(setting.get)(&section));
             let mark = if set.0.iter().any(|(key, _)| setting.is(key)) { "" } else { "#" };
             writeln!(text, "\n# {}.\n{mark}{} = {value}", setting.help, setting.key)?;
         }
@@ -237,6 +288,13 @@ mod tests {
         assert!(is_ours(saved));
         let rules = config(saved).unwrap().get::<Rules>(&Flags::default()).unwrap();
         assert_eq!(rules.to_string(), "versus, pieces IZ, max_pieces 9");
+    }
+
+    #[test]
+    fn keeping_a_setting_leaves_the_rest_of_the_file_alone() {
+        let changed = Settings::from_iter([("max_pieces", "7"), ("pieces", "IO")]);
+        let kept = with_settings::<Rules>("# mine\n[Rules]\n# short\nMax-Pieces = 9\n", &changed);
+        assert_eq!(kept.unwrap(), "# mine\n[Rules]\n# short\nMax-Pieces = 7\npieces = \"IO\"\n");
     }
 
     #[test]

@@ -71,5 +71,9 @@ pub(crate) fn describe(outcome: &Outcome) -> String {
         ))
     };
     let standings: Vec<_> = outcome.table.ranking().into_iter().filter_map(standing).collect();
-    format!("match {}: {}", outcome.number, standings.join(", "))
+    format!(
+        "match {}: {}",
+        outcome.number,
+        standings.join(if standings.len() > 3 { ",\n  " } else { ", " })
+    )
 }

@@ -6,10 +6,12 @@ mod games;
 mod hosting;
 mod joining;
 mod logging;
+mod menu;
 mod output;
 mod progress;
 mod roster;
 mod sections;
+mod sitting;
 
 use std::io;
 use std::path::PathBuf;
@@ -19,13 +21,16 @@ use clap::Parser;
 
 use crate::commands::Command;
 use crate::config::Config;
+use crate::logging::Logging;
 
 /// A falling-block competition server, with bots that learn to play like anyone it has recorded.
+///
+/// Without a command it opens the menu.
 #[derive(Parser)]
 #[command(name = "stackbout", version, max_term_width = 100, after_help = roster::help())]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
     /// Read settings from this file, instead of config.toml here and in your configuration folder
     #[arg(long, global = true, value_name = "FILE", help_heading = "General")]
     config: Option<PathBuf>,
@@ -45,8 +50,11 @@ pub(crate) fn wrong_use(message: impl ToString) -> anyhow::Error {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let logs = logging::start(cli.log, cli.command.logging());
-    let done = Config::load(cli.config.as_deref()).and_then(|config| cli.command.run(&config));
+    let logs = logging::start(cli.log, cli.command.as_ref().map_or(Logging::Off, Command::logging));
+    let done = Config::load(cli.config.as_deref()).and_then(|config| match cli.command {
+        Some(command) => command.run(&config),
+        None => menu::run(&config),
+    });
     drop(logs);
     let Err(error) = done else { return ExitCode::SUCCESS };
     if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) {

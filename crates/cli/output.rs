@@ -49,3 +49,8 @@ pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, one: &str) -> 
     let ending = if one.ends_with("ch") { "es" } else { "s" };
     format!("{number} {one}{}", if number == N::from(1) { "" } else { ending })
 }
+
+/// Someone's text for a CSV file, which a spreadsheet will not take for a formula.
+pub(crate) fn cell(text: &str) -> String {
+    format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
+}

@@ -11,6 +11,7 @@ use stackbout_bots::{Bot, BotError, BotFactory, Clumsy, Fahey, Random, Seating, 
 use stackbout_client::{Program, Stderr};
 use stackbout_engine::{Name, Rules, suggestion};
 use stackbout_learner::Model;
+use stackbout_tui::Adviser;
 
 use crate::{config, wrong_use};
 
@@ -54,8 +55,16 @@ const BUILT_IN: &[BuiltIn] = &[
         about: "drops each piece anywhere",
         make: || ours(Random::default()),
     },
-    BuiltIn { name: "novice", about: "dellacherie with many mistakes", make: || ours(Clumsy::new(Weights::DELLACHERIE, 5.0)) },
-    BuiltIn { name: "casual", about: "dellacherie with some mistakes", make: || ours(Clumsy::new(Weights::DELLACHERIE, 3.0)) },
+    BuiltIn {
+        name: "novice",
+        about: "dellacherie with many mistakes",
+        make: || ours(Clumsy::new(Weights::DELLACHERIE, 5.0)),
+    },
+    BuiltIn {
+        name: "casual",
+        about: "dellacherie with some mistakes",
+        make: || ours(Clumsy::new(Weights::DELLACHERIE, 3.0)),
+    },
     BuiltIn {
         name: "fahey-imitator",
         about: "the paper's learner, trained on fahey",
@@ -167,6 +176,10 @@ impl NamedBot {
             Player::Ours(_) => None,
             Player::Outside(program) => Some(program),
         }
+    }
+
+    pub(crate) fn adviser(&self) -> anyhow::Result<Adviser> {
+        Ok(Adviser { name: self.name.clone(), bot: self.launch()? })
     }
 
     pub(crate) fn entrant(&self) -> Entrant {

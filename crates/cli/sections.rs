@@ -54,6 +54,7 @@ pub(crate) fn visit_all(visitor: &mut impl Visitor) -> anyhow::Result<()> {
 pub(crate) struct General {
     pub(crate) name: Option<Name>,
     pub(crate) listen: String,
+    pub(crate) server: String,
     pub(crate) jobs: usize,
     pub(crate) data: PathBuf,
 }
@@ -63,6 +64,7 @@ impl Default for General {
         Self {
             name: None,
             listen: format!("127.0.0.1:{DEFAULT_PORT}"),
+            server: "localhost".to_owned(),
             jobs: 0,
             data: PathBuf::new(),
         }
@@ -86,6 +88,11 @@ const GENERAL: &[Setting<General>] = &[
         listen,
         parse::word,
         "Where `serve` listens; 0.0.0.0:7878 or [::]:7878 lets other machines in"
+    ),
+    setting!(
+        server,
+        parse::word,
+        "The address that the menu offers to join; it keeps the last one here"
     ),
     setting!(
         jobs,

@@ -50,6 +50,12 @@ impl Args {
                 .transpose()?,
             house: house(),
         };
+        if hosting.rules.randomizer.reads_board() && hosting.room.players.get() > 1 {
+            tracing::warn!(
+                "`{}` reads each board, so the seats get different pieces",
+                hosting.rules.randomizer
+            );
+        }
         // A descriptor for each connection and each recording, and the server's bots' own ends.
         let Limits { connections, rooms, house_bots, .. } = hosting.limits;
         let wanted = (connections + rooms + house_bots + 300) as u64;

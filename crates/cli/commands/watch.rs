@@ -1,9 +1,11 @@
-use stackbout_client::{Address, Join};
+use stackbout_client::{Address, Join, Stderr};
 use stackbout_engine::Name;
 use stackbout_tui::Preferences;
 
 use crate::config::Config;
+use crate::roster::NamedBot;
 use crate::sections::Flags;
+use crate::sitting::Sitting;
 
 /// Watch a room on a server, also from the middle of a match
 #[derive(clap::Args)]
@@ -18,6 +20,9 @@ pub(crate) struct Args {
     /// The room's password
     #[arg(long, value_name = "TEXT")]
     password: Option<String>,
+    /// Show where this bot would put each piece
+    #[arg(long, value_name = "BOT")]
+    bot: Option<String>,
     #[command(flatten)]
     preferences: Flags<Preferences>,
 }
@@ -26,6 +31,9 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let (room, password) = (self.room.map(|room| room.to_string()), self.password);
         let join = Join { room, password, watch: true, quick: true, ..Join::named("watcher") };
-        super::play::visit(&self.connect, join, &config.get(&self.preferences)?)
+        let adviser =
+            self.bot.map(|bot| NamedBot::find(&bot, Stderr::Hide)?.adviser()).transpose()?;
+        let watch = async |sitting: &mut Sitting| sitting.watch(&self.connect, join, adviser).await;
+        Sitting::look(config.get(&self.preferences)?, watch)
     }
 }

@@ -10,6 +10,7 @@ mod paper;
 mod progress;
 mod similarity;
 mod split;
+mod style;
 #[cfg(test)]
 mod testing;
 mod train;
@@ -21,4 +22,5 @@ pub use options::{Method, Options, Share, ShareError};
 pub use progress::{Progress, Stage};
 pub use similarity::{Agreement, similarity};
 pub use split::Split;
+pub use style::Style;
 pub use train::{TrainError, Trained, train};

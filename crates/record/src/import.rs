@@ -22,14 +22,21 @@ pub enum ImportError {
     Recording(#[from] RecordingError),
 }
 
-/// A recording in the making.
-struct Transcript {
+/// A recording in the making, of games that were not played by our own [`Match`](stackbout_engine::Match).
+pub struct Transcript {
     header: Header,
     table: Table,
     entries: Vec<Entry>,
 }
 
 impl Transcript {
+    /// One person's side of a match on someone else's server, begun at `started` seconds since 1970.
+    pub fn online(rules: Rules, name: Name, started: Option<u64>) -> Self {
+        let mut transcript = Self::new("online", rules, vec![Player { name, person: true }]);
+        transcript.header.started = started;
+        transcript
+    }
+
     fn new(format: &str, rules: Rules, players: Vec<Player>) -> Self {
         let header =
             Header { rules, players, started: None, origin: Origin::Imported(Name::lossy(format)) };
@@ -37,8 +44,8 @@ impl Transcript {
     }
 
     /// Adds a placement made in the position `seen`, which is set outright unless it follows from
-    /// the seat's last one.
-    fn place(
+    /// the seat's last one. The times are since the game began, and spent on this piece.
+    pub fn place(
         &mut self,
         seat: usize,
         seen: &Game,
@@ -66,7 +73,7 @@ impl Transcript {
         Ok(())
     }
 
-    fn finish(self) -> Result<Recording, RecordingError> {
+    pub fn finish(self) -> Result<Recording, RecordingError> {
         Recording::new(self.header, self.entries, Completion::Closed { seed: None })
     }
 }

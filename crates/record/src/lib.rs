@@ -15,7 +15,7 @@ mod verify;
 
 pub use decisions::Decision;
 pub use files::{Overwrite, create_recording_file, prepare_folder, save};
-pub use import::ImportError;
+pub use import::{ImportError, Transcript};
 pub use load::{Found, LoadError, Loaded, find, load};
 pub use recorder::Recorder;
 pub use recording::{Change, Completion, Entry, Header, Origin, Player, Recording, RecordingError};

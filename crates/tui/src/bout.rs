@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use stackbout_engine::{Game, Name, Pace, Rules, SeatCount, Tally};
+use stackbout_engine::{Board, Game, Name, Pace, Rules, SeatCount, Tally};
 use stackbout_protocol::{Table, Turn};
 
+use crate::Preferences;
 use crate::draw::{Focus, Rates, Scene};
 use crate::held::Held;
 use crate::pilot::Pilot;
@@ -129,7 +130,7 @@ impl Bout {
         looks.into_iter().flatten().filter(|time| *time > self.now).chain(piece).min()
     }
 
-    pub(crate) fn scene(&self, ghost: bool) -> Scene<'_> {
+    pub(crate) fn scene(&self, preferences: &Preferences) -> Scene<'_> {
         let seats = 0..self.table.games().len();
         let is_slow = self.is_waiting() && self.now >= self.moved_at + PATIENCE;
         let is_awaited = |seat: &usize| {
@@ -138,7 +139,7 @@ impl Bout {
         Scene {
             rules: &self.rules,
             table: &self.table,
-            focus: self.focus(ghost),
+            focus: self.focus(preferences),
             rates: seats.clone().map(|seat| self.rates(seat)).collect(),
             awaited: seats.filter(is_awaited).collect(),
         }
@@ -165,7 +166,7 @@ impl Bout {
         self.rules.pace == Pace::Synchronized && falling.is_none()
     }
 
-    fn focus(&self, ghost: bool) -> Option<Focus<'_>> {
+    fn focus(&self, preferences: &Preferences) -> Option<Focus<'_>> {
         let seat = self.seat.or((self.table.games().len() == 1).then_some(0))?;
         let still = Focus::on(&self.table, seat, self.time(seat))?;
         let Some(pilot) = &self.pilot else { return Some(still) };
@@ -180,11 +181,36 @@ impl Bout {
             hold,
             hold_used: pilot.has_swapped(),
             next,
-            falling: pilot.falling(),
-            ghost: pilot.falling().filter(|_| ghost).map(|it| it.landing(&game.board)),
+            falling: pilot.falling().map(Into::into),
+            ghost: pilot
+                .falling()
+                .filter(|_| preferences.ghost)
+                .map(|it| it.landing(&game.board).into()),
+            figures: if preferences.pile_stats { pile_figures(&game.board) } else { Vec::new() },
             drops_in: pilot.warning(),
-            cleared: self.clear.filter(|(_, time)| self.now < *time + CHEER).map(|it| it.0),
+            caption: self
+                .clear
+                .filter(|(_, time)| self.now < *time + CHEER)
+                .map(|it| clear_name(it.0).to_owned()),
             ..still
         })
+    }
+}
+
+fn pile_figures(board: &Board) -> Vec<(&'static str, String)> {
+    let figures = [
+        ("height", board.pile_height()),
+        ("bumps", board.bumpiness()),
+        ("closed", board.closed_holes()),
+    ];
+    figures.map(|(label, value)| (label, value.to_string())).into()
+}
+
+fn clear_name(rows: u64) -> &'static str {
+    match rows {
+        1 => "single",
+        2 => "double",
+        3 => "triple",
+        _ => "QUAD",
     }
 }

@@ -1,11 +1,13 @@
 //! Drawing into a buffer of any size. Nothing here knows where the boards come from.
 
+mod banner;
 mod canvas;
 mod footer;
 mod layout;
 mod panel;
 mod scene;
 mod sidebar;
+mod svg;
 mod text;
 mod theme;
 mod well;
@@ -14,6 +16,7 @@ pub(crate) use canvas::Canvas;
 pub(crate) use footer::{Footer, Hint};
 pub(crate) use panel::Panel;
 pub(crate) use scene::{Focus, Rates, Scene};
+pub(crate) use svg::svg;
 pub(crate) use text::{ordinal, pad};
 pub(crate) use theme::{Theme, Tone};
 

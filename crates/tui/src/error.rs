@@ -14,6 +14,9 @@ pub enum TuiError {
     Terminal(io::Error),
     #[error("another part of the program has failed")]
     Panicked,
+    /// Ctrl-C or a signal has ended an earlier screen, so no other is shown.
+    #[error("interrupted")]
+    Interrupted,
     #[error(transparent)]
     Client(#[from] ClientError),
 }

@@ -44,7 +44,7 @@ impl Keyboard {
             return self.release(key, action);
         }
         if event.modifiers.contains(KeyModifiers::CONTROL) {
-            return (key == KeyCode::Char('c').into()).then_some(Stroke::Tap(Action::Quit));
+            return None;
         }
         let Some(action) = action else {
             return (!matches!(event.code, KeyCode::Modifier(_))).then_some(Stroke::Unbound);

@@ -19,6 +19,7 @@ word_enum! {
         Anticlockwise = "anticlockwise",
         Hold = "hold",
         Pause = "pause",
+        Stats = "stats",
         Ready = "ready",
         Fill = "fill",
         Begin = "begin",
@@ -34,7 +35,10 @@ impl Action {
 
     /// Whether it is meant for the falling piece.
     pub(crate) fn steers(self) -> bool {
-        !matches!(self, Self::Pause | Self::Ready | Self::Fill | Self::Begin | Self::Quit)
+        !matches!(
+            self,
+            Self::Pause | Self::Stats | Self::Ready | Self::Fill | Self::Begin | Self::Quit
+        )
     }
 }
 
@@ -123,6 +127,7 @@ impl Default for Bindings {
             Action::Anticlockwise => vec![Char('z')],
             Action::Hold => vec![Char('c')],
             Action::Pause => vec![Char('p')],
+            Action::Stats => vec![Char('i')],
             Action::Ready => vec![Enter, Char('r')],
             Action::Fill => vec![Char('f')],
             Action::Begin => vec![Char('b')],
@@ -155,6 +160,19 @@ impl Bindings {
         }
         self.0[action as usize] = keys;
         Ok(())
+    }
+
+    /// Makes `key` the action's only key. An action that is left without one gets its old keys.
+    pub(crate) fn rebind(&mut self, action: Action, key: Key) {
+        let old = std::mem::replace(&mut self.0[action as usize], vec![key]);
+        for (_, keys) in
+            self.0.iter_mut().enumerate().filter(|(other, _)| *other != action as usize)
+        {
+            keys.retain(|bound| *bound != key);
+            if keys.is_empty() {
+                keys.clone_from(&old);
+            }
+        }
     }
 
     /// Fails if a key has two actions. `set` cannot refuse that, or no two keys could be swapped.

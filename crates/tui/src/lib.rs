@@ -1,26 +1,37 @@
 //! Part of the stackbout binary: screens and keys.
 //!
-//! Only `terminal`, `screen` and `play` touch the terminal, the network or a clock. The rest are
-//! state machines that are given the time, and drawing code that fills a buffer.
+//! Only `terminal` and `screen` touch the terminal. The screens are state machines that are given
+//! the time, and `draw` only fills a buffer.
 
 mod bout;
+mod console;
 mod descent;
 mod draw;
 mod error;
+mod form;
 mod held;
+mod journal;
 mod keyboard;
 mod keys;
 mod pilot;
 mod play;
 mod preferences;
 mod screen;
+mod settings;
 mod stopwatch;
 mod terminal;
 #[cfg(test)]
 mod testing;
+mod viewer;
 mod visit;
+mod waiting;
 
+pub use console::Console;
 pub use error::TuiError;
-pub use play::{PlayOptions, Summary, play};
+pub use form::{Choice, Field, Form};
+pub use journal::Move;
+pub use play::{PlayOptions, Summary};
 pub use preferences::Preferences;
 pub use terminal::require_terminal;
+pub use viewer::{Adviser, picture};
+pub use waiting::Step;

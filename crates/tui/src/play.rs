@@ -4,64 +4,63 @@ use std::time::Instant;
 
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
-use stackbout_client::Client;
+use stackbout_client::{Client, ClientError, Incoming};
 use stackbout_protocol::{Outcome, Request};
 
-use crate::draw::Theme;
+use crate::journal::{Journal, Move};
 use crate::screen::{Screen, show};
-use crate::terminal::Terminal;
 use crate::visit::Visit;
-use crate::{Preferences, TuiError};
+use crate::{Console, TuiError};
 
-/// How [`play`] begins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How a stay in a room goes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PlayOptions {
     /// Whether the first match starts without a key press.
     pub ready_at_once: bool,
+    /// Whether there is one match, whose rules stay hidden.
+    pub blind: bool,
+    /// A line for the lobby, such as how friends can join.
+    pub note: Option<String>,
 }
 
-/// What came of [`play`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// What came of [`Console::play`].
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Summary {
     /// The matches that were played or watched to their end, in order.
     pub outcomes: Vec<Outcome>,
+    /// Why the stay ended, unless the person quit.
+    pub error: Option<ClientError>,
 }
 
-/// Takes over the terminal and plays or watches in the client's room, until the person quits or
-/// the process is asked to end. However it ends, the terminal is restored and the room is left.
-///
-/// The handlers for those signals stay in place afterwards, so the caller should finish promptly.
-pub async fn play(
-    mut client: Client,
-    preferences: &Preferences,
-    options: PlayOptions,
-) -> Result<Summary, TuiError> {
-    let summary = attend(&mut client, preferences, options).await;
-    client.leave().await;
-    summary
-}
-
-async fn attend(
-    client: &mut Client,
-    preferences: &Preferences,
-    options: PlayOptions,
-) -> Result<Summary, TuiError> {
-    preferences.bindings.check()?;
-    let mut terminal = Terminal::take(preferences.key_releases)?;
-    if options.ready_at_once {
-        client.send(Request::Ready { ready: true });
+impl Console {
+    /// Plays in the client's room until the person quits, and then leaves it. `keep` is given each
+    /// of the person's placements as it is made.
+    pub async fn play(
+        &mut self,
+        mut client: Client,
+        options: PlayOptions,
+        keep: &mut dyn FnMut(Move),
+    ) -> Result<Summary, TuiError> {
+        if options.ready_at_once {
+            client.send(Request::Ready { ready: true });
+        }
+        let mut visit =
+            Visit::new(&client.welcome().name, &self.preferences, self.theme, Instant::now());
+        visit.options = options;
+        let mut screen =
+            RoomScreen { client: &mut client, visit, journal: Journal::default(), keep };
+        let summary = show(&mut self.terminal, &mut screen).await.map(|()| screen.visit.finish());
+        client.leave().await;
+        summary
     }
-    let theme = Theme::new(preferences, |name| std::env::var(name).ok());
-    let visit = Visit::new(&client.welcome().name, preferences, theme, Instant::now());
-    let mut screen = RoomScreen { client, visit };
-    show(&mut terminal, &mut screen).await?;
-    Ok(screen.visit.finish()?)
 }
 
 struct RoomScreen<'a> {
     client: &'a mut Client,
     visit: Visit,
+    journal: Journal,
+    keep: &'a mut dyn FnMut(Move),
 }
 
 impl Screen for RoomScreen<'_> {
@@ -76,6 +75,9 @@ impl Screen for RoomScreen<'_> {
         // A backlog is drawn once, at its end.
         loop {
             let news = self.client.next().await;
+            if let Ok(Incoming::Reply(reply)) = &news {
+                self.journal.heard(reply, Instant::now()).into_iter().for_each(&mut *self.keep);
+            }
             self.visit.handle_news(news, Instant::now());
             if !self.client.has_news() {
                 return;
@@ -85,7 +87,12 @@ impl Screen for RoomScreen<'_> {
 
     fn advance(&mut self, now: Instant) -> Option<Instant> {
         self.visit.advance(now);
-        self.visit.take_requests().into_iter().for_each(|request| self.client.send(request));
+        for request in self.visit.take_requests() {
+            if let Request::Place(place) = &request {
+                self.journal.placed(place, now).into_iter().for_each(&mut *self.keep);
+            }
+            self.client.send(request);
+        }
         self.visit.next_change()
     }
 

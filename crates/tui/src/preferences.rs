@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use stackbout_engine::{Setting, parse, word_enum};
+use stackbout_engine::{Setting, parse, setting, word_enum};
 
 use crate::keys::{Action, Bindings};
 
@@ -51,6 +51,7 @@ pub struct Preferences {
     pub(crate) handling: Handling,
     pub(crate) key_releases: KeyReleases,
     pub(crate) ghost: bool,
+    pub(crate) pile_stats: bool,
     pub(crate) colours: Colours,
     pub(crate) colour_blind: bool,
     pub(crate) ascii: bool,
@@ -64,24 +65,13 @@ impl Default for Preferences {
             handling: Handling::default(),
             key_releases: KeyReleases::Auto,
             ghost: true,
+            pile_stats: false,
             colours: Colours::Auto,
             colour_blind: false,
             ascii: false,
             fill_with: "dellacherie".to_owned(),
         }
     }
-}
-
-/// A row of the table for a field that prints as it parses.
-macro_rules! plain {
-    ($field:ident, $parse:expr, $help:literal) => {
-        Setting {
-            key: stringify!($field),
-            help: $help,
-            get: |it| it.$field.to_string(),
-            set: |it, text| $parse(text).map(|value| it.$field = value),
-        }
-    };
 }
 
 /// A row of the table for a time in [`Handling`].
@@ -111,25 +101,35 @@ macro_rules! keys {
 }
 
 impl Preferences {
+    /// Fails if a key has two actions.
+    pub fn check(&self) -> Result<(), crate::TuiError> {
+        self.bindings.check()
+    }
+
     /// Every preference by name. No rule has one of these names.
     pub const SETTINGS: &'static [Setting<Self>] = &[
         millis!(das, "Milliseconds before a held key starts to shift the piece again"),
         millis!(arr, "Milliseconds between the shifts of a held key; 0 goes straight to the wall"),
         millis!(soft_drop, "Milliseconds for each row of a soft drop; 0 goes straight down"),
-        plain!(
+        setting!(
             key_releases,
             parse::word,
             "Whether the terminal reports key releases, which das and arr need: auto, on or off"
         ),
-        plain!(ghost, parse::switch, "Whether to show where the piece would land: true or false"),
-        plain!(colours, parse::word, "auto (by NO_COLOR and COLORTERM), truecolor, 256 or none"),
-        plain!(
+        setting!(ghost, parse::switch, "Whether to show where the piece would land: true or false"),
+        setting!(
+            pile_stats,
+            parse::switch,
+            "Whether to show pile height, bumpiness and closed holes from the start: true or false"
+        ),
+        setting!(colours, parse::word, "auto (by NO_COLOR and COLORTERM), truecolor, 256 or none"),
+        setting!(
             colour_blind,
             parse::switch,
             "Whether to use a colour-blind palette, with letters on the pieces: true or false"
         ),
-        plain!(ascii, parse::switch, "Whether to draw with ASCII only: true or false"),
-        plain!(
+        setting!(ascii, parse::switch, "Whether to draw with ASCII only: true or false"),
+        setting!(
             fill_with,
             parse::word,
             "The server's bot that a room's host asks for with key_fill"
@@ -142,6 +142,7 @@ impl Preferences {
         keys!("key_anticlockwise", Anticlockwise, "Keys that turn anticlockwise"),
         keys!("key_hold", Hold, "Keys that put the piece aside, where the rules have hold"),
         keys!("key_pause", Pause, "Keys that pause a local game, and resume it"),
+        keys!("key_stats", Stats, "Keys that show or hide pile height, bumpiness and closed holes"),
         keys!("key_ready", Ready, "Keys that say you are ready for a match or a rematch"),
         keys!("key_fill", Fill, "Keys with which a room's host gives the empty seats to bots"),
         keys!("key_begin", Begin, "Keys with which a room's host starts with those who are there"),

@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
-use crossterm::event::Event;
+use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 use ratatui::buffer::Buffer;
 
 use crate::TuiError;
+use crate::keys::Key;
 use crate::terminal::{Input, Terminal};
 
 /// Something that fills the terminal for a while.
@@ -14,10 +15,14 @@ pub(crate) trait Screen {
     fn handle_event(&mut self, event: &Event, now: Instant);
 
     /// Waits for news from elsewhere, and takes it. Cancelling this must lose nothing.
-    async fn listen(&mut self);
+    async fn listen(&mut self) {
+        std::future::pending().await
+    }
 
     /// Catches up with the time, and says when that is next needed.
-    fn advance(&mut self, now: Instant) -> Option<Instant>;
+    fn advance(&mut self, _now: Instant) -> Option<Instant> {
+        None
+    }
 
     fn draw(&self, buffer: &mut Buffer);
 
@@ -29,27 +34,33 @@ pub(crate) async fn show(
     terminal: &mut Terminal,
     screen: &mut impl Screen,
 ) -> Result<(), TuiError> {
+    if terminal.interrupted {
+        return Err(TuiError::Interrupted);
+    }
     let mut told = None;
     loop {
         // Keys come before the clock: one that was pressed in time must not find its piece locked.
-        while let Some((event, at)) = terminal.waiting_event()? {
-            pass_on(screen, &event, at);
+        // Those that follow the screen's last are for the next screen.
+        while !screen.is_over()
+            && let Some((event, at)) = terminal.waiting_event()?
+        {
+            pass_on(terminal, screen, &event, at);
         }
         // A resize event can be late or lost, so the screen is told the size that it is drawn at.
         let size = terminal.size()?;
-        if told.replace(size) != Some(size) {
+        if told.replace(size) != Some(size) && !screen.is_over() {
             screen.handle_event(&Event::Resize(size.width, size.height), Instant::now());
         }
         let wake = screen.advance(Instant::now());
-        if screen.is_over() {
+        if screen.is_over() || terminal.interrupted {
             return Ok(());
         }
         terminal.draw(size, |buffer| screen.draw(buffer))?;
         tokio::select! {
             biased;
             input = terminal.input() => match input? {
-                Input::Event(event, at) => pass_on(screen, &event, at),
-                Input::End => return Ok(()),
+                Input::Event(event, at) => pass_on(terminal, screen, &event, at),
+                Input::End => terminal.interrupted = true,
             },
             () = screen.listen() => {}
             () = sleep_until(wake) => {}
@@ -57,9 +68,34 @@ pub(crate) async fn show(
     }
 }
 
-fn pass_on(screen: &mut impl Screen, event: &Event, at: Instant) {
+fn pass_on(terminal: &mut Terminal, screen: &mut impl Screen, event: &Event, at: Instant) {
+    terminal.interrupted |= is_ctrl_c(event);
     if !event.is_resize() {
         screen.handle_event(event, at);
+    }
+}
+
+fn is_ctrl_c(event: &Event) -> bool {
+    let key = event.as_key_press_event();
+    key.is_some_and(|key| {
+        key.modifiers.contains(KeyModifiers::CONTROL)
+            && Key::from(key.code) == KeyCode::Char('c').into()
+    })
+}
+
+/// The key of an event, for screens that need no releases. A held key repeats only if it moves
+/// something, so that one press of Enter never falls through several menus.
+pub(crate) fn typed(event: &Event) -> Option<KeyCode> {
+    use KeyCode::{Backspace, Down, Left, PageDown, PageUp, Right, Up};
+    let key = event.as_key_event().filter(|key| !key.modifiers.contains(KeyModifiers::CONTROL))?;
+    match (key.kind, key.code) {
+        (_, KeyCode::Modifier(_)) => None,
+        (KeyEventKind::Press, code) => Some(code),
+        (
+            KeyEventKind::Repeat,
+            code @ (Up | Down | Left | Right | PageUp | PageDown | Backspace),
+        ) => Some(code),
+        _ => None,
     }
 }
 

@@ -42,6 +42,8 @@ pub(crate) struct Terminal {
     shown: Buffer,
     events: Events,
     signals: Signals,
+    /// Whether the person or a signal has asked the whole program to end.
+    pub(crate) interrupted: bool,
 }
 
 impl Terminal {
@@ -52,7 +54,14 @@ impl Terminal {
             let signals = Signals::catch()?;
             let modes = Modes::set(key_releases != KeyReleases::Off)?;
             let frames = ratatui::Terminal::new(CrosstermBackend::new(Output::default()))?;
-            Ok(Self { modes, frames, shown: Buffer::default(), events: Events::read()?, signals })
+            Ok(Self {
+                modes,
+                frames,
+                shown: Buffer::default(),
+                events: Events::read()?,
+                signals,
+                interrupted: false,
+            })
         };
         take().map_err(TuiError::Terminal)
     }

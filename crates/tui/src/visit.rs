@@ -17,7 +17,7 @@ use crate::held::Held;
 use crate::keyboard::{Keyboard, Stroke};
 use crate::keys::Action;
 use crate::stopwatch::Stopwatch;
-use crate::{Preferences, Summary};
+use crate::{PlayOptions, Preferences, Summary};
 
 /// For how long the server's complaint is shown.
 const NOTICE: Duration = Duration::from_secs(4);
@@ -41,6 +41,7 @@ enum Link {
 
 #[derive(Debug)]
 pub(crate) struct Visit {
+    pub(crate) options: PlayOptions,
     preferences: Preferences,
     theme: Theme,
     name: String,
@@ -65,6 +66,7 @@ pub(crate) struct Visit {
 impl Visit {
     pub(crate) fn new(name: &str, preferences: &Preferences, theme: Theme, now: Instant) -> Self {
         Self {
+            options: PlayOptions::default(),
             preferences: preferences.clone(),
             theme,
             name: name.to_owned(),
@@ -161,8 +163,8 @@ impl Visit {
         self.end.is_some()
     }
 
-    pub(crate) fn finish(self) -> Result<Summary, ClientError> {
-        self.end.unwrap_or(Ok(())).map(|()| Summary { outcomes: self.outcomes })
+    pub(crate) fn finish(self) -> Summary {
+        Summary { outcomes: self.outcomes, error: self.end.and_then(Result::err) }
     }
 
     fn stroke(&mut self, stroke: Stroke) {
@@ -195,7 +197,12 @@ impl Visit {
         let has_room = |room: &Arc<RoomInfo>| room.members.len() < room.seats as usize;
         match action {
             Action::Quit => true,
-            Action::Pause => seated.is_some() && in_match && self.is_pausable(),
+            Action::Stats => in_match,
+            Action::Pause => {
+                seated.is_some()
+                    && playing.and_then(Bout::own_game).is_some_and(|game| game.is_in())
+                    && self.is_pausable()
+            }
             Action::Ready => {
                 let mid_series =
                     matches!(&self.stage, Stage::Over { outcome, .. } if !outcome.series_over);
@@ -216,6 +223,7 @@ impl Visit {
         const READY: Request = Request::Ready { ready: true };
         match action {
             Action::Quit => self.end = Some(Ok(())),
+            Action::Stats => self.preferences.pile_stats ^= true,
             Action::Pause => self.ask_pause(self.clock.is_running()),
             Action::Ready => self.outbox.push(READY),
             // A host who asks for a match is ready for it.
@@ -242,7 +250,7 @@ impl Visit {
         let (Stage::Playing(bout), Some(window)) = (&self.stage, self.window) else { return };
         if self.offers(Action::Pause)
             && self.clock.is_running()
-            && !bout.scene(false).fits(window, &self.theme)
+            && !bout.scene(&self.preferences).fits(window, &self.theme)
         {
             self.ask_pause(true);
         }

@@ -9,6 +9,12 @@ pub(crate) struct Hint {
     pub(crate) effect: &'static str,
 }
 
+impl Hint {
+    pub(crate) fn new(keys: impl Into<String>, effect: &'static str) -> Self {
+        Self { keys: keys.into(), effect }
+    }
+}
+
 /// The bottom row of every screen.
 pub(crate) struct Footer<'a> {
     /// The most needed first, and the way out last, which is kept when others do not fit.

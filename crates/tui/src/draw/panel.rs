@@ -1,12 +1,13 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::theme::Rgb;
-use super::{Canvas, Tone};
+use super::{Canvas, Tone, banner};
 
 /// A framed message. Its lines are centred, so the rows of a table need equal widths.
 pub(crate) struct Panel {
     title: String,
     lines: Vec<(Tone, String)>,
+    banner: bool,
 }
 
 /// The frame and the space inside it, on either side.
@@ -16,7 +17,12 @@ const LEAST_WIDTH: usize = 40;
 
 impl Panel {
     pub(crate) fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), lines: Vec::new() }.gap()
+        Self { title: title.into(), lines: Vec::new(), banner: false }.gap()
+    }
+
+    /// Puts the game's name above the panel, where there is room.
+    pub(crate) fn with_banner(self, banner: bool) -> Self {
+        Self { banner, ..self }
     }
 
     pub(crate) fn countdown(seconds: u64) -> Self {
@@ -59,7 +65,11 @@ impl Panel {
             lines.retain(|line| !line.1.is_empty());
         }
         let (width, height) = (self.width().min(canvas.width()), lines.len() + 2);
-        let (left, top) = (middle.saturating_sub(width / 2), room.saturating_sub(height) / 2);
+        let (left, mut top) = (middle.saturating_sub(width / 2), room.saturating_sub(height) / 2);
+        if self.banner && height + banner::ROWS <= room && banner::COLUMNS <= canvas.width() {
+            top = (room - height + banner::ROWS) / 2;
+            banner::draw(canvas, (middle - banner::COLUMNS / 2, top - banner::ROWS));
+        }
         let inner = width.saturating_sub(2 * MARGIN);
 
         let frame = canvas.theme.style(Tone::Faint);
@@ -87,7 +97,9 @@ impl Panel {
                 canvas.put((left + column, top + row), symbol, frame);
             }
         }
-        canvas.centred((left + MARGIN, top), inner, &format!(" {} ", self.title), Tone::Strong);
+        if !self.title.is_empty() {
+            canvas.centred((left + MARGIN, top), inner, &format!(" {} ", self.title), Tone::Strong);
+        }
         for (row, (tone, text)) in lines.into_iter().enumerate() {
             // A table loses its last columns, and stays aligned.
             let mut text = canvas.theme.printable(text);

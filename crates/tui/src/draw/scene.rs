@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use stackbout_engine::{Ending, Falling, Game, Picture, Piece, Placement, Rules, Tally};
+use stackbout_engine::{Ending, Game, Picture, Piece, Rules, Tally};
 use stackbout_protocol::Table;
 use unicode_width::UnicodeWidthStr;
 
@@ -10,7 +10,7 @@ use super::canvas::Point;
 use super::layout::{Boards, Card, HEADING, Layout, Main, SKY};
 use super::sidebar::Sidebar;
 use super::theme::Rgb;
-use super::well::{Scale, Well};
+use super::well::{Scale, Sprite, Well};
 use super::{Canvas, Panel, Theme, Tone, ordinal};
 
 /// Pieces and attack rows a minute.
@@ -39,12 +39,14 @@ pub(crate) struct Focus<'a> {
     pub(crate) hold: Option<Piece>,
     pub(crate) hold_used: bool,
     pub(crate) next: &'a [Piece],
-    pub(crate) falling: Option<Falling>,
-    pub(crate) ghost: Option<Placement>,
+    pub(crate) falling: Option<Sprite>,
+    pub(crate) ghost: Option<Sprite>,
     /// The seconds until the piece is dropped for lack of time.
     pub(crate) drops_in: Option<u128>,
-    /// The rows that have just cleared.
-    pub(crate) cleared: Option<u64>,
+    /// Stands under the board in place of the name.
+    pub(crate) caption: Option<String>,
+    /// Labels and values that follow the usual ones.
+    pub(crate) figures: Vec<(&'static str, String)>,
 }
 
 impl<'a> Focus<'a> {
@@ -63,7 +65,8 @@ impl<'a> Focus<'a> {
             falling: None,
             ghost: None,
             drops_in: None,
-            cleared: None,
+            caption: None,
+            figures: Vec::new(),
         })
     }
 }
@@ -155,9 +158,9 @@ impl Scene<'_> {
             false => sidebar.draw_together(canvas, x + width + 1),
         }
 
-        let (label, tone) = match (focus.drops_in, focus.cleared) {
+        let (label, tone) = match (focus.drops_in, &focus.caption) {
             (Some(seconds), _) => (format!("drops in {seconds}"), Tone::Danger),
-            (_, Some(rows)) => (clear_name(rows).to_owned(), Tone::Accent),
+            (_, Some(caption)) => (caption.clone(), Tone::Accent),
             _ => (seat.name.to_string(), Tone::Strong),
         };
         tag(canvas, (x, bottom - 1), width.max(12), &label, tone);
@@ -242,13 +245,4 @@ fn is_out(game: &Game) -> bool {
 
 fn incoming(game: &Game) -> usize {
     if game.is_in() { game.incoming.len() } else { 0 }
-}
-
-fn clear_name(rows: u64) -> &'static str {
-    match rows {
-        1 => "single",
-        2 => "double",
-        3 => "triple",
-        _ => "QUAD",
-    }
 }

@@ -63,6 +63,7 @@ impl Sidebar<'_> {
         if self.scene.table.games().len() > 1 {
             figures.push((rate_labels[1], rates.attack.to_string()));
         }
+        figures.extend(self.focus.figures.iter().cloned());
         figures
     }
 

@@ -29,7 +29,12 @@ fn without_colour_pieces_ghost_and_garbage_differ() {
     let ghost = Some(falling.landing(&game.board));
     let table = Table::from_iter([(Seat::new(Name::lossy("ada"), pile), game)]);
     let mut scene = scene(&rules, &table, Some(0));
-    scene.focus = scene.focus.map(|it| Focus { falling: Some(falling), ghost, incoming: 2, ..it });
+    scene.focus = scene.focus.map(|it| Focus {
+        falling: Some(falling.into()),
+        ghost: ghost.map(Into::into),
+        incoming: 2,
+        ..it
+    });
 
     let screen = picture(&scene, (40, 15), &[("ascii", "on"), ("colours", "none")]);
     let well: Vec<_> =

@@ -138,7 +138,7 @@ impl Theme {
         Style::new().fg(self.colour(ink)).add_modifier(modifier)
     }
 
-    pub(super) fn either<T>(&self, unicode: T, ascii: T) -> T {
+    pub(crate) fn either<T>(&self, unicode: T, ascii: T) -> T {
         if self.ascii { ascii } else { unicode }
     }
 

@@ -135,13 +135,32 @@ pub(super) fn draw_cells(
     }
 }
 
+/// A piece that is not part of the pile.
+#[derive(Clone, Copy)]
+pub(crate) struct Sprite {
+    piece: Piece,
+    cells: [(usize, usize); 4],
+}
+
+impl From<Falling> for Sprite {
+    fn from(falling: Falling) -> Self {
+        Self { piece: falling.piece(), cells: falling.cells() }
+    }
+}
+
+impl From<Placement> for Sprite {
+    fn from(placement: Placement) -> Self {
+        Self { piece: placement.piece(), cells: placement.cells() }
+    }
+}
+
 pub(super) struct Well<'a> {
     pub(super) size: Size,
     pub(super) picture: &'a Picture,
     /// Rows of cells above the board, where pieces appear.
     pub(super) sky: usize,
-    pub(super) falling: Option<Falling>,
-    pub(super) ghost: Option<Placement>,
+    pub(super) falling: Option<Sprite>,
+    pub(super) ghost: Option<Sprite>,
     /// Garbage rows on their way, shown as a bar in the left wall.
     pub(super) incoming: usize,
     pub(super) is_out: bool,
@@ -150,8 +169,8 @@ pub(super) struct Well<'a> {
 
 impl Well<'_> {
     pub(super) fn draw(&self, canvas: &mut Canvas<'_>, (left, top): Point, scale: Scale) {
-        let falling = self.falling.map(|it| (it.cells(), Look::Filled(Tile::Piece(it.piece()))));
-        let ghost = self.ghost.map(|it| (it.cells(), Look::Ghost(it.piece())));
+        let falling = self.falling.map(|it| (it.cells, Look::Filled(Tile::Piece(it.piece))));
+        let ghost = self.ghost.map(|it| (it.cells, Look::Ghost(it.piece)));
         let look = |x, y| {
             let moving = falling.iter().chain(&ghost).find(|(cells, _)| cells.contains(&(x, y)));
             match (moving, self.picture.tile(x, y)) {

@@ -54,6 +54,7 @@ impl Modes {
             // A terminal that does not know them ignores this.
             let flags = Flags::DISAMBIGUATE_ESCAPE_CODES
                 | Flags::REPORT_EVENT_TYPES
+                | Flags::REPORT_ALTERNATE_KEYS
                 | Flags::REPORT_ALL_KEYS_AS_ESCAPE_CODES;
             execute!(io::stdout(), PushKeyboardEnhancementFlags(flags))?;
         }

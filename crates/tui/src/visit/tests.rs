@@ -228,14 +228,15 @@ fn a_result_outlasts_the_server_and_a_late_drop() {
     assert!(!guest.visit.is_over() && !guest.visit.expects_news());
     guest.press(KeyCode::Char('k'));
     assert!(guest.visit.is_over());
-    assert_eq!(guest.visit.finish().unwrap().outcomes.len(), 1);
+    let summary = guest.visit.finish();
+    assert_eq!((summary.outcomes.len(), summary.error.is_none()), (1, true));
 }
 
 #[test]
 fn a_shutdown_in_mid_match_is_an_error() {
     let mut guest = Guest::playing(2);
     guest.shut_down();
-    assert_eq!(guest.visit.finish().unwrap_err().to_string(), "the server says: closing");
+    assert_eq!(guest.visit.finish().error.unwrap().to_string(), "the server says: closing");
 }
 
 #[test]

@@ -25,7 +25,7 @@ impl Visit {
             }
         };
         let shown = match bout {
-            Some(bout) => bout.scene(self.preferences.ghost).draw(&mut canvas, panel.as_ref()),
+            Some(bout) => bout.scene(&self.preferences).draw(&mut canvas, panel.as_ref()),
             None => panel.is_some_and(|panel| panel.draw_alone(&mut canvas)),
         };
         let steered = upcoming.as_ref().map(|(bout, _)| bout).filter(|bout| bout.seat.is_some());
@@ -60,7 +60,7 @@ impl Visit {
             return vec![Hint { keys: "any key".to_owned(), effect: "leave" }];
         }
         let is_over = matches!(self.stage, Stage::Over { .. });
-        let all: [(&[Action], _); 10] = [
+        let all: [(&[Action], _); 11] = [
             (&[Left, Right], "move"),
             (&[Clockwise, Anticlockwise], "turn"),
             (&[HardDrop], "drop"),
@@ -70,6 +70,7 @@ impl Visit {
             (&[Ready], if is_over { "play again" } else { "ready" }),
             (&[Fill], "fill with bots"),
             (&[Begin], "begin now"),
+            (&[Stats], "info"),
             (&[Quit], "quit"),
         ];
         let is_coming = |action: Action| {
@@ -92,7 +93,7 @@ impl Visit {
             return Panel::new("stackbout").line(Tone::Plain, "Entering the room");
         };
         let mut panel = Panel::new(format!("Room {}", Name::lossy(&room.name)));
-        if let Ok(rules) = room.rules.rules() {
+        if let Some(rules) = room.rules.rules().ok().filter(|_| !self.options.blind) {
             panel = panel.line(Tone::Faint, rules.to_string());
         }
         panel = series(room).into_iter().fold(panel, |it, text| it.line(Tone::Faint, text)).gap();
@@ -106,7 +107,8 @@ impl Visit {
             };
             panel = panel.line(tone, format!("{name}  {state:<16}"));
         }
-        panel.gap().line(Tone::Accent, self.next_step(room))
+        panel = panel.gap().line(Tone::Accent, self.next_step(room));
+        self.options.note.iter().fold(panel, |panel, note| panel.line(Tone::Faint, note))
     }
 
     /// A name in a column, with a mark if it is the person's own.
@@ -123,6 +125,7 @@ impl Visit {
         let missing = (room.seats as usize).saturating_sub(room.members.len());
         let unready = room.members.iter().find(|member| !member.ready);
         match (self.link, self.countdown(), unready) {
+            (Link::Closed, ..) if self.options.blind => "Press a key to go on".to_owned(),
             (Link::Closed, ..) => "The server has closed".to_owned(),
             (Link::Reconnecting, ..) => "Connection lost; trying again".to_owned(),
             (_, Some(seconds), _) => format!("Next match in {seconds}"),

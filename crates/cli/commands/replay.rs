@@ -1,0 +1,63 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow};
+use stackbout_client::Stderr;
+use stackbout_record::{Overwrite, save};
+use stackbout_tui::{Preferences, picture};
+
+use crate::config::Config;
+use crate::games;
+use crate::menu::replays;
+use crate::roster::NamedBot;
+use crate::sections::Flags;
+use crate::sitting::Sitting;
+use crate::wrong_use;
+
+/// View a recorded game, or choose among those in a folder
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  stackbout replay recordings/fahey-1.sbr --bot bcts")]
+pub(crate) struct Args {
+    #[arg(value_name = "PATH")]
+    path: PathBuf,
+    /// Show where this bot would have put each piece
+    #[arg(long, value_name = "BOT")]
+    bot: Option<String>,
+    /// Write the screen to this new file as SVG, instead of showing it
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
+    /// The round that the picture shows [default: the last]
+    #[arg(long, value_name = "N", requires = "picture")]
+    round: Option<u64>,
+    #[command(flatten)]
+    preferences: Flags<Preferences>,
+}
+
+impl Args {
+    pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
+        let bot = self.bot.map(|bot| NamedBot::find(&bot, Stderr::Hide)).transpose()?;
+        let adviser = || bot.as_ref().map(NamedBot::adviser).transpose();
+        let files = games::files(std::slice::from_ref(&self.path))?;
+        let mut loaded = Vec::new();
+        if files.len() == 1 {
+            games::for_each(&files, |_, game| {
+                loaded.push(game);
+                Ok(())
+            })?;
+        }
+        let only = loaded.pop().filter(|_| loaded.is_empty());
+        if let Some(file) = self.picture {
+            let game =
+                only.context("a picture shows one game; name its file").map_err(wrong_use)?;
+            let svg = picture(&game.recording, self.round.unwrap_or(u64::MAX), adviser()?);
+            return save(&file, svg.as_bytes(), Overwrite::Refuse)
+                .map_err(|error| anyhow!("cannot write {}: {error}", file.display()));
+        }
+        Sitting::look(config.get(&self.preferences)?, async |sitting| match only {
+            Some(game) => Ok(sitting.console.replay(&game.recording, adviser()?).await?),
+            None => {
+                replays::browse(sitting, files, bot.clone().into_iter().collect(), bot.is_some())
+                    .await
+            }
+        })
+    }
+}

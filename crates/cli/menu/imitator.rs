@@ -1,0 +1,149 @@
+use anyhow::anyhow;
+use stackbout_engine::{Rules, Size};
+use stackbout_learner::{Lesson, Options, Style, Trained, train};
+use stackbout_record::{Loaded, Overwrite, save};
+use stackbout_tui::{Form, Step};
+use tokio::sync::watch;
+
+use super::opponents::speed_choice;
+use super::shelf::unreadable_note;
+use super::{Menu, absorb};
+use crate::output::count;
+use crate::sections::Flags;
+
+/// With fewer placements some piece has hardly been seen.
+const TOO_FEW: usize = 100;
+/// About five minutes of play.
+const ENOUGH: usize = 300;
+/// The games in which an imitator shows its style.
+const SHOWINGS: u64 = 20;
+
+#[derive(Clone, Copy)]
+enum Button {
+    Train,
+    Play,
+}
+
+/// An imitator plays one width, and the menu's matches have the standard one.
+fn lesson(Loaded { name, recording, .. }: Loaded, seat: usize) -> Option<Lesson> {
+    let lesson = Lesson::from_recording(&name, &recording)
+        .into_iter()
+        .find(|it| it.player == recording.header().players[seat].name)?;
+    (lesson.rules.size.width() == Size::STANDARD.width() && !lesson.decisions.is_empty())
+        .then_some(lesson)
+}
+
+fn verdict(lessons: &[Lesson]) -> String {
+    let placements = lessons.iter().map(|lesson| lesson.decisions.len()).sum();
+    let enough = match placements {
+        0..TOO_FEW => format!(
+            "That is too few: it needs {TOO_FEW}, and begins to play like you at {ENOUGH}, some five minutes of play"
+        ),
+        TOO_FEW..ENOUGH => {
+            format!("That is enough for a sketch; it begins to play like you at {ENOUGH}")
+        }
+        _ => "That is enough, and more makes it closer still".to_owned(),
+    };
+    format!(
+        "It has {} from {} to learn from. {enough}.",
+        count(placements, "placement"),
+        count(lessons.len(), "game")
+    )
+}
+
+impl Menu<'_> {
+    pub(super) async fn imitator(&mut self) -> anyhow::Result<()> {
+        let mut earlier = Form::new("");
+        loop {
+            let (lessons, unreadable) = self.my_games(lesson).await?;
+            let mut form = Form::new("My imitator");
+            form.note(verdict(&lessons));
+            unreadable_note(unreadable).into_iter().for_each(|note| form.note(note));
+            if lessons.iter().map(|lesson| lesson.decisions.len()).sum::<usize>() >= TOO_FEW {
+                form.button(
+                    "Train and play",
+                    "Learns from all your games, and shows how like you it is",
+                    Button::Train,
+                );
+            }
+            if self.my_imitator().is_some() {
+                form.button("Play the last one", "Without training it again", Button::Play);
+            }
+            form.resume(&earlier);
+            let done = match self.sitting.console.ask(&mut form).await? {
+                None => return Ok(()),
+                Some(Button::Train) => self.train(lessons).await,
+                Some(Button::Play) => self.offer_match(Form::new("My imitator")).await,
+            };
+            absorb(&mut form, done)?;
+            earlier = form;
+        }
+    }
+
+    async fn train(&mut self, lessons: Vec<Lesson>) -> anyhow::Result<()> {
+        let (options, mine): (Options, _) =
+            (self.config.get(&Flags::default())?, Style::of_lessons(&lessons));
+        let (report, steps) = watch::channel(Step::default());
+        let work = move || {
+            let tell = |doing: &str, progress| {
+                drop(report.send(Step { doing: doing.to_owned(), progress }))
+            };
+            let trained =
+                train(&lessons, &options, &|it| tell(it.stage.word(), Some((it.done, it.total))))?;
+            tell("watching it play", None);
+            let mut rules = Rules::default();
+            rules.max_pieces = 1000.try_into().ok();
+            let style = Style::of_bot(&trained.model.imitator(), rules, SHOWINGS, options.seed)?;
+            anyhow::Ok((trained, style))
+        };
+        let Some(done) =
+            self.sitting.console.wait("Training", steps, tokio::task::spawn_blocking(work)).await?
+        else {
+            return Ok(());
+        };
+        let ((trained, its), file) = (done??, self.next_imitator_file());
+        let saved = save(&file, &trained.model.to_bytes(), Overwrite::Refuse);
+        saved.map_err(|error| anyhow!("cannot write {}: {error}", file.display()))?;
+
+        let mut form = Form::new("Your imitator is ready");
+        form.note(likeness(&trained, &mine, &its));
+        self.offer_match(form).await
+    }
+
+    async fn offer_match(&mut self, mut form: Form<()>) -> anyhow::Result<()> {
+        form.button("Play against it", "This game teaches the next one", ());
+        let speed = speed_choice(&mut form);
+        if self.sitting.console.ask(&mut form).await?.is_some() {
+            self.face(
+                &Vec::from_iter(self.my_imitator()),
+                form.chosen(&speed).copied().flatten(),
+                1,
+            )
+            .await?;
+        }
+        Ok(())
+    }
+}
+
+fn likeness(trained: &Trained, mine: &Style, its: &Style) -> String {
+    let similarity = trained.similarity.map_or(String::new(), |similarity| {
+        format!(
+            "Of {} that it had not seen, it put {:.0}% of the pieces just where you did.\n\n",
+            count(trained.held_out, "position"),
+            100.0 * similarity
+        )
+    });
+    let row = |label: &str, measure: &dyn Fn(&Style) -> String| {
+        format!("\n{label:<34}{:>12}{:>14}", measure(mine), measure(its))
+    };
+    let shares =
+        |style: &Style| style.line_shares().map(|share| format!("{:.0}", 100.0 * share)).join("/");
+    [
+        format!("{similarity}{:>46}{:>14}", "you", "it"),
+        row("attack: rows sent per 100 lines", &|style| format!("{:.0}", style.attack())),
+        row("defence: lines a game", &|style| format!("{:.0}", style.defence())),
+        row("risk: mean height of a piece", &|style| format!("{:.1}", style.risk())),
+        row("% of lines by 1/2/3/4 at once", &shares),
+    ]
+    .concat()
+}

@@ -1,0 +1,94 @@
+use stackbout_client::Stderr;
+use stackbout_engine::{Pace, Rules, Settings};
+use stackbout_tui::{Choice, Form};
+
+use super::{COUNTDOWN, Menu, absorb};
+use crate::roster::NamedBot;
+use crate::sitting::HomeMatch;
+
+/// From the weakest up.
+pub(super) const STRENGTHS: [(&str, &str); 5] = [
+    ("beginner", "novice"),
+    ("easy", "casual"),
+    ("medium", "dellacherie"),
+    ("hard", "bcts"),
+    ("very hard", "fahey"),
+];
+
+/// Offers bots' pieces a second, or none for synchronized pace.
+pub(super) fn speed_choice<B: Clone>(form: &mut Form<B>) -> Choice<Option<&'static str>> {
+    let speeds = ["0.3", "0.5", "0.75", "1", "1.5", "2", "3"]
+        .map(|speed| (format!("{speed} pieces a second"), Some(speed)));
+    let options = [("in step with you".to_owned(), None)].into_iter().chain(speeds);
+    form.choice(
+        "Speed",
+        "In step, everyone gets the next piece together, so take your time",
+        options,
+        0,
+    )
+}
+
+pub(super) fn wins_choice<B: Clone>(form: &mut Form<B>) -> Choice<u32> {
+    let options = [1, 2, 3, 5, 7].map(|wins| (crate::output::count(wins, "win"), wins));
+    form.choice("First to", "The wins that take the series", options, 0)
+}
+
+impl Menu<'_> {
+    pub(super) async fn against_bots(&mut self) -> anyhow::Result<()> {
+        let mut form = Form::new("Against bots");
+        form.button(
+            "Start",
+            "Clear two or more rows at once to send garbage. The last one in wins",
+            (),
+        );
+        let count = form.choice(
+            "Bots",
+            "Your attacks reach them all, and theirs each other",
+            (1..=7).map(|n| (n, n)),
+            0,
+        );
+        let strengths = STRENGTHS.map(|(level, bot)| (format!("{level} ({bot})"), bot.to_owned()));
+        let mine = self.my_imitator().map(|bot| ("my imitator".to_owned(), bot));
+        let strength = form.choice(
+            "Strength",
+            "The weaker two make mistakes on purpose",
+            strengths.into_iter().chain(mine),
+            0,
+        );
+        let (speed, wins) = (speed_choice(&mut form), wins_choice(&mut form));
+
+        while self.sitting.console.ask(&mut form).await?.is_some() {
+            let bots = vec![
+                form.chosen(&strength).cloned().unwrap_or_default();
+                form.chosen(&count).copied().unwrap_or(1)
+            ];
+            let played = self
+                .face(
+                    &bots,
+                    form.chosen(&speed).copied().flatten(),
+                    form.chosen(&wins).copied().unwrap_or(1),
+                )
+                .await;
+            absorb(&mut form, played)?;
+        }
+        Ok(())
+    }
+
+    /// Plays `versus` against these `BOT`s.
+    pub(super) async fn face(
+        &mut self,
+        bots: &[String],
+        speed: Option<&str>,
+        first_to: u32,
+    ) -> anyhow::Result<()> {
+        let (mut rules, first_to) = (Rules::default(), first_to.to_string());
+        rules.pace = if speed.is_some() { Pace::Free } else { Pace::Synchronized };
+        let room = Settings::from_iter([
+            COUNTDOWN,
+            ("bot_speed", speed.unwrap_or("0")),
+            ("first_to", &first_to),
+        ]);
+        let home = HomeMatch::new(rules, NamedBot::find_all(bots, Stderr::Hide)?, &room)?;
+        self.sitting.host(home).await?.checked().map(drop)
+    }
+}

@@ -1,0 +1,83 @@
+//! The person's own games and imitators, as found on disk. Nothing else is stored about them.
+
+use std::path::{Path, PathBuf};
+
+use stackbout_engine::Name;
+use stackbout_record::{Loaded, Recording, find, load};
+
+use super::Menu;
+
+/// The recordings in a folder, oldest first. A folder that is not there yet has none.
+pub(super) fn files(folder: &Path) -> Vec<PathBuf> {
+    find(&[folder.to_owned()]).map(|found| found.files).unwrap_or_default()
+}
+
+/// The person's seat. In a game with no other person it is theirs under any name.
+fn own_seat(recording: &Recording, name: &Name) -> Option<usize> {
+    let players = &recording.header().players;
+    let people: Vec<_> = (0..players.len()).filter(|&seat| players[seat].person).collect();
+    people.iter().copied().find(|&seat| people.len() == 1 || players[seat].name == *name)
+}
+
+impl Menu<'_> {
+    /// What `take` makes of each of the person's games and their seat in it, and the number of
+    /// files that could not be read.
+    pub(super) async fn my_games<T: Send + 'static>(
+        &mut self,
+        take: fn(Loaded, usize) -> Option<T>,
+    ) -> anyhow::Result<(Vec<T>, usize)> {
+        let (folder, name) = (self.sitting.games.clone(), self.sitting.name.clone());
+        let read = move || {
+            let (mut taken, mut unreadable) = (Vec::new(), 0);
+            for file in files(&folder) {
+                let games = load(&file).inspect_err(|_| unreadable += 1).unwrap_or_default();
+                taken.extend(games.into_iter().filter_map(|game| {
+                    own_seat(&game.recording, &name).and_then(|seat| take(game, seat))
+                }));
+            }
+            (taken, unreadable)
+        };
+        let reading =
+            self.sitting.wait("Reading your games".to_owned(), tokio::task::spawn_blocking(read));
+        reading.await?.ok_or_else(|| anyhow::anyhow!("your games were not read"))
+    }
+
+    fn imitator_file(&self, number: usize) -> PathBuf {
+        self.models.join(format!("my-imitator-{number}.sbm"))
+    }
+
+    fn imitators_made(&self) -> usize {
+        let number = |entry: std::fs::DirEntry| {
+            entry
+                .file_name()
+                .to_str()?
+                .strip_prefix("my-imitator-")?
+                .strip_suffix(".sbm")?
+                .parse::<u32>()
+                .ok()
+        };
+        std::fs::read_dir(&self.models)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(number)
+            .max()
+            .unwrap_or(0) as usize
+    }
+
+    /// The newest imitator as a `BOT`.
+    pub(super) fn my_imitator(&self) -> Option<String> {
+        let made = Some(self.imitators_made()).filter(|made| *made > 0)?;
+        Some(format!("imitator={}", self.imitator_file(made).display()))
+    }
+
+    pub(super) fn next_imitator_file(&self) -> PathBuf {
+        self.imitator_file(self.imitators_made() + 1)
+    }
+}
+
+/// A line for a form, if some files could not be read.
+pub(super) fn unreadable_note(count: usize) -> Option<String> {
+    (count > 0)
+        .then(|| format!("{count} of your recordings cannot be read; `stackbout verify` says why."))
+}

@@ -1,0 +1,297 @@
+//! Menus: buttons, choices and fields, one to a row.
+
+mod view;
+
+use std::time::Instant;
+
+use crossterm::event::{Event, KeyCode};
+use ratatui::buffer::Buffer;
+
+use crate::draw::{Theme, Tone};
+use crate::screen::{Screen, show, typed};
+use crate::{Console, TuiError};
+
+const LONGEST_TEXT: usize = 200;
+
+/// A menu whose buttons stand for values of `B`. It keeps its cursor and its values between showings.
+#[derive(Clone, Debug)]
+pub struct Form<B> {
+    title: String,
+    notes: Vec<(Tone, String)>,
+    rows: Vec<Row<B>>,
+    cursor: usize,
+    notice: Option<(Tone, String)>,
+}
+
+#[derive(Clone, Debug)]
+struct Row<B> {
+    label: String,
+    help: String,
+    control: Control<B>,
+}
+
+#[derive(Clone, Debug)]
+enum Control<B> {
+    Button { value: B, detail: String },
+    Choice { options: Vec<String>, chosen: usize },
+    Field(String),
+}
+
+/// A row of a [`Form`] that offers values of `V`.
+pub struct Choice<V> {
+    row: usize,
+    values: Vec<V>,
+}
+
+/// A row of a [`Form`] to type in.
+#[derive(Clone, Copy)]
+pub struct Field(usize);
+
+/// What a key did to a form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Answer<B> {
+    Back,
+    Pressed(B),
+    Changed,
+}
+
+impl<B: Clone> Form<B> {
+    /// The form with no title is the main menu.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), notes: Vec::new(), rows: Vec::new(), cursor: 0, notice: None }
+    }
+
+    /// Adds a paragraph above the rows.
+    pub fn note(&mut self, text: impl Into<String>) {
+        self.notes.push((Tone::Plain, text.into()));
+    }
+
+    /// Says something until the next key.
+    pub fn tell(&mut self, text: impl ToString) {
+        self.notice = Some((Tone::Good, text.to_string()));
+    }
+
+    /// Says what went wrong, until the next key.
+    pub fn complain(&mut self, text: impl ToString) {
+        self.notice = Some((Tone::Danger, text.to_string()));
+    }
+
+    fn push(&mut self, label: &str, help: &str, control: Control<B>) -> usize {
+        self.rows.push(Row { label: label.to_owned(), help: help.to_owned(), control });
+        self.rows.len() - 1
+    }
+
+    pub fn button(&mut self, label: &str, help: &str, value: B) {
+        self.entry(label, "", help, value);
+    }
+
+    /// A button with `detail` in a second column.
+    pub fn entry(&mut self, label: &str, detail: &str, help: &str, value: B) {
+        self.push(label, help, Control::Button { value, detail: detail.to_owned() });
+    }
+
+    /// Offers the options, starting at number `chosen`.
+    pub fn choice<V>(
+        &mut self,
+        label: &str,
+        help: &str,
+        options: impl IntoIterator<Item = (impl ToString, V)>,
+        chosen: usize,
+    ) -> Choice<V> {
+        let (options, values): (Vec<_>, _) =
+            options.into_iter().map(|(text, value)| (text.to_string(), value)).unzip();
+        let chosen = chosen.min(options.len().saturating_sub(1));
+        Choice { row: self.push(label, help, Control::Choice { options, chosen }), values }
+    }
+
+    pub fn field(&mut self, label: &str, help: &str, text: &str) -> Field {
+        Field(self.push(label, help, Control::Field(text.to_owned())))
+    }
+
+    /// The value that is chosen, unless there were no options.
+    pub fn chosen<'a, V>(&self, choice: &'a Choice<V>) -> Option<&'a V> {
+        match self.rows.get(choice.row)?.control {
+            Control::Choice { chosen, .. } => choice.values.get(chosen),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self, field: Field) -> &str {
+        match self.rows.get(field.0).map(|row| &row.control) {
+            Some(Control::Field(text)) => text.trim(),
+            _ => "",
+        }
+    }
+
+    pub fn focus(&mut self, field: Field) {
+        self.cursor = field.0;
+    }
+
+    pub fn focus_first_button(&mut self) {
+        self.cursor = self
+            .rows
+            .iter()
+            .position(|row| matches!(row.control, Control::Button { .. }))
+            .unwrap_or(0);
+    }
+
+    /// Takes the cursor and the notice of an earlier edition of this form.
+    pub fn resume(&mut self, earlier: &Self) {
+        self.cursor = earlier.cursor.min(self.rows.len().saturating_sub(1));
+        self.notice.clone_from(&earlier.notice);
+    }
+
+    /// What Enter does on a row that is no button: it presses the first row, if that is one.
+    fn default_button(&self) -> Option<&B> {
+        match &self.rows.first()?.control {
+            Control::Button { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn handle_key(&mut self, key: KeyCode) -> Option<Answer<B>> {
+        self.notice = None;
+        let (count, default) = (self.rows.len(), self.default_button().cloned());
+        let Some(row) = self.rows.get_mut(self.cursor) else {
+            return matches!(key, KeyCode::Esc | KeyCode::Enter | KeyCode::Char('q' | 'Q'))
+                .then_some(Answer::Back);
+        };
+        match (key, &mut row.control) {
+            (KeyCode::Backspace, Control::Field(text)) => {
+                return text.pop().map(|_| Answer::Changed);
+            }
+            (KeyCode::Char(c), Control::Field(text))
+                if !c.is_control() && text.len() < LONGEST_TEXT =>
+            {
+                text.push(c);
+                return Some(Answer::Changed);
+            }
+            (KeyCode::Char(_), Control::Field(_)) => {}
+            (KeyCode::Esc | KeyCode::Char('q' | 'Q'), _) => return Some(Answer::Back),
+            (KeyCode::Enter, Control::Button { value, .. }) => {
+                return Some(Answer::Pressed(value.clone()));
+            }
+            (KeyCode::Enter, _) if default.is_some() => return default.map(Answer::Pressed),
+            (
+                KeyCode::Left | KeyCode::Right | KeyCode::Enter,
+                Control::Choice { options, chosen },
+            ) if !options.is_empty() => {
+                let step = if key == KeyCode::Left { options.len() - 1 } else { 1 };
+                *chosen = (*chosen + step) % options.len();
+                return Some(Answer::Changed);
+            }
+            (KeyCode::Up | KeyCode::BackTab | KeyCode::Char('k'), _) => {
+                self.cursor = (self.cursor + count - 1) % count
+            }
+            (KeyCode::Down | KeyCode::Tab | KeyCode::Enter | KeyCode::Char('j'), _) => {
+                self.cursor = (self.cursor + 1) % count
+            }
+            (KeyCode::PageUp, _) => self.cursor = self.cursor.saturating_sub(10),
+            (KeyCode::PageDown, _) => self.cursor = (self.cursor + 10).min(count - 1),
+            (KeyCode::Home, _) => self.cursor = 0,
+            (KeyCode::End, _) => self.cursor = count - 1,
+            _ => {}
+        }
+        None
+    }
+}
+
+struct FormScreen<'a, B> {
+    form: &'a mut Form<B>,
+    theme: Theme,
+    answer: Option<Answer<B>>,
+}
+
+impl<B: Clone> Screen for FormScreen<'_, B> {
+    fn handle_event(&mut self, event: &Event, _: Instant) {
+        self.answer = typed(event).and_then(|key| self.form.handle_key(key));
+    }
+
+    fn draw(&self, buffer: &mut Buffer) {
+        self.form.draw(buffer, &self.theme);
+    }
+
+    fn is_over(&self) -> bool {
+        self.answer.is_some()
+    }
+}
+
+impl Console {
+    /// Shows the form until a button is pressed, or the person goes back.
+    pub async fn ask<B: Clone>(&mut self, form: &mut Form<B>) -> Result<Option<B>, TuiError> {
+        loop {
+            match self.answer(form).await? {
+                Answer::Back => return Ok(None),
+                Answer::Pressed(value) => return Ok(Some(value)),
+                Answer::Changed => {}
+            }
+        }
+    }
+
+    pub(crate) async fn answer<B: Clone>(
+        &mut self,
+        form: &mut Form<B>,
+    ) -> Result<Answer<B>, TuiError> {
+        let mut screen = FormScreen { form, theme: self.theme, answer: None };
+        show(&mut self.terminal, &mut screen).await?;
+        screen.answer.ok_or(TuiError::Interrupted)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::{KeyEvent, KeyEventKind, KeyModifiers};
+
+    use super::*;
+    use crate::testing::{drawn, preferences};
+
+    fn theme() -> Theme {
+        Theme::new(&preferences(&[("ascii", "true")]), |_| None)
+    }
+
+    #[test]
+    fn keys_move_choose_and_type_and_enter_presses_the_first_button() {
+        let mut form = Form::new("Join");
+        form.button("Go", "", 'g');
+        let (seats, address) = (
+            form.choice("Seats", "", [("two", 2), ("three", 3)], 0),
+            form.field("Address", "", "x"),
+        );
+        let keys = [
+            KeyCode::Down,
+            KeyCode::Left,
+            KeyCode::Down,
+            KeyCode::Backspace,
+            KeyCode::Char('q'),
+            KeyCode::Enter,
+        ];
+        assert_eq!(keys.map(|key| form.handle_key(key)).last(), Some(&Some(Answer::Pressed('g'))));
+        assert_eq!((form.chosen(&seats), form.text(address)), (Some(&3), "q"));
+    }
+
+    #[test]
+    fn a_press_with_its_repeats_and_release_is_one_step() {
+        let event =
+            |kind| Event::Key(KeyEvent::new_with_kind(KeyCode::Enter, KeyModifiers::NONE, kind));
+        let kinds = [KeyEventKind::Press, KeyEventKind::Repeat, KeyEventKind::Release];
+        assert_eq!(kinds.map(|kind| typed(&event(kind))), [Some(KeyCode::Enter), None, None]);
+    }
+
+    #[test]
+    fn a_long_list_scrolls_with_its_cursor_and_any_window_is_safe() {
+        let mut form = Form::new("");
+        form.note("Some \u{1b}[2J words ".repeat(9));
+        (0..100).for_each(|number| form.entry(&format!("game {number}"), "猫猫猫", "help", number));
+        (0..5).for_each(|_| drop(form.handle_key(KeyCode::PageDown)));
+        let screen = drawn(80, 24, |buffer| form.draw(buffer, &theme()));
+        assert!(
+            screen.contains("> game 50") && !screen.contains("game 0") && screen.contains("esc"),
+            "{screen}"
+        );
+        assert!(screen.is_ascii() && !screen.contains('\u{1b}'));
+        for (width, height) in (0..90).flat_map(|width| (0..30).map(move |height| (width, height)))
+        {
+            drawn(width, height, |buffer| form.draw(buffer, &theme()));
+        }
+    }
+}

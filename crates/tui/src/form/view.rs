@@ -1,0 +1,112 @@
+//! What a form looks like.
+
+use ratatui::buffer::Buffer;
+use unicode_width::UnicodeWidthStr;
+
+use super::{Control, Form, Row};
+use crate::draw::{Canvas, Footer, Hint, Panel, Theme, Tone, pad};
+
+/// The columns of text, where the window has them.
+const WIDTH: usize = 64;
+const NARROWEST: usize = 36;
+/// Kept for the help or a notice, so that the frame does not jump as the cursor moves.
+const HELP_ROWS: usize = 2;
+/// The frame, the gaps and the footer.
+const TRIM_ROWS: usize = 6;
+
+impl<B: Clone> Form<B> {
+    pub(crate) fn draw(&self, buffer: &mut Buffer, theme: &Theme) {
+        let width = usize::from(buffer.area.width).saturating_sub(4).clamp(NARROWEST, WIDTH);
+        let paragraph = |(tone, text): &(Tone, String)| -> Vec<_> {
+            textwrap::wrap(text, width).iter().map(|line| (*tone, pad(line, width))).collect()
+        };
+        let mut above: Vec<_> = self.notes.iter().flat_map(paragraph).collect();
+        if !above.is_empty() && !self.rows.is_empty() {
+            above.push((Tone::Plain, String::new()));
+        }
+        let help = self.rows.get(self.cursor).map(|row| (Tone::Faint, row.help.clone()));
+        let mut below = self
+            .notice
+            .clone()
+            .or(help)
+            .iter()
+            .flat_map(paragraph)
+            .take(2 * HELP_ROWS)
+            .collect::<Vec<_>>();
+        if !self.rows.is_empty() {
+            below.resize(below.len().max(HELP_ROWS), (Tone::Plain, " ".to_owned()));
+            below.insert(0, (Tone::Plain, String::new()));
+        }
+
+        let room = usize::from(buffer.area.height)
+            .saturating_sub(above.len() + below.len() + TRIM_ROWS - 1)
+            .max(3);
+        let first = self.cursor.saturating_sub(room / 2).min(self.rows.len().saturating_sub(room));
+        let labels =
+            self.rows.iter().map(|row| row.label.width()).max().unwrap_or(0).min(width / 2);
+        let rows = self.rows.iter().enumerate().skip(first).take(room).map(|(index, row)| {
+            let has_more = (index == first && first > 0)
+                || (index + 1 == first + room && index + 1 < self.rows.len());
+            let (tone, mark) = match index == self.cursor {
+                true => (Tone::Accent, '>'),
+                false => (Tone::Plain, if has_more { theme.either('⋮', ':') } else { ' ' }),
+            };
+            let label = pad(&theme.shorten(&row.label, labels), labels);
+            let value = row.value(index == self.cursor, width - labels - 4, theme);
+            (tone, pad(&format!("{mark} {label}  {value}"), width))
+        });
+
+        let panel = Panel::new(&self.title).with_banner(self.title.is_empty());
+        let panel = above
+            .into_iter()
+            .chain(rows)
+            .chain(below)
+            .fold(panel, |panel, (tone, text)| panel.line(tone, text));
+        let mut canvas = Canvas::new(buffer, theme);
+        panel.draw_alone(&mut canvas);
+        Footer { hints: self.hints(theme), notice: None, tip: None }.draw(&mut canvas);
+    }
+
+    fn hints(&self, theme: &Theme) -> Vec<Hint> {
+        let mut hints = Vec::new();
+        if self.rows.len() > 1 {
+            hints.push(Hint::new(theme.either("↑/↓", "up/down"), "move"));
+        }
+        match self.rows.get(self.cursor).map(|row| &row.control) {
+            Some(Control::Button { .. }) => hints.push(Hint::new("enter", "choose")),
+            Some(Control::Choice { .. }) => {
+                hints.push(Hint::new(theme.either("←/→", "left/right"), "change"))
+            }
+            Some(Control::Field(_)) => hints.push(Hint::new("type", "to edit")),
+            None => {}
+        }
+        if self.default_button().is_some() && hints.last().is_some_and(|hint| hint.keys != "enter")
+        {
+            hints.push(Hint::new("enter", "go"));
+        }
+        hints.push(Hint::new("esc", if self.title.is_empty() { "quit" } else { "back" }));
+        hints
+    }
+}
+
+impl<B> Row<B> {
+    fn value(&self, has_cursor: bool, width: usize, theme: &Theme) -> String {
+        match &self.control {
+            Control::Button { detail, .. } => theme.shorten(detail, width),
+            Control::Choice { options, chosen } => {
+                let [left, right] =
+                    if has_cursor { theme.either(['‹', '›'], ['<', '>']) } else { [' '; 2] };
+                format!(
+                    "{left} {} {right}",
+                    theme.shorten(options.get(*chosen).map_or("", String::as_str), width - 4)
+                )
+            }
+            Control::Field(text) => {
+                // The end of a long text, which is where the typing goes.
+                let mut tails = text.char_indices().map(|(at, _)| &text[at..]);
+                let shown = tails.find(|tail| tail.width() + 3 <= width).unwrap_or("");
+                format!("  {shown}{}", if has_cursor { "_" } else { "" })
+            }
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! Looking at a recording or a live room: pause, step, seek, speed, any seat, and a bot's advice.
+
+mod reel;
+mod screens;
+
+use std::time::{Duration, Instant};
+
+use crossterm::event::KeyCode;
+use ratatui::buffer::Buffer;
+use stackbout_bots::{Bot, Seating};
+use stackbout_engine::{Name, Placement, View};
+
+use self::reel::{Frame, Reel};
+pub use self::screens::picture;
+use crate::draw::{Canvas, Focus, Footer, Hint, Panel, Scene, Theme, Tone};
+
+/// Names, and quarters of normal speed.
+const SPEEDS: [(&str, u32); 7] =
+    [("1/4x", 1), ("1/2x", 2), ("1x", 4), ("2x", 8), ("4x", 16), ("8x", 32), ("16x", 64)];
+const NORMAL_SPEED: usize = 2;
+/// Frames that a search for a disagreement looks at between two looks at the keys.
+const SEARCH_STRIDE: usize = 8;
+/// What an adviser that is another program gets for one answer. The screen waits for it.
+const ADVICE_TIME: Duration = Duration::from_secs(3);
+
+/// A bot that says where it would have put each piece.
+pub struct Adviser {
+    pub name: Name,
+    pub bot: Box<dyn Bot>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Motion {
+    Paused,
+    /// The current frame has been shown since then.
+    Playing(Instant),
+    /// Showing a live room's newest frame.
+    Following,
+    /// Moving on to the next disagreement.
+    Searching,
+}
+
+/// What is shown of the frame in focus.
+struct Shot {
+    /// The frame's number and the seat.
+    of: (usize, usize),
+    frame: Frame,
+    played: Option<Placement>,
+    advice: Option<Placement>,
+}
+
+impl Shot {
+    fn disagrees(&self) -> bool {
+        self.played
+            .zip(self.advice)
+            .is_some_and(|(played, advice)| played.cells() != advice.cells())
+    }
+}
+
+struct Viewer<R> {
+    reel: R,
+    theme: Theme,
+    adviser: Option<Adviser>,
+    /// The match and seat for which the adviser was started.
+    advising: Option<(u64, usize)>,
+    position: usize,
+    seat: usize,
+    motion: Motion,
+    speed: usize,
+    shot: Option<Shot>,
+    notice: Option<String>,
+    /// What to say while there is nothing to show.
+    waiting: String,
+    closed: bool,
+}
+
+impl<R: Reel> Viewer<R> {
+    fn new(reel: R, theme: Theme, adviser: Option<Adviser>, now: Instant) -> Self {
+        Self {
+            motion: if reel.is_live() { Motion::Following } else { Motion::Playing(now) },
+            reel,
+            theme,
+            adviser,
+            advising: None,
+            position: 0,
+            seat: 0,
+            speed: NORMAL_SPEED,
+            shot: None,
+            notice: None,
+            waiting: "Waiting for a match".to_owned(),
+            closed: false,
+        }
+    }
+
+    fn last(&self) -> usize {
+        self.reel.frames().end.saturating_sub(1)
+    }
+
+    fn handle_key(&mut self, key: KeyCode, now: Instant) {
+        self.notice = None;
+        let frames = self.reel.frames();
+        let tenth = (frames.len() / 10).max(1);
+        match key {
+            KeyCode::Esc | KeyCode::Char('q' | 'Q') => self.closed = true,
+            KeyCode::Char(' ' | 'p') if self.motion != Motion::Paused => {
+                self.motion = Motion::Paused
+            }
+            KeyCode::Char(' ' | 'p') if self.position == self.last() && !self.reel.is_live() => {
+                (self.position, self.motion) = (0, Motion::Playing(now));
+            }
+            KeyCode::Char(' ' | 'p') => self.motion = Motion::Playing(now),
+            KeyCode::Left => self.step(-1),
+            KeyCode::Right => self.step(1),
+            KeyCode::Up | KeyCode::Char('+') => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
+            KeyCode::Down | KeyCode::Char('-') => self.speed = self.speed.saturating_sub(1),
+            KeyCode::PageUp => self.seek(self.position.saturating_sub(tenth), now),
+            KeyCode::PageDown => self.seek(self.position + tenth, now),
+            KeyCode::Home => self.seek(0, now),
+            KeyCode::End => (self.position, self.motion) = (self.last(), Motion::Playing(now)),
+            KeyCode::Char(digit @ '0'..='9') => {
+                self.seek(frames.start + frames.len() * (digit as usize - '0' as usize) / 10, now);
+            }
+            KeyCode::Tab => self.seat += 1,
+            KeyCode::BackTab => {
+                self.seat += self.shot.as_ref().map_or(1, |shot| shot.frame.table.games().len()) - 1
+            }
+            KeyCode::Char('d') if self.adviser.is_some() => self.motion = Motion::Searching,
+            _ => {}
+        }
+    }
+
+    fn seek(&mut self, position: usize, now: Instant) {
+        self.position = position.clamp(self.reel.frames().start, self.last());
+        if self.motion != Motion::Paused {
+            self.motion = Motion::Playing(now);
+        }
+    }
+
+    /// Moves to the next or the last piece of the seat in focus, or by one frame if that is out.
+    fn step(&mut self, by: isize) {
+        self.motion = Motion::Paused;
+        let pieces = |frame: Frame| {
+            frame
+                .table
+                .games()
+                .get(self.seat)
+                .filter(|game| game.is_in())
+                .map(|game| (frame.number, game.tally.pieces))
+        };
+        let from = self.reel.frame(self.position).and_then(pieces);
+        while let Some(next) =
+            self.position.checked_add_signed(by).filter(|next| self.reel.frames().contains(next))
+        {
+            self.position = next;
+            if from.is_none() || self.reel.frame(next).and_then(pieces) != from {
+                return;
+            }
+        }
+    }
+
+    /// Catches up with the time, and says when that is next needed.
+    fn advance(&mut self, now: Instant) -> Option<Instant> {
+        let mut wake = None;
+        while let Motion::Playing(since) = self.motion {
+            let next = since + self.reel.lasts(self.position) * 4 / SPEEDS[self.speed].1;
+            if self.position >= self.last() {
+                self.motion = if self.reel.is_live() { Motion::Following } else { Motion::Paused };
+            } else if next > now {
+                wake = Some(next);
+                break;
+            } else {
+                (self.position, self.motion) = (self.position + 1, Motion::Playing(next));
+            }
+        }
+        if self.motion == Motion::Searching && !(0..SEARCH_STRIDE).any(|_| self.search_step()) {
+            (self.motion, wake) = (Motion::Searching, Some(now));
+        }
+        if self.motion == Motion::Following {
+            self.position = self.last();
+        }
+        self.position = self.position.max(self.reel.frames().start);
+        self.shoot();
+        wake
+    }
+
+    /// Moves on by one piece, pauses there, and says whether the search is over.
+    fn search_step(&mut self) -> bool {
+        self.step(1);
+        self.shoot();
+        let found = self.shot.as_ref().is_some_and(Shot::disagrees);
+        if !found && self.position == self.last() {
+            self.notice = Some("no more disagreements".to_owned());
+        }
+        found || self.position == self.last() || self.adviser.is_none()
+    }
+
+    /// Brings the shot up to date. The adviser is asked only about a new position.
+    fn shoot(&mut self) {
+        let Some(frame) = self.reel.frame(self.position) else { return };
+        self.seat %= frame.table.games().len();
+        let of = (self.position, self.seat);
+        let advice = match self.shot.take().filter(|shot| shot.of == of) {
+            Some(shot) => shot.advice,
+            None => self.advise(&frame),
+        };
+        self.shot =
+            Some(Shot { of, played: self.reel.played(self.position, self.seat), frame, advice });
+    }
+
+    fn advise(&mut self, frame: &Frame) -> Option<Placement> {
+        let (adviser, view) =
+            (self.adviser.as_mut()?, View::new(&frame.rules, frame.table.games(), self.seat)?);
+        let mut ask = || {
+            if self.advising.replace((frame.number, self.seat)) != Some((frame.number, self.seat)) {
+                let names = frame.table.seats().iter().map(|seat| seat.name.clone()).collect();
+                adviser.bot.start(&Seating::new(frame.rules, self.seat, names, 0))?;
+            }
+            adviser.bot.choose(&view.with_time_left(Some(ADVICE_TIME)))
+        };
+        ask()
+            .inspect_err(|error| {
+                self.notice = self.adviser.take().map(|it| format!("{}: {error}", it.name))
+            })
+            .ok()
+    }
+
+    /// Draws the boards, without the keys.
+    fn draw_boards(&self, canvas: &mut Canvas<'_>) {
+        let Some(shot @ Shot { frame, .. }) = &self.shot else {
+            Panel::new("Watching").line(Tone::Plain, &self.waiting).draw_alone(canvas);
+            return;
+        };
+        let motion = match self.motion {
+            Motion::Paused => "paused",
+            Motion::Following => "live",
+            Motion::Searching => "seeking",
+            Motion::Playing(_) => SPEEDS[self.speed].0,
+        };
+        let focus = Focus::on(&frame.table, self.seat, frame.time).map(|still| {
+            let verdict = if shot.disagrees() { "differs" } else { "agrees" };
+            let adviser = self.adviser.as_ref().filter(|_| shot.played.and(shot.advice).is_some());
+            Focus {
+                next: if shot.played.is_some() {
+                    still.next.get(1..).unwrap_or_default()
+                } else {
+                    still.next
+                },
+                falling: shot.played.map(Into::into),
+                ghost: shot.advice.map(Into::into),
+                caption: adviser.map(|adviser| {
+                    format!("{} {verdict}", self.theme.shorten(adviser.name.as_str(), 12))
+                }),
+                figures: vec![
+                    ("piece", (still.tally.pieces.saturating_add(1)).to_string()),
+                    ("", motion.to_owned()),
+                ],
+                ..still
+            }
+        });
+        let awaited = Vec::new();
+        Scene {
+            rules: &frame.rules,
+            table: &frame.table,
+            focus,
+            rates: frame.rates.clone(),
+            awaited,
+        }
+        .draw(canvas, None);
+    }
+
+    fn draw(&self, buffer: &mut Buffer) {
+        let mut canvas = Canvas::new(buffer, &self.theme);
+        self.draw_boards(&mut canvas);
+        let mut hints = Vec::new();
+        if let Some(shot) = &self.shot {
+            hints.push(Hint::new(
+                "space",
+                if self.motion == Motion::Paused { "play" } else { "pause" },
+            ));
+            hints.push(Hint::new(self.theme.either("←/→", "left/right"), "step"));
+            hints.extend(self.adviser.as_ref().map(|_| Hint::new("d", "differs")));
+            hints.extend((shot.frame.table.games().len() > 1).then(|| Hint::new("tab", "seat")));
+            hints.extend(
+                (self.reel.is_live() && self.motion != Motion::Following)
+                    .then(|| Hint::new("end", "live")),
+            );
+            hints.extend([
+                Hint::new("0-9", "seek"),
+                Hint::new(self.theme.either("↑/↓", "+/-"), "speed"),
+            ]);
+        }
+        hints.push(Hint::new("q", "quit"));
+        Footer { hints, notice: self.notice.as_deref(), tip: None }.draw(&mut canvas);
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,124 @@
+//! The viewer on a terminal, and as a picture.
+
+use std::time::Instant;
+
+use crossterm::event::Event;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use stackbout_client::{Client, ClientError, Incoming};
+use stackbout_engine::Name;
+use stackbout_protocol::Reply;
+use stackbout_record::Recording;
+
+use super::reel::{Live, Recorded, Reel};
+use super::{Adviser, Motion, Viewer};
+use crate::draw::{Theme, svg};
+use crate::screen::{Screen, show, typed};
+use crate::{Console, Preferences, TuiError};
+
+/// Where frames come from while the viewer is shown.
+trait Source<R> {
+    async fn feed(&mut self, viewer: &mut Viewer<R>);
+}
+
+impl<R> Source<R> for () {
+    async fn feed(&mut self, _: &mut Viewer<R>) {
+        std::future::pending().await
+    }
+}
+
+/// A watcher's client, or why it has ended.
+impl Source<Live> for Result<Client, ClientError> {
+    async fn feed(&mut self, viewer: &mut Viewer<Live>) {
+        let Ok(client) = self else { return std::future::pending().await };
+        match client.next().await {
+            Ok(Incoming::Reply(Reply::Room(room))) => {
+                let (name, seated) = (Name::lossy(&room.name), room.members.len());
+                viewer.waiting =
+                    format!("Waiting for a match in {name}: {seated} of {} seated", room.seats);
+            }
+            Ok(Incoming::Reply(Reply::Welcome(_))) => viewer.notice = None,
+            Ok(Incoming::Reply(reply)) => viewer.reel.handle_reply(reply, Instant::now()),
+            Ok(_) => viewer.notice = Some("connection lost; trying again".to_owned()),
+            // What has been seen can still be looked at.
+            Err(error) => {
+                (viewer.closed, viewer.notice, *self) =
+                    (viewer.shot.is_none(), Some(error.to_string()), Err(error))
+            }
+        }
+    }
+}
+
+impl<R: Reel, S: Source<R>> Screen for (Viewer<R>, S) {
+    fn handle_event(&mut self, event: &Event, now: Instant) {
+        typed(event).inspect(|key| self.0.handle_key(*key, now));
+    }
+
+    async fn listen(&mut self) {
+        self.1.feed(&mut self.0).await;
+    }
+
+    fn advance(&mut self, now: Instant) -> Option<Instant> {
+        self.0.advance(now)
+    }
+
+    fn draw(&self, buffer: &mut Buffer) {
+        self.0.draw(buffer);
+    }
+
+    fn is_over(&self) -> bool {
+        self.0.closed
+    }
+}
+
+fn replayer(recording: &Recording, theme: Theme, adviser: Option<Adviser>) -> Viewer<Recorded<'_>> {
+    let mut viewer = Viewer::new(Recorded::new(recording), theme, adviser, Instant::now());
+    viewer.seat = recording.header().players.iter().position(|player| player.person).unwrap_or(0);
+    viewer
+}
+
+impl Console {
+    /// Shows a recording until the person quits.
+    pub async fn replay(
+        &mut self,
+        recording: &Recording,
+        adviser: Option<Adviser>,
+    ) -> Result<(), TuiError> {
+        show(&mut self.terminal, &mut (replayer(recording, self.theme, adviser), ())).await
+    }
+
+    /// Shows a watcher's room until the person quits, and then leaves it.
+    pub async fn watch(
+        &mut self,
+        client: Client,
+        adviser: Option<Adviser>,
+    ) -> Result<(), TuiError> {
+        let mut screen =
+            (Viewer::new(Live::default(), self.theme, adviser, Instant::now()), Ok(client));
+        let shown = show(&mut self.terminal, &mut screen).await;
+        match screen.1 {
+            Ok(client) => client.leave().await,
+            Err(error) if screen.0.shot.is_none() => return Err(error.into()),
+            Err(_) => {}
+        }
+        shown
+    }
+}
+
+/// The screen of a replay after `round` rounds, or at its end, as SVG.
+pub fn picture(recording: &Recording, round: u64, adviser: Option<Adviser>) -> String {
+    let theme = Theme::new(&Preferences::default(), |name| {
+        (name == "COLORTERM").then(|| "truecolor".to_owned())
+    });
+    let mut viewer = replayer(recording, theme, adviser);
+    let is_early =
+        |index: &usize| viewer.reel.frame(*index).is_some_and(|frame| frame.table.round() < round);
+    let position =
+        viewer.reel.frames().collect::<Vec<_>>().partition_point(is_early).min(viewer.last());
+    (viewer.position, viewer.motion) = (position, Motion::Paused);
+    viewer.shoot();
+    let rows = (recording.header().rules.size.height() as u16 + 20).max(24);
+    let mut buffer = Buffer::empty(Rect::new(0, 0, 3 * rows, rows));
+    viewer.draw(&mut buffer);
+    svg(&buffer)
+}

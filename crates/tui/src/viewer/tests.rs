@@ -1,0 +1,159 @@
+use std::sync::Arc;
+
+use stackbout_bots::{Fahey, Weights};
+use stackbout_engine::{Match, SeatCount};
+use stackbout_protocol::{Reply, Start, Update};
+use stackbout_record::{Header, Origin, Player, Recorder, Recording};
+
+use super::reel::{Live, Recorded};
+use super::*;
+use crate::testing::{NAMES, drawn, ms, preferences, rules};
+
+/// A match of `dellacherie`s with a round each second, in which garbage rises.
+fn recording(seats: usize, pace: &str) -> Recording {
+    let rules = rules(&[("max_pieces", "150"), ("sudden_death", "20"), ("pace", pace)]);
+    let players = NAMES[..seats]
+        .iter()
+        .map(|name| Player { name: Name::lossy(name), person: false })
+        .collect();
+    let mut playing = Match::new(rules, SeatCount::new(seats).unwrap(), 1);
+    let mut recorder =
+        Recorder::new(&Header { rules, players, started: None, origin: Origin::Played }, &playing);
+    for turn in 0..150 * seats {
+        let Some(view) = playing.view(turn % seats) else { continue };
+        let placement = { Weights::DELLACHERIE }.choose(&view).unwrap();
+        playing.place(turn % seats, placement).unwrap();
+        recorder.step(&playing, ms(1000 * (turn / seats + 1) as u64), |_| ms(0));
+    }
+    Recording::from_bytes(&recorder.close(1)).unwrap()
+}
+
+fn viewer<R: Reel>(reel: R, adviser: Option<Box<dyn Bot>>, now: Instant) -> Viewer<R> {
+    let theme = Theme::new(&preferences(&[]), |_| None);
+    Viewer::new(reel, theme, adviser.map(|bot| Adviser { name: Name::lossy("guru"), bot }), now)
+}
+
+/// Presses the keys, and returns how many pieces the seat in focus has placed.
+fn press<R: Reel>(viewer: &mut Viewer<R>, keys: &[KeyCode], now: Instant) -> u64 {
+    for key in keys {
+        viewer.handle_key(*key, now);
+        while viewer.advance(now) == Some(now) {}
+    }
+    viewer.advance(now);
+    viewer.shot.as_ref().unwrap().frame.table.games()[viewer.seat].tally.pieces
+}
+
+#[test]
+fn a_replay_keeps_the_recorded_time_at_any_speed_and_pauses() {
+    let (recording, start) = (recording(2, "synchronized"), Instant::now());
+    let mut viewer = viewer(Recorded::new(&recording), None, start);
+    assert_eq!(press(&mut viewer, &[], start + ms(3000)), 3);
+    press(&mut viewer, &[KeyCode::Up, KeyCode::Up], start + ms(3000));
+    assert_eq!(press(&mut viewer, &[], start + ms(4000)), 7);
+    press(&mut viewer, &[KeyCode::Char(' ')], start + ms(4000));
+    assert_eq!(
+        (press(&mut viewer, &[], start + ms(60_000)), viewer.advance(start + ms(60_000))),
+        (7, None)
+    );
+}
+
+#[test]
+fn seeking_and_stepping_give_the_same_boards_as_playing_through() {
+    for pace in ["synchronized", "free"] {
+        let (recording, now) = (recording(3, pace), Instant::now());
+        let decisions: Vec<_> =
+            recording.decisions().filter(|decision| decision.seat == 1).collect();
+        let mut viewer = viewer(Recorded::new(&recording), None, now);
+        press(&mut viewer, &[KeyCode::Tab], now);
+        for key in "9<3>>7<<0>5".chars().map(|c| {
+            if c == '<' {
+                KeyCode::Left
+            } else if c == '>' {
+                KeyCode::Right
+            } else {
+                KeyCode::Char(c)
+            }
+        }) {
+            let before = press(&mut viewer, &[], now);
+            let pieces = press(&mut viewer, &[key], now);
+            let (shot, decision) = (viewer.shot.as_ref().unwrap(), &decisions[pieces as usize]);
+            assert_eq!(
+                (shot.frame.table.games()[1].board, shot.played),
+                (decision.game.board, Some(decision.placement))
+            );
+            assert!(key != KeyCode::Right || pieces == before + 1);
+        }
+        press(&mut viewer, &[KeyCode::End], now);
+        assert_eq!(viewer.shot.as_ref().unwrap().frame.table.games(), recording.last());
+    }
+}
+
+#[test]
+fn d_goes_from_one_disagreement_to_the_next() {
+    let (recording, now) = (recording(1, "synchronized"), Instant::now());
+    let differs = |it: &stackbout_record::Decision| {
+        Fahey.choose(&View::solo(&recording.header().rules, &it.game).unwrap()) != Ok(it.placement)
+    };
+    let expected: Vec<_> = recording
+        .decisions()
+        .skip(1)
+        .filter(differs)
+        .map(|it| it.game.tally.pieces)
+        .take(5)
+        .collect();
+    let mut with_fahey = viewer(Recorded::new(&recording), Some(Box::new(Fahey)), now);
+    assert_eq!([(); 5].map(|()| press(&mut with_fahey, &[KeyCode::Char('d')], now)), expected[..]);
+    assert!(drawn(80, 24, |buffer| with_fahey.draw(buffer)).contains("guru differs"));
+
+    let mut with_itself =
+        viewer(Recorded::new(&recording), Some(Box::new(Weights::DELLACHERIE)), now);
+    assert_eq!(press(&mut with_itself, &[KeyCode::Char('d')], now), 150);
+    assert_eq!(with_itself.notice.as_deref(), Some("no more disagreements"));
+}
+
+#[test]
+fn a_watcher_can_go_back_see_what_was_played_and_return_to_the_present() {
+    let (recording, now) = (recording(2, "synchronized"), Instant::now());
+    let (recorded, mut watcher) = (Recorded::new(&recording), viewer(Live::default(), None, now));
+    let rules = recording.header().rules.settings().into();
+    watcher.reel.handle_reply(
+        Reply::Start(Start { number: 4, seat: None, players: Vec::new(), rules, seed: 0 }),
+        now,
+    );
+    let hear = |watcher: &mut Viewer<Live>, frames: std::ops::Range<usize>| {
+        for table in frames.map(|index| recorded.frame(index).unwrap().table) {
+            (0..2).for_each(|_| {
+                watcher.reel.handle_reply(Reply::Update(Update::new(4, Arc::clone(&table))), now)
+            });
+        }
+    };
+    hear(&mut watcher, 0..50);
+    assert_eq!(
+        (press(&mut watcher, &[], now), press(&mut watcher, &[KeyCode::Left], now)),
+        (49, 48)
+    );
+    hear(&mut watcher, 50..100);
+    assert_eq!(
+        (press(&mut watcher, &[], now), press(&mut watcher, &[KeyCode::End], now)),
+        (48, 99)
+    );
+    assert_eq!(watcher.motion, Motion::Following);
+    for index in 0..99 {
+        assert_eq!(watcher.reel.played(index, 1), recorded.played(index, 1), "piece {index}");
+    }
+}
+
+#[test]
+fn any_window_is_safe_and_a_picture_keeps_names_as_text() {
+    let (recording, now) = (recording(8, "synchronized"), Instant::now());
+    let mut viewer = viewer(Recorded::new(&recording), Some(Box::new(Fahey)), now);
+    press(&mut viewer, &[KeyCode::Char('2')], now);
+    for (width, height) in
+        (0..130).step_by(3).flat_map(|width| (0..45).step_by(2).map(move |height| (width, height)))
+    {
+        drawn(width, height, |buffer| viewer.draw(buffer));
+    }
+    let svg =
+        picture(&recording, 30, Some(Adviser { name: Name::lossy("<&"), bot: Box::new(Fahey) }));
+    assert!(svg.contains(">&lt;</text>") && svg.contains(">&amp;</text>") && !svg.contains("><<"));
+}
