@@ -276,7 +276,7 @@ fn a_match_against_a_bot_has_a_pause_a_result_and_a_rematch() {
     let mut window = Window::play(&format!("{STILL} {PLAIN} --vs dellacherie --height 8"));
     window.wait_for_piece();
     window.send("p");
-    window.wait_until("a pause", |it| it.contains("Paused") && it.contains("p resume  q quit"));
+    window.wait_until("a pause", |it| it.contains("Paused") && it.contains("p resume  i info  q quit"));
     // Neither key acts, now or later.
     window.send(&format!("{LEFT} "));
     window.send("p");

@@ -139,8 +139,8 @@ mod tests {
     }
 
     #[test]
-    fn control_c_quits_instead_of_holding() {
+    fn control_c_does_not_hold() {
         let event = KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL);
-        assert_eq!(keyboard(KeyReleases::On).read(event), Some(Stroke::Tap(Action::Quit)));
+        assert_eq!(keyboard(KeyReleases::On).read(event), None);
     }
 }

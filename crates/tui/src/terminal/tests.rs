@@ -9,24 +9,26 @@ use super::*;
 
 /// Tells the child where to panic.
 const WHERE: &str = "STACKBOUT_TEST_PANIC";
+const THIS_TEST: &str =
+    "terminal::tests::a_panic_on_any_thread_restores_the_terminal_before_it_is_reported";
 
-#[tokio::test]
-#[ignore = "the child process of the test below"]
-async fn child() {
-    let Ok(place) = std::env::var(WHERE) else { return };
+async fn panic_in(place: &str) {
     let mut terminal = Terminal::take(KeyReleases::Auto).unwrap();
     terminal.draw(Size::ZERO, |_| assert_ne!(place, "drawing", "on purpose")).unwrap();
     std::thread::spawn(|| panic!("on purpose"));
     assert!(matches!(terminal.input().await, Err(TuiError::Panicked)));
 }
 
-#[test]
-fn a_panic_on_any_thread_restores_the_terminal_before_it_is_reported() {
+#[tokio::test]
+async fn a_panic_on_any_thread_restores_the_terminal_before_it_is_reported() {
+    if let Ok(place) = std::env::var(WHERE) {
+        return panic_in(&place).await;
+    }
     for (place, survives) in [("drawing", false), ("elsewhere", true)] {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
         let modes = pty.master.get_termios().unwrap();
         let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
-        command.args(["--ignored", "--exact", "terminal::tests::child", "--nocapture"]);
+        command.args(["--exact", THIS_TEST, "--nocapture"]);
         command.env(WHERE, place);
         let mut child = pty.slave.spawn_command(command).unwrap();
         drop(pty.slave);
