@@ -155,5 +155,5 @@ fn any_window_is_safe_and_a_picture_keeps_names_as_text() {
     }
     let svg =
         picture(&recording, 30, Some(Adviser { name: Name::lossy("<&"), bot: Box::new(Fahey) }));
-    assert!(svg.contains(">&lt;</text>") && svg.contains(">&amp;</text>") && !svg.contains("><<"));
+    assert!(svg.contains(">&lt;&amp;</text>") && !svg.contains("><<"));
 }
