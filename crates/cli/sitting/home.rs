@@ -57,6 +57,8 @@ impl Sitting {
             room: home.room,
             limits: Limits {
                 idle_time: if home.listen.is_some() { limits.idle_time } else { Duration::ZERO },
+                // Games in another room would be recorded among the person's own.
+                rooms: 1,
                 ..limits
             },
             seed: seed(home.seed)?,
