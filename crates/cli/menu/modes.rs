@@ -25,6 +25,12 @@ pub(super) struct Run {
 impl Mode {
     pub(super) const ALL: [Self; 3] = [Self::Marathon, Self::Sprint, Self::Classic];
 
+    /// The mode with these rules, from any starting level.
+    pub(super) fn of(mut rules: Rules) -> Option<Self> {
+        rules.level = 0;
+        Self::ALL.into_iter().find(|mode| mode.rules() == rules)
+    }
+
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Marathon => "Marathon",
@@ -59,11 +65,7 @@ impl Run {
     /// Any starting level counts, but only a mode's own pieces, and of 40 lines only all forty.
     pub(super) fn of(recording: &Recording) -> Option<Self> {
         let (header, [game]) = (recording.header(), recording.last()) else { return None };
-        let mut rules = header.rules;
-        rules.level = 0;
-        let mode = Mode::ALL
-            .into_iter()
-            .find(|mode| mode.rules() == rules && header.origin == Origin::Played)?;
+        let mode = Mode::of(header.rules).filter(|_| header.origin == Origin::Played)?;
         let counts = if mode == Mode::Sprint {
             game.finish?.ending == Ending::Survived
         } else {

@@ -17,15 +17,11 @@ pub(super) const STRENGTHS: [(&str, &str); 5] = [
 
 /// Offers bots' pieces a second, or none for synchronized pace.
 pub(super) fn speed_choice<B: Clone>(form: &mut Form<B>) -> Choice<Option<&'static str>> {
-    let speeds = ["0.3", "0.5", "0.75", "1", "1.5", "2", "3"]
-        .map(|speed| (format!("{speed} pieces a second"), Some(speed)));
+    let speeds = ["0.3", "0.5", "0.75", "1", "1.5", "2", "3"].map(|speed| {
+        (format!("{speed} piece{} a second", if speed == "1" { "" } else { "s" }), Some(speed))
+    });
     let options = [("in step with you".to_owned(), None)].into_iter().chain(speeds);
-    form.choice(
-        "Speed",
-        "In step, everyone gets the next piece together, so take your time",
-        options,
-        0,
-    )
+    form.choice("Speed", "In step, the bots wait for you before each piece", options, 0)
 }
 
 pub(super) fn wins_choice<B: Clone>(form: &mut Form<B>) -> Choice<u32> {

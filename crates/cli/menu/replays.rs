@@ -4,6 +4,7 @@ use stackbout_client::Stderr;
 use stackbout_record::{Loaded, load};
 use stackbout_tui::Form;
 
+use super::modes::Mode;
 use super::{Menu, absorb, shelf};
 use crate::output::count;
 use crate::roster::NamedBot;
@@ -31,11 +32,13 @@ fn describe(Loaded { name, recording, .. }: &Loaded) -> [String; 3] {
     let label = Some(date(header.started))
         .filter(|date| !date.is_empty())
         .unwrap_or_else(|| name.to_string());
-    [
-        label,
-        format!("{:>10}  {}", count(lines, "line"), players.join(", ")),
-        format!("{} of {}", count(rounds, "round"), header.rules),
-    ]
+    let rules = match Mode::of(header.rules).filter(|_| games.len() == 1) {
+        Some(mode) => {
+            format!("{} from level {}, {}", mode.name(), header.rules.level, count(rounds, "piece"))
+        }
+        None => format!("{} of {}", count(rounds, "round"), header.rules),
+    };
+    [label, format!("{:>10}  {}", count(lines, "line"), players.join(", ")), rules]
 }
 
 /// Lists the games in `files`, newest first, and shows those that are chosen.
@@ -102,10 +105,11 @@ pub(crate) async fn browse(
 impl Menu<'_> {
     pub(super) async fn replays(&mut self) -> anyhow::Result<()> {
         let files = shelf::files(&self.sitting.games);
-        anyhow::ensure!(
-            !files.is_empty(),
-            "There are no replays yet. Every game that you play is recorded"
-        );
+        if files.is_empty() {
+            let mut form = Form::<()>::new("Replays");
+            form.note("There are none yet. Every game that you play is recorded.");
+            return Ok(self.sitting.console.ask(&mut form).await.map(drop)?);
+        }
         let advisers = ["fahey", "bcts", "dellacherie"]
             .map(str::to_owned)
             .into_iter()

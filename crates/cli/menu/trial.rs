@@ -99,7 +99,12 @@ impl Menu<'_> {
             let mut form = Form::new(format!("Game {game} of {games}"));
             form.note(question);
             for (value, detail) in (1..).zip([least, "", "middling", "", most]) {
-                form.entry(&value.to_string(), detail, "Going back ends the trial", value);
+                form.entry(
+                    &value.to_string(),
+                    detail,
+                    "Type a number. Going back ends the trial",
+                    value,
+                );
             }
             let Some(value) = self.sitting.console.ask(&mut form).await? else { return Ok(None) };
             *rating = value;

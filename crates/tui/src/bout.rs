@@ -200,8 +200,8 @@ impl Bout {
 fn pile_figures(board: &Board) -> Vec<(&'static str, String)> {
     let figures = [
         ("height", board.pile_height()),
-        ("bumps", board.bumpiness()),
-        ("closed", board.closed_holes()),
+        ("bumpiness", board.bumpiness()),
+        ("closed holes", board.closed_holes()),
     ];
     figures.map(|(label, value)| (label, value.to_string())).into()
 }

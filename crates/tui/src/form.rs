@@ -149,6 +149,14 @@ impl<B: Clone> Form<B> {
         }
     }
 
+    /// Presses the button with this label, if there is one.
+    fn press(&self, label: &str) -> Option<Answer<B>> {
+        match &self.rows.iter().find(|row| row.label == label)?.control {
+            Control::Button { value, .. } => Some(Answer::Pressed(value.clone())),
+            _ => None,
+        }
+    }
+
     pub(crate) fn handle_key(&mut self, key: KeyCode) -> Option<Answer<B>> {
         self.notice = None;
         let (count, default) = (self.rows.len(), self.default_button().cloned());
@@ -188,6 +196,7 @@ impl<B: Clone> Form<B> {
             }
             (KeyCode::PageUp, _) => self.cursor = self.cursor.saturating_sub(10),
             (KeyCode::PageDown, _) => self.cursor = (self.cursor + 10).min(count - 1),
+            (KeyCode::Char(digit @ '0'..='9'), _) => return self.press(&digit.to_string()),
             (KeyCode::Home, _) => self.cursor = 0,
             (KeyCode::End, _) => self.cursor = count - 1,
             _ => {}

@@ -67,7 +67,7 @@ impl Panel {
         let (width, height) = (self.width().min(canvas.width()), lines.len() + 2);
         let (left, mut top) = (middle.saturating_sub(width / 2), room.saturating_sub(height) / 2);
         if self.banner && height + banner::ROWS <= room && banner::COLUMNS <= canvas.width() {
-            top = (room - height + banner::ROWS) / 2;
+            top = (room - height + banner::ROWS).div_ceil(2);
             banner::draw(canvas, (middle - banner::COLUMNS / 2, top - banner::ROWS));
         }
         let inner = width.saturating_sub(2 * MARGIN);

@@ -25,17 +25,21 @@ impl Sidebar<'_> {
     /// The hold and the figures at the column `left`, and the coming pieces at `right`.
     pub(super) fn draw_apart(&self, canvas: &mut Canvas<'_>, left: usize, right: usize) {
         let top = self.draw_hold(canvas, (left, self.rows.start));
-        let (figures, room) = (self.figures(LONG), self.rows.end.saturating_sub(top));
         // Each figure goes under its label, with a gap if there is room for that too.
-        let rows = |step: usize| (figures.len() - 1) * step + 2;
-        match [3, 2].into_iter().find(|step| rows(*step) <= room) {
+        let stacked = |gap: usize| {
+            let mut lines = Vec::new();
+            for (label, value) in self.figures(LONG) {
+                lines.extend(std::iter::repeat_n((Tone::Plain, String::new()), gap));
+                lines.extend(label.split(' ').map(|word| (Tone::Faint, word.to_owned())));
+                lines.push((Tone::Strong, canvas.theme.shorten(&value, WIDTH)));
+            }
+            lines.split_off(gap)
+        };
+        match [1, 0].map(stacked).iter().find(|lines| top + lines.len() <= self.rows.end) {
             None => self.draw_figures(canvas, left),
-            Some(step) => {
-                for (y, (label, value)) in
-                    (self.rows.end - rows(step)..).step_by(step).zip(&figures)
-                {
-                    canvas.text((left, y), label, Tone::Faint);
-                    canvas.text((left, y + 1), &canvas.theme.shorten(value, WIDTH), Tone::Strong);
+            Some(lines) => {
+                for (y, (tone, text)) in (self.rows.end - lines.len()..).zip(lines) {
+                    canvas.text((left, y), text, *tone);
                 }
             }
         }
@@ -45,7 +49,7 @@ impl Sidebar<'_> {
     /// Everything in one column.
     pub(super) fn draw_together(&self, canvas: &mut Canvas<'_>, x: usize) {
         let top = self.draw_hold(canvas, (x, self.rows.start));
-        self.draw_next(canvas, x, top..self.rows.end.saturating_sub(self.figures(SHORT).len()));
+        self.draw_next(canvas, x, top..self.rows.end.saturating_sub(self.short_rows().len()));
         self.draw_figures(canvas, x);
     }
 
@@ -67,12 +71,28 @@ impl Sidebar<'_> {
         figures
     }
 
+    /// A figure shares a row with its label's last word, unless that fills a row itself.
+    fn short_rows(&self) -> Vec<(&'static str, String)> {
+        let mut rows = Vec::new();
+        for (label, value) in self.figures(SHORT) {
+            let (above, beside) = match label.split_once(' ') {
+                Some((first, last)) => (Some(first), last),
+                None if label.len() >= WIDTH => (Some(label), ""),
+                None => (None, label),
+            };
+            rows.extend(above.map(|word| (word, String::new())));
+            rows.push((beside, value));
+        }
+        rows
+    }
+
     /// One figure a row, at the bottom. A long one takes the place of its label's end.
     fn draw_figures(&self, canvas: &mut Canvas<'_>, x: usize) {
-        for (y, (label, value)) in self.rows.clone().rev().zip(self.figures(SHORT).iter().rev()) {
+        for (y, (label, value)) in self.rows.clone().rev().zip(self.short_rows().iter().rev()) {
             let value = canvas.theme.shorten(value, WIDTH);
             let spare = WIDTH.saturating_sub(value.chars().count());
-            canvas.text((x, y), &label[..label.len().min(spare.saturating_sub(1))], Tone::Faint);
+            let room = spare.saturating_sub(usize::from(!value.is_empty()));
+            canvas.text((x, y), &label[..label.len().min(room)], Tone::Faint);
             canvas.text((x + spare, y), &value, Tone::Strong);
         }
     }

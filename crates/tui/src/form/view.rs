@@ -34,7 +34,9 @@ impl<B: Clone> Form<B> {
             .take(2 * HELP_ROWS)
             .collect::<Vec<_>>();
         if !self.rows.is_empty() {
-            below.resize(below.len().max(HELP_ROWS), (Tone::Plain, " ".to_owned()));
+            // The main menu's help is short, and its banner needs the row.
+            let kept = if self.title.is_empty() && width == WIDTH { 1 } else { HELP_ROWS };
+            below.resize(below.len().max(kept), (Tone::Plain, " ".to_owned()));
             below.insert(0, (Tone::Plain, String::new()));
         }
 
@@ -47,9 +49,11 @@ impl<B: Clone> Form<B> {
         let rows = self.rows.iter().enumerate().skip(first).take(room).map(|(index, row)| {
             let has_more = (index == first && first > 0)
                 || (index + 1 == first + room && index + 1 < self.rows.len());
+            let more =
+                if index == first { theme.either('↑', '^') } else { theme.either('↓', 'v') };
             let (tone, mark) = match index == self.cursor {
                 true => (Tone::Accent, '>'),
-                false => (Tone::Plain, if has_more { theme.either('⋮', ':') } else { ' ' }),
+                false => (Tone::Plain, if has_more { more } else { ' ' }),
             };
             let label = pad(&theme.shorten(&row.label, labels), labels);
             let value = row.value(index == self.cursor, width - labels - 4, theme);
