@@ -57,7 +57,7 @@ impl Menu<'_> {
         loop {
             let (lessons, unreadable) = self.my_games(lesson).await?;
             let mut form = Form::new("My imitator");
-            form.note("A bot that learns from every game you play, alone or against others.\n");
+            form.note("A bot that learns from every game you play.\n");
             form.note(verdict(&lessons));
             unreadable_note(unreadable).into_iter().for_each(|note| form.note(note));
             if lessons.iter().map(|lesson| lesson.decisions.len()).sum::<usize>() >= TOO_FEW {

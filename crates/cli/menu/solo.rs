@@ -55,12 +55,8 @@ impl Menu<'_> {
             (self.runs().await?, Form::<()>::new("Personal bests"));
         for mode in Mode::ALL {
             let line = |(place, run): (usize, &Run)| {
-                format!(
-                    "\n  {}. {:<32}{}",
-                    place + 1,
-                    run.result(),
-                    super::replays::date(run.started)
-                )
+                let date = super::replays::date(run.started);
+                format!("\n  {}. {date}   {}", place + 1, run.result())
             };
             let lines: String =
                 Run::ranked(&runs, mode).iter().take(3).enumerate().map(line).collect();

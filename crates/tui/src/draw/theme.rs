@@ -16,6 +16,7 @@ impl Rgb {
     /// The two shades of an empty board, column by column.
     pub(super) const WELL: [Self; 2] = [Self(0x07080c), Self(0x0f1118)];
     const GARBAGE: Self = Self(0x7b8090);
+    pub(super) const MARKED: Self = Self(0xf4f6ff);
     /// In the order of [`Piece::ALL`].
     const PIECES: [u32; 7] = [0x2fc6e8, 0xf5d033, 0xb062e8, 0x5fd04a, 0xf0505a, 0x4a78f0, 0xf5922e];
     /// Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.

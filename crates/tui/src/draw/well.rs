@@ -37,6 +37,8 @@ pub(super) enum Look {
     },
     Ghost(Piece),
     Filled(Tile),
+    /// Filled, and picked out from the pile around it.
+    Marked(Piece),
     /// Filled, but out of play.
     Faded(Tile),
 }
@@ -48,12 +50,13 @@ impl Look {
             Self::Empty { column } => Rgb::WELL[column % 2],
             Self::Ghost(piece) => theme.tile(Tile::Piece(piece)).dimmed(42),
             Self::Filled(tile) => theme.tile(tile),
+            Self::Marked(_) => Rgb::MARKED,
             Self::Faded(tile) => theme.tile(tile).dimmed(55),
         }
     }
 
     fn is_filled(self) -> bool {
-        matches!(self, Self::Filled(_) | Self::Faded(_))
+        matches!(self, Self::Filled(_) | Self::Marked(_) | Self::Faded(_))
     }
 
     /// The two characters of a cell at the normal scale.
@@ -74,6 +77,7 @@ impl Look {
                 ([theme.either('░', ':'); 2], theme.paint(ink, ink.dimmed(20)))
             }
             _ if theme.is_solid() => (['█'; 2], theme.paint(rgb, rgb)),
+            Self::Marked(piece) => ([piece.letter(), '*'], block),
             Self::Filled(Tile::Piece(piece)) | Self::Faded(Tile::Piece(piece)) => {
                 (if theme.has_letters() { [piece.letter(), ' '] } else { ['[', ']'] }, block)
             }
@@ -140,17 +144,19 @@ pub(super) fn draw_cells(
 pub(crate) struct Sprite {
     piece: Piece,
     cells: [(usize, usize); 4],
+    /// A piece that rests on the pile would otherwise look like part of it.
+    is_placed: bool,
 }
 
 impl From<Falling> for Sprite {
     fn from(falling: Falling) -> Self {
-        Self { piece: falling.piece(), cells: falling.cells() }
+        Self { piece: falling.piece(), cells: falling.cells(), is_placed: false }
     }
 }
 
 impl From<Placement> for Sprite {
     fn from(placement: Placement) -> Self {
-        Self { piece: placement.piece(), cells: placement.cells() }
+        Self { piece: placement.piece(), cells: placement.cells(), is_placed: true }
     }
 }
 
@@ -169,7 +175,10 @@ pub(super) struct Well<'a> {
 
 impl Well<'_> {
     pub(super) fn draw(&self, canvas: &mut Canvas<'_>, (left, top): Point, scale: Scale) {
-        let falling = self.falling.map(|it| (it.cells, Look::Filled(Tile::Piece(it.piece))));
+        let falling = self.falling.map(|it| match it.is_placed {
+            true => (it.cells, Look::Marked(it.piece)),
+            false => (it.cells, Look::Filled(Tile::Piece(it.piece))),
+        });
         let ghost = self.ghost.map(|it| (it.cells, Look::Ghost(it.piece)));
         let look = |x, y| {
             let moving = falling.iter().chain(&ghost).find(|(cells, _)| cells.contains(&(x, y)));

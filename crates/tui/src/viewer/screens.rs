@@ -117,8 +117,10 @@ pub fn picture(recording: &Recording, round: u64, adviser: Option<Adviser>) -> S
         viewer.reel.frames().collect::<Vec<_>>().partition_point(is_early).min(viewer.last());
     (viewer.position, viewer.motion) = (position, Motion::Paused);
     viewer.shoot();
-    let rows = (recording.header().rules.size.height() as u16 + 20).max(24);
-    let mut buffer = Buffer::empty(Rect::new(0, 0, 3 * rows, rows));
+    // Room for every board at normal size, in one row.
+    let (size, seats) = (recording.header().rules.size, recording.header().players.len());
+    let (columns, rows) = (28 + seats * (2 * size.width() + 5), size.height() + 6);
+    let mut buffer = Buffer::empty(Rect::new(0, 0, columns.max(80) as u16, rows.max(24) as u16));
     viewer.draw(&mut buffer);
     svg(&buffer)
 }
