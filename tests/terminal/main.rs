@@ -1,0 +1,10 @@
+//! The program in a real pseudo-terminal, read back through a terminal emulator.
+
+#![cfg(test)]
+// Windows rewrites what a program prints to its pseudo-console, and has no signals or termios.
+#![cfg(unix)]
+
+mod harness;
+mod menu;
+mod play;
+mod viewing;
