@@ -181,7 +181,7 @@ impl Menu<'_> {
 /// The server's own bots and absent players may give way, so only the others count.
 fn is_full(room: &RoomInfo) -> bool {
     let has_stand_ins = room.settings.get("fill").is_some();
-    room.members.iter().filter(|it| !it.away && !(it.house && has_stand_ins)).count()
+    room.members.iter().filter(|it| !(it.away || (it.house && has_stand_ins))).count()
         >= room.seats as usize
 }
 
