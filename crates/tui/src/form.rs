@@ -291,7 +291,7 @@ mod tests {
         let mut form = Form::new("");
         form.note("Some \u{1b}[2J words ".repeat(9));
         (0..100).for_each(|number| form.entry(&format!("game {number}"), "猫猫猫", "help", number));
-        (0..5).for_each(|_| drop(form.handle_key(KeyCode::PageDown)));
+        (0..5).for_each(|_| assert_eq!(form.handle_key(KeyCode::PageDown), None));
         let screen = drawn(80, 24, |buffer| form.draw(buffer, &theme()));
         assert!(
             screen.contains("> game 50") && !screen.contains("game 0") && screen.contains("esc"),
