@@ -84,3 +84,44 @@ fn the_shipped_recordings_verify() {
     let said = crate::harness::Running::of(verify.arg(repository("recordings"))).succeeds();
     assert_eq!(said.matches("800 legal placements; all follows from the seed").count(), 6);
 }
+
+#[test]
+fn a_stretch_is_exported_as_lines_or_as_fumen() {
+    let home = Home::new();
+    home.ok("solo bcts --games 2 --max-pieces 20 --seed 1 --record games");
+    let (all, stretch) = (home.ok("export games"), home.ok("export games --from 19 --count 1"));
+    let all: Vec<_> = all.lines().collect();
+    assert_eq!(stretch.lines().collect::<Vec<_>>(), [all[18], all[38]]);
+    assert_eq!(
+        home.ok("export games --fumen").lines().filter(|it| it.starts_with("v115@")).count(),
+        2
+    );
+    assert_says(&home.fails(2, "export games --fumen --from 21"), &["20 placements", "--from"]);
+
+    home.write("o.jsonl", r#"{"board":[],"piece":"O","cells":[[0,0],[1,0],[0,1],[1,1]]}"#);
+    assert_eq!(home.ok("export o.jsonl --fumen"), "v115@vhATJJ\n");
+    home.ok("solo bcts --max-pieces 5 --seed 1 --width 8 --record narrow");
+    assert_says(&home.fails(1, "export narrow --fumen"), &["10 wide", "without --fumen"]);
+}
+
+#[test]
+fn a_folder_yields_meta_t_logs_and_kblocks_recordings() {
+    let home = Home::new();
+    fs::create_dir(home.path("study")).unwrap();
+    let board = "'[[0,0,0,0],[0,0,0,0],[2,2,0,0],[2,2,0,0]]'";
+    let header = "event_type\tSID\tcurr_zoid\tboard_rep\tzoid_rep";
+    home.write("study/log.tsv", format!("{header}\nEP_SUMM\tada\tO\t{board}\t{board}\n"));
+    assert_says(&home.ok("export study"), &[r#""game":"log","player":"ada""#]);
+
+    home.write("study/old.kbr", "0 GameCount 0 1\n0 GameSeed 1 0\n0 GameOneStep 0 1\n");
+    assert_says(&home.fails(1, "import study --out games"), &["old.kbr: line 3", "before 24.02"]);
+}
+
+#[test]
+fn every_format_is_named_in_the_help_and_when_none_fits() {
+    let home = Home::new();
+    home.write("notes.txt", "hello");
+    for text in [home.ok("import --help"), home.fails(1, "import notes.txt")] {
+        assert_says(&text, &["KBlocks", "NestrisChamps", "Meta-T", "JSON Lines"]);
+    }
+}

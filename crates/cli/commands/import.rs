@@ -9,9 +9,18 @@ use crate::config::Config;
 use crate::games;
 use crate::output::{count, print, print_json};
 
-/// Turn other programs' games into recordings: NestrisChamps .ngf, or decisions as JSON Lines
+/// Turn other programs' games into recordings
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  stackbout import final.ngf --out games")]
+#[command(after_help = "\
+Formats, recognised by their content:
+  .kbr    KBlocks recordings, text or binary, from version 24.02 on
+  .ngf    NestrisChamps games
+  .tsv    Meta-T logs, also with commas or semicolons
+  .jsonl  decisions as JSON Lines, as `stackbout export` prints them
+  .sbr    stackbout's own recordings
+
+Example:
+  stackbout import final.ngf --out games")]
 pub(crate) struct Args {
     #[arg(value_name = "FILE", required = true)]
     paths: Vec<PathBuf>,

@@ -1,4 +1,5 @@
 use std::io::{self, Write};
+use std::ops::Range;
 
 use serde::Serialize;
 use stackbout_engine::{Event, Game, Piece, Placement};
@@ -46,12 +47,23 @@ impl Recording {
     }
 
     /// Writes the decisions as JSON Lines, with `game` as this match's name.
-    pub fn export(&self, game: &str, mut out: impl Write) -> io::Result<()> {
+    pub fn export(&self, game: &str, out: impl Write) -> io::Result<()> {
+        self.export_stretch(game, 0..u64::MAX, out)
+    }
+
+    /// Like [`Recording::export`], for each seat's placements in `stretch`, counted from 0.
+    pub fn export_stretch(
+        &self,
+        game: &str,
+        stretch: Range<u64>,
+        mut out: impl Write,
+    ) -> io::Result<()> {
         let rules = match &self.header().rules.changes().0[..] {
             [(_, preset)] => preset.as_str().into(),
             changes => changes.iter().cloned().collect(),
         };
-        for Decision { seat, game: seen, placement } in self.decisions() {
+        let chosen = self.decisions().filter(|it| stretch.contains(&it.game.tally.pieces));
+        for Decision { seat, game: seen, placement } in chosen {
             let mut queue = seen.queue.iter().copied().map(Piece::letter);
             let line = Line {
                 game,

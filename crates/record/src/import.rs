@@ -1,12 +1,14 @@
 //! Other programs' games. Each format finds the positions and placements, and [`Transcript`]
 //! makes a recording of them.
 
+pub(crate) mod kbr;
 pub(crate) mod lines;
+pub(crate) mod meta_t;
 pub(crate) mod ngf;
 
 use std::time::Duration;
 
-use stackbout_engine::{Event, Game, Illegal, Name, Placement, Rules};
+use stackbout_engine::{Event, Game, Garbage, GarbageRow, Illegal, Name, Placement, Rules};
 
 use crate::replay::Table;
 use crate::{Change, Completion, Entry, Header, Origin, Player, Recording, RecordingError};
@@ -52,24 +54,39 @@ impl Transcript {
         placement: Placement,
         (at, thought): (Duration, Duration),
     ) -> Result<(), Illegal> {
-        let known = &self.table.games[seat];
-        let follows = known.board == seen.board && known.hold == seen.hold;
-        let mut changes: Vec<_> = match seen.queue.strip_prefix(&*known.queue).filter(|_| follows) {
-            Some(new) => new.iter().map(|piece| Change::Event(Event::Dealt(*piece))).collect(),
-            None => vec![Change::Set {
-                board: seen.board.into(),
-                queue: seen.queue.clone(),
-                hold: seen.hold,
-            }],
-        };
-        changes.push(Change::Event(Event::Placed(placement)));
-        for change in changes {
-            self.table.apply(seat, &change)?;
-            self.entries.push(Entry { at, seat, change, thought: Duration::ZERO });
-        }
+        self.show(seat, seen, at)?;
+        self.push(seat, Change::Event(Event::Placed(placement)), at)?;
         if let Some(placed) = self.entries.last_mut() {
             placed.thought = thought;
         }
+        Ok(())
+    }
+
+    /// Brings the seat to the position `seen`: by dealing pieces if that is enough, else outright.
+    fn show(&mut self, seat: usize, seen: &Game, at: Duration) -> Result<(), Illegal> {
+        let known = &self.table.games[seat];
+        let follows = known.board == seen.board && known.hold == seen.hold;
+        match seen.queue.strip_prefix(&*known.queue).filter(|_| follows) {
+            Some(new) => new
+                .iter()
+                .try_for_each(|piece| self.push(seat, Change::Event(Event::Dealt(*piece)), at)),
+            None => {
+                let (board, queue) = (seen.board.into(), seen.queue.clone());
+                self.push(seat, Change::Set { board, queue, hold: seen.hold }, at)
+            }
+        }
+    }
+
+    /// Lets a garbage row rise at once.
+    fn raise(&mut self, seat: usize, row: GarbageRow, at: Duration) -> Result<(), Illegal> {
+        let due = self.table.games[seat].tally.pieces;
+        self.push(seat, Change::Event(Event::Announced(Garbage { due, row })), at)?;
+        self.push(seat, Change::Event(Event::Rose), at)
+    }
+
+    fn push(&mut self, seat: usize, change: Change, at: Duration) -> Result<(), Illegal> {
+        self.table.apply(seat, &change)?;
+        self.entries.push(Entry { at, seat, change, thought: Duration::ZERO });
         Ok(())
     }
 
@@ -77,3 +94,13 @@ impl Transcript {
         Recording::new(self.header, self.entries, Completion::Closed { seed: None })
     }
 }
+
+/// The lines that are not blank, trimmed, each with its number from 1. Files that were joined
+/// have a byte-order mark at every seam.
+fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let trimmed = text.lines().map(|line| line.trim_start_matches('\u{feff}').trim());
+    (1..).zip(trimmed).filter(|(_, line)| !line.is_empty())
+}
+
+/// How many lines are searched for the mark of a format, which a title may have pushed down.
+const OPENING_LINES: usize = 20;

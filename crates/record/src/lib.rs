@@ -6,6 +6,7 @@ pub mod container;
 mod decisions;
 mod files;
 mod format;
+mod fumen;
 mod import;
 mod load;
 mod recorder;
@@ -13,6 +14,7 @@ mod recording;
 mod replay;
 mod verify;
 
+pub use self::fumen::FumenError;
 pub use decisions::Decision;
 pub use files::{Overwrite, create_recording_file, prepare_folder, save};
 pub use import::{ImportError, Transcript};

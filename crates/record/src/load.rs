@@ -15,7 +15,7 @@ use crate::{Completion, Recording, RecordingError};
 const MAX_BYTES: u64 = 256 << 20;
 
 /// The endings of the files that are taken from a folder.
-const EXTENSIONS: [&str; 4] = ["sbr", "ngf", "jsonl", "ndjson"];
+const EXTENSIONS: [&str; 6] = ["sbr", "ngf", "kbr", "tsv", "jsonl", "ndjson"];
 
 /// A match from a file.
 #[derive(Clone, Debug)]
@@ -46,9 +46,12 @@ enum Cause {
     #[error("the folder holds no games (.{})", EXTENSIONS.join(", ."))]
     NoGames,
     #[error(
-        "it is not a stackbout recording, a NestrisChamps game or decisions as JSON Lines in UTF-8"
+        "it is not a stackbout recording, a NestrisChamps game, a KBlocks recording, a Meta-T log \
+         or decisions as JSON Lines; if it is one of these as text, save it as UTF-8"
     )]
     Unrecognised,
+    #[error("line {line}: it is not UTF-8; save the file as UTF-8")]
+    NotUtf8 { line: usize },
     #[error(transparent)]
     Recording(#[from] RecordingError),
     #[error(transparent)]
@@ -128,9 +131,52 @@ fn parse(bytes: &[u8], name: Name) -> Result<Vec<Loaded>, Cause> {
         Ok(vec![Loaded { name, recording, warnings: warning.into_iter().collect() }])
     } else if import::ngf::recognises(bytes) {
         Ok(vec![import::ngf::read(bytes, name)?])
-    } else if let Some(text) = import::lines::recognised(bytes) {
-        Ok(import::lines::read(text, &name)?)
+    } else if import::kbr::recognises_binary(bytes) {
+        Ok(vec![import::kbr::read_binary(bytes, name)?])
     } else {
-        Err(if bytes.trim_ascii().is_empty() { Cause::Empty } else { Cause::Unrecognised })
+        parse_text(bytes, name)
+    }
+}
+
+fn parse_text(bytes: &[u8], name: Name) -> Result<Vec<Loaded>, Cause> {
+    // The text up to the first byte that is not UTF-8 is enough to tell the format.
+    let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let is_utf8 = text.len() == bytes.len();
+    // Spreadsheets on a Mac may end lines with a carriage return alone.
+    let mended = (!text.contains('\n')).then(|| text.replace('\r', "\n"));
+    let text = mended.as_deref().unwrap_or(text);
+    let whole = || match is_utf8 {
+        true => Ok(text),
+        false => Err(Cause::NotUtf8 { line: text.split('\n').count() }),
+    };
+    if import::lines::recognises(text) {
+        Ok(import::lines::read(whole()?, &name)?)
+    } else if import::kbr::recognises_text(text) {
+        Ok(vec![import::kbr::read_text(whole()?, name)?])
+    } else if import::meta_t::recognises(text) {
+        Ok(import::meta_t::read(whole()?, &name)?)
+    } else if is_utf8 && text.trim_start_matches('\u{feff}').trim().is_empty() {
+        Err(Cause::Empty)
+    } else {
+        Err(Cause::Unrecognised)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const O: &[u8] = br#"{"board":[],"piece":"O","cells":[[0,0],[1,0],[0,1],[1,1]]}"#;
+
+    #[test]
+    fn a_carriage_return_alone_ends_a_line() {
+        let loaded = parse(&[O, O].join(&b'\r'), Name::lossy("x")).unwrap();
+        assert_eq!(loaded[0].recording.placements(), 2);
+    }
+
+    #[test]
+    fn the_line_that_is_not_utf8_is_named() {
+        let error = parse(&[O, b"", b"\xe9"].join(&b'\n'), Name::lossy("x")).unwrap_err();
+        assert!(error.to_string().starts_with("line 3: it is not UTF-8"));
     }
 }

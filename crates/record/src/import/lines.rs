@@ -9,7 +9,7 @@ use stackbout_engine::{
     Board, Game, MAX_PREVIEWS, Name, Piece, Placement, Rules, SeatCount, Settings, Size,
 };
 
-use super::{ImportError, Transcript};
+use super::{ImportError, OPENING_LINES, Transcript, numbered_lines};
 use crate::{Loaded, Player};
 
 #[derive(Deserialize)]
@@ -22,7 +22,8 @@ struct Line {
     piece: String,
     #[serde(default)]
     next: Value,
-    cells: Vec<[i64; 2]>,
+    /// Data frames write whole numbers as `3.0`.
+    cells: Vec<[f64; 2]>,
     /// Whether the hold was used, or the piece in it.
     #[serde(default)]
     hold: Value,
@@ -35,16 +36,17 @@ struct Line {
 /// which takes far less memory than keeping them all parsed.
 type Lines<'a> = Vec<(usize, &'a str)>;
 
-pub(crate) fn recognised(bytes: &[u8]) -> Option<&str> {
-    let text = str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}');
-    text.trim_start().starts_with('{').then_some(text)
+pub(crate) fn recognises(text: &str) -> bool {
+    // After a stray first line it is still this format, so that the error can name the line.
+    let is_decision = |line: &str| line.contains('{') && line.contains("\"board\"");
+    let mut opening = numbered_lines(text).take(OPENING_LINES).enumerate();
+    opening.any(|(index, (_, line))| (index == 0 && line.starts_with('{')) || is_decision(line))
 }
 
 pub(crate) fn read(text: &str, file: &Name) -> Result<Vec<Loaded>, ImportError> {
     let mut games: Vec<(Name, Lines)> = Vec::new();
     let mut index = HashMap::new();
-    let numbered = text.lines().enumerate().map(|(index, line)| (index + 1, line.trim()));
-    for line in numbered.filter(|(_, line)| !line.is_empty()) {
+    for line in numbered_lines(text) {
         let game = scalar(&parse(line)?.game);
         let slot = *index.entry(game).or_insert_with_key(|game| {
             games.push((game.as_deref().map_or(file.clone(), Name::lossy), Vec::new()));
@@ -133,7 +135,9 @@ impl Line {
     /// The previews, from a list of letters or a string of them.
     fn next(&self) -> Result<Vec<Piece>, String> {
         let letters: Vec<String> = match &self.next {
-            Value::Array(items) => items.iter().filter_map(scalar).collect(),
+            Value::Array(items) => {
+                items.iter().map(|it| scalar(it).unwrap_or("null".into())).collect()
+            }
             other => scalar(other).unwrap_or_default().trim().chars().map(String::from).collect(),
         };
         letters.iter().map(|letter| piece("next", letter)).collect()
@@ -151,7 +155,11 @@ impl Line {
         let mut seen = Game::on(board, std::iter::once(current).chain(self.next()?));
         let held = self.held.as_deref().or(self.hold.as_str()).filter(|text| !text.is_empty());
         seen.hold = held.map(|text| piece("held", text)).transpose()?;
-        let placement = Placement::from_cells(&self.cells).map_err(|error| error.to_string())?;
+        if let Some(odd) = self.cells.as_flattened().iter().find(|it| it.fract() != 0.0) {
+            return Err(format!("`cells` has {odd:?}, but must hold whole numbers"));
+        }
+        let cells: Vec<_> = self.cells.iter().map(|cell| cell.map(|it| it as i64)).collect();
+        let placement = Placement::from_cells(&cells).map_err(|error| error.to_string())?;
         let used_hold = self.hold == true || (rules.hold && placement.piece() != current);
         Ok((seen, placement.with_hold(used_hold)))
     }
@@ -164,8 +172,8 @@ mod tests {
     use crate::recorder::tests::recorded_match;
 
     fn import(text: &str) -> Result<Vec<Loaded>, String> {
-        read(recognised(text.as_bytes()).unwrap(), &Name::lossy("file"))
-            .map_err(|it| it.to_string())
+        assert!(recognises(text));
+        read(text, &Name::lossy("file")).map_err(|it| it.to_string())
     }
 
     fn export(recording: &Recording) -> String {
@@ -188,7 +196,8 @@ mod tests {
     fn how_a_file_was_saved_changes_nothing() {
         let clean = import(&format!("{T}\n{T}\n")).unwrap();
         let loose = T.replace(r#""T""#, r#""t""#).replace(r#"["O"]"#, r#""o""#);
-        let saved = import(&format!("\u{feff}\r\n{loose}\r\n  \r\n{loose}")).unwrap();
+        let loose = loose.replace("[2,0]", "[2.0,0.0]");
+        let saved = import(&format!("\u{feff}\r\n{loose}\r\n  \r\n\u{feff}{loose}")).unwrap();
         assert_eq!(saved[0].recording, clean[0].recording);
         assert_eq!(clean[0].recording.header().rules.to_string(), "versus, width 4, height 4");
     }
@@ -208,5 +217,8 @@ mod tests {
             error("\"piece\"", "\"zoid\"").starts_with("line 3: missing field `piece` at column")
         );
         assert!(error("\"....\"]", "\"0000\"]").starts_with("line 3: the board has a full row"));
+        assert!(error("[\"O\"]", "[null,\"O\"]").starts_with("line 3: `next` is \"null\""));
+        assert!(error("[2,0]", "[2.5,0]").starts_with("line 3: `cells` has 2.5"));
+        assert!(import(&format!("my games\n{T}")).unwrap_err().starts_with("line 1: "));
     }
 }

@@ -1,0 +1,167 @@
+//! Fumen (v115), the string in which players share positions.
+
+use std::ops::Range;
+
+use fumen::{CellColor, Fumen, PieceType, RotationState};
+use stackbout_engine::{Event, Game, Piece, Placement, Tile};
+
+use crate::{Change, Recording};
+
+const WIDTH: usize = 10;
+const HEIGHT: usize = 23;
+
+/// A game that fumen cannot hold.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FumenError {
+    #[error("fumen holds only boards that are {WIDTH} wide, and this one is {0}")]
+    Width(usize),
+    #[error("fumen holds only {HEIGHT} rows, and placement {placement} needs {rows}")]
+    Height { placement: u64, rows: usize },
+}
+
+impl Recording {
+    /// A page for each of the seat's placements in `stretch`, counted from 0, if it has any there.
+    pub fn fumen(&self, seat: usize, stretch: Range<u64>) -> Result<Option<String>, FumenError> {
+        let width = self.header().rules.size.width();
+        if width != WIDTH {
+            return Err(FumenError::Width(width));
+        }
+        let (mut fumen, mut replay) = (Fumen::default(), self.replay());
+        let mut shown = String::new();
+        while let Some(entry) = replay.peek() {
+            let (game, picture) = (&replay.games()[entry.seat], &replay.pictures()[entry.seat]);
+            if let Change::Event(Event::Placed(placement)) = entry.change
+                && entry.seat == seat
+                && stretch.contains(&game.tally.pieces)
+            {
+                let rows = game.board.pile_height().max(placement.top());
+                if rows > HEIGHT {
+                    return Err(FumenError::Height { placement: game.tally.pieces + 1, rows });
+                }
+                let page = fumen.add_page();
+                page.field = std::array::from_fn(|y| {
+                    std::array::from_fn(|x| match picture.tile(x, y) {
+                        None => CellColor::Empty,
+                        Some(Tile::Garbage) => CellColor::Grey,
+                        Some(Tile::Piece(piece)) => kind(piece).0.into(),
+                    })
+                });
+                page.piece = piece(placement);
+                // A comment stays on the pages that follow until another replaces it.
+                let comment = comment(game, placement);
+                page.comment = (comment != shown).then(|| comment.clone());
+                shown = comment;
+            }
+            replay.step();
+        }
+        Ok((!fumen.pages.is_empty()).then(|| fumen.encode()))
+    }
+}
+
+/// What the player knew besides the board.
+fn comment(game: &Game, placement: Placement) -> String {
+    let next: String = game.queue.iter().skip(1).map(|piece| piece.letter()).collect();
+    let parts = [
+        game.piece().filter(|_| placement.hold()).map(|piece| format!("instead of {piece}")),
+        (!next.is_empty()).then(|| format!("next {next}")),
+        game.hold.map(|piece| format!("hold {piece}")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// Fumen's name for a piece, and its cells around its centre when it faces north.
+fn kind(piece: Piece) -> (PieceType, [(i64, i64); 3]) {
+    match piece {
+        Piece::I => (PieceType::I, [(-1, 0), (1, 0), (2, 0)]),
+        Piece::O => (PieceType::O, [(1, 0), (0, 1), (1, 1)]),
+        Piece::T => (PieceType::T, [(-1, 0), (1, 0), (0, 1)]),
+        Piece::S => (PieceType::S, [(-1, 0), (0, 1), (1, 1)]),
+        Piece::Z => (PieceType::Z, [(1, 0), (0, 1), (-1, 1)]),
+        Piece::J => (PieceType::J, [(-1, 0), (1, 0), (-1, 1)]),
+        Piece::L => (PieceType::L, [(-1, 0), (1, 0), (1, 1)]),
+    }
+}
+
+/// The centre and rotation that cover the placement's cells.
+fn piece(placement: Placement) -> Option<fumen::Piece> {
+    use RotationState::{East, North, South, West};
+    let (kind, mut arms) = kind(placement.piece());
+    let cells = placement.cells().map(|(x, y)| (x as i64, y as i64));
+    for rotation in [North, East, South, West] {
+        let covers =
+            |(x, y): &(i64, i64)| arms.iter().all(|(dx, dy)| cells.contains(&(x + dx, y + dy)));
+        if let Some((x, y)) = cells.into_iter().find(covers) {
+            return Some(fumen::Piece { kind, rotation, x: x as u32, y: y as u32 });
+        }
+        arms = arms.map(|(dx, dy)| (dy, -dx));
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use stackbout_engine::{Board, Name, Rules, Shape, Size};
+
+    use super::*;
+    use crate::Transcript;
+
+    fn board(page: &fumen::Page) -> Board {
+        let cell = |cell: &CellColor| if *cell == CellColor::Empty { '.' } else { '#' };
+        let rows: Vec<String> =
+            page.field.iter().rev().map(|row| row.iter().map(cell).collect()).collect();
+        Board::from_rows(Size::new(WIDTH, HEIGHT).unwrap(), &rows).unwrap()
+    }
+
+    fn one_placement(board: Board, placement: Placement) -> Recording {
+        let mut rules = Rules::default();
+        rules.size = board.size();
+        let mut transcript = Transcript::online(rules, Name::lossy("ada"), None);
+        let seen = Game::on(board, [placement.piece(), Piece::L]);
+        transcript.place(0, &seen, placement, (Duration::ZERO, Duration::ZERO)).unwrap();
+        transcript.finish().unwrap()
+    }
+
+    #[test]
+    fn every_shape_locks_where_it_was_placed() {
+        let empty = Board::empty(Size::STANDARD);
+        for placement in Piece::ALL.into_iter().flat_map(|piece| empty.drops(piece)) {
+            let text = one_placement(empty, placement).fumen(0, 0..1).unwrap().unwrap();
+            let page = &Fumen::decode(&text).unwrap().pages[0];
+            assert_eq!(board(&page.next_page()).columns(), empty.with(placement).columns());
+            assert_eq!(page.comment.as_deref(), Some("next L"));
+        }
+    }
+
+    #[test]
+    fn the_pages_are_one_seats_boards_in_the_stretch() {
+        let line = |x: usize| {
+            let (row, player, right) = (format!("{:.<10}", "#".repeat(x)), x % 2, x + 1);
+            let cells = format!("[[{x},0],[{right},0],[{x},1],[{right},1]]");
+            format!(r#"{{"player":{player},"board":["{row}"],"piece":"O","cells":{cells}}}"#)
+        };
+        let text = (0..9).map(line).collect::<Vec<_>>().join("\n");
+        let recording =
+            crate::import::lines::read(&text, &Name::lossy("g")).unwrap().remove(0).recording;
+        let pages =
+            Fumen::decode(&recording.fumen(1, 2..u64::MAX).unwrap().unwrap()).unwrap().pages;
+        let decisions: Vec<_> = recording.decisions().filter(|it| it.seat == 1).skip(2).collect();
+        assert_eq!((pages.len(), decisions.len()), (2, 2));
+        for (page, decision) in pages.iter().zip(decisions) {
+            assert_eq!(board(page).columns(), decision.game.board.columns());
+        }
+        assert_eq!(recording.fumen(1, 1_000_000..u64::MAX), Ok(None));
+    }
+
+    #[test]
+    fn other_widths_and_high_stacks_are_refused() {
+        let export = |width, pile: u32| {
+            let board = Board::from_columns(Size::new(width, 30).unwrap(), [(1 << pile) - 1]);
+            one_placement(board, board.drop(Shape::flat(Piece::O), 0).unwrap()).fumen(0, 0..1)
+        };
+        assert_eq!(export(8, 0), Err(FumenError::Width(8)));
+        assert_eq!(export(10, 22), Err(FumenError::Height { placement: 1, rows: 24 }));
+        assert!(export(10, 21).is_ok());
+    }
+}

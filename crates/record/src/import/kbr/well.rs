@@ -1,0 +1,163 @@
+//! One player's field and falling piece, as KBlocks moves them.
+
+use stackbout_engine::{Board, Game, GarbageRow, Piece, Placement, Size};
+
+use super::chance::Chance;
+
+const SIZE: Size = Size::STANDARD;
+
+/// KBlocks reads the piece after this one from beyond its list.
+pub(super) const DEFINED_PIECES: usize = 4095;
+
+/// A piece value is four times the index in this list, plus the rotation.
+pub(super) const TYPES: [Piece; 7] =
+    [Piece::Z, Piece::S, Piece::I, Piece::T, Piece::O, Piece::J, Piece::L];
+const VALUES: u8 = 28;
+
+/// By type, the cells around the pivot, with y downwards. The rotations of a type repeat.
+#[rustfmt::skip]
+const CELLS: [&[[(i8, i8); 4]]; 7] = [
+    &[[(0, -1), (-1, 0), (0, 0), (-1, 1)], [(-1, 0), (0, 0), (0, 1), (1, 1)]],
+    &[[(-1, -1), (-1, 0), (0, 0), (0, 1)], [(0, 0), (1, 0), (-1, 1), (0, 1)]],
+    &[[(0, -1), (0, 0), (0, 1), (0, 2)], [(-1, 0), (0, 0), (1, 0), (2, 0)]],
+    &[[(0, -1), (0, 0), (1, 0), (0, 1)], [(0, -1), (-1, 0), (0, 0), (1, 0)],
+      [(0, -1), (-1, 0), (0, 0), (0, 1)], [(-1, 0), (0, 0), (1, 0), (0, 1)]],
+    &[[(-1, -1), (0, -1), (-1, 0), (0, 0)]],
+    &[[(1, -1), (1, 0), (0, 1), (1, 1)], [(-1, -1), (0, -1), (1, -1), (1, 0)],
+      [(-1, -1), (0, -1), (-1, 0), (-1, 1)], [(-1, 0), (-1, 1), (0, 1), (1, 1)]],
+    &[[(-1, -1), (-1, 0), (-1, 1), (0, 1)], [(1, 0), (-1, 1), (0, 1), (1, 1)],
+      [(0, -1), (1, -1), (1, 0), (1, 1)], [(-1, -1), (0, -1), (1, -1), (-1, 0)]],
+];
+
+pub(super) fn piece_values(seed: u8) -> Vec<u8> {
+    let mut chance = Chance::new(seed);
+    // The first value is drawn but never dealt.
+    (0..=DEFINED_PIECES).map(|_| chance.below(VALUES.into())).skip(1).collect()
+}
+
+/// Where the moves have brought a piece, whichever piece it is.
+#[derive(Clone, Copy)]
+struct Pose {
+    x: i64,
+    y: i64,
+    turns: u8,
+}
+
+impl Pose {
+    const SPAWN: Self = Self { x: 5, y: 0, turns: 0 };
+
+    /// With y from the floor.
+    fn cells(self, value: u8) -> [[i64; 2]; 4] {
+        let rotations = CELLS[usize::from(value / 4)];
+        rotations[usize::from(value + self.turns) % rotations.len()].map(|(dx, dy)| {
+            [self.x + i64::from(dx), SIZE.height() as i64 - 1 - self.y - i64::from(dy)]
+        })
+    }
+}
+
+/// A move or lock that the piece which the seed gives cannot have made.
+pub(super) struct Contradiction(pub(super) &'static str);
+
+#[derive(Clone)]
+pub(super) struct Well {
+    board: Board,
+    values: Vec<u8>,
+    locked: usize,
+    pose: Pose,
+    /// Whether garbage has come since the piece last moved, and so may have risen into it.
+    squeezed: bool,
+    /// The values that the falling piece could have, going by its moves alone; a bit for each.
+    candidates: u32,
+    odds: f64,
+}
+
+impl Well {
+    pub(super) fn new(seed: u8) -> Self {
+        Self {
+            board: Board::empty(SIZE),
+            values: piece_values(seed),
+            locked: 0,
+            pose: Pose::SPAWN,
+            squeezed: false,
+            candidates: (1 << VALUES) - 1,
+            odds: 1.0,
+        }
+    }
+
+    pub(super) fn locked(&self) -> usize {
+        self.locked
+    }
+
+    /// The odds against pieces that have nothing to do with the moves getting this far. Each lock
+    /// multiplies them by 28 over the number of values that fit, so such pieces ever reach odds
+    /// of n in at most one file of n.
+    pub(super) fn odds(&self) -> f64 {
+        self.odds
+    }
+
+    /// The board, the falling piece and the next, as far as they are defined.
+    pub(super) fn seen(&self) -> Game {
+        let coming = self.values.iter().skip(self.locked).take(2);
+        Game::on(self.board, coming.map(|value| TYPES[usize::from(value / 4)]))
+    }
+
+    fn fits(&self, pose: Pose, value: u8) -> bool {
+        pose.cells(value).iter().all(|&[x, y]| {
+            (0..SIZE.width() as i64).contains(&x)
+                && y >= 0
+                && !self.board.is_filled(x as usize, y as usize)
+        })
+    }
+
+    /// Drops the candidates that fail `test`, and returns the piece's own value if it is left.
+    fn narrow(&mut self, test: impl Fn(&Self, u8) -> bool) -> Option<u8> {
+        let left = (0..VALUES).filter(|it| self.candidates >> it & 1 == 1 && test(self, *it));
+        self.candidates = left.map(|value| 1 << value).sum();
+        self.values.get(self.locked).copied().filter(|value| self.candidates >> value & 1 == 1)
+    }
+
+    pub(super) fn shift(&mut self, right: i64, down: i64, turns: u8) -> Result<(), Contradiction> {
+        let Pose { x, y, turns: before } = self.pose;
+        self.pose = Pose { x: x + right, y: y + down, turns: (before + turns) % 4 };
+        self.squeezed = false;
+        let value = self.narrow(|well, value| well.fits(well.pose, value));
+        value.map(drop).ok_or(Contradiction("moves into a wall or the stack"))
+    }
+
+    /// Follows garbage upwards.
+    pub(super) fn lift(&mut self) {
+        self.pose.y = (self.pose.y - 1).max(0);
+    }
+
+    /// Returns the placement, unless garbage had risen into the piece.
+    pub(super) fn lock(&mut self) -> Result<Option<Placement>, Contradiction> {
+        let (pose, below) = (self.pose, Pose { y: self.pose.y + 1, ..self.pose });
+        let value = self
+            .narrow(|well, value| !well.fits(below, value))
+            .ok_or(Contradiction("locks in mid-air"))?;
+        let placement = self
+            .narrow(|well, value| well.squeezed || well.fits(pose, value))
+            .and_then(|_| Placement::from_cells(&pose.cells(value)).ok())
+            .ok_or(Contradiction("locks inside the stack"))?;
+        let clean = self.board.fits(placement);
+        self.odds *= f64::from(VALUES) / f64::from(self.candidates.count_ones());
+
+        // Cells above the field are lost before rows clear.
+        self.board = Board::from_columns(SIZE, self.board.with(placement).columns().to_vec());
+        self.board.clear_rows();
+        self.locked += 1;
+        (self.pose, self.squeezed, self.candidates) = (Pose::SPAWN, false, (1 << VALUES) - 1);
+        Ok(clean.then_some(placement))
+    }
+
+    /// Adds one row of an attack of `rows`, which is also its number of holes and their distance.
+    /// Returns it, unless it is all holes.
+    pub(super) fn raise(&mut self, rows: u8, chance: &mut Chance) -> Option<GarbageRow> {
+        let (first, rows) = (usize::from(chance.below(SIZE.width() as u16)), usize::from(rows));
+        let holes = (0..rows).fold(0, |holes, i| holes | 1 << ((first + i * rows) % SIZE.width()));
+        let columns = self.board.columns().iter().enumerate();
+        let raised = columns.map(|(x, column)| column << 1 | u64::from(holes >> x & 1 == 0));
+        (self.board, self.squeezed) = (Board::from_columns(SIZE, raised), true);
+        GarbageRow::from_holes(SIZE, holes)
+    }
+}
