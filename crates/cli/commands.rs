@@ -12,6 +12,8 @@ mod replay;
 mod rooms;
 mod serve;
 mod solo;
+mod study;
+mod style;
 mod tournament;
 mod train;
 mod verify;
@@ -35,6 +37,8 @@ pub(crate) enum Command {
     Tournament(tournament::Args),
     Train(train::Args),
     Eval(eval::Args),
+    Style(style::Args),
+    Study(study::Args),
     Import(import::Args),
     Export(export::Args),
     Verify(verify::Args),
@@ -68,6 +72,8 @@ impl Command {
             Self::Tournament(args) => args.run(config),
             Self::Train(args) => args.run(config),
             Self::Eval(args) => args.run(config),
+            Self::Style(args) => args.run(config),
+            Self::Study(args) => args.run(config),
             Self::Import(args) => args.run(config),
             Self::Export(args) => args.run(),
             Self::Verify(args) => args.run(),

@@ -66,6 +66,11 @@ const BUILT_IN: &[BuiltIn] = &[
         make: || ours(Clumsy::new(Weights::DELLACHERIE, 3.0)),
     },
     BuiltIn {
+        name: "nes-expert",
+        about: "imitates three expert NES games from NestrisChamps",
+        make: || model(include_bytes!("../../models/nes-expert.sbm")),
+    },
+    BuiltIn {
         name: "fahey-imitator",
         about: "the paper's learner, trained on fahey",
         make: || model(include_bytes!("../../models/fahey-imitator.sbm")),
@@ -75,6 +80,7 @@ const BUILT_IN: &[BuiltIn] = &[
 #[derive(Clone)]
 enum Player {
     Ours(Arc<dyn BotFactory>),
+    Learned(Arc<Model>),
     Outside(Program),
 }
 
@@ -83,7 +89,7 @@ fn ours(factory: impl BotFactory + 'static) -> anyhow::Result<Player> {
 }
 
 fn model(bytes: &[u8]) -> anyhow::Result<Player> {
-    ours(Model::from_bytes(bytes)?.imitator())
+    Ok(Player::Learned(Arc::new(Model::from_bytes(bytes)?)))
 }
 
 /// A `BOT` that has been found.
@@ -94,6 +100,15 @@ pub(crate) struct NamedBot {
     /// Short enough for a match.
     pub(crate) name: Name,
     player: Player,
+}
+
+/// Whether a word that may be a `BOT` or a `PATH` is a path to games.
+pub(crate) fn names_games(typed: &str) -> bool {
+    let (path, mut start) = (Path::new(typed), Vec::new());
+    let is_weights = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    let is_model = File::open(path).and_then(|file| file.take(16).read_to_end(&mut start)).is_ok()
+        && Model::recognises(&start);
+    path.exists() && !is_weights && !is_model
 }
 
 pub(crate) fn built_in_names() -> impl Iterator<Item = &'static str> {
@@ -164,17 +179,33 @@ impl NamedBot {
         Ok(bots)
     }
 
+    pub(crate) fn of_model(name: &str, model: &Model) -> Self {
+        Self {
+            label: name.to_owned(),
+            name: Name::lossy(name),
+            player: Player::Learned(Arc::new(model.clone())),
+        }
+    }
+
     pub(crate) fn factory(&self) -> Arc<dyn BotFactory> {
         match &self.player {
             Player::Ours(factory) => Arc::clone(factory),
+            Player::Learned(model) => Arc::new(model.imitator()),
             Player::Outside(program) => Arc::new(program.clone()),
         }
     }
 
     pub(crate) fn program(&self) -> Option<&Program> {
         match &self.player {
-            Player::Ours(_) => None,
             Player::Outside(program) => Some(program),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn model(&self) -> Option<&Model> {
+        match &self.player {
+            Player::Learned(model) => Some(model),
+            _ => None,
         }
     }
 
@@ -189,15 +220,20 @@ impl NamedBot {
     /// A copy that is ready to play: a program has started, so no turn's clock pays for that.
     pub(crate) fn launch(&self) -> anyhow::Result<Box<dyn Bot>> {
         match &self.player {
-            Player::Ours(factory) => Ok(factory.build()),
             Player::Outside(program) => program.launch().map_err(|cause| self.cannot_play(&cause)),
+            _ => Ok(self.factory().build()),
         }
     }
 
     /// Refuses before any game if one of our bots cannot play by these rules.
     pub(crate) fn require_suited(&self, rules: Rules) -> anyhow::Result<()> {
-        let Player::Ours(factory) = &self.player else { return Ok(()) };
-        factory.build().start(&Seating::solo(rules, 0)).map_err(|cause| self.cannot_play(&cause))
+        if self.program().is_some() {
+            return Ok(());
+        }
+        self.factory()
+            .build()
+            .start(&Seating::solo(rules, 0))
+            .map_err(|cause| self.cannot_play(&cause))
     }
 
     pub(crate) fn cannot_play(&self, cause: &BotError) -> anyhow::Error {

@@ -108,11 +108,11 @@ const GENERAL: &[Setting<General>] = &[
 ];
 
 const TRAINING: &[Setting<Options>] = &[
-    setting!(method, parse::word, "How to learn: paper"),
+    setting!(method, parse::word, "How to learn: rank, boost (closer, and slower) or paper"),
     setting!(
         filter,
         parse::switch,
-        "Whether to rule out placements with a pattern that the teacher never made"
+        "With paper: whether to rule out placements with a pattern that the teacher never made"
     ),
     setting!(
         held_out,

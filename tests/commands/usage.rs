@@ -47,7 +47,7 @@ fn a_seed_gives_the_same_games_on_any_number_of_threads() {
 #[test]
 fn every_built_in_bot_plays_by_every_preset() {
     let home = Home::new();
-    for bot in ["dellacherie", "fahey", "bcts", "dt-10", "dt-20", "fahey-imitator"] {
+    for bot in ["dellacherie", "fahey", "bcts", "dt-10", "dt-20", "fahey-imitator", "nes-expert"] {
         for rules in ["versus --hold", "classic", "research"] {
             let report =
                 home.json(&format!("solo {bot} --rules {rules} --max-pieces 100 --seed 1"));
@@ -93,7 +93,7 @@ fn the_demo_runs_the_whole_loop_and_leaves_nothing_behind() {
     let story = home.ok("demo");
     assert_says(
         &story,
-        &["over TCP", "over UDP", "match 8:", "similarity 0.7", "imitator", "rating"],
+        &["over TCP", "over UDP", "match 8:", "similarity 0.8", "imitator", "rating"],
     );
     assert_eq!(home.files_in(""), Vec::<std::path::PathBuf>::new());
 }

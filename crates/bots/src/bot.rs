@@ -10,6 +10,11 @@ pub trait Bot: Send {
     /// Picks a placement for the current piece.
     fn choose(&mut self, view: &View) -> Result<Placement, BotError>;
 
+    /// The placements that it weighs, best first, if it can say. Only measurements ask.
+    fn rank(&mut self, _view: &View) -> Option<Vec<Placement>> {
+        None
+    }
+
     /// Called after each match, with every seat's game as it ended.
     fn finish(&mut self, _games: &[Game]) {}
 }
@@ -88,4 +93,12 @@ pub fn best_by<T: Copy, S: PartialOrd>(
         }
     }
     best.map(|(candidate, _)| candidate)
+}
+
+/// The candidates from the highest score down, in the order in which [`best_by`] would pick them.
+pub fn ranked<T, S: PartialOrd>(scored: impl IntoIterator<Item = (T, S)>) -> Vec<T> {
+    let mut scored: Vec<_> =
+        scored.into_iter().filter(|(_, score)| score.partial_cmp(score).is_some()).collect();
+    scored.sort_by(|a, b| b.1.partial_cmp(&a.1).unwrap_or(std::cmp::Ordering::Equal));
+    scored.into_iter().map(|(candidate, _)| candidate).collect()
 }

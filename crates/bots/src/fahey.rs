@@ -1,7 +1,7 @@
 use multiversion::multiversion;
 use stackbout_engine::{Board, Placement, View};
 
-use crate::{Bot, BotError, best_by};
+use crate::{Bot, BotError, best_by, ranked};
 
 /// Colin Fahey's two-piece player (2003), the opponent in the imitation paper.
 ///
@@ -20,24 +20,31 @@ impl Bot for Fahey {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
         Ok(best_drop(view).unwrap_or_else(|| view.untouched()))
     }
+
+    fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
+        Some(ranked(view.board().drops(view.piece()).map(|drop| (drop, worth(view, drop)))))
+    }
 }
 
-#[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
 fn best_drop(view: &View) -> Option<Placement> {
-    let (board, next) = (view.board(), view.next().first());
-    // `None` loses now. Next come the drops after which his search finds no room for the next.
-    best_by(board.drops(view.piece()), |first| {
-        let one = land(board, first)?;
-        let (merit_of_one, cleared) = merit(one);
-        let Some(&next) = next else { return Some((None, merit_of_one + ROW_CLEARED * cleared)) };
-        let mut best = None;
-        for second in one.drops(next) {
-            if let Some(two) = land(&one, second) {
-                best = best.max(Some(merit(two).0));
-            }
+    best_by(view.board().drops(view.piece()), |drop| worth(view, drop))
+}
+
+/// `None` loses now. Next come the drops after which his search finds no room for the next piece.
+#[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
+fn worth(view: &View, first: Placement) -> Option<(Option<i32>, i32)> {
+    let one = land(view.board(), first)?;
+    let (merit_of_one, cleared) = merit(one);
+    let Some(&next) = view.next().first() else {
+        return Some((None, merit_of_one + ROW_CLEARED * cleared));
+    };
+    let mut best = None;
+    for second in one.drops(next) {
+        if let Some(two) = land(&one, second) {
+            best = best.max(Some(merit(two).0));
         }
-        Some((best, if best.is_some() { 0 } else { merit_of_one }))
-    })
+    }
+    Some((best, if best.is_some() { 0 } else { merit_of_one }))
 }
 
 #[inline(always)]

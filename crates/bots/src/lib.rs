@@ -24,7 +24,7 @@ mod features;
 mod linear;
 mod random;
 
-pub use bot::{Bot, BotError, BotFactory, Seating, best_by};
+pub use bot::{Bot, BotError, BotFactory, Seating, best_by, ranked};
 pub use fahey::Fahey;
 pub use features::{Feature, Features};
 pub use linear::{Clumsy, Weights, WeightsError};

@@ -4,7 +4,7 @@ use std::str::FromStr;
 use multiversion::multiversion;
 use stackbout_engine::{Placement, Stream, View, suggestion};
 
-use crate::{Bot, BotError, Feature, Features, Seating, best_by};
+use crate::{Bot, BotError, Feature, Features, Seating, best_by, ranked};
 
 /// A one-piece player that makes the straight drop with the highest weighted sum of [`Features`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +28,14 @@ impl Weights {
     }
 }
 
+impl std::ops::Index<Feature> for Weights {
+    type Output = f64;
+
+    fn index(&self, feature: Feature) -> &f64 {
+        &self.0[feature as usize]
+    }
+}
+
 /// Counting bits is most of the work, and the baseline x86-64 has no instruction for it.
 #[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
 fn best_drop(weights: &Weights, view: &View) -> Option<Placement> {
@@ -42,6 +50,13 @@ fn best_drop(weights: &Weights, view: &View) -> Option<Placement> {
 impl Bot for Weights {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
         Ok(best_drop(self, view).unwrap_or_else(|| view.untouched()))
+    }
+
+    fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
+        let score = |drop| {
+            Features::of(view.board(), drop, view.rules().overflow).map(|it| self.score(&it))
+        };
+        Some(ranked(view.board().drops(view.piece()).map(|drop| (drop, score(drop)))))
     }
 }
 

@@ -46,7 +46,7 @@ impl Args {
             folder.display()
         );
         let find = |name: &str| NamedBot::find(name, Stderr::Show);
-        let (teacher, rival) = (find("dellacherie")?, find("fahey")?);
+        let (teacher, rival) = (find("fahey")?, find("dellacherie")?);
         let host = |seed, record| {
             Background::start(
                 Background::PRIVATE,
@@ -56,14 +56,14 @@ impl Args {
 
         let server = host(self.seed, Some(recordings.clone()))?;
         print(format_args!(
-            "1. A server listens on {}. dellacherie joins over TCP and fahey over UDP.",
+            "1. A server listens on {}. fahey joins over TCP and dellacherie over UDP.",
             server.address
         ))?;
         duel(&server, [&teacher, &rival], LESSONS)?;
         server.stop()?;
 
         print(
-            "\n2. Seven SVMs, one for each piece, learn from dellacherie's side of the recordings.",
+            "\n2. Seven ranking SVMs, one for each piece, learn from fahey's side of the recordings.",
         )?;
         let lessons = Teachers { players: vec![teacher.name.clone()] }.lessons(&[recordings])?;
         let trained = train::learn(&lessons, &Options::default())?;
@@ -95,10 +95,8 @@ impl Args {
             &conditions,
         )?)))?;
 
-        let kept = self
-            .out
-            .as_ref()
-            .map_or("fahey-imitator".to_owned(), |_| model_file.display().to_string());
+        let kept =
+            self.out.as_ref().map_or("nes-expert".to_owned(), |_| model_file.display().to_string());
         Ok(print(format_args!("\nNow face an imitator yourself: stackbout play --vs {kept}"))?)
     }
 }

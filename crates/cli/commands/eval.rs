@@ -1,13 +1,16 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use serde_json::json;
+use serde::Serialize;
+use stackbout_bots::Weights;
 use stackbout_client::Stderr;
-use stackbout_learner::similarity;
+use stackbout_engine::Piece;
+use stackbout_learner::{Agreement, similarity_by_piece};
 
 use crate::config::{Config, Jobs};
 use crate::games::Teachers;
-use crate::output::{count, print, print_json};
+use crate::output::{count, note, print, print_json, table};
 use crate::progress::Progress;
 use crate::roster::NamedBot;
 
@@ -33,20 +36,92 @@ impl Args {
         let bot = NamedBot::find(&self.bot, Stderr::Show)?;
         config.start_jobs(&self.jobs)?;
         let lessons = self.teachers.lessons(&self.paths)?;
-        let progress = Progress::new("evaluating", 1);
-        let agreement = similarity(&*bot.factory(), &lessons, &|step| progress.follow(step));
-        drop(progress);
-        let agreement = agreement.map_err(|cause| bot.cannot_play(&cause))?;
-        let similarity =
-            agreement.similarity().context("the games hold no placements to compare with")?;
-        if self.json {
-            let result = json!({"bot": bot.label, "decisions": agreement.decisions, "similarity": similarity});
-            return Ok(print_json(&result)?);
+        let seen =
+            lessons.iter().filter(|lesson| bot.model().is_some_and(|model| model.has_seen(lesson)));
+        let seen: usize = seen.map(|lesson| lesson.decisions.len()).sum();
+        if seen > 0 {
+            note(format_args!(
+                "warning: {} learned from {seen} of these decisions, which flatters it; use other games",
+                bot.label
+            ));
         }
-        let decisions = count(agreement.decisions, "decision");
-        Ok(print(format_args!(
-            "{}: similarity {similarity:.3} ({} of {decisions})",
-            bot.label, agreement.agreed
+        let progress = Progress::new("evaluating", 1);
+        let by_piece =
+            similarity_by_piece(&*bot.factory(), &lessons, &|step| progress.follow(step));
+        let baseline = similarity_by_piece(&Weights::DELLACHERIE, &lessons, &|_| ())?;
+        drop(progress);
+        let by_piece = by_piece.map_err(|cause| bot.cannot_play(&cause))?;
+        let all = Figures::of(by_piece.into_iter().sum(), baseline.into_iter().sum())
+            .context("the games hold no placements to compare with")?;
+        let pieces = Piece::ALL.into_iter().filter_map(|it| {
+            Some((it.to_string(), Figures::of(by_piece[it.index()], baseline[it.index()])?))
+        });
+        if self.json {
+            return Ok(print_json(&Report {
+                bot: &bot.label,
+                all,
+                trained_on: seen,
+                by_piece: pieces.collect(),
+            })?);
+        }
+        let rows =
+            pieces.chain([("all".to_owned(), all)]).map(|(piece, figures)| figures.row(piece));
+        print(format_args!(
+            "{}: similarity {:.3} on {}\n",
+            bot.label,
+            all.similarity,
+            count(all.decisions, "decision")
+        ))?;
+        Ok(print(table(
+            &["piece", "decisions", "similarity", "95% interval", "top 3", "dellacherie"],
+            1,
+            rows,
         ))?)
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    bot: &'a str,
+    #[serde(flatten)]
+    all: Figures,
+    /// The decisions that were in the bot's training set.
+    trained_on: usize,
+    by_piece: BTreeMap<String, Figures>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Figures {
+    decisions: usize,
+    similarity: f64,
+    interval: [f64; 2],
+    top_3: Option<f64>,
+    /// The similarity of `dellacherie`, which has learned from nobody.
+    baseline: f64,
+}
+
+impl Figures {
+    fn of(own: Agreement, baseline: Agreement) -> Option<Self> {
+        let (similarity, interval) = own.similarity().zip(own.interval())?;
+        Some(Self {
+            decisions: own.decisions,
+            similarity,
+            interval,
+            top_3: own.top_three(),
+            baseline: baseline.similarity()?,
+        })
+    }
+
+    fn row(self, piece: String) -> Vec<String> {
+        let Self { decisions, similarity, interval: [low, high], top_3, baseline } = self;
+        let top_3 = top_3.map_or("-".to_owned(), |share| format!("{share:.3}"));
+        vec![
+            piece,
+            decisions.to_string(),
+            format!("{similarity:.3}"),
+            format!("{low:.3} to {high:.3}"),
+            top_3,
+            format!("{baseline:.3}"),
+        ]
     }
 }

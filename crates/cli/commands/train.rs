@@ -1,8 +1,10 @@
+mod growing;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
 use serde_json::json;
-use stackbout_learner::{Lesson, Options, Trained, train};
+use stackbout_learner::{Lesson, Model, Options, Trained, train};
 use stackbout_record::{Overwrite, prepare_folder, save};
 
 use crate::config::{Config, Jobs};
@@ -13,9 +15,11 @@ use crate::sections::Flags;
 
 /// Learn a bot that plays like the player of some games
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  stackbout train recordings --player fahey --out imitator.sbm")]
+#[command(
+    after_help = "Examples:\n  stackbout train recordings --player fahey --out imitator.sbm\n  stackbout train new-games --from imitator.sbm --out imitator.sbm"
+)]
 pub(crate) struct Args {
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH", required_unless_present_all = ["from", "teacher"])]
     paths: Vec<PathBuf>,
     /// The model file to write [default: a new one under `models` in your data folder]
     #[arg(long, value_name = "MODEL")]
@@ -25,6 +29,8 @@ pub(crate) struct Args {
     force: bool,
     #[command(flatten)]
     teachers: Teachers,
+    #[command(flatten)]
+    growing: growing::Growing,
     #[command(flatten)]
     jobs: Jobs,
     /// Print the result as JSON
@@ -36,17 +42,25 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
-        let options = config.get(&self.options)?;
+        let (mut options, old) = (config.get(&self.options)?, self.growing.old_model()?);
+        let states_method = config
+            .settings(&self.options)
+            .0
+            .iter()
+            .any(|(key, _)| key.eq_ignore_ascii_case("method"));
+        options.method =
+            old.as_ref().filter(|_| !states_method).map_or(options.method, Model::method);
         let out = match self.out {
             Some(out) => out,
             None => unused_path(&config.folder(None, "models")?),
         };
+        let force = self.force || self.growing.starts_from(&out);
         if out.is_dir() {
             bail!(
                 "{} is a folder; give --out the name of a file, such as imitator.sbm",
                 out.display()
             );
-        } else if out.exists() && !self.force {
+        } else if out.exists() && !force {
             bail!("{} exists; add --force to replace it, or choose another name", out.display());
         }
         let unwritable = |error| {
@@ -56,20 +70,25 @@ impl Args {
         let lessons = self.teachers.lessons(&self.paths)?;
         prepare_folder(out.parent().unwrap_or(&out)).map_err(unwritable)?;
 
-        let trained = learn(&lessons, &options)?;
-        let overwrite = if self.force { Overwrite::Allow } else { Overwrite::Refuse };
-        save(&out, &trained.model.to_bytes(), overwrite).map_err(unwritable)?;
+        let grown = self.growing.grow(old, lessons, &options)?;
+        save(
+            &out,
+            &grown.model.to_bytes(),
+            if force { Overwrite::Allow } else { Overwrite::Refuse },
+        )
+        .map_err(unwritable)?;
         if self.json {
             return Ok(print_json(&json!({
                 "model": out.to_string_lossy(),
-                "method": options.method.word(),
-                "players": trained.model.players().iter().map(ToString::to_string).collect::<Vec<_>>(),
-                "decisions": trained.decisions,
-                "held_out": trained.held_out,
-                "similarity": trained.similarity,
+                "method": grown.model.method().word(),
+                "players": grown.model.players().iter().map(ToString::to_string).collect::<Vec<_>>(),
+                "decisions": grown.model.decisions(),
+                "held_out": grown.held_out,
+                "similarity": grown.similarity,
+                "steps": grown.steps,
             }))?);
         }
-        Ok(print(format_args!("{}\nsaved {}", describe(&trained), out.display()))?)
+        Ok(print(format_args!("{}\nsaved {}", grown.story.join("\n"), out.display()))?)
     }
 }
 

@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
-use stackbout_bots::{Bot, BotError, Seating};
+use stackbout_bots::{Bot, BotError, Seating, best_by, ranked};
 use stackbout_engine::{Piece, PieceSet, Placement, View};
 
 use crate::Method;
 use crate::paper::Paper;
+use crate::rank::Ranker;
 
 /// The bot that a [`Model`](crate::Model) describes. Its clones share what was learned.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,25 +18,30 @@ pub struct Imitator {
 #[derive(Debug, PartialEq)]
 pub(crate) enum Skill {
     Paper(Paper),
+    Ranker(Box<Ranker>),
 }
 
 impl Skill {
     pub(crate) fn method(&self) -> Method {
         match self {
             Self::Paper(_) => Method::Paper,
+            Self::Ranker(ranker) if ranker.forest.is_some() => Method::Boost,
+            Self::Ranker(_) => Method::Rank,
         }
     }
 
     pub(crate) fn knows(&self, piece: Piece) -> bool {
         match self {
             Self::Paper(paper) => paper.knows(piece),
+            // The pieces share most of their weights.
+            Self::Ranker(_) => true,
         }
     }
 
-    /// `None` for a piece that it does not know.
-    fn choose(&self, view: &View) -> Option<Placement> {
+    fn scores(&self, view: &View) -> Vec<(Placement, f32)> {
         match self {
-            Self::Paper(paper) => paper.choose(view),
+            Self::Paper(paper) => paper.scores(view),
+            Self::Ranker(ranker) => ranker.scores(view),
         }
     }
 }
@@ -52,7 +58,7 @@ impl Imitator {
 }
 
 impl Bot for Imitator {
-    /// No input depends on the board's height, so any height will do.
+    /// Any height will do.
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
         let (learned, asked) = (self.width, seating.rules.size.width());
         if learned != asked {
@@ -68,7 +74,15 @@ impl Bot for Imitator {
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        self.skill.choose(view).ok_or_else(|| self.never_saw(view.piece()))
+        if !self.skill.knows(view.piece()) {
+            return Err(self.never_saw(view.piece()));
+        }
+        let best = best_by(self.skill.scores(view), |(_, score)| score);
+        Ok(best.map_or_else(|| view.untouched(), |(placement, _)| placement))
+    }
+
+    fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
+        Some(ranked(self.skill.scores(view)))
     }
 }
 

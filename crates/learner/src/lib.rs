@@ -2,12 +2,14 @@
 //!
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
+mod growth;
 mod imitator;
 mod lesson;
 mod model;
 mod options;
 mod paper;
 mod progress;
+mod rank;
 mod similarity;
 mod split;
 mod style;
@@ -15,12 +17,13 @@ mod style;
 mod testing;
 mod train;
 
+pub use growth::{Comparison, Rivalry, rivalries};
 pub use imitator::Imitator;
 pub use lesson::{Fingerprint, Lesson};
 pub use model::{Model, ModelError, Source};
 pub use options::{Method, Options, Share, ShareError};
 pub use progress::{Progress, Stage};
-pub use similarity::{Agreement, similarity};
+pub use similarity::{Agreement, similarity, similarity_by_piece, wilson};
 pub use split::Split;
 pub use style::Style;
 pub use train::{TrainError, Trained, train};

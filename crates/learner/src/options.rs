@@ -9,6 +9,10 @@ word_enum! {
     pub enum Method {
         /// The patterns, features and SVMs of Zhang, Cai and Nebel (2010).
         Paper = "paper",
+        /// Ranking SVMs on wider features, with a look at the next piece.
+        Rank = "rank",
+        /// The same, corrected by boosted trees.
+        Boost = "boost",
     }
 }
 
@@ -16,7 +20,7 @@ word_enum! {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
     pub method: Method,
-    /// Whether to rule out placements with a pattern that the teacher never made.
+    /// For the paper's method: whether to rule out placements with a pattern that the teacher never made.
     pub filter: bool,
     /// How much of the play is kept back to measure the similarity on.
     pub held_out: Share,
@@ -26,7 +30,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { method: Method::Paper, filter: false, held_out: Share::FIFTH, seed: 0 }
+        Self { method: Method::Rank, filter: false, held_out: Share::FIFTH, seed: 0 }
     }
 }
 

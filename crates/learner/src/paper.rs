@@ -9,14 +9,13 @@ mod patterns;
 mod surface;
 mod svm;
 
-use stackbout_bots::best_by;
-use stackbout_engine::{Piece, Placement, View};
+use stackbout_engine::{Board, Piece, Placement, Rules, View};
 
 use self::candidate::{Candidate, Position};
 pub(crate) use self::course::{Course, learn};
 pub(crate) use self::inputs::Inputs;
-use self::patterns::Telling;
 pub(crate) use self::patterns::{Pattern, PatternSet};
+use self::patterns::{SmallField, Telling};
 pub(crate) use self::svm::Svm;
 
 /// What the paper's method has learned.
@@ -37,24 +36,42 @@ pub(crate) struct Judge {
     pub(crate) svm: Svm,
 }
 
+/// The 19 features of a placement as they are, before they are mapped to three levels.
+pub(crate) fn raw_features(
+    rules: &Rules,
+    board: &Board,
+    next: Option<Piece>,
+    placement: Placement,
+) -> [usize; features::FEATURES] {
+    features::Features::of(&Position { rules, board, next }, placement).0
+}
+
+/// The pattern in each window of a placement's small field: five to nine.
+pub(crate) fn windows(
+    board: &Board,
+    placement: Placement,
+) -> impl Iterator<Item = Pattern> + use<> {
+    SmallField::around(placement, board).patterns()
+}
+
 impl Paper {
     pub(crate) fn knows(&self, piece: Piece) -> bool {
         self.judges[piece.index()].is_some()
     }
 
-    /// `None` for a piece that it does not know.
-    pub(crate) fn choose(&self, view: &View) -> Option<Placement> {
-        let judge = self.judges[view.piece().index()].as_ref()?;
+    /// The placements that it would consider, each with its score; none for a piece that it does
+    /// not know.
+    pub(crate) fn scores(&self, view: &View) -> Vec<(Placement, f32)> {
+        let Some(judge) = &self.judges[view.piece().index()] else { return Vec::new() };
         let next = view.next().first().copied().filter(|_| self.reads_preview);
         let position = Position { rules: view.rules(), board: view.board(), next };
-        let best = |candidates: Vec<Candidate>| {
-            let score = |it: &Candidate| judge.svm.score(it.inputs(&position, &judge.patterns));
-            best_by(&candidates, score).map(|candidate| candidate.placement)
-        };
         let filter = judge.filter.as_ref();
-        let choice = best(position.candidates(view.board().drops(view.piece()), filter))
+        let mut candidates = position.candidates(view.board().drops(view.piece()), filter);
+        if candidates.is_empty() {
             // The paper knows only straight drops, but a tuck is better than losing.
-            .or_else(|| best(position.candidates(view.placements(), filter)));
-        Some(choice.unwrap_or_else(|| view.untouched()))
+            candidates = position.candidates(view.placements(), filter);
+        }
+        let score = |it: &Candidate| judge.svm.score(it.inputs(&position, &judge.patterns));
+        candidates.iter().map(|it| (it.placement, score(it))).collect()
     }
 }

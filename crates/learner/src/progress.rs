@@ -7,7 +7,10 @@ word_enum! {
     #[non_exhaustive]
     pub enum Stage {
         Counting = "counting patterns",
+        Measuring = "measuring placements",
+        Choosing = "choosing settings",
         Fitting = "fitting",
+        Calibrating = "matching the attack",
         Comparing = "comparing",
     }
 }

@@ -1,9 +1,8 @@
 use std::iter::Sum;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use stackbout_bots::{Bot, BotError, BotFactory, Seating};
-use stackbout_engine::{View, bot_seed};
+use stackbout_engine::{Piece, Placement, View, bot_seed};
 
 use crate::lesson::Example;
 use crate::progress::Meter;
@@ -15,6 +14,9 @@ use crate::{Lesson, Progress, Stage};
 pub struct Agreement {
     pub decisions: usize,
     pub agreed: usize,
+    /// The decisions in which the bot ranked its placements, and how often the recorded one was
+    /// among its first three.
+    pub(crate) top_three: (usize, usize),
 }
 
 impl Agreement {
@@ -22,6 +24,26 @@ impl Agreement {
     pub fn similarity(self) -> Option<f64> {
         (self.decisions > 0).then(|| self.agreed as f64 / self.decisions as f64)
     }
+
+    /// The share in which the recorded placement was among the bot's best three, if it ranks them.
+    pub fn top_three(self) -> Option<f64> {
+        let (ranked, hits) = self.top_three;
+        (ranked > 0).then(|| hits as f64 / self.decisions as f64)
+    }
+
+    pub fn interval(self) -> Option<[f64; 2]> {
+        wilson(self.agreed as f64, self.decisions as f64)
+    }
+}
+
+/// Wilson's 95% interval for a share, unless there were no trials.
+pub fn wilson(hits: f64, trials: f64) -> Option<[f64; 2]> {
+    const Z: f64 = 1.959_964;
+    let spread = Z * (hits * (trials - hits) / trials + Z * Z / 4.0).sqrt();
+    (trials > 0.0).then(|| {
+        [-spread, spread]
+            .map(|side| ((hits + Z * Z / 2.0 + side) / (trials + Z * Z)).clamp(0.0, 1.0))
+    })
 }
 
 impl Sum for Agreement {
@@ -29,6 +51,7 @@ impl Sum for Agreement {
         parts.fold(Self::default(), |all, part| Self {
             decisions: all.decisions + part.decisions,
             agreed: all.agreed + part.agreed,
+            top_three: (all.top_three.0 + part.top_three.0, all.top_three.1 + part.top_three.1),
         })
     }
 }
@@ -48,44 +71,75 @@ pub fn similarity(
     lessons: &[Lesson],
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Agreement, BotError> {
-    let decisions = lessons.iter().map(|lesson| lesson.decisions.len()).sum();
-    let (meter, agreed) = (Meter::new(decisions as u64, progress), AtomicUsize::new(0));
+    Ok(similarity_by_piece(bot, lessons, progress)?.into_iter().sum())
+}
+
+/// [`similarity`] for each piece that was placed, by [`Piece::index`].
+pub fn similarity_by_piece(
+    bot: &dyn BotFactory,
+    lessons: &[Lesson],
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<[Agreement; 7], BotError> {
+    let meter =
+        Meter::new(lessons.iter().map(|lesson| lesson.decisions.len() as u64).sum(), progress);
     let sit = |lesson: &Lesson| {
-        let mut bot = bot.build();
+        let (mut bot, mut by_piece) = (bot.build(), [Agreement::default(); 7]);
         bot.start(&Seating::solo(lesson.rules, bot_seed(lesson.deal.0, 0)))?;
         for batch in lesson.decisions.chunks(BATCH) {
             for decision in batch {
-                let agrees = agrees(bot.as_mut(), Example { rules: &lesson.rules, decision })?;
-                agreed.fetch_add(agrees.into(), Ordering::Relaxed);
+                let so_far = &mut by_piece[decision.placement.piece().index()];
+                *so_far =
+                    [*so_far, compare(bot.as_mut(), Example { rules: &lesson.rules, decision })?]
+                        .into_iter()
+                        .sum();
             }
             meter.advance(Stage::Comparing, batch.len() as u64);
         }
-        Ok(())
+        Ok(by_piece)
     };
-    match lessons.par_iter().find_map_first(|lesson| sit(lesson).err()) {
-        Some(error) => Err(error),
-        None => Ok(Agreement { decisions, agreed: agreed.into_inner() }),
-    }
+    let sat: Vec<_> = lessons.par_iter().map(sit).collect();
+    let sat = sat.into_iter().collect::<Result<Vec<_>, BotError>>()?;
+    Ok(Piece::ALL.map(|piece| sat.iter().map(|by_piece| by_piece[piece.index()]).sum()))
 }
 
-pub(crate) fn agrees(bot: &mut dyn Bot, example: Example) -> Result<bool, BotError> {
-    let Some(view) = View::solo(example.rules, &example.decision.game) else { return Ok(false) };
-    Ok(bot.choose(&view)?.cells() == example.decision.placement.cells())
+/// The agreement in one decision.
+pub(crate) fn compare(bot: &mut dyn Bot, example: Example) -> Result<Agreement, BotError> {
+    let miss = Agreement { decisions: 1, ..Agreement::default() };
+    let Some(view) = View::solo(example.rules, &example.decision.game) else { return Ok(miss) };
+    let is_recorded =
+        |placement: &Placement| placement.cells() == example.decision.placement.cells();
+    Ok(match bot.rank(&view).filter(|ranked| !ranked.is_empty()) {
+        Some(ranked) => {
+            let hits = |best: usize| usize::from(ranked.iter().take(best).any(is_recorded));
+            Agreement { agreed: hits(1), top_three: (1, hits(3)), ..miss }
+        }
+        None => Agreement { agreed: is_recorded(&bot.choose(&view)?).into(), ..miss },
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use stackbout_bots::{Random, Weights};
-    use stackbout_engine::{Game, Piece};
+    use stackbout_engine::Game;
 
     use super::*;
     use crate::testing::{drawn, lessons, trained};
 
     #[test]
+    fn wilsons_interval_has_its_textbook_values() {
+        let rounded =
+            |hits, trials| wilson(hits, trials).map(|ends| ends.map(|end| (end * 1e4).round()));
+        assert_eq!(
+            [rounded(50.0, 100.0), rounded(0.0, 10.0), rounded(0.0, 0.0)],
+            [Some([4038.0, 5962.0]), Some([0.0, 2775.0]), None]
+        );
+    }
+
+    #[test]
     fn a_teacher_agrees_with_itself_and_chance_does_not() {
         let games = [lessons("max_pieces=200", 1, 1), lessons("max_pieces=100", 1, 2)].concat();
         let own = similarity(&Weights::DELLACHERIE, &games, &|_| ());
-        assert_eq!(own, Ok(Agreement { decisions: 300, agreed: 300 }));
+        assert_eq!(own, Ok(Agreement { decisions: 300, agreed: 300, top_three: (300, 300) }));
         assert!(similarity(&Random::default(), &games, &|_| ()).unwrap().agreed < 40);
         assert_eq!(similarity(&Random::default(), &[], &|_| ()).unwrap().similarity(), None);
     }
@@ -97,7 +151,7 @@ mod tests {
         games[0].decisions[4].game = Game::on(board, [Piece::I]);
         games[0].decisions[4].placement = tuck;
         let agreement = similarity(&Weights::DELLACHERIE, &games, &|_| ());
-        assert_eq!(agreement, Ok(Agreement { decisions: 10, agreed: 9 }));
+        assert_eq!(agreement, Ok(Agreement { decisions: 10, agreed: 9, top_three: (10, 9) }));
     }
 
     #[test]

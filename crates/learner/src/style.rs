@@ -7,6 +7,7 @@ use stackbout_bots::{BotError, BotFactory, Seating};
 use stackbout_engine::{Board, Match, Placement, Rules, SeatCount, bot_seed, match_seed};
 
 use crate::Lesson;
+use crate::lesson::Example;
 
 /// Counts over some games.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,15 +21,11 @@ pub struct Style {
 
 impl Style {
     pub fn of_lessons(lessons: &[Lesson]) -> Self {
-        let game = |lesson: &Lesson| {
-            let mut style = Self { games: 1, ..Self::default() };
-            lesson
-                .decisions
-                .iter()
-                .for_each(|it| style.add(&lesson.rules, it.game.board, it.placement));
-            style
-        };
-        lessons.iter().filter(|lesson| !lesson.decisions.is_empty()).map(game).sum()
+        lessons
+            .iter()
+            .filter(|it| !it.decisions.is_empty())
+            .map(|it| Self::of_examples(it.examples()))
+            .sum()
     }
 
     /// Lets a bot play single games, on rayon's current pool. `rules` should have a limit.
@@ -53,6 +50,13 @@ impl Style {
         (0..games).into_par_iter().map(game).sum()
     }
 
+    /// The style of some decisions, as one game.
+    pub(crate) fn of_examples<'a>(examples: impl Iterator<Item = Example<'a>>) -> Self {
+        let mut style = Self { games: 1, ..Self::default() };
+        examples.for_each(|it| style.add(it.rules, it.decision.game.board, it.decision.placement));
+        style
+    }
+
     fn add(&mut self, rules: &Rules, mut board: Board, placement: Placement) {
         self.clears[(board.lock(placement, rules.overflow).count_ones() as usize).min(4)] += 1;
         self.heights += (placement.y() + placement.top()) as u64;
@@ -66,7 +70,7 @@ impl Style {
         self.clears.iter().sum()
     }
 
-    fn lines(&self) -> u64 {
+    pub fn lines(&self) -> u64 {
         (0..).zip(self.clears).map(|(rows, count)| rows * count).sum()
     }
 

@@ -32,7 +32,16 @@ pub(crate) fn rules(changes: &str) -> Rules {
 
 /// A recorded match in which Dellacherie's player has every seat.
 pub(crate) fn lessons(changes: &str, seats: usize, seed: u64) -> Vec<Lesson> {
-    let (rules, mut teacher) = (rules(changes), Weights::DELLACHERIE);
+    lessons_of(Weights::DELLACHERIE, changes, seats, seed)
+}
+
+pub(crate) fn lessons_of(
+    mut teacher: impl Bot,
+    changes: &str,
+    seats: usize,
+    seed: u64,
+) -> Vec<Lesson> {
+    let rules = rules(changes);
     let player = |seat| Player { name: Name::lossy(&format!("p{seat}")), person: false };
     let players = (0..seats).map(player).collect();
     let header = Header { rules, players, started: None, origin: Origin::Played };
@@ -46,8 +55,12 @@ pub(crate) fn lessons(changes: &str, seats: usize, seed: u64) -> Vec<Lesson> {
     Lesson::from_recording(&Name::lossy(&format!("g{seed}")), &recording)
 }
 
-/// What is learned from all of one solo game.
+pub(crate) fn paper() -> Options {
+    Options { method: crate::Method::Paper, ..Options::default() }
+}
+
+/// What the paper's method learns from all of one solo game.
 pub(crate) fn trained(changes: &str, filter: bool) -> Trained {
-    let options = Options { filter, held_out: Share::NONE, ..Options::default() };
+    let options = Options { filter, held_out: Share::NONE, ..paper() };
     train(&lessons(changes, 1, 1), &options, &|_| ()).unwrap()
 }

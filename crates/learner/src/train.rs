@@ -7,7 +7,8 @@ use crate::imitator::Skill;
 use crate::lesson::Example;
 use crate::paper::{self, Course};
 use crate::progress::Meter;
-use crate::similarity::{BATCH, agrees};
+use crate::rank;
+use crate::similarity::{BATCH, compare};
 use crate::split::Parts;
 use crate::{Agreement, Imitator, Lesson, Method, Model, Options, Progress, Source, Split, Stage};
 
@@ -43,6 +44,8 @@ pub enum TrainError {
          losing placements do not count); add more or longer games"
     )]
     TooFewExamples { piece: Piece, found: usize, needed: usize },
+    #[error("{0}")]
+    Bot(#[from] stackbout_bots::BotError),
     #[error("the SVM for the piece {piece} could not be fitted ({cause}); try another seed")]
     Fit { piece: Piece, cause: String },
 }
@@ -60,26 +63,56 @@ pub fn train(
     options: &Options,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Trained, TrainError> {
-    let Method::Paper = options.method;
+    fit(lessons, &[], options, progress)
+}
+
+/// [`train`], with `recalled` as further examples that are never held out and are no sources.
+pub(crate) fn fit(
+    lessons: &[Lesson],
+    recalled: &[Lesson],
+    options: &Options,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Trained, TrainError> {
     let played: Vec<_> = lessons.iter().filter(|lesson| !lesson.decisions.is_empty()).collect();
-    let width = common_width(&played)?;
-    let Parts { split, training, held_out } = Parts::of(lessons, options.held_out, options.seed);
+    let width = common_width(
+        &played
+            .iter()
+            .copied()
+            .chain(recalled.iter().filter(|_| !played.is_empty()))
+            .collect::<Vec<_>>(),
+    )?;
+    let Parts { split, mut training, held_out } =
+        Parts::of(lessons, options.held_out, options.seed);
+    let trained_on = training.len();
+    training.extend(recalled.iter().flat_map(Lesson::examples));
 
-    let whole = Course::new(training.iter().chain(&held_out).copied());
-    let is_dealt = |piece: &Piece| played.iter().any(|it| it.rules.pieces.contains(*piece));
-    whole.require(Piece::ALL.into_iter().filter(is_dealt))?;
-    let trial = Course::new(training.iter().copied().filter(|_| !held_out.is_empty()));
-
-    let meter =
-        Meter::new(whole.work() + trial.work() + COMPARING * held_out.len() as u64, progress);
-    let [whole, trial] = paper::learn([&whole, &trial], options, &meter)?
-        .map(|paper| Imitator { width, skill: Arc::new(Skill::Paper(paper)) });
+    let comparing = COMPARING * held_out.len() as u64;
+    let (skills, meter) = if options.method == Method::Paper {
+        let whole = Course::new(training.iter().chain(&held_out).copied());
+        let is_dealt = |piece: &Piece| played.iter().any(|it| it.rules.pieces.contains(*piece));
+        whole.require(Piece::ALL.into_iter().filter(is_dealt))?;
+        let trial = Course::new(training.iter().copied().filter(|_| !held_out.is_empty()));
+        let meter = Meter::new(whole.work() + trial.work() + comparing, progress);
+        (paper::learn([&whole, &trial], options, &meter)?.map(Skill::Paper), meter)
+    } else {
+        let meter =
+            Meter::new(rank::work(training.len() + held_out.len(), options) + comparing, progress);
+        (
+            rank::learn(&training, &held_out, options, &meter)
+                .map(|ranker| Skill::Ranker(ranker.into())),
+            meter,
+        )
+    };
+    let [whole, trial] = skills.map(|skill| Imitator { width, skill: Arc::new(skill) });
     Ok(Trained {
         model: Model { sources: played.into_iter().map(Source::of).collect(), imitator: whole },
-        decisions: training.len() + held_out.len(),
-        trained_on: training.len(),
+        decisions: trained_on + held_out.len(),
+        trained_on,
         held_out: held_out.len(),
-        similarity: compare(&trial, &held_out, &meter).similarity(),
+        similarity: agreement(&trial, &held_out, &|done| {
+            meter.advance(Stage::Comparing, COMPARING * done)
+        })
+        .similarity(),
         split,
     })
 }
@@ -94,13 +127,20 @@ fn common_width(lessons: &[&Lesson]) -> Result<usize, TrainError> {
 }
 
 /// An imitator remembers nothing between turns, so even one game can be shared among threads.
-fn compare(imitator: &Imitator, examples: &[Example], meter: &Meter) -> Agreement {
+pub(crate) fn agreement(
+    imitator: &Imitator,
+    examples: &[Example],
+    compared: &(dyn Fn(u64) + Sync),
+) -> Agreement {
     let compare_batch = |batch: &[Example]| {
-        let mut imitator = imitator.clone();
+        let (mut imitator, miss) =
+            (imitator.clone(), Agreement { decisions: 1, ..Agreement::default() });
+        compared(batch.len() as u64);
         // A piece that only the held-out games have is a miss, not a failure.
-        let agreed = batch.iter().filter(|it| agrees(&mut imitator, **it) == Ok(true)).count();
-        meter.advance(Stage::Comparing, COMPARING * batch.len() as u64);
-        Agreement { decisions: batch.len(), agreed }
+        batch
+            .iter()
+            .map(|example| compare(&mut imitator, *example).unwrap_or(miss))
+            .sum::<Agreement>()
     };
     examples.par_chunks(BATCH).map(compare_batch).sum()
 }

@@ -9,12 +9,14 @@ use stackbout_record::container::{ContainerError, Format, Frame, push_frame};
 
 use crate::imitator::Skill;
 use crate::paper::{Inputs, Judge, Paper, Pattern, PatternSet, Svm};
+use crate::rank::RankerFrame;
 use crate::{Fingerprint, Imitator, Model, Source};
 
 const MODEL: Format = Format { noun: "model", magic: *b"\x89SBM\r\n\x1a\n", version: 1 };
 
 const HEADER: u16 = 1;
 const PAPER: u16 = 2;
+const RANKER: u16 = 3;
 
 /// Why bytes are not a model.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -74,6 +76,7 @@ impl Model {
         push_frame(&mut file, HEADER, &HeaderFrame::of(self));
         match &*self.imitator.skill {
             Skill::Paper(paper) => push_frame(&mut file, PAPER, &PaperFrame::of(paper)),
+            Skill::Ranker(ranker) => push_frame(&mut file, RANKER, &RankerFrame::of(ranker)),
         }
         file
     }
@@ -88,7 +91,15 @@ impl Model {
                 (PAPER, Some(_), None) => {
                     skill = Some(Skill::Paper(frame.decode::<PaperFrame>()?.restore()?));
                 }
-                (HEADER | PAPER, ..) => return Err(impossible("its parts are out of order")),
+                (RANKER, Some(_), None) => {
+                    let ranker = frame.decode::<RankerFrame>()?.restore();
+                    skill = Some(Skill::Ranker(
+                        ranker.ok_or(impossible("its weights do not fit together"))?.into(),
+                    ));
+                }
+                (HEADER | PAPER | RANKER, ..) => {
+                    return Err(impossible("its parts are out of order"));
+                }
                 _ => frame.skip()?,
             }
         }

@@ -5,11 +5,11 @@ use stackbout_engine::{Board, Placement};
 use super::candidate::Position;
 use super::surface::Surface;
 
-pub(super) const FEATURES: usize = 19;
+pub(crate) const FEATURES: usize = 19;
 
 /// The values of the features for one placement, in the order of the paper's table.
 #[derive(Debug)]
-pub(super) struct Features([usize; FEATURES]);
+pub(super) struct Features(pub(super) [usize; FEATURES]);
 
 /// A feature as an SVM sees it: 0, 0.5 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,11 +5,11 @@ use stackbout_bots::Bot;
 use stackbout_engine::{Match, SeatCount};
 
 use super::*;
-use crate::testing::{lessons, rules};
+use crate::testing::{lessons, paper, rules};
 use crate::{Share, similarity};
 
 fn train_quietly(lessons: &[Lesson]) -> Result<Trained, TrainError> {
-    train(lessons, &Options::default(), &|_| ())
+    train(lessons, &paper(), &|_| ())
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn the_similarity_is_that_of_a_model_which_never_saw_the_held_out_play() {
     end[0].decisions = start[0].decisions.split_off(400);
     for filter in [false, true] {
         let learn = |lessons, held_out| {
-            train(lessons, &Options { filter, held_out, ..Options::default() }, &|_| ()).unwrap()
+            train(lessons, &Options { filter, held_out, ..paper() }, &|_| ()).unwrap()
         };
         let on_the_end = |it: &Trained| similarity(&it.model.imitator(), &end, &|_| ()).unwrap();
         let (measured, blind) = (learn(&whole, Share::FIFTH), learn(&start, Share::NONE));
@@ -53,7 +53,7 @@ fn any_number_of_threads_gives_the_same_model_and_steady_progress() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let reports = Mutex::new(Vec::new());
         let report = |progress| reports.lock().unwrap().push(progress);
-        let trained = pool.install(|| train(&games, &Options::default(), &report)).unwrap();
+        let trained = pool.install(|| train(&games, &paper(), &report)).unwrap();
 
         let reports: Vec<Progress> = reports.into_inner().unwrap();
         let (first, last) = (reports[0], reports[reports.len() - 1]);

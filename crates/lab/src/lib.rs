@@ -1,0 +1,8 @@
+//! The papers' studies, and their plots.
+//!
+//! This crate is a part of the `stackbout` binary, not an interface for other programs.
+
+pub mod imitation;
+mod plot;
+
+pub use plot::{PlotError, style_picture};

@@ -1,0 +1,153 @@
+//! Pictures as SVG. plotters escapes their text.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use stackbout_learner::Style;
+
+/// Why a picture cannot be drawn.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot draw the picture: {0}")]
+pub struct PlotError(#[from] DrawingAreaErrorKind<std::io::Error>);
+
+pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+/// Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+pub(crate) const COLOURS: [RGBColor; 4] =
+    [RGBColor(0, 114, 178), RGBColor(230, 159, 0), RGBColor(0, 158, 115), RGBColor(204, 121, 167)];
+const FONT: (&str, u32) = ("sans-serif", 15);
+const TITLE: (&str, u32) = ("sans-serif", 18);
+
+pub(crate) fn svg(
+    size: (u32, u32),
+    draw: impl FnOnce(&Area) -> Result<(), PlotError>,
+) -> Result<String, PlotError> {
+    let mut svg = String::new();
+    {
+        let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+        root.fill(&WHITE)?;
+        draw(&root)?;
+        root.present()?;
+    }
+    Ok(svg)
+}
+
+/// A curve with its name in the legend.
+pub(crate) struct Curve {
+    pub(crate) name: String,
+    pub(crate) colour: RGBColor,
+    pub(crate) points: Vec<(f64, f64)>,
+    /// Whether it is a figure to compare with, rather than a measurement.
+    pub(crate) dashed: bool,
+}
+
+/// Draws curves over a logarithmic axis of decisions, from 0 to `top`.
+pub(crate) fn curves(
+    area: &Area,
+    title: &str,
+    top: f64,
+    curves: &[Curve],
+) -> Result<(), PlotError> {
+    let xs = || curves.iter().flat_map(|curve| &curve.points).map(|point| point.0);
+    let range = xs().fold(f64::MAX, f64::min) * 0.9..xs().fold(1.0, f64::max) * 1.1;
+    let mut builder = ChartBuilder::on(area);
+    let builder =
+        builder.caption(title, TITLE).margin(12).x_label_area_size(40).y_label_area_size(50);
+    let mut chart = builder.build_cartesian_2d(range.log_scale(), 0.0..top)?;
+    let decimals = usize::from(top < 10.0);
+    let mut mesh = chart.configure_mesh();
+    let mesh =
+        mesh.max_light_lines(0).y_labels(6).label_style(FONT).x_desc("decisions learned from");
+    mesh.x_label_formatter(&|x| format!("{x:.0}"))
+        .y_label_formatter(&|y| format!("{y:.decimals$}"))
+        .draw()?;
+    for Curve { name, colour, points, dashed } in curves {
+        let (line, points) = (colour.stroke_width(2), points.iter().copied());
+        let drawn = match dashed {
+            true => chart.draw_series(DashedLineSeries::new(points, 6, 5, line))?,
+            false => chart.draw_series(LineSeries::new(points, line.filled()).point_size(3))?,
+        };
+        drawn.label(name).legend(move |(x, y)| PathElement::new([(x, y), (x + 16, y)], line));
+    }
+    let mut legend = chart.configure_series_labels();
+    Ok(legend
+        .position(SeriesLabelPosition::LowerRight)
+        .label_font(FONT)
+        .background_style(WHITE.mix(0.8))
+        .draw()?)
+}
+
+const ROW: i32 = 28;
+const HEAD: i32 = 56;
+const NAMES: i32 = 220;
+const BAR: i32 = 140;
+const PANEL: i32 = BAR + 60;
+
+/// Each player's attack, defence, risk and sizes of clear, as bars in a row.
+pub fn style_picture(players: &[(String, Style)]) -> Result<String, PlotError> {
+    type Measure = (&'static str, &'static str, fn(&Style) -> f64);
+    let measures: [Measure; 3] = [
+        ("Attack", "rows per 100 lines", Style::attack),
+        ("Defence", "lines a game", Style::defence),
+        ("Risk", "mean height of a piece", Style::risk),
+    ];
+    let size = ((NAMES + 4 * PANEL + 70) as u32, (HEAD + ROW * players.len() as i32 + 12) as u32);
+    svg(size, |root| {
+        let text = |text: &str, at, font: (&str, u32), colour: &RGBColor, side| {
+            root.draw_text(
+                text,
+                &TextStyle::from(font).color(colour).pos(Pos::new(side, VPos::Center)),
+                at,
+            )
+        };
+        let headings = measures
+            .map(|it| (it.0, it.1))
+            .into_iter()
+            .chain([("Lines", "share cleared 1, 2, 3 and 4 at once")]);
+        for (left, (title, unit)) in (NAMES..).step_by(PANEL as usize).zip(headings) {
+            text(title, (left, 16), TITLE, &BLACK, HPos::Left)?;
+            text(unit, (left, 38), FONT, &RGBColor(90, 90, 90), HPos::Left)?;
+        }
+        for (y, (name, style)) in (HEAD + ROW / 2..).step_by(ROW as usize).zip(players) {
+            let bar = |from, to, colour: RGBColor| {
+                root.draw(&Rectangle::new([(from, y - 10), (to, y + 10)], colour.filled()))
+            };
+            text(
+                &name.chars().take(28).collect::<String>(),
+                (NAMES - 12, y),
+                FONT,
+                &BLACK,
+                HPos::Right,
+            )?;
+            for (left, (_, _, measure)) in (NAMES..).step_by(PANEL as usize).zip(measures) {
+                let most = players.iter().map(|(_, style)| measure(style)).fold(1.0, f64::max);
+                let right = left + (f64::from(BAR) * measure(style) / most) as i32;
+                bar(left, right, COLOURS[0])?;
+                text(&format!("{:.1}", measure(style)), (right + 5, y), FONT, &BLACK, HPos::Left)?;
+            }
+            let mut left = NAMES + 3 * PANEL;
+            for ((share, colour), rows) in style.line_shares().into_iter().zip(COLOURS).zip(1..) {
+                let right = left + (f64::from(PANEL + 50) * share) as i32;
+                bar(left, right, colour)?;
+                if right - left > 14 {
+                    text(&rows.to_string(), ((left + right) / 2, y), FONT, &WHITE, HPos::Center)?;
+                }
+                left = right;
+            }
+        }
+        Ok(())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_stay_text() {
+        let svg = style_picture(&[("<script>&".to_owned(), Style::default())]).unwrap();
+        assert!(
+            svg.contains("&lt;script&gt;&amp;") && !svg.contains("<script") && !svg.contains("NaN")
+        );
+    }
+}

@@ -1,0 +1,113 @@
+//! Who in some games is stronger than a bot. The bot is put in each player's place: it gets the
+//! same pieces, and the same garbage after them.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use stackbout_bots::{BotError, BotFactory, Seating};
+use stackbout_engine::{Board, Game, GarbageRow, Name, View};
+
+use crate::Lesson;
+
+/// A player's games against the bot in their place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rivalry {
+    pub player: Name,
+    pub better: usize,
+    pub worse: usize,
+}
+
+impl Rivalry {
+    pub fn is_stronger(&self) -> bool {
+        self.better > self.worse
+    }
+}
+
+/// Compares the bot with each player, by name. Whoever lasts longer has the better game; if both
+/// last, whoever earns more attack rows.
+pub fn rivalries(bot: &dyn BotFactory, lessons: &[Lesson]) -> Result<Vec<Rivalry>, BotError> {
+    let results: Vec<_> =
+        lessons.par_iter().map(|lesson| contest(bot, lesson)).collect::<Result<_, _>>()?;
+    let mut players = BTreeMap::new();
+    for (Lesson { player, .. }, result) in lessons.iter().zip(results) {
+        let rivalry = players.entry(player).or_insert(Rivalry {
+            player: player.clone(),
+            better: 0,
+            worse: 0,
+        });
+        rivalry.better += usize::from(result.is_gt());
+        rivalry.worse += usize::from(result.is_lt());
+    }
+    Ok(players.into_values().collect())
+}
+
+/// Greater if the recorded player did better than the bot.
+fn contest(
+    bot: &dyn BotFactory,
+    Lesson { rules, decisions, .. }: &Lesson,
+) -> Result<Ordering, BotError> {
+    let (mut bot, mut rules) = (bot.build(), *rules);
+    rules.hold = false;
+    bot.start(&Seating::solo(rules, 0))?;
+    let Some(first) = decisions.first() else { return Ok(Ordering::Equal) };
+    let (mut own, mut their_attack) = (Game::on(first.game.board, []), 0);
+    for (turn, decision) in decisions.iter().enumerate() {
+        let mut theirs = decision.game.board;
+        their_attack += u64::from(
+            theirs.lock(decision.placement, rules.overflow).count_ones().saturating_sub(1),
+        );
+        let previews = decision.game.queue.iter().skip(1).copied();
+        own.queue = [decision.placement.piece()].into_iter().chain(previews).collect();
+        let Some(view) = View::solo(&rules, &own) else { break };
+        own.place(&rules, bot.choose(&view)?).map_err(|why| BotError::Illegal(why.to_string()))?;
+        let Some(next) = decisions.get(turn + 1) else {
+            return Ok((!theirs.overflows(), their_attack)
+                .cmp(&(!own.board.overflows(), own.tally.attack)));
+        };
+        garbage_between(&theirs, &next.game.board).into_iter().for_each(|row| own.board.raise(row));
+        if own.board.overflows() {
+            return Ok(Ordering::Greater);
+        }
+    }
+    Ok(Ordering::Equal)
+}
+
+/// The rows that rose to make `after` of `before`, in order. None if it came about otherwise.
+fn garbage_between(before: &Board, after: &Board) -> Vec<GarbageRow> {
+    let risen = after.pile_height().saturating_sub(before.pile_height());
+    let is_lifted =
+        before.columns().iter().copied().eq(after.columns().iter().map(|column| column >> risen));
+    let holes = |y| (0..after.width()).filter(|&x| !after.is_filled(x, y)).map(|x| 1 << x).sum();
+    (0..risen)
+        .rev()
+        .filter(|_| is_lifted)
+        .filter_map(|y| GarbageRow::from_holes(after.size(), holes(y)))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_bots::{Random, Weights};
+
+    use super::*;
+    use crate::testing::{lessons, lessons_of};
+
+    #[test]
+    fn a_bot_equals_itself_under_garbage_and_knows_its_betters() {
+        let games = lessons("sudden_death=10 max_pieces=150", 2, 1);
+        let record = |bot: &dyn BotFactory, games: &[Lesson]| {
+            rivalries(bot, games)
+                .unwrap()
+                .iter()
+                .map(|it| (it.better, it.worse))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(record(&Weights::DELLACHERIE, &games), [(0, 0); 2]);
+        assert_eq!(record(&Random::default(), &games), [(1, 0); 2]);
+        assert_eq!(
+            record(&Weights::DELLACHERIE, &lessons_of(Random::default(), "", 1, 1)),
+            [(0, 1)]
+        );
+    }
+}

@@ -1,0 +1,199 @@
+//! Boosted trees that correct the SVMs' scores. The loss is that of a softmax over each shortlist.
+
+use rayon::prelude::*;
+use stackbout_engine::Stream;
+
+use super::row::{INPUTS, Inputs};
+use super::svm::{Question, Svms};
+
+pub(super) const DEPTH: usize = 5;
+pub(super) const LEAVES: usize = 1 << DEPTH;
+pub(super) const MOST_TREES: usize = 250;
+/// Growing stops when so many trees in a row have not helped on the validation decisions.
+const PATIENCE: usize = 30;
+const BINS: usize = 32;
+/// Turns the SVMs' scores into log-odds.
+const SHARPNESS: f32 = 3.0;
+/// Keeps a leaf with few placements near 0.
+const RIDGE: f32 = 20.0;
+/// The part of its best correction that each tree makes.
+const SHRINKAGE: f32 = 0.1;
+
+/// A full tree. Node `n` has the children `2n + 1` and `2n + 2`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Tree {
+    /// An input, and the value above which a placement goes right.
+    pub(super) splits: [(u8, f32); LEAVES - 1],
+    pub(super) leaves: [f32; LEAVES],
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Forest(pub(super) Vec<Tree>);
+
+impl Tree {
+    fn score(&self, inputs: &Inputs) -> f32 {
+        let child = |node: usize, _| {
+            2 * node
+                + 1
+                + usize::from(inputs[usize::from(self.splits[node].0)] > self.splits[node].1)
+        };
+        self.leaves[(0..DEPTH).fold(0, child) - (LEAVES - 1)]
+    }
+}
+
+/// The sums of the loss's first and second derivatives over some rows.
+type Slope = [f32; 2];
+
+fn add(sum: &mut Slope, slope: Slope) {
+    *sum = [sum[0] + slope[0], sum[1] + slope[1]];
+}
+
+/// Decisions with each placement's score so far.
+struct Scored<'a> {
+    questions: &'a [&'a Question],
+    scores: Vec<f32>,
+}
+
+impl<'a> Scored<'a> {
+    fn new(questions: &'a [&'a Question], svms: &Svms) -> Self {
+        Self {
+            questions,
+            scores: questions
+                .iter()
+                .flat_map(|rows| rows.iter().map(|row| svms.score(row)))
+                .collect(),
+        }
+    }
+
+    fn add(&mut self, tree: &Tree) {
+        let rows = self.questions.iter().flat_map(|rows| rows.iter());
+        self.scores.iter_mut().zip(rows).for_each(|(score, row)| *score += tree.score(&row.inputs));
+    }
+
+    /// Each row's slope, and the loss.
+    fn slopes(&self) -> (Vec<Slope>, f64) {
+        let (mut slopes, mut loss, mut rest) =
+            (Vec::with_capacity(self.scores.len()), 0.0, &self.scores[..]);
+        for scores in self.questions.iter().filter_map(|rows| rest.split_off(..rows.len())) {
+            let highest = scores.iter().copied().fold(f32::MIN, f32::max);
+            let odds = |score: &f32| (SHARPNESS * (score - highest)).exp();
+            let total: f32 = scores.iter().map(odds).sum();
+            loss += f64::from(total.ln() - SHARPNESS * (scores[0] - highest));
+            for (rank, chance) in scores.iter().map(|score| odds(score) / total).enumerate() {
+                slopes.push([(chance - f32::from(rank == 0)) / SHARPNESS, chance * (1.0 - chance)]);
+            }
+        }
+        (slopes, loss)
+    }
+}
+
+/// One input of every row, as the number of `edges` that it exceeds.
+struct Binned {
+    input: u8,
+    edges: Vec<f32>,
+    bins: Vec<u8>,
+}
+
+impl Binned {
+    fn of(input: usize, questions: &[&Question]) -> Self {
+        let values = || questions.iter().flat_map(|rows| rows.iter().map(|row| row.inputs[input]));
+        let mut sample: Vec<f32> = values().step_by(1 + questions.len() / 2000 * 2).collect();
+        sample.sort_by(f32::total_cmp);
+        let mut edges: Vec<f32> =
+            (1..BINS).filter_map(|bin| sample.get(bin * sample.len() / BINS).copied()).collect();
+        edges.dedup();
+        Self {
+            input: input as u8,
+            bins: values().map(|value| edges.partition_point(|edge| *edge < value) as u8).collect(),
+            edges,
+        }
+    }
+}
+
+impl Forest {
+    pub(super) fn score(&self, inputs: &Inputs) -> f32 {
+        self.0.iter().map(|tree| tree.score(inputs)).sum()
+    }
+
+    /// Grows up to `trees` trees, or with `validation` as many as lower the loss there.
+    pub(super) fn grow(
+        questions: &[&Question],
+        validation: &[&Question],
+        svms: &Svms,
+        trees: usize,
+        seed: u64,
+        grown: &dyn Fn(),
+    ) -> Self {
+        let columns: Vec<_> =
+            (0..INPUTS).into_par_iter().map(|input| Binned::of(input, questions)).collect();
+        let (mut scored, mut checked) =
+            (Scored::new(questions, svms), Scored::new(validation, svms));
+        let (mut forest, mut stream, mut best) =
+            (Vec::new(), Stream::new(seed, 1), (checked.slopes().1, 0));
+        while forest.len() < trees && forest.len() < best.1 + PATIENCE {
+            // Each tree sees a third of the inputs, which makes them differ and saves time.
+            let offered: Vec<_> = columns.iter().filter(|_| stream.below(3) == 0).collect();
+            let tree = grow_tree(&offered, &scored.slopes().0);
+            scored.add(&tree);
+            checked.add(&tree);
+            forest.push(tree);
+            best = Some((checked.slopes().1, forest.len()))
+                .filter(|(loss, _)| *loss <= best.0)
+                .unwrap_or(best);
+            grown();
+        }
+        forest.truncate(best.1);
+        Self(forest)
+    }
+}
+
+fn grow_tree(columns: &[&Binned], slopes: &[Slope]) -> Tree {
+    let worth = |[first, second]: Slope| first * first / (second + RIDGE);
+    let mut tree = Tree { splits: [(0, f32::MAX); LEAVES - 1], leaves: [0.0; LEAVES] };
+    // Placements that nobody would choose have no slope to speak of, and are most of the rows.
+    let matters = |(row, slope): (usize, &Slope)| {
+        (slope[0].abs() > 1e-3).then_some((row as u32, 0u8, *slope))
+    };
+    let mut rows: Vec<_> = slopes.iter().enumerate().filter_map(matters).collect();
+    for nodes in (0..DEPTH).map(|depth| 1 << depth) {
+        let best_bins = |column: &&Binned| {
+            let mut sums = vec![[[0.0; 2]; BINS]; nodes];
+            rows.iter().for_each(|&(row, node, slope)| {
+                add(&mut sums[usize::from(node)][usize::from(column.bins[row as usize])], slope)
+            });
+            let best_bin = |sums: &[Slope; BINS]| {
+                let (mut all, mut left, mut best) = ([0.0; 2], [0.0; 2], (0.0, 0));
+                sums.iter().for_each(|slope| add(&mut all, *slope));
+                for (bin, slope) in sums[..column.edges.len()].iter().enumerate() {
+                    add(&mut left, *slope);
+                    let gain =
+                        worth(left) + worth([all[0] - left[0], all[1] - left[1]]) - worth(all);
+                    best = if gain > best.0 { (gain, bin) } else { best };
+                }
+                best
+            };
+            sums.iter().map(best_bin).collect::<Vec<_>>()
+        };
+        let offers: Vec<_> = columns.par_iter().map(best_bins).collect();
+        let best_split = |node: usize| {
+            let best = columns
+                .iter()
+                .zip(&offers)
+                .filter(|it| it.1[node].0 > 0.0)
+                .max_by(|a, b| a.1[node].0.total_cmp(&b.1[node].0));
+            best.map(|(column, offer)| (*column, offer[node].1))
+        };
+        let splits: Vec<_> = (0..nodes).map(best_split).collect();
+        for (slot, split) in tree.splits[nodes - 1..].iter_mut().zip(&splits) {
+            *slot = split.map_or(*slot, |(column, bin)| (column.input, column.edges[bin]));
+        }
+        for (row, node, _) in &mut rows {
+            let right = splits[usize::from(*node)]
+                .is_some_and(|(column, bin)| usize::from(column.bins[*row as usize]) > bin);
+            *node = 2 * *node + u8::from(right);
+        }
+    }
+    let mut sums = [[0.0; 2]; LEAVES];
+    rows.iter().for_each(|&(_, leaf, slope)| add(&mut sums[usize::from(leaf)], slope));
+    Tree { leaves: sums.map(|[first, second]| -SHRINKAGE * first / (second + RIDGE)), ..tree }
+}

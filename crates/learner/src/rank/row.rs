@@ -1,0 +1,163 @@
+//! From a position to its shortlist, with all the inputs of each placement on it.
+
+use arrayvec::ArrayVec;
+use multiversion::multiversion;
+use stackbout_engine::{Board, Piece, Placement, Rules, Shape, Size};
+
+use super::prior;
+use super::sketch::{BURNED, QUAD, SKETCH, Sketch, dot, sketch};
+use crate::paper;
+
+/// A placement's sketch, the paper's features and some more, and the sketch of the best reply.
+pub(super) const INPUTS: usize = 3 * SKETCH;
+/// Where the reply's sketch begins.
+pub(super) const REPLY: usize = 2 * SKETCH;
+/// The input that says that the next piece must lose.
+pub(super) const DOOMED: usize = REPLY - 1;
+pub(super) type Inputs = [f32; INPUTS];
+
+/// For each of the 19 shapes: each of nine windows with each pattern, and each column.
+pub(super) const MARKS: usize = 19 * MARKS_A_SHAPE;
+const MARKS_A_SHAPE: usize = 9 * 1024 + Size::MAX_WIDTH;
+
+const SHORTLIST: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Position<'a> {
+    pub(super) rules: &'a Rules,
+    pub(super) board: &'a Board,
+    pub(super) piece: Piece,
+    pub(super) next: Option<Piece>,
+}
+
+/// A placement as the SVMs and the trees see it.
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    pub(super) placement: Placement,
+    pub(super) inputs: Inputs,
+    /// The inputs that are 1 of those that are mostly 0: its patterns where they lie, and its column.
+    pub(super) marks: ArrayVec<u32, 10>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Scout {
+    pub(super) weights: Sketch,
+    /// Whether the teacher had a preview. If not, no replies are looked at.
+    pub(super) reads_preview: bool,
+}
+
+/// Every placement that does not lose, tucks included.
+#[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
+pub(super) fn sketches(position: &Position) -> Vec<(Placement, Sketch)> {
+    let mut sketches = Vec::with_capacity(40);
+    for placement in position.rules.placements(position.board, position.piece) {
+        if let Some((sketch, _)) = sketch(position.board, placement, position.rules.overflow) {
+            sketches.push((placement, sketch));
+        }
+    }
+    sketches
+}
+
+/// The sketch of the piece's best straight drop, unless all lose.
+#[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
+fn best_reply(rules: &Rules, board: &Board, piece: Piece, weights: &Sketch) -> Option<Sketch> {
+    let (mut best, mut highest) = (None, f32::NEG_INFINITY);
+    for shape in Shape::of(piece) {
+        for x in 0..board.width() {
+            let Some(drop) = board.drop(shape, x) else { break };
+            let Some((sketch, _)) = sketch(board, drop, rules.overflow) else { continue };
+            let score = dot(weights, &sketch);
+            if score > highest {
+                (best, highest) = (Some(sketch), score);
+            }
+        }
+    }
+    best
+}
+
+impl Scout {
+    /// The most promising placements. `chosen`, if it is legal and does not lose, comes first.
+    /// `caution` is the prior's share in the judgement.
+    pub(super) fn shortlist(
+        &self,
+        position: &Position,
+        chosen: Option<Placement>,
+        caution: f32,
+    ) -> Vec<Row> {
+        let weights = std::array::from_fn(|i| {
+            self.weights[i] + caution * (prior::sketch_weights()[i] - self.weights[i])
+        });
+        let all = sketches(position);
+        let score = |(placement, sketch): &(Placement, Sketch)| {
+            if Some(*placement) == chosen { f32::INFINITY } else { dot(&weights, sketch) }
+        };
+        let mut order: Vec<_> = all.iter().map(score).zip(&all).collect();
+        order.sort_by(|a, b| b.0.total_cmp(&a.0));
+        order
+            .iter()
+            .take(SHORTLIST)
+            .map(|(_, (placement, sketch))| self.row(position, *placement, sketch, &weights))
+            .collect()
+    }
+
+    fn row(
+        &self,
+        position: &Position,
+        placement: Placement,
+        own: &Sketch,
+        weights: &Sketch,
+    ) -> Row {
+        let Position { rules, board, .. } = *position;
+        let (next, mut after) = (position.next.filter(|_| self.reads_preview), *board);
+        let cleared = after.lock(placement, rules.overflow).count_ones();
+
+        let mut inputs = [0.0; INPUTS];
+        inputs[..SKETCH].copy_from_slice(own);
+        if self.reads_preview {
+            // Without a preview, the mean over the pieces that may come.
+            let pieces =
+                || rules.pieces.iter().filter(|piece| next.is_none_or(|next| next == *piece));
+            let share = 1.0 / pieces().count().max(1) as f32;
+            for reply in pieces().map(|piece| best_reply(rules, &after, piece, weights)) {
+                inputs[DOOMED] += if reply.is_none() { share } else { 0.0 };
+                inputs[REPLY..]
+                    .iter_mut()
+                    .zip(reply.as_ref().unwrap_or(own))
+                    .for_each(|(sum, value)| *sum += share * value);
+            }
+        }
+
+        // How full the board is, as if it were 20 high, and whether it is being dug out.
+        let (fullness, holes) = ((board.pile_height() * 20 / board.height()) as f32, board.holes());
+        let (pressed, digging) = ((fullness - 8.0).max(0.0), f32::from(holes > 0));
+        let context = [
+            f32::from(!board.is_drop(placement)),
+            f32::from(cleared == 1),
+            f32::from(cleared == 2),
+            f32::from(after.holes() > holes),
+            own[BURNED] * pressed,
+            own[BURNED] * digging,
+            own[0] * pressed,
+            own[QUAD + 2] * digging,
+            placement.x().abs_diff((board.width() - placement.shape().width()) / 2) as f32
+                * pressed,
+            // The same for all placements, and so only for the trees.
+            fullness,
+            holes as f32,
+            position.piece.index() as f32,
+        ];
+        let nineteen = paper::raw_features(rules, board, next, placement).map(|value| value as f32);
+        inputs[SKETCH..DOOMED]
+            .iter_mut()
+            .zip(nineteen.iter().chain(&context))
+            .for_each(|(slot, value)| *slot = *value);
+
+        let windows = paper::windows(board, placement)
+            .enumerate()
+            .map(|(at, pattern)| at * 1024 + usize::from(pattern.code()));
+        let marks = windows
+            .chain([9 * 1024 + placement.x()])
+            .map(|mark| (placement.shape().index() * MARKS_A_SHAPE + mark) as u32);
+        Row { placement, inputs, marks: marks.collect() }
+    }
+}

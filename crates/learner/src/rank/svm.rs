@@ -1,0 +1,182 @@
+//! Ranking SVMs: the chosen placement should outscore each alternative by a margin of 1.
+//!
+//! The loss is the squared hinge, and the solver is dual coordinate descent (Hsieh and others,
+//! 2008), whose time grows in step with the data. linfa's would need a kernel of all pairs.
+
+use multiversion::multiversion;
+use stackbout_engine::{Piece, Stream};
+
+use super::row::{INPUTS, Inputs, MARKS, Row};
+use super::sketch::dot;
+
+/// Passes over the data.
+const EPOCHS: usize = 12;
+/// How freely a piece's own weights move, against those that all pieces share.
+const OWN_SHARE: f32 = 0.1;
+/// A pattern gets a weight once it has been on so many shortlists.
+const COMMON: u32 = 10;
+
+/// A decision: its placements, the chosen one first.
+pub(super) type Question = Vec<Row>;
+
+/// One SVM for each piece.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Svms {
+    /// By [`Piece::index`].
+    pub(super) weights: [Inputs; 7],
+    /// By mark.
+    pub(super) marks: Vec<f32>,
+}
+
+impl Svms {
+    pub(super) fn score(&self, row: &Row) -> f32 {
+        let marked: f32 = row.marks.iter().map(|mark| self.marks[*mark as usize]).sum();
+        dot(&self.weights[row.placement.piece().index()], &row.inputs) + marked
+    }
+
+    /// Each piece's weights are the prior's, plus a part that all pieces share, plus a smaller part
+    /// of its own. `cost` is the SVM's C: the less it is, the nearer they stay to the prior.
+    pub(super) fn fit(questions: &[&Question], prior: &Inputs, cost: f32, seed: u64) -> Self {
+        let rates = rates(questions.iter().map(|rows| rows.iter().map(|row| &row.inputs)));
+        let mut counts = vec![0; MARKS];
+        questions
+            .iter()
+            .flat_map(|rows| rows.iter())
+            .flat_map(|row| &row.marks)
+            .for_each(|mark| counts[*mark as usize] += 1);
+        let mark_rates: Vec<f32> = counts.iter().map(|count| f32::from(*count >= COMMON)).collect();
+
+        let mut fit = Fit {
+            shared: *prior,
+            own: [[0.0; INPUTS]; 7],
+            marks: vec![0.0; MARKS],
+            rates,
+            mark_rates,
+            cost,
+        };
+        let mut duals: Vec<_> = questions.iter().map(|rows| (*rows, [0.0; 8])).collect();
+        let mut stream = Stream::new(seed, 0);
+        for _ in 0..EPOCHS {
+            stream.shuffle(&mut duals);
+            duals.iter_mut().for_each(|(rows, duals)| visit(&mut fit, rows, duals));
+        }
+        Self {
+            weights: Piece::ALL
+                .map(|it| std::array::from_fn(|i| fit.shared[i] + fit.own[it.index()][i])),
+            marks: fit.marks,
+        }
+    }
+}
+
+struct Fit {
+    shared: Inputs,
+    own: [Inputs; 7],
+    marks: Vec<f32>,
+    /// How freely each input's weight moves.
+    rates: Inputs,
+    mark_rates: Vec<f32>,
+    cost: f32,
+}
+
+/// One over each input's variance between the placements of a decision, which puts them on one scale.
+fn rates<'a, const N: usize>(
+    questions: impl Iterator<Item = impl Iterator<Item = &'a [f32; N]>>,
+) -> [f32; N] {
+    let (mut squares, mut pairs) = ([0.0f64; N], 0.0);
+    for mut rows in questions {
+        let Some(chosen) = rows.next() else { continue };
+        for other in rows {
+            (0..N).for_each(|i| squares[i] += f64::from(chosen[i] - other[i]).powi(2));
+            pairs += 1.0;
+        }
+    }
+    // The floor keeps an input that hardly ever differs from getting a huge weight by chance.
+    squares.map(|sum| 1.0 / (sum / f64::max(pairs, 1.0) + 0.1) as f32)
+}
+
+/// Moves one pair's dual variable to its best value, and returns by how much.
+#[inline(always)]
+fn step(dual: &mut f32, margin: f32, length: f32, cost: f32) -> f32 {
+    let softness = 0.5 / cost;
+    let moved = (*dual + (1.0 - margin - softness * *dual) / (length + softness)).max(0.0);
+    moved - std::mem::replace(dual, moved)
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn visit(fit: &mut Fit, rows: &[Row], duals: &mut [f32]) {
+    let Some((chosen, others)) = rows.split_first() else { return };
+    let own = &mut fit.own[chosen.placement.piece().index()];
+    for (other, dual) in others.iter().zip(duals) {
+        let mut gap = chosen.inputs;
+        gap.iter_mut().zip(&other.inputs).for_each(|(gap, other)| *gap -= other);
+        let sum = |values: &[f32], row: &Row| {
+            row.marks.iter().map(|mark| values[*mark as usize]).sum::<f32>()
+        };
+        let margin = dot(&fit.shared, &gap) + dot(own, &gap) + sum(&fit.marks, chosen)
+            - sum(&fit.marks, other);
+        if margin >= 1.0 && *dual == 0.0 {
+            continue;
+        }
+        let mut push = gap;
+        push.iter_mut().zip(&fit.rates).for_each(|(push, rate)| *push *= rate);
+        let length = (1.0 + OWN_SHARE) * dot(&push, &gap)
+            + sum(&fit.mark_rates, chosen)
+            + sum(&fit.mark_rates, other);
+        let change = step(dual, margin, length, fit.cost);
+        for i in 0..INPUTS {
+            fit.shared[i] += change * push[i];
+            own[i] += change * OWN_SHARE * push[i];
+        }
+        for (row, sign) in [(chosen, change), (other, -change)] {
+            row.marks.iter().for_each(|mark| {
+                fit.marks[*mark as usize] += sign * fit.mark_rates[*mark as usize]
+            });
+        }
+    }
+}
+
+/// One plain SVM for all pieces. In each question the chosen placement comes first.
+pub(super) fn fit_plain<const N: usize>(
+    questions: &[Vec<[f32; N]>],
+    prior: &[f32; N],
+    cost: f32,
+    seed: u64,
+) -> [f32; N] {
+    let (mut weights, rates) = (*prior, rates(questions.iter().map(|rows| rows.iter())));
+    let mut duals: Vec<_> = questions.iter().map(|rows| (rows, vec![0.0; rows.len()])).collect();
+    let mut stream = Stream::new(seed, 0);
+    for _ in 0..EPOCHS {
+        stream.shuffle(&mut duals);
+        for (rows, duals) in &mut duals {
+            for (other, dual) in rows.iter().zip(duals).skip(1) {
+                let gap: [f32; N] = std::array::from_fn(|i| rows[0][i] - other[i]);
+                let margin = dot(&weights, &gap);
+                if margin < 1.0 || *dual > 0.0 {
+                    let push: [f32; N] = std::array::from_fn(|i| gap[i] * rates[i]);
+                    let change = step(dual, margin, dot(&push, &gap), cost);
+                    weights
+                        .iter_mut()
+                        .zip(push)
+                        .for_each(|(weight, push)| *weight += change * push);
+                }
+            }
+        }
+    }
+    weights
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_solver_finds_the_optimum_of_a_case_that_can_be_worked_out() {
+        // One pair, a gap of 3 in one input. With the rate r = 1 / 9.1, the objective is
+        // (w - 0.1)^2 / 2r + C (1 - 3w)^2, whose least is at w = (0.1 + 6Cr) / (1 + 18Cr).
+        let (mut chosen, mut prior) = ([0.0; 8], [0.0; 8]);
+        (chosen[0], prior[0], prior[1]) = (3.0, 0.1, 7.0);
+        let weights = fit_plain(&[vec![chosen, [0.0; 8]]], &prior, 0.5, 1);
+        assert!((weights[0] - (0.1 + 3.0 / 9.1) / (1.0 + 9.0 / 9.1)).abs() < 1e-6, "{weights:?}");
+        assert_eq!(weights[1], 7.0, "what the examples do not speak of stays as the prior has it");
+    }
+}

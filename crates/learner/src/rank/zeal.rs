@@ -1,0 +1,59 @@
+//! Matching the teacher's rate of attack.
+//!
+//! An imitator can agree with most single placements and still attack quite differently, since its
+//! own small errors lead it to other boards than the teacher's. One number, found by letting it
+//! play, makes up for that.
+
+use super::Ranker;
+use super::row::Inputs;
+use super::sketch::{BURNED, QUAD};
+use crate::Style;
+use crate::lesson::Example;
+
+/// Each trial is so many games of so many pieces, which measures the rate to about 1.5.
+const TRIAL: (u64, u64) = (4, 1000);
+/// A smaller gap in attack rows per 100 lines is within the noise.
+const TOLERANCE: f64 = 2.5;
+/// Fewer lines than this say too little of a teacher's rate.
+const LEAST_LINES: u64 = 300;
+/// The values that are tried, in the needed direction. More would drown what was learned.
+const STEPS: [f64; 4] = [0.15, 0.35, 0.7, 1.2];
+
+/// From -0.5 for one row to 1 for four, and 0 for none.
+pub(super) fn size_of_clear(inputs: &Inputs) -> f32 {
+    let rows = inputs[BURNED] + 4.0 * inputs[QUAD];
+    if rows > 0.0 { rows / 2.0 - 1.0 } else { 0.0 }
+}
+
+/// The zeal at which the ranker attacks as the teacher does in `examples`.
+pub(super) fn calibrate(ranker: &Ranker, examples: &[Example], seed: u64) -> f32 {
+    let teacher = Style::of_examples(examples.iter().copied());
+    let Some(example) = examples.get(examples.len() / 2).filter(|_| teacher.lines() >= LEAST_LINES)
+    else {
+        return 0.0;
+    };
+    let mut rules = *example.rules;
+    (rules.max_pieces, rules.max_lines) = (TRIAL.1.try_into().ok(), None);
+    let attack = |zeal: f64| {
+        let played =
+            Style::of_bot(&Ranker { zeal: zeal as f32, ..ranker.clone() }, rules, TRIAL.0, !seed);
+        played.map_or(0.0, |style| style.attack())
+    };
+    let own = attack(0.0);
+    let gap = teacher.attack() - own;
+    if gap.abs() < TOLERANCE {
+        return 0.0;
+    }
+    // The zeal so far, and how much of the gap it closes.
+    let mut nearest = (0.0, 0.0);
+    for zeal in STEPS.map(|step| step.copysign(gap)) {
+        let closed = (attack(zeal) - own) / gap;
+        if closed >= 1.0 {
+            return (nearest.0 + (zeal - nearest.0) * (1.0 - nearest.1) / (closed - nearest.1))
+                as f32;
+        } else if closed > nearest.1 {
+            nearest = (zeal, closed);
+        }
+    }
+    nearest.0 as f32
+}
