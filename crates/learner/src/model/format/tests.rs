@@ -9,7 +9,7 @@ fn small_model() -> Model {
 /// A file with right checksums around changed payloads.
 fn reread(change: impl FnOnce(&mut HeaderFrame, &mut PaperFrame)) -> Result<Model, ModelError> {
     let model = small_model();
-    let Skill::Paper(paper) = &*model.imitator.skill;
+    let Skill::Paper(paper) = &*model.imitator.skill else { panic!("not a model of the paper") };
     let (mut header, mut paper) = (HeaderFrame::of(&model), PaperFrame::of(paper));
     change(&mut header, &mut paper);
     let mut bytes = MODEL.begin();
