@@ -50,7 +50,9 @@ pub(crate) fn curves(
 ) -> Result<(), PlotError> {
     let xs = || curves.iter().flat_map(|curve| &curve.points).map(|point| point.0);
     let range = xs().fold(f64::MAX, f64::min) * 0.9..xs().fold(1.0, f64::max) * 1.1;
-    let mut builder = ChartBuilder::on(area);
+    // The legend has a strip of its own, where it covers no curve.
+    let (area, legend) = area.split_vertically(area.dim_in_pixel().1 - 30);
+    let mut builder = ChartBuilder::on(&area);
     let builder =
         builder.caption(title, TITLE).margin(12).x_label_area_size(40).y_label_area_size(50);
     let mut chart = builder.build_cartesian_2d(range.log_scale(), 0.0..top)?;
@@ -58,23 +60,22 @@ pub(crate) fn curves(
     let mut mesh = chart.configure_mesh();
     let mesh =
         mesh.max_light_lines(0).y_labels(6).label_style(FONT).x_desc("decisions learned from");
-    mesh.x_label_formatter(&|x| format!("{x:.0}"))
+    // Ticks crowd together towards each power of ten, so only 1, 3, 10, 30 and so on are named.
+    let tick = |x: &f64| Some(format!("{x:.0}")).filter(|text| text.starts_with(['1', '3']));
+    mesh.x_label_formatter(&|x| tick(x).unwrap_or_default())
         .y_label_formatter(&|y| format!("{y:.decimals$}"))
         .draw()?;
-    for Curve { name, colour, points, dashed } in curves {
+    for (left, Curve { name, colour, points, dashed }) in (62..).step_by(100).zip(curves) {
         let (line, points) = (colour.stroke_width(2), points.iter().copied());
-        let drawn = match dashed {
+        match dashed {
             true => chart.draw_series(DashedLineSeries::new(points, 6, 5, line))?,
             false => chart.draw_series(LineSeries::new(points, line.filled()).point_size(3))?,
         };
-        drawn.label(name).legend(move |(x, y)| PathElement::new([(x, y), (x + 16, y)], line));
+        legend.draw(&PathElement::new([(left, 4), (left + 16, 4)], line))?;
+        let font = TextStyle::from(FONT).pos(Pos::new(HPos::Left, VPos::Center));
+        legend.draw_text(name, &font, (left + 22, 4))?;
     }
-    let mut legend = chart.configure_series_labels();
-    Ok(legend
-        .position(SeriesLabelPosition::LowerRight)
-        .label_font(FONT)
-        .background_style(WHITE.mix(0.8))
-        .draw()?)
+    Ok(())
 }
 
 const ROW: i32 = 28;

@@ -17,7 +17,7 @@ pub struct Imitator {
 /// What a [`Method`] has learned.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Skill {
-    Paper(Paper),
+    Paper(Box<Paper>),
     Ranker(Box<Ranker>),
 }
 

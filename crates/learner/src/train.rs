@@ -93,7 +93,11 @@ pub(crate) fn fit(
         whole.require(Piece::ALL.into_iter().filter(is_dealt))?;
         let trial = Course::new(training.iter().copied().filter(|_| !held_out.is_empty()));
         let meter = Meter::new(whole.work() + trial.work() + comparing, progress);
-        (paper::learn([&whole, &trial], options, &meter)?.map(Skill::Paper), meter)
+        (
+            paper::learn([&whole, &trial], options, &meter)?
+                .map(|paper| Skill::Paper(Box::new(paper))),
+            meter,
+        )
     } else {
         let meter =
             Meter::new(rank::work(training.len() + held_out.len(), options) + comparing, progress);

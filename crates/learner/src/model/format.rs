@@ -89,7 +89,7 @@ impl Model {
             match (frame.kind, &header, &skill) {
                 (HEADER, None, _) => header = Some(frame.decode::<HeaderFrame>()?.restore()?),
                 (PAPER, Some(_), None) => {
-                    skill = Some(Skill::Paper(frame.decode::<PaperFrame>()?.restore()?));
+                    skill = Some(Skill::Paper(Box::new(frame.decode::<PaperFrame>()?.restore()?)));
                 }
                 (RANKER, Some(_), None) => {
                     let ranker = frame.decode::<RankerFrame>()?.restore();
