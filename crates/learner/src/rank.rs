@@ -112,7 +112,8 @@ mod tests {
             })
             .unwrap()
         };
-        assert_eq!((on_threads(1), *last.lock().unwrap()), (on_threads(4), Some(true)));
+        assert_eq!(on_threads(1), on_threads(4));
+        assert_eq!(*last.lock().unwrap(), Some(true));
     }
 
     #[test]
