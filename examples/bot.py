@@ -69,8 +69,11 @@ def main() -> None:
     parser.add_argument("--name", default="python")
     parser.add_argument("--room", help="default: the server's main room")
     parser.add_argument("--matches", type=int, help="leave after this many")
+    parser.add_argument("--token", help="from the organiser of a tournament")
     args = parser.parse_args()
     join = {"type": "join", "name": args.name, "room": args.room, "matches": args.matches}
+    if args.token:
+        join["token"] = args.token
 
     if args.server is None:
         play(sys.stdin, sys.stdout, join)

@@ -7,11 +7,13 @@ mod demo;
 mod eval;
 mod export;
 mod import;
+mod merge;
 mod play;
 mod replay;
 mod rooms;
 mod serve;
 mod solo;
+mod standings;
 mod study;
 mod style;
 mod tournament;
@@ -35,6 +37,8 @@ pub(crate) enum Command {
     Check(check::Args),
     Solo(solo::Args),
     Tournament(tournament::Args),
+    Merge(merge::Args),
+    Standings(standings::Args),
     Train(train::Args),
     Eval(eval::Args),
     Style(style::Args),
@@ -70,6 +74,8 @@ impl Command {
             Self::Bench(args) => args.run(),
             Self::Solo(args) => args.run(config),
             Self::Tournament(args) => args.run(config),
+            Self::Merge(args) => args.run(),
+            Self::Standings(args) => args.run(),
             Self::Train(args) => args.run(config),
             Self::Eval(args) => args.run(config),
             Self::Style(args) => args.run(config),

@@ -18,7 +18,7 @@ const FILE: &str = "config.toml";
 const MAX_BYTES: u64 = 1 << 20;
 
 /// The settings of all files, by section. Each has been checked.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Config {
     sections: BTreeMap<String, Settings>,
     /// Where the menu keeps what is changed in it.
@@ -49,7 +49,7 @@ impl Config {
         Some(dirs::config_dir()?.join("stackbout").join(FILE))
     }
 
-    fn add_file(&mut self, path: &Path, text: io::Result<String>) -> anyhow::Result<()> {
+    pub(crate) fn add_file(&mut self, path: &Path, text: io::Result<String>) -> anyhow::Result<()> {
         let added = text.map_err(Into::into).and_then(|text| self.add(&text));
         added.map_err(|error| anyhow!("{}: {}", path.display(), error.to_string().trim_end()))
     }

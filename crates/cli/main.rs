@@ -9,6 +9,7 @@ mod logging;
 mod menu;
 mod output;
 mod progress;
+mod results;
 mod roster;
 mod sections;
 mod sitting;

@@ -49,6 +49,12 @@ impl Progress {
         }
     }
 
+    /// Counts one piece of work that an earlier run did, and which says nothing of the time left.
+    pub(crate) fn skip(&self) {
+        self.bar.inc(1);
+        self.bar.reset_eta();
+    }
+
     pub(crate) fn describe(&self, message: String) {
         self.bar.set_message(message);
     }

@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::anyhow;
-use stackbout_arena::Entrant;
+use stackbout_arena::{Entrant, Nature};
 use stackbout_bots::{Bot, BotError, BotFactory, Clumsy, Fahey, Random, Seating, Weights};
-use stackbout_client::{Program, Stderr};
+use stackbout_client::{Program, Slot, Stderr};
 use stackbout_engine::{Name, Rules, suggestion};
 use stackbout_learner::Model;
 use stackbout_tui::Adviser;
@@ -99,6 +100,10 @@ pub(crate) struct NamedBot {
     pub(crate) label: String,
     /// Short enough for a match.
     pub(crate) name: Name,
+    /// What tells it from another bot of the same label.
+    pub(crate) identity: String,
+    /// Where it connects, if it is a remote entrant.
+    pub(crate) slot: Option<Arc<Slot>>,
     player: Player,
 }
 
@@ -129,6 +134,17 @@ pub(crate) fn help() -> String {
 impl NamedBot {
     /// `stderr` says what becomes of the error output of an `exec:` program.
     pub(crate) fn find(typed: &str, stderr: Stderr) -> anyhow::Result<Self> {
+        Self::find_entrant(typed, stderr)?.require_local()
+    }
+
+    fn require_local(self) -> anyhow::Result<Self> {
+        match self.slot {
+            Some(_) => Err(wrong_use(format!("`{}` can only enter a tournament", self.identity))),
+            None => Ok(self),
+        }
+    }
+
+    fn find_entrant(typed: &str, stderr: Stderr) -> anyhow::Result<Self> {
         let is_name = |name: &str| !name.contains([':', '/', '\\']) && !Path::new(typed).is_file();
         match typed.split_once('=').filter(|(name, _)| is_name(name)) {
             Some((name, bot)) => {
@@ -141,6 +157,14 @@ impl NamedBot {
     }
 
     fn find_unnamed(typed: &str, stderr: Stderr) -> anyhow::Result<Self> {
+        let mut identity = typed.to_owned();
+        if let Some(name) = typed.strip_prefix("remote:") {
+            let name: Name =
+                name.parse().map_err(|error| wrong_use(format!("in `{typed}`, {error}")))?;
+            let slot = Arc::<Slot>::default();
+            let player = Player::Outside(Program::remote(Arc::clone(&slot)));
+            return Ok(Self { label: name.to_string(), name, identity, slot: Some(slot), player });
+        }
         let stem = |path: &str| {
             Name::lossy(&Path::new(path).file_stem().unwrap_or_default().to_string_lossy())
         };
@@ -153,21 +177,29 @@ impl NamedBot {
                 .map_err(|error| wrong_use(format!("in `{typed}`, {error}")))?;
             (stem(program.script()), Player::Outside(program))
         } else if Path::new(typed).exists() || typed.contains(['/', '\\', '.']) {
-            (stem(typed), from_file(Path::new(typed)).map_err(|error| anyhow!("{typed}: {error}"))?)
+            let (player, checksum) =
+                from_file(Path::new(typed)).map_err(|error| anyhow!("{typed}: {error}"))?;
+            identity = format!("file {checksum:08x}");
+            (stem(typed), player)
         } else {
             return Err(wrong_use(format!(
                 "there is no bot or file `{typed}`; {}",
                 suggestion(typed, built_in_names())
             )));
         };
-        Ok(Self { label: typed.to_owned(), name, player })
+        Ok(Self { label: typed.to_owned(), name, identity, slot: None, player })
     }
 
     /// Finds each bot, and numbers those that share a name.
     pub(crate) fn find_all(typed: &[String], stderr: Stderr) -> anyhow::Result<Vec<Self>> {
+        Self::find_entrants(typed, stderr)?.into_iter().map(Self::require_local).collect()
+    }
+
+    /// The same, with `remote:NAME` allowed.
+    pub(crate) fn find_entrants(typed: &[String], stderr: Stderr) -> anyhow::Result<Vec<Self>> {
         let mut bots: Vec<Self> = Vec::new();
         for typed in typed {
-            let mut bot = Self::find(typed, stderr)?;
+            let mut bot = Self::find_entrant(typed, stderr)?;
             bot.name = bot.name.distinct(|name| bots.iter().any(|other| other.name == *name));
             let numbered = (2..).map(|copy| format!("{}-{copy}", bot.label));
             let mut labels = std::iter::once(bot.label.clone()).chain(numbered);
@@ -183,6 +215,8 @@ impl NamedBot {
         Self {
             label: name.to_owned(),
             name: Name::lossy(name),
+            identity: name.to_owned(),
+            slot: None,
             player: Player::Learned(Arc::new(model.clone())),
         }
     }
@@ -214,7 +248,23 @@ impl NamedBot {
     }
 
     pub(crate) fn entrant(&self) -> Entrant {
-        Entrant { label: self.label.clone(), name: self.name.clone(), factory: self.factory() }
+        let nature = match (&self.slot, self.program()) {
+            (Some(_), _) => Nature::Remote,
+            (None, Some(_)) => Nature::Program,
+            (None, None) => Nature::Ours,
+        };
+        Entrant {
+            label: self.label.clone(),
+            name: self.name.clone(),
+            factory: self.factory(),
+            nature,
+        }
+    }
+
+    pub(crate) fn allow_startup(&mut self, time: Duration) {
+        if let Player::Outside(program) = &mut self.player {
+            *program = program.clone().with_startup(time);
+        }
     }
 
     /// A copy that is ready to play: a program has started, so no turn's clock pays for that.
@@ -241,7 +291,8 @@ impl NamedBot {
     }
 }
 
-fn from_file(path: &Path) -> anyhow::Result<Player> {
+/// The player, and the file's checksum.
+fn from_file(path: &Path) -> anyhow::Result<(Player, u32)> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_MODEL_BYTES + 1).read_to_end(&mut bytes)?;
     anyhow::ensure!(
@@ -249,11 +300,12 @@ fn from_file(path: &Path) -> anyhow::Result<Player> {
         "it is over {} MB, too large for a bot",
         MAX_MODEL_BYTES >> 20
     );
+    let checksum = crc32fast::hash(&bytes);
     if Model::recognises(&bytes) {
-        return model(&bytes);
+        return Ok((model(&bytes)?, checksum));
     }
     let text = config::read(path).map_err(|_| {
         anyhow!("it is neither a model nor a weights file in UTF-8; `stackbout train` makes a model from recordings")
     })?;
-    ours(text.parse::<Weights>()?)
+    Ok((ours(text.parse::<Weights>()?)?, checksum))
 }

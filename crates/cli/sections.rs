@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches};
+use stackbout_arena::Terms;
 use stackbout_engine::{Name, Rules, Setting, Settings, parse, setting};
 use stackbout_learner::Options;
 use stackbout_protocol::DEFAULT_PORT;
@@ -34,6 +35,7 @@ section!(RoomSettings, "room", "Room", RoomSettings::SETTINGS);
 section!(Limits, "limits", "Limits", Limits::SETTINGS);
 section!(Preferences, "terminal", "Terminal", Preferences::SETTINGS);
 section!(Options, "train", "Training", TRAINING);
+section!(Terms, "tournament", "Tournament", Terms::SETTINGS);
 
 /// Something to do with every section.
 pub(crate) trait Visitor {
@@ -46,7 +48,8 @@ pub(crate) fn visit_all(visitor: &mut impl Visitor) -> anyhow::Result<()> {
     visitor.visit::<RoomSettings>()?;
     visitor.visit::<Limits>()?;
     visitor.visit::<Preferences>()?;
-    visitor.visit::<Options>()
+    visitor.visit::<Options>()?;
+    visitor.visit::<Terms>()
 }
 
 /// Defaults for flags that several commands have.

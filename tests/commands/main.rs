@@ -8,4 +8,6 @@ mod harness;
 mod learning;
 mod programs;
 mod serving;
+#[cfg(unix)]
+mod tournaments;
 mod usage;

@@ -1,12 +1,12 @@
 //! Bots that are other programs.
 
-use crate::harness::{Home, Running, assert_says, standing};
+use crate::harness::{Home, Running, assert_says};
 
-const ANSWER: &str =
+pub(crate) const ANSWER: &str =
     "say(type='place', turn=m['turn'], cells=min(m['moves'], key=lambda c: sum(y for x, y in c)))";
 
 /// A program that joins and then runs `body` for each turn, with the turn as `m`.
-fn script(home: &Home, name: &str, body: &str) {
+pub(crate) fn script(home: &Home, name: &str, body: &str) {
     let head = "import json, sys, time\n\
         def say(**message): print(json.dumps(message), flush=True)\n\
         say(type='join', name='x')\n\
@@ -49,15 +49,6 @@ fn a_failing_program_is_named_with_the_usual_cause() {
         assert_says(&home.fails(1, "solo 'exec:python3 bad.py' --seed 1"), said);
     }
     assert_says(&home.fails(1, "solo exec:./nothing"), &["cannot run `./nothing`"]);
-}
-
-#[test]
-#[ignore = "needs python3"]
-fn in_a_tournament_a_crash_forfeits_one_game() {
-    let home = Home::new();
-    script(&home, "crash.py", "sys.exit(3)");
-    let result = home.json("tournament random 'exec:python3 crash.py' --games 3 --seed 1");
-    assert_eq!(standing(&result, "exec:python3 crash.py")["losses"], 3);
 }
 
 #[test]

@@ -32,16 +32,9 @@ fn flags_override_the_working_folder_which_overrides_the_users_file() {
 #[test]
 fn a_seed_gives_the_same_games_on_any_number_of_threads() {
     let home = Home::new();
-    for command in
-        ["solo random --games 50", "tournament random dellacherie random --height 8 --games 10"]
-    {
-        let run = |flags: &str| home.ok(&format!("{command} --json {flags}"));
-        assert_eq!(run("--seed 1 --jobs 1"), run("--seed 1 --jobs 3"));
-        assert_ne!(
-            run("--seed 1").replace("\"seed\":1", ""),
-            run("--seed 2").replace("\"seed\":2", "")
-        );
-    }
+    let run = |flags: &str| home.json(&format!("solo random --games 50 {flags}"));
+    assert_eq!(run("--seed 1 --jobs 1"), run("--seed 1 --jobs 3"));
+    assert_ne!(run("--seed 1")["mean_pieces"], run("--seed 2")["mean_pieces"]);
 }
 
 #[test]

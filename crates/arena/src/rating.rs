@@ -1,55 +1,62 @@
-//! Bradley-Terry ratings on the Elo scale.
+//! Bradley-Terry ratings on the Elo scale, fitted to all games together.
 
 /// The mean rating.
 const CENTRE: f64 = 1500.0;
+const ELO: f64 = 400.0 / std::f64::consts::LN_10;
+const Z: f64 = 1.959_964;
 
-/// Fits ratings to all games together. `points[a][b]` is what `a` scored against `b`: 1 for a win
-/// and a half for a draw.
+/// Each player's rating, and half the width of its 95% interval. `points[a][b]` is what `a` scored
+/// against `b`: 1 for a win and a half for a draw.
 ///
 /// Everyone is also credited with one draw against an average player, which keeps the rating of
 /// someone who won or lost everything finite.
-pub(crate) fn ratings(points: &[Vec<f64>]) -> Vec<f64> {
-    let players = 0..points.len();
-    let mut strengths = vec![1.0; points.len()];
-    for _ in 0..10_000 {
-        let mut change: f64 = 0.0;
+pub(crate) fn ratings(points: &[Vec<f64>]) -> Vec<(f64, f64)> {
+    let (count, players) = (points.len() as f64, 0..points.len());
+    let (mut strengths, mut covariance) = (vec![0.0; points.len()], Vec::new());
+    // Newton's method on the log-likelihood, whose curvature also gives the intervals.
+    for _ in 0..200 {
+        let (mut slope, mut curvature) =
+            (vec![0.0; points.len()], vec![vec![0.0; points.len()]; points.len()]);
         for a in players.clone() {
-            // Newman's iteration (2023), which needs far fewer rounds than Zermelo's.
-            let results = players.clone().map(|b| (points[a][b], points[b][a], strengths[b]));
-            let (mut gained, mut lost) = (0.0, 0.0);
-            for (won, ceded, other) in results.chain([(0.5, 0.5, 1.0)]) {
-                gained += won * other / (strengths[a] + other);
-                lost += ceded / (strengths[a] + other);
+            let results =
+                players.clone().map(|b| (points[a][b], points[a][b] + points[b][a], Some(b)));
+            for (won, games, b) in results.chain([(0.5, 1.0, None)]) {
+                let chance = 1.0 / (1.0 + f64::exp(b.map_or(0.0, |b| strengths[b]) - strengths[a]));
+                slope[a] += won - games * chance;
+                curvature[a][a] += games * chance * (1.0 - chance);
+                b.into_iter().for_each(|b| curvature[a][b] -= games * chance * (1.0 - chance));
             }
-            change = change.max((gained / lost / strengths[a]).ln().abs());
-            strengths[a] = gained / lost;
         }
-        if change < 1e-10 {
+        covariance = inverse(curvature);
+        let steps: Vec<f64> =
+            covariance.iter().map(|row| row.iter().zip(&slope).map(|(a, b)| a * b).sum()).collect();
+        let longest = steps.iter().fold(0.0, |longest, step| step.abs().max(longest));
+        strengths
+            .iter_mut()
+            .zip(steps)
+            .for_each(|(strength, step)| *strength += step / longest.max(1.0));
+        if longest < 1e-8 {
             break;
         }
     }
-    let elo: Vec<f64> = strengths.iter().map(|strength| 400.0 * strength.log10()).collect();
-    let mean = elo.iter().sum::<f64>() / elo.len().max(1) as f64;
-    elo.iter().map(|elo| CENTRE + elo - mean).collect()
+    let row_means: Vec<f64> =
+        covariance.iter().map(|row| row.iter().sum::<f64>() / count).collect();
+    let (mean, mean_of_all) =
+        (strengths.iter().sum::<f64>() / count, row_means.iter().sum::<f64>() / count);
+    let variance = |a: usize| (covariance[a][a] - 2.0 * row_means[a] + mean_of_all).max(0.0);
+    players.map(|a| (CENTRE + ELO * (strengths[a] - mean), Z * ELO * variance(a).sqrt())).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn ten_to_one_is_400_points_even_between_players_who_never_met() {
-        let fitted = ratings(&[vec![0.0, 1e5, 0.0], vec![1e4, 0.0, 1e5], vec![0.0, 1e4, 0.0]]);
-        assert_eq!(
-            fitted.iter().map(|rating| rating.round()).collect::<Vec<_>>(),
-            [1900.0, 1500.0, 1100.0]
-        );
+/// Gauss-Jordan elimination in place. The diagonal dominates, so it needs no pivoting.
+fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+    for k in 0..matrix.len() {
+        let pivot = std::mem::replace(&mut matrix[k][k], 1.0);
+        let unit: Vec<f64> = matrix[k].iter().map(|value| value / pivot).collect();
+        for row in &mut matrix {
+            let factor = std::mem::take(&mut row[k]);
+            row.iter_mut().zip(&unit).for_each(|(value, unit)| *value -= factor * unit);
+        }
+        matrix[k] = unit;
     }
-
-    #[test]
-    fn no_games_and_clean_sweeps_stay_finite() {
-        assert_eq!(ratings(&[vec![0.0; 2], vec![0.0; 2]]), [CENTRE; 2]);
-        let sweep = ratings(&[vec![0.0, 100.0], vec![0.0, 0.0]]);
-        assert!(sweep[0] > 1800.0 && sweep[0] < 2500.0, "{sweep:?}");
-    }
+    matrix
 }

@@ -18,6 +18,18 @@ pub struct Entrant {
     /// What opponents and recordings call it.
     pub name: Name,
     pub factory: Arc<dyn BotFactory>,
+    pub nature: Nature,
+}
+
+/// What kind of bot an entrant is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// It remembers nothing from one game to the next, and is not timed.
+    Ours,
+    /// Another program, of which several copies can run.
+    Program,
+    /// A client, which plays one game at a time.
+    Remote,
 }
 
 /// What all matches of a run share.
@@ -40,6 +52,10 @@ pub enum ArenaError {
     Record { folder: PathBuf, cause: io::Error },
     #[error("{label} cannot play: {cause}")]
     Bot { label: String, cause: BotError },
+    #[error("{0}")]
+    Venue(String),
+    #[error(transparent)]
+    Ledger(#[from] crate::LedgerError),
     #[error("a match has one to eight players")]
     Seats,
 }
@@ -51,12 +67,20 @@ pub struct Forfeit {
     pub cause: BotError,
 }
 
+/// A match that is over.
+pub struct Ended {
+    pub games: Vec<Game>,
+    pub forfeits: Vec<Forfeit>,
+    pub recording: Option<PathBuf>,
+}
+
 /// Turns between two reports of progress, and two writes of a recording.
 const STRIDE: u64 = 4096;
 
 /// A match's recording, written as it grows.
 struct Tape {
     recorder: Recorder,
+    path: PathBuf,
     file: File,
     began: Instant,
     thought: [Duration; SeatCount::MAX],
@@ -79,8 +103,8 @@ impl Tape {
             origin: Origin::Played,
         };
         let mut recorder = Recorder::new(&header, playing);
-        let (_, file) = create_recording_file(folder, &header, number, &recorder.take())?;
-        Ok(Self { recorder, file, began: Instant::now(), thought: Default::default() })
+        let (path, file) = create_recording_file(folder, &header, number, &recorder.take())?;
+        Ok(Self { recorder, path, file, began: Instant::now(), thought: Default::default() })
     }
 
     fn step(&mut self, playing: &Match) {
@@ -95,7 +119,7 @@ pub(crate) fn play(
     names: &[Name],
     bots: &mut [&mut dyn Bot],
     progress: &dyn Fn(u64),
-) -> Result<(Vec<Game>, Vec<Forfeit>), ArenaError> {
+) -> Result<Ended, ArenaError> {
     let unrecorded =
         |cause| ArenaError::Record { folder: conditions.record.clone().unwrap_or_default(), cause };
     let mut playing =
@@ -150,8 +174,9 @@ pub(crate) fn play(
     }
     progress(turns % STRIDE);
     bots.iter_mut().for_each(|bot| bot.finish(playing.games()));
+    let recording = tape.as_ref().map(|tape| tape.path.clone());
     if let Some(Tape { recorder, mut file, .. }) = tape {
         file.write_all(&recorder.close(seed)).map_err(unrecorded)?;
     }
-    Ok((playing.games().to_vec(), forfeits))
+    Ok(Ended { games: playing.games().to_vec(), forfeits, recording })
 }

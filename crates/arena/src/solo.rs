@@ -2,7 +2,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use stackbout_engine::{Ending, Game, match_seed};
 
-use crate::referee::{ArenaError, Conditions, Entrant, play};
+use crate::referee::{ArenaError, Conditions, Ended, Entrant, play};
 
 /// How a bot did in games by itself.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -66,7 +66,7 @@ pub fn solo(
         |bot, index| {
             let (which, names) =
                 ((index + 1, match_seed(conditions.seed, index)), [entrant.name.clone()]);
-            let (ended, mut forfeits) =
+            let Ended { games: ended, mut forfeits, .. } =
                 play(conditions, which, &names, &mut [&mut **bot], &|n| progress(0, n))?;
             progress(1, 0);
             match forfeits.pop() {

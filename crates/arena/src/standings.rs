@@ -1,53 +1,243 @@
-use std::cmp::Ordering;
-
 use serde::Serialize;
 
 use crate::rating::ratings;
+use crate::{Score, Test};
 
-/// One entrant's line in the table of results.
+/// One entrant's line in the table of results. A win is first place alone, and a draw a shared one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Standing {
     pub name: String,
+    pub rating: f64,
+    /// Half the width of the rating's 95% interval; none without games.
+    pub rating_error: Option<f64>,
     pub games: u64,
     pub wins: u64,
     pub draws: u64,
     pub losses: u64,
-    pub rating: f64,
+    pub forfeits: u64,
+    /// Attack rows for every 100 lines.
+    pub attack: f64,
+    /// Lines a game.
+    pub defence: f64,
+    /// The mean height of a piece.
+    pub risk: f64,
+    /// For each piece.
+    pub thinking_ms: f64,
+    /// In a swiss the points, and in a knockout the rounds won, which then decide the order.
+    pub points: Option<f64>,
 }
 
-/// Results as they come in.
-pub(crate) struct Scoreboard {
-    lines: Vec<Standing>,
-    points: Vec<Vec<f64>>,
+/// The tables of a tournament.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Results {
+    /// The best first.
+    pub standings: Vec<Standing>,
+    /// How often the entrant of each row finished above, level with and below that of each column.
+    pub cross: Vec<Vec<[u64; 3]>>,
+    pub sprt: Option<Test>,
 }
+
+/// Results as they come in. All sums are whole numbers, so their order changes nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Scoreboard {
+    lines: Vec<Standing>,
+    /// Pieces, lines, attack rows, heights and microseconds.
+    sums: Vec<[u128; 5]>,
+    cross: Vec<Vec<[u64; 3]>>,
+    /// Points against each other, in parts of [`WHOLE`].
+    points: Vec<Vec<u64>>,
+}
+
+/// Divides by twice every number from 3 to 9, and by 3.
+const WHOLE: u64 = 5040;
 
 impl Scoreboard {
-    pub(crate) fn new(names: impl Iterator<Item = String>) -> Self {
-        let lines: Vec<_> = names.map(|name| Standing { name, ..Standing::default() }).collect();
-        Self { points: vec![vec![0.0; lines.len()]; lines.len()], lines }
+    /// The entrant's number, which it gets when first named.
+    pub fn entrant(&mut self, name: &str) -> usize {
+        self.lines.iter().position(|line| line.name == name).unwrap_or_else(|| self.enter(name))
     }
 
-    /// Adds a duel: each side's entrant and place.
-    pub(crate) fn add(&mut self, [one, other]: [(usize, usize); 2]) {
-        for ((entrant, place), (opponent, their_place)) in [(one, other), (other, one)] {
-            let line = &mut self.lines[entrant];
-            let (count, points) = match place.cmp(&their_place) {
-                Ordering::Less => (&mut line.wins, 1.0),
-                Ordering::Equal => (&mut line.draws, 0.5),
-                Ordering::Greater => (&mut line.losses, 0.0),
-            };
-            *count += 1;
+    pub(crate) fn enter(&mut self, name: &str) -> usize {
+        self.lines.push(Standing { name: name.to_owned(), ..Standing::default() });
+        let count = self.lines.len();
+        self.sums.push([0; 5]);
+        self.cross.push(Vec::new());
+        self.points.push(Vec::new());
+        self.cross.iter_mut().for_each(|row| row.resize(count, [0; 3]));
+        self.points.iter_mut().for_each(|row| row.resize(count, 0));
+        count - 1
+    }
+
+    pub fn entrants(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Adds a game between entrants that it has numbered.
+    pub fn add(&mut self, seats: &[Score]) {
+        let firsts = seats.iter().filter(|seat| seat.place == 1).count();
+        // One game's pairs are not independent: a place among n varies (n + 1) / 3 times as much as
+        // n - 1 duels would. Weighing them so keeps the intervals honest.
+        let weight = WHOLE * 3 / (seats.len() as u64 + 1);
+        for seat in seats {
+            let line = &mut self.lines[seat.entrant];
+            *[&mut line.wins, &mut line.draws, &mut line.losses]
+                [if seat.place > 1 { 2 } else { usize::from(firsts > 1) }] += 1;
             line.games += 1;
-            self.points[entrant][opponent] += points;
+            line.forfeits += u64::from(seat.forfeit.is_some());
+            let counts = [
+                seat.pieces.into(),
+                seat.lines.into(),
+                seat.attack.into(),
+                seat.heights,
+                seat.thinking_us,
+            ];
+            self.sums[seat.entrant]
+                .iter_mut()
+                .zip(counts)
+                .for_each(|(sum, count)| *sum += u128::from(count));
+            for other in seats.iter().filter(|other| other.entrant != seat.entrant) {
+                let below = (seat.place.cmp(&other.place) as i8 + 1) as usize;
+                self.cross[seat.entrant][other.entrant][below] += 1;
+                self.points[seat.entrant][other.entrant] += weight * (2 - below as u64) / 2;
+            }
         }
     }
 
-    /// The best first.
-    pub(crate) fn standings(mut self) -> Vec<Standing> {
-        for (line, rating) in self.lines.iter_mut().zip(ratings(&self.points)) {
-            line.rating = (rating * 10.0).round() / 10.0;
+    /// How often `a` finished above, level with and below `b`.
+    pub(crate) fn between(&self, a: usize, b: usize) -> [u64; 3] {
+        self.cross[a][b]
+    }
+
+    pub(crate) fn attack_rows(&self, entrant: usize) -> u128 {
+        self.sums[entrant][2]
+    }
+
+    /// The tables. `points`, by entrant, go before the ratings in the order.
+    pub fn results(&self, points: Option<&[f64]>, sprt: Option<Test>) -> Results {
+        let scored: Vec<Vec<f64>> = self
+            .points
+            .iter()
+            .map(|row| row.iter().map(|it| *it as f64 / WHOLE as f64).collect())
+            .collect();
+        let round = |value: f64, parts: f64| (value * parts).round() / parts;
+        let line = |(entrant, (rating, error)): (usize, (f64, f64))| {
+            let (line, [pieces, lines, attack, heights, micros]) =
+                (&self.lines[entrant], self.sums[entrant].map(|sum| sum as f64));
+            Standing {
+                rating: round(rating, 10.0),
+                rating_error: (line.games > 0).then(|| round(error, 10.0)),
+                attack: round(100.0 * attack / lines.max(1.0), 100.0),
+                defence: round(lines / line.games.max(1) as f64, 100.0),
+                risk: round(heights / 2.0 / pieces.max(1.0), 100.0),
+                thinking_ms: round(micros / 1000.0 / pieces.max(1.0), 10_000.0),
+                points: points.map(|points| points[entrant]),
+                ..line.clone()
+            }
+        };
+        let lines: Vec<_> = ratings(&scored).into_iter().enumerate().map(line).collect();
+        let (mut order, rank): (Vec<_>, _) = ((0..lines.len()).collect(), |entrant: usize| {
+            (lines[entrant].points, lines[entrant].rating)
+        });
+        order.sort_by(|a, b| rank(*b).partial_cmp(&rank(*a)).unwrap_or(std::cmp::Ordering::Equal));
+        let row = |a: &usize| order.iter().map(|b| self.cross[*a][*b]).collect();
+        Results {
+            standings: order.iter().map(|it| lines[*it].clone()).collect(),
+            cross: order.iter().map(row).collect(),
+            sprt,
         }
-        self.lines.sort_by(|a, b| b.rating.total_cmp(&a.rating));
-        self.lines
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_engine::Stream;
+
+    use super::*;
+
+    fn board(entrants: usize) -> Scoreboard {
+        let mut board = Scoreboard::default();
+        (0..entrants).for_each(|entrant| assert_eq!(board.entrant(&entrant.to_string()), entrant));
+        board
+    }
+
+    fn scores(places: impl IntoIterator<Item = (usize, u8)>) -> Vec<Score> {
+        places
+            .into_iter()
+            .map(|(entrant, place)| Score { entrant, place, ..Score::default() })
+            .collect()
+    }
+
+    /// A game of players with these ratings: whoever's exponential wait ends first comes first.
+    fn simulated(ratings: &[f64], table: &[usize], chance: &mut Stream) -> Vec<Score> {
+        let mut wait = |entrant: &usize| {
+            -((chance.below(1 << 30) + 1) as f64 / (1 << 30) as f64).ln()
+                / 10f64.powf(ratings[*entrant] / 400.0)
+        };
+        let mut order: Vec<_> = table.iter().map(|entrant| (wait(entrant), *entrant)).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        scores(order.into_iter().map(|it| it.1).zip(1..))
+    }
+
+    #[test]
+    fn the_intervals_cover_the_truth_95_times_in_100() {
+        let truth = [1650.0, 1550.0, 1450.0, 1350.0];
+        let round_robin: &[&[usize]] = &[&[0, 1], &[0, 2], &[0, 3], &[1, 2], &[1, 3], &[2, 3]];
+        for (name, tables) in [
+            ("round robin", round_robin),
+            ("gauntlet", &round_robin[..3]),
+            ("table", &[&[0, 1, 2, 3]]),
+        ] {
+            let (mut chance, mut covered) = (Stream::new(1, 0), 0);
+            for _ in 0..1000 {
+                let mut board = board(4);
+                tables
+                    .iter()
+                    .cycle()
+                    .take(40 * tables.len())
+                    .for_each(|table| board.add(&simulated(&truth, table, &mut chance)));
+                let covers = |line: &&Standing| {
+                    (line.rating - truth[line.name.parse::<usize>().unwrap()]).abs()
+                        <= line.rating_error.unwrap()
+                };
+                covered += board.results(None, None).standings.iter().filter(covers).count();
+            }
+            println!("{name}: {}%", covered as f64 / 40.0);
+            assert!((3720..=3880).contains(&covered));
+        }
+    }
+
+    #[test]
+    fn an_unbalanced_schedule_gives_the_true_gaps() {
+        // By its share of wins alone, the middle player would look the best.
+        let (truth, mut board, mut chance) =
+            ([1700.0, 1600.0, 1200.0], board(3), Stream::new(2, 0));
+        for (table, games) in [([0, 1], 4000), ([1, 2], 40_000)] {
+            (0..games).for_each(|_| board.add(&simulated(&truth, &table, &mut chance)));
+        }
+        let fitted = board.results(None, None).standings;
+        assert!(
+            fitted.iter().zip(truth).all(|(line, truth)| (line.rating - truth).abs() < 15.0),
+            "{fitted:?}"
+        );
+    }
+
+    #[test]
+    fn no_games_an_even_score_all_draws_and_a_clean_sweep_all_make_sense() {
+        let first = |games: &[[u8; 2]]| {
+            let mut board = board(2);
+            games.iter().for_each(|places| board.add(&scores((0..).zip(*places))));
+            let line = board.results(None, None).standings.remove(0);
+            assert!(
+                [line.rating, line.attack, line.defence, line.risk, line.thinking_ms]
+                    .iter()
+                    .all(|it| it.is_finite())
+            );
+            (line.rating, line.rating_error.map(|error| error.is_finite() && error > 10.0))
+        };
+        assert_eq!(
+            [first(&[]), first(&[[1, 2], [2, 1]]), first(&[[1, 1]; 50])],
+            [(1500.0, None), (1500.0, Some(true)), (1500.0, Some(true))]
+        );
+        assert!(matches!(first(&[[2, 1]; 10_000]), (2000.0..3000.0, Some(true))));
     }
 }

@@ -1,54 +1,177 @@
-use std::sync::{Mutex, PoisonError};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Mutex;
 
 use rayon::prelude::*;
-use stackbout_bots::{Bot, BotError};
 use stackbout_engine::match_seed;
 
-use crate::referee::{ArenaError, Conditions, Entrant, Forfeit, play};
-use crate::standings::{Scoreboard, Standing};
+use crate::bracket::Bracket;
+use crate::ledger::{fault, read_results};
+use crate::stable::{Stable, lock};
+use crate::{
+    ArenaError, Conditions, Entrant, GameResult, Ledger, LedgerError, Nature, Plan, Results,
+    Scoreboard, Shard, Standing, Terms, Venue,
+};
 
-/// A game of a tournament that has just ended.
-pub struct Played<'a> {
-    /// By seat.
-    pub entrants: [&'a Entrant; 2],
-    pub forfeits: &'a [Forfeit],
+/// Apart from the numbers of all deals.
+const UNSHARED: u64 = 1 << 62;
+
+/// A tournament that is ready to run.
+pub struct Tournament<'a> {
+    pub entrants: &'a [Entrant],
+    pub terms: &'a Terms,
+    pub conditions: &'a Conditions,
+    /// Where results are kept, and earlier ones are found.
+    pub ledger: Option<&'a Ledger>,
+    pub venue: Option<&'a dyn Venue>,
 }
 
-/// Plays `games` games for each pair on rayon's current pool. Every pair meets the same seeds, and
-/// takes turns in the first seat.
+/// A set of the numbers of games, at a bit each.
+#[derive(Default)]
+struct Games(HashMap<u64, u64>);
+
+impl Games {
+    /// Whether the game is new to the set.
+    fn insert(&mut self, game: u64) -> bool {
+        let is_new = !self.contains(game);
+        *self.0.entry(game / 64).or_default() |= 1 << (game % 64);
+        is_new
+    }
+
+    fn contains(&self, game: u64) -> bool {
+        self.0.get(&(game / 64)).is_some_and(|bits| bits >> (game % 64) & 1 == 1)
+    }
+}
+
+fn scoreboard<'a>(labels: impl Iterator<Item = &'a String>) -> Scoreboard {
+    let mut board = Scoreboard::default();
+    for label in labels {
+        board.enter(label);
+    }
+    board
+}
+
+/// Adds the stored results of some games to the board. Returns those games, and the last stored of all.
+fn recall(
+    ledger: &Ledger,
+    games: &Range<u64>,
+    board: &mut Scoreboard,
+    told: &dyn Fn(&GameResult),
+) -> Result<(Games, Option<u64>), LedgerError> {
+    let (mut done, mut last) = (Games::default(), None);
+    ledger.read(|result| {
+        last = last.max(Some(result.game));
+        if games.contains(&result.game) && done.insert(result.game) {
+            board.add(&result.seats);
+            told(&result);
+        }
+    })?;
+    Ok((done, last))
+}
+
+impl Tournament<'_> {
+    fn shard(&self) -> Shard {
+        self.ledger.map_or(Shard::WHOLE, |ledger| ledger.plan().shard)
+    }
+
+    /// About how many games it has, if no SPRT stops it early.
+    pub fn games(&self) -> u64 {
+        Bracket::new(self.terms, self.entrants.len(), 0).games().div_ceil(self.shard().of)
+    }
+
+    /// Plays the games that the ledger lacks, on rayon's current pool. `progress` is told of each
+    /// result, and whether it is a new one.
+    pub fn run(
+        &self,
+        progress: &(dyn Fn(&GameResult, bool) + Sync),
+    ) -> Result<Results, ArenaError> {
+        let (stable, seed) = (Stable::new(self.entrants), self.conditions.seed);
+        let (mut bracket, mut board) = (
+            Bracket::new(self.terms, self.entrants.len(), seed),
+            scoreboard(self.entrants.iter().map(|it| &it.label)),
+        );
+        let mut last_stored = Some(u64::MAX);
+        while let Some(round) = bracket.next(&board) {
+            let mut done = Games::default();
+            if let Some(ledger) = self.ledger.filter(|_| last_stored >= Some(round.games.start)) {
+                (done, last_stored) =
+                    recall(ledger, &round.games, &mut board, &|result| progress(result, false))?;
+            }
+            let board = Mutex::new(&mut board);
+            // One game at a time to each thread, so that they finish nearly in order and together.
+            round
+                .games_of(self.shard())
+                .filter(|game| !done.contains(*game))
+                .par_bridge()
+                .try_for_each(|game| {
+                    let (deal, seated) = round.fixture(game);
+                    // Another program could remember a sequence of pieces, so it never gets one twice.
+                    let is_shared =
+                        seated.iter().all(|entrant| self.entrants[*entrant].nature == Nature::Ours);
+                    let conditions = Conditions {
+                        seed: match_seed(seed, if is_shared { deal } else { UNSHARED + game }),
+                        ..self.conditions.clone()
+                    };
+                    let (seats, recording) =
+                        stable.play(game + 1, &seated, conditions, self.venue)?;
+                    let (result, mut board) = (GameResult { game, seats }, lock(&board));
+                    self.ledger.map(|ledger| ledger.add(&result, recording)).transpose()?;
+                    board.add(&result.seats);
+                    progress(&result, true);
+                    Ok::<_, ArenaError>(())
+                })?;
+        }
+        self.ledger.inspect(|ledger| ledger.tidy());
+        Ok(bracket.results(&board))
+    }
+}
+
+impl Ledger {
+    /// The tables of a finished tournament whose games were all fixed beforehand.
+    pub fn results(&self) -> Result<Results, LedgerError> {
+        let mut board = scoreboard(self.plan().entrants.iter().map(|(label, _)| label));
+        recall(self, &(0..u64::MAX), &mut board, &|_| ())?;
+        Ok(board.results(None, None))
+    }
+}
+
+/// Fails unless the folder holds exactly the games of its shard.
+pub(crate) fn require_finished(folder: &Path, plan: &Plan) -> Result<(), LedgerError> {
+    let (_, terms) = plan.settings().map_err(|cause| fault(folder, cause))?;
+    let round = Bracket::new(&terms, plan.entrants.len(), plan.seed)
+        .next(&scoreboard(plan.entrants.iter().map(|it| &it.0)));
+    let round = round
+        .filter(|_| terms.is_fixed())
+        .ok_or_else(|| fault(folder, "a tournament of its format has no shards"))?;
+    let (mut done, mut stored) = (Games::default(), 0);
+    read_results(folder, plan, |result| {
+        stored += usize::from(done.insert(result.game));
+        Ok(())
+    })?;
+    match round.games_of(plan.shard).filter(|game| !done.contains(*game)).count() {
+        0 if stored == round.games_of(plan.shard).count() => Ok(()),
+        0 => Err(fault(folder, "it holds results of another shard")),
+        left => Err(fault(
+            folder,
+            format!("it is unfinished, with {left} games to go; run its command again"),
+        )),
+    }
+}
+
+/// A round robin of which nothing is kept.
 pub fn round_robin(
     entrants: &[Entrant],
     games: u64,
     conditions: &Conditions,
-    progress: &(dyn Fn(Played) + Sync),
+    progress: &(dyn Fn(&GameResult) + Sync),
 ) -> Result<Vec<Standing>, ArenaError> {
-    let pairs: Vec<_> =
-        (0..entrants.len()).flat_map(|a| (a + 1..entrants.len()).map(move |b| [a, b])).collect();
-    let scoreboard = Mutex::new(Scoreboard::new(entrants.iter().map(|it| it.label.clone())));
-    let build = || entrants.iter().map(|it| it.factory.build()).collect::<Vec<Box<dyn Bot>>>();
-    (0..games * pairs.len() as u64).into_par_iter().try_for_each_init(build, |bots, index| {
-        let (game, mut seated) = (index / pairs.len() as u64, pairs[index as usize % pairs.len()]);
-        seated.rotate_left(game as usize % 2);
-        let [one, other] = bots.get_disjoint_mut(seated).map_err(|_| ArenaError::Seats)?;
-        let (which, names) = (
-            (index + 1, match_seed(conditions.seed, game)),
-            seated.map(|it| entrants[it].name.clone()),
-        );
-        let (ended, forfeits) =
-            play(conditions, which, &names, &mut [&mut **one, &mut **other], &|_| {})?;
-        if let Some(Forfeit { seat, cause }) =
-            forfeits.iter().find(|it| matches!(it.cause, BotError::Unsuited(_)))
-        {
-            return Err(ArenaError::Bot {
-                label: entrants[seated[*seat]].label.clone(),
-                cause: cause.clone(),
-            });
-        }
-        let places =
-            [0, 1].map(|seat| (seated[seat], ended[seat].finish.map_or(1, |finish| finish.place)));
-        scoreboard.lock().unwrap_or_else(PoisonError::into_inner).add(places);
-        progress(Played { entrants: seated.map(|it| &entrants[it]), forfeits: &forfeits });
-        Ok(())
-    })?;
-    Ok(scoreboard.into_inner().unwrap_or_else(PoisonError::into_inner).standings())
+    let tournament = Tournament {
+        entrants,
+        terms: &Terms { games, ..Terms::default() },
+        conditions,
+        ledger: None,
+        venue: None,
+    };
+    Ok(tournament.run(&|result, _| progress(result))?.standings)
 }

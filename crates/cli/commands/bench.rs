@@ -1,6 +1,7 @@
 mod echo;
 mod flock;
 mod server;
+mod tournament;
 
 /// Measure speed and memory on this machine
 #[derive(clap::Args)]
@@ -13,12 +14,14 @@ pub(crate) struct Args {
 #[derive(clap::Subcommand)]
 enum Subject {
     Server(server::Args),
+    Tournament(tournament::Args),
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self.subject {
             Subject::Server(args) => args.run(),
+            Subject::Tournament(args) => args.run(),
         }
     }
 }

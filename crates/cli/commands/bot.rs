@@ -28,6 +28,9 @@ pub(crate) struct Args {
     /// Leave after this many matches [default: when the server stops]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     matches: Option<u64>,
+    /// The token that a tournament's organiser gave you
+    #[arg(long)]
+    token: Option<String>,
     #[command(flatten)]
     choice: RoomChoice,
     #[command(flatten)]
@@ -42,6 +45,7 @@ impl Args {
         let name = self.name.unwrap_or(bot.name.clone());
         let join = Join {
             matches: self.matches,
+            token: self.token,
             ..self.choice.join(&name, config, &self.rules, &self.room)?
         };
         let player = bot.launch()?;

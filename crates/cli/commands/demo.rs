@@ -1,18 +1,20 @@
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use stackbout_arena::Conditions;
+use stackbout_arena::{Conditions, round_robin};
 use stackbout_client::{Client, Join, Stderr, Transport, play};
 use stackbout_engine::Rules;
 use stackbout_learner::Options;
 use stackbout_record::{Overwrite, save};
 
-use super::{tournament, train};
+use super::train;
 use crate::config::{Config, Jobs};
 use crate::games::Teachers;
 use crate::hosting::{Background, runtime};
 use crate::joining::describe;
 use crate::output::print;
+use crate::progress::Progress;
+use crate::results::standings_table;
 use crate::roster::NamedBot;
 
 const LESSONS: u64 = 8;
@@ -89,11 +91,13 @@ impl Args {
             turn_time: None,
             record: None,
         };
-        print(indent(&tournament::standings_table(&tournament::play(
-            &bots,
-            TOURNAMENT_GAMES,
-            &conditions,
-        )?)))?;
+        let entrants = bots.each_ref().map(NamedBot::entrant);
+        let pairs = (bots.len() * (bots.len() - 1) / 2) as u64;
+        let progress = Progress::new("playing", pairs * TOURNAMENT_GAMES);
+        let standings =
+            round_robin(&entrants, TOURNAMENT_GAMES, &conditions, &|_| progress.add(1))?;
+        drop(progress);
+        print(indent(&standings_table(&standings)))?;
 
         let kept =
             self.out.as_ref().map_or("nes-expert".to_owned(), |_| model_file.display().to_string());

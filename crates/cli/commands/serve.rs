@@ -48,6 +48,7 @@ impl Args {
             record: (!self.no_record)
                 .then(|| config.folder(self.record, "recordings"))
                 .transpose()?,
+            seating: Vec::new(),
             house: house(),
         };
         if hosting.rules.randomizer.reads_board() && hosting.room.players.get() > 1 {

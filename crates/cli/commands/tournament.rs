@@ -1,115 +1,190 @@
-use std::path::PathBuf;
+mod file;
+mod guests;
+mod venue;
 
-use anyhow::anyhow;
-use serde_json::json;
-use stackbout_arena::{Conditions, Played, Standing, round_robin};
-use stackbout_client::Stderr;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use stackbout_arena::{Conditions, GameResult, Ledger, Plan, Shard, Terms, Tournament, Venue};
+use stackbout_client::{Stderr, Transport};
 use stackbout_engine::Rules;
-use stackbout_record::{Overwrite, save};
-use stackbout_server::RoomSettings;
 
 use crate::config::{Config, Jobs};
-use crate::hosting::seed;
-use crate::output::{count, print, print_json, table};
+use crate::hosting::{interruption, runtime, seed};
+use crate::output::{count, note};
 use crate::progress::Progress;
+use crate::results::{Report, STANDINGS};
 use crate::roster::NamedBot;
 use crate::sections::Flags;
+use crate::wrong_use;
 
-/// Rank bots in a round robin, without a terminal or a server
+/// Each entrant's forfeits beyond these are only in results.jsonl.
+const FORFEITS_SHOWN: usize = 3;
+
+/// Rank bots in a tournament, which goes on where it stopped if it is run again
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  stackbout tournament fahey bcts mine=my.sbm --games 100")]
+#[command(
+    after_help = "Examples:\n  stackbout tournament fahey bcts mine=my.sbm --games 100 --out cup\n  stackbout tournament new.sbm old.sbm --sprt 0,30 --games 5000"
+)]
 pub(crate) struct Args {
-    #[arg(value_name = "BOT", num_args = 2.., required = true)]
+    /// The entrants; remote:NAME is a client that joins through --listen
+    #[arg(value_name = "BOT", required_unless_present = "file")]
     bots: Vec<String>,
-    /// Games for each pair
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u64).range(..1 << 32))]
-    games: u64,
+    /// Take bots, seed, terms and rules from this TOML file
+    #[arg(long, value_name = "FILE")]
+    file: Option<PathBuf>,
     /// The seed from which each game's derives [default: a random one, which is printed]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
     #[command(flatten)]
     jobs: Jobs,
-    /// Keep standings.json and a recording of each game in this folder
+    /// The folder for results, recordings and report.html [default: one in your data folder, without recordings]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Record no games
+    #[arg(long)]
+    no_record: bool,
+    /// Play only part I, from 1 to N, for `merge` to put together; all parts need the same --seed
+    #[arg(long, value_name = "I/N", requires = "out")]
+    shard: Option<Shard>,
+    /// Send every game through a real server on loopback: tcp or udp
+    #[arg(long, value_name = "TRANSPORT")]
+    over: Option<Transport>,
+    /// Where remote entrants connect, over TCP
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    terms: Flags<Terms>,
     #[command(flatten)]
     rules: Flags<Rules>,
 }
 
 impl Args {
-    pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
-        let (bots, rules) =
-            (NamedBot::find_all(&self.bots, Stderr::Hide)?, config.get(&self.rules)?);
-        bots.iter().try_for_each(|bot| bot.require_suited(rules))?;
-        config.start_jobs(&self.jobs)?;
-        let file = self.out.as_ref().map(|folder| folder.join("standings.json"));
-        if let Some(file) = file.as_ref().filter(|file| file.exists()) {
-            anyhow::bail!(
-                "{} holds the result of a tournament; choose another folder with --out",
-                file.display()
-            );
+    pub(crate) fn run(mut self, config: &Config) -> anyhow::Result<()> {
+        let mut config = config.clone();
+        if let Some(path) = &self.file {
+            let (bots, seed) = file::read(path, &mut config)?;
+            (self.bots, self.seed) = ([bots, self.bots].concat(), self.seed.or(seed));
         }
+        let (terms, rules): (Terms, _) = (config.get(&self.terms)?, config.get(&self.rules)?);
+        terms.check(self.bots.len()).map_err(wrong_use)?;
+        if self.shard.is_some() && (self.seed.is_none() || !terms.is_fixed()) {
+            return Err(wrong_use(
+                "--shard needs a --seed, and games that are known beforehand: no swiss, knockout or sprt",
+            ));
+        }
+        let mut bots = NamedBot::find_entrants(&self.bots, Stderr::Hide)?;
+        if bots.iter().any(|bot| bot.slot.is_some()) != self.listen.is_some() {
+            return Err(wrong_use("entrants named remote:NAME and --listen HOST:PORT go together"));
+        }
+        for bot in &mut bots {
+            bot.require_suited(rules)?;
+            bot.allow_startup(terms.startup);
+        }
+        config.start_jobs(&self.jobs)?;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        if rayon::current_num_threads() > cores && bots.iter().any(|bot| bot.program().is_some()) {
+            note(format_args!(
+                "warning: more --jobs than the {cores} cores can make programs run out of time"
+            ));
+        }
+
+        let identities: Vec<_> =
+            bots.iter().map(|bot| (bot.label.clone(), bot.identity.clone())).collect();
+        let plan = |seed| {
+            Plan::new(identities.clone(), seed, self.shard.unwrap_or(Shard::WHOLE), &rules, &terms)
+        };
+        let folder = match &self.out {
+            Some(folder) => folder.clone(),
+            None => unfinished_or_new(
+                &config.folder(None, "tournaments")?,
+                &plan(self.seed.unwrap_or(u64::MAX)),
+            )?,
+        };
+        let ledger = Ledger::open(
+            &folder,
+            plan(seed(self.seed.or(Ledger::plan_in(&folder)?.map(|stored| stored.seed)))?),
+        )?;
+        say_how_to_resume(folder.clone())?;
+        let mut played = 0u64;
+        ledger.read(|_| played += 1)?;
+        if played > 0 {
+            note(format_args!("going on after {} in {}", count(played, "game"), folder.display()));
+        }
+        self.listen.as_ref().map(|listen| guests::await_all(listen, &bots, &folder)).transpose()?;
+
         let conditions = Conditions {
             rules,
-            seed: seed(self.seed)?,
-            turn_time: config.get::<RoomSettings>(&Flags::default())?.turn_limit(),
-            record: self.out.map(|folder| folder.join("games")),
+            seed: ledger.plan().seed,
+            turn_time: Some(terms.turn_time).filter(|time| !time.is_zero()),
+            record: (self.out.is_some() && !self.no_record)
+                .then(|| ledger.workshop())
+                .transpose()?,
         };
-        let standings = play(&bots, self.games, &conditions)?;
-
-        let result =
-            json!({"rules": rules.to_string(), "seed": conditions.seed, "standings": standings});
-        if self.json {
-            print_json(&result)?;
-        } else {
-            print(format_args!(
-                "{} for each pair, of {rules}; seed {}\n",
-                count(self.games, "game"),
-                conditions.seed
-            ))?;
-            print(standings_table(&standings))?;
-        }
-        let Some(file) = file else { return Ok(()) };
-        save(&file, format!("{result:#}\n").as_bytes(), Overwrite::Refuse)
-            .map_err(|error| anyhow!("{}: {error}", file.display()))
+        let (entrants, over): (Vec<_>, _) =
+            (bots.iter().map(NamedBot::entrant).collect(), self.over.map(venue::Loopback));
+        let venue = over.as_ref().map(|venue| venue as &dyn Venue);
+        let tournament = Tournament {
+            entrants: &entrants,
+            terms: &terms,
+            conditions: &conditions,
+            ledger: Some(&ledger),
+            venue,
+        };
+        let (progress, forfeits): (_, Vec<_>) = (
+            Progress::new("playing", tournament.games()),
+            bots.iter().map(|_| AtomicUsize::new(0)).collect(),
+        );
+        let results = tournament.run(&|GameResult { game, seats }, is_new| {
+            if !is_new {
+                return progress.skip();
+            }
+            for (entrant, cause) in
+                seats.iter().filter_map(|seat| Some((seat.entrant, seat.forfeit.as_ref()?)))
+            {
+                match forfeits[entrant].fetch_add(1, Ordering::Relaxed) {
+                    0..FORFEITS_SHOWN => progress.note(format_args!(
+                        "warning: {} forfeits game {}: {cause}",
+                        bots[entrant].label,
+                        game + 1
+                    )),
+                    FORFEITS_SHOWN => progress.note(format_args!(
+                        "warning: {} forfeits more; results.jsonl has each reason",
+                        bots[entrant].label
+                    )),
+                    _ => {}
+                }
+            }
+            progress.add(1);
+        })?;
+        drop(progress);
+        Report::publish(&ledger, &folder, results, self.json)
     }
 }
 
-pub(super) fn play(
-    bots: &[NamedBot],
-    games: u64,
-    conditions: &Conditions,
-) -> anyhow::Result<Vec<Standing>> {
-    let entrants: Vec<_> = bots.iter().map(NamedBot::entrant).collect();
-    let progress = Progress::new("playing", games * (bots.len() * (bots.len() - 1) / 2) as u64);
-    let played = |Played { entrants, forfeits }: Played| {
-        for forfeit in forfeits {
-            progress.note(format_args!(
-                "warning: {} forfeits a game: {}",
-                entrants[forfeit.seat].label, forfeit.cause
-            ));
-        }
-        progress.add(1);
-    };
-    Ok(round_robin(&entrants, games, conditions, &played)?)
+/// The folder of an unfinished run of the same command, or else a new one.
+fn unfinished_or_new(tournaments: &Path, plan: &Plan) -> anyhow::Result<PathBuf> {
+    let digest = crc32fast::hash(&serde_json::to_vec(plan)?);
+    let mut folders = (1..).map(|run| tournaments.join(format!("{digest:08x}-{run}")));
+    Ok(folders.find(|folder| !folder.join(STANDINGS).exists()).unwrap_or_default())
 }
 
-pub(super) fn standings_table(standings: &[Standing]) -> String {
-    let row = |(index, line): (usize, &Standing)| {
-        let counts =
-            [line.games, line.wins, line.draws, line.losses].map(|count| count.to_string());
-        [
-            vec![(index + 1).to_string(), line.name.clone(), format!("{:.0}", line.rating)],
-            counts.into(),
-        ]
-        .concat()
-    };
-    table(
-        &["#", "name", "rating", "games", "wins", "draws", "losses"],
-        2,
-        standings.iter().enumerate().map(row),
-    )
+/// Ends the process at Ctrl-C or SIGTERM. Every result is on disk already, and programs end with us.
+fn say_how_to_resume(folder: PathBuf) -> anyhow::Result<()> {
+    let runtime = runtime()?;
+    let interrupted = runtime.block_on(async { interruption() })?;
+    std::thread::Builder::new().spawn(move || {
+        runtime.block_on(interrupted);
+        let command =
+            shell_words::join(std::env::args_os().map(|word| word.to_string_lossy().into_owned()));
+        note(format_args!(
+            "\ninterrupted; the finished games are in {}. To go on:\n  {command}",
+            folder.display()
+        ));
+        std::process::exit(1);
+    })?;
+    Ok(())
 }

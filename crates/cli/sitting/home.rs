@@ -64,6 +64,7 @@ impl Sitting {
             seed: seed(home.seed)?,
             matches: home.options.blind.then_some(1),
             record: Some(self.games.clone()),
+            seating: Vec::new(),
             house: house(),
         };
         let server =

@@ -3,12 +3,15 @@
 
 mod check;
 mod child;
+mod door;
+mod family;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use check::{Failure, Step};
 use child::{Child, Trouble};
+pub use door::{Slot, open_door};
 use stackbout_bots::{Bot, BotError, BotFactory, Seating};
 use stackbout_engine::{Game, Name, Placement, View};
 use stackbout_protocol::{
@@ -18,10 +21,15 @@ use stackbout_protocol::{
 /// The wait for a placement in a game without clocks, where a hung program must still end.
 const UNTIMED: Duration = Duration::from_secs(60);
 
-/// A command that starts a bot. It runs with the user's own rights, without a shell.
+const STARTUP: Duration = Duration::from_secs(10);
+
+/// A command that starts a bot, which runs with the user's own rights and without a shell; or a
+/// client that connects by itself.
 #[derive(Clone, Debug)]
 pub struct Program {
+    /// Empty for a remote client.
     words: Vec<String>,
+    remote: Option<Arc<Slot>>,
     stderr: Stderr,
     startup: Duration,
 }
@@ -42,13 +50,21 @@ impl Program {
     /// Splits `command` into words as a shell would.
     pub fn new(command: &str, stderr: Stderr) -> Result<Self, CommandError> {
         let words = shell_words::split(command).ok().filter(|words| !words.is_empty());
-        Ok(Self { words: words.ok_or(CommandError)?, stderr, startup: Duration::from_secs(10) })
+        Ok(Self { words: words.ok_or(CommandError)?, remote: None, stderr, startup: STARTUP })
+    }
+
+    /// The client that [`open_door`] puts in this slot. Build only one bot of it.
+    pub fn remote(slot: Arc<Slot>) -> Self {
+        Self { words: Vec::new(), remote: Some(slot), stderr: Stderr::Hide, startup: STARTUP }
     }
 
     /// The word that best names the bot: the script in `python3 -u ada.py --fast`.
     pub fn script(&self) -> &str {
-        let file = self.words[1..].iter().find(|word| !word.starts_with('-') && word.contains('.'));
-        file.filter(|word| std::path::Path::new(word).is_file()).unwrap_or(&self.words[0])
+        let file =
+            self.words.iter().skip(1).find(|word| !word.starts_with('-') && word.contains('.'));
+        file.filter(|word| std::path::Path::new(word).is_file())
+            .or(self.words.first())
+            .map_or("remote", String::as_str)
     }
 
     /// How long it may take from launch to `join`, which no turn's clock pays for.
@@ -142,6 +158,15 @@ impl Running {
 }
 
 fn greet(program: &Program) -> Result<Child, BotError> {
+    if let Some(slot) = &program.remote {
+        let absent = || {
+            BotError::TimedOut(format!(
+                "it did not connect within {:.1} s",
+                program.startup.as_secs_f64()
+            ))
+        };
+        return slot.take(program.startup).ok_or_else(absent);
+    }
     let mut child = Child::spawn(&program.words, program.stderr)?;
     let deadline = Instant::now() + program.startup;
     let join = loop {
@@ -206,15 +231,29 @@ fn await_placement(
 impl Bot for Running {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
         (self.seating, self.number) = (Some(seating.clone()), self.number + 1);
+        // A client that has connected again has given up its old connection.
+        if let Some(newer) = self.program.remote.as_ref().and_then(|slot| slot.take(Duration::ZERO))
+        {
+            self.child = Some(newer);
+        }
         self.announce_match()
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
         let (may_have_quit, mut chosen) = (std::mem::take(&mut self.may_have_quit), self.ask(view));
-        if may_have_quit && chosen.is_err() && self.child.take_if(Child::has_exited).is_some() {
+        if may_have_quit
+            && chosen.is_err()
+            && !matches!(chosen, Err(BotError::TimedOut(_) | BotError::Illegal(_)))
+            && self.child.take_if(Child::has_exited).is_some()
+        {
             chosen = self.announce_match().and_then(|()| self.ask(view));
         }
-        chosen.inspect_err(|_| self.child = None)
+        chosen.inspect_err(|cause| {
+            self.child
+                .take()
+                .iter_mut()
+                .for_each(|child| child.send(Refusal::new(Code::Forfeit, cause).into()));
+        })
     }
 
     fn finish(&mut self, games: &[Game]) {
@@ -222,6 +261,17 @@ impl Bot for Running {
         if let Some(child) = &mut self.child {
             child.send(Reply::Result(outcome));
             self.may_have_quit = true;
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = self.child.as_mut().filter(|_| self.program.remote.is_some()) {
+            child.send(
+                Refusal { closing: true, ..Refusal::new(Code::Shutdown, "the tournament is over") }
+                    .into(),
+            );
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use plotters::style::BLACK;
 use serde::Serialize;
-use stackbout_arena::{ArenaError, Conditions, Entrant, round_robin};
+use stackbout_arena::{ArenaError, Conditions, Entrant, Nature, round_robin};
 use stackbout_bots::{BotError, BotFactory, Fahey};
 use stackbout_engine::{Name, Rules};
 use stackbout_learner::{
@@ -148,8 +148,12 @@ pub fn run(teacher: &Teacher, plan: &Plan, progress: &dyn Fn()) -> Result<Vec<Po
 }
 
 fn wins_against_fahey(imitator: Arc<dyn BotFactory>, plan: &Plan) -> Result<f64, ArenaError> {
-    let entrant =
-        |name: &str, factory| Entrant { label: name.to_owned(), name: Name::lossy(name), factory };
+    let entrant = |name: &str, factory| Entrant {
+        label: name.to_owned(),
+        name: Name::lossy(name),
+        factory,
+        nature: Nature::Ours,
+    };
     let conditions =
         Conditions { rules: Rules::default(), seed: plan.seed, turn_time: None, record: None };
     let standings = round_robin(

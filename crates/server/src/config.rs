@@ -2,7 +2,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use stackbout_engine::Rules;
+use stackbout_engine::{Name, Rules};
 use stackbout_protocol::Join;
 
 use crate::{Limits, RoomSettings};
@@ -21,6 +21,8 @@ pub struct Config {
     pub matches: Option<u64>,
     /// The folder for recordings.
     pub record: Option<PathBuf>,
+    /// Who takes the first seats, in this order. Everyone else is seated by name.
+    pub seating: Vec<Name>,
     pub house: Option<Arc<dyn House>>,
 }
 

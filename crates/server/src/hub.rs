@@ -30,6 +30,7 @@ pub(crate) struct Shared {
     pub(crate) out: Outbox,
     pub(crate) limits: Limits,
     pub(crate) house_names: Vec<String>,
+    pub(crate) seating: Vec<Name>,
     /// Seats that the server's bots hold.
     pub(crate) house_bots: usize,
     pub(crate) matches_started: u64,
@@ -85,6 +86,7 @@ impl Hub {
             out: Outbox::default(),
             limits: config.limits,
             house_names: config.house.as_ref().map(|house| house.names()).unwrap_or_default(),
+            seating: config.seating.clone(),
             house_bots: 0,
             matches_started: 0,
             matches_ended: 0,

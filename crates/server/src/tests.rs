@@ -45,6 +45,7 @@ fn hub(now: Instant, settings: &str) -> Hub {
         seed: 1,
         matches: all.0.iter().find(|pair| pair.0 == "matches").map(|pair| pair.1.parse().unwrap()),
         record: Some("unused".into()),
+        seating: Vec::new(),
         house: Some(Arc::new(OneBot)),
     };
     Hub::new(config, Start { now, unix_time: 0, secret: [1, 2] }).unwrap()

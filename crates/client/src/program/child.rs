@@ -1,10 +1,12 @@
-//! A child process and its three pipes. Each pipe has a thread, so none can block us.
+//! A bot at the other end of some pipes or a socket. Each has a thread, so none can block us.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
-use std::process::{self, Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::net::{Shutdown, TcpStream};
+use std::process;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -12,6 +14,7 @@ use stackbout_bots::BotError;
 use stackbout_protocol::{Encoding, Malformed, Reply, Request, ServerCodec};
 
 use super::Stderr;
+use super::family::Family;
 
 const LONGEST_LINE: usize = 1 << 20;
 const KEPT_ERROR_BYTES: usize = 2000;
@@ -19,12 +22,21 @@ const KEPT_ERROR_BYTES: usize = 2000;
 const EXIT_WAIT: Duration = Duration::from_millis(100);
 
 pub(super) struct Child {
-    process: process::Child,
-    input: Option<mpsc::SyncSender<Vec<u8>>>,
-    output: mpsc::Receiver<Vec<u8>>,
-    codec: ServerCodec,
+    /// None for a remote bot.
+    family: Option<Family>,
+    input: Option<Arc<SyncSender<Vec<u8>>>>,
+    output: mpsc::Receiver<Result<Request, Malformed>>,
+    heard: Arc<Heard>,
+    /// Held also by the thread that must end before the bot counts as gone.
     errors: Arc<Mutex<VecDeque<u8>>>,
     pub(super) last_sent: Reply,
+}
+
+/// What the reading thread has learned.
+#[derive(Default)]
+struct Heard {
+    encoding: OnceLock<Encoding>,
+    partial_message: AtomicBool,
 }
 
 /// Why no message came.
@@ -42,27 +54,11 @@ impl Child {
                 words[0]
             ))
         };
-        let mut command = Command::new(&words[0]);
-        command
-            .args(&words[1..])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let process = command.spawn().map_err(failed)?;
-
-        let (input, lines) = mpsc::sync_channel::<Vec<u8>>(64);
-        let (chunks, output) = mpsc::sync_channel(16);
-        let (codec, errors) = (ServerCodec::new(LONGEST_LINE), Arc::default());
-        let mut child =
-            Self { process, input: Some(input), output, codec, errors, last_sent: Reply::Unknown };
-        let pipes =
-            (child.process.stdin.take(), child.process.stdout.take(), child.process.stderr.take());
-        let (Some(mut stdin), Some(stdout), Some(error_output)) = pipes else {
-            return Err(failed(io::ErrorKind::BrokenPipe.into()));
-        };
+        let (family, (mut stdin, stdout, error_output)) = Family::start(words).map_err(failed)?;
+        let (mut child, lines) = Self::reading(stdout).map_err(failed)?;
+        child.family = Some(family);
         let write = move || lines.iter().try_for_each(|line| stdin.write_all(&line));
         thread::Builder::new().spawn(write).map_err(failed)?;
-        drain(stdout, move |bytes| chunks.send(bytes.to_vec()).is_ok()).map_err(failed)?;
         let errors = Arc::clone(&child.errors);
         let keep = move |bytes: &[u8]| {
             if stderr == Stderr::Show {
@@ -78,9 +74,58 @@ impl Child {
         Ok(child)
     }
 
+    pub(super) fn attach(mut stream: TcpStream) -> io::Result<Self> {
+        stream.set_nodelay(true)?;
+        stream.set_write_timeout(Some(Duration::from_secs(10)))?;
+        let (child, lines) = Self::reading(stream.try_clone()?)?;
+        let unfinished = Arc::clone(&child.errors);
+        thread::Builder::new().spawn(move || {
+            let _ = lines.iter().try_for_each(|line| stream.write_all(&line));
+            drop((stream.shutdown(Shutdown::Both), unfinished));
+        })?;
+        Ok(child)
+    }
+
+    /// A bot whose output is being read, and the lines that are to be written to it.
+    fn reading(source: impl Read + Send + 'static) -> io::Result<(Self, mpsc::Receiver<Vec<u8>>)> {
+        let ((input, lines), (requests, output)) = (mpsc::sync_channel(64), mpsc::sync_channel(16));
+        let (input, heard) = (Arc::new(input), Arc::<Heard>::default());
+        let (answers, learned, mut codec): (Weak<SyncSender<_>>, _, _) =
+            (Arc::downgrade(&input), Arc::clone(&heard), ServerCodec::new(LONGEST_LINE));
+        drain(source, move |bytes| {
+            codec.feed(bytes);
+            let encoding =
+                *learned.encoding.get_or_init(|| codec.encoding().unwrap_or(Encoding::JsonLines));
+            while let Some(request) = codec.decode() {
+                let is_last = request.is_err();
+                if request == Ok(Request::Ping) {
+                    // Here, since a bot that waits for its next game is not being listened to.
+                    let mut pong = Vec::new();
+                    encoding.put(&mut pong, &Reply::Pong);
+                    answers.upgrade().map(|input| input.try_send(pong));
+                } else if requests.send(request).is_err() || is_last {
+                    return false;
+                }
+            }
+            learned.partial_message.store(codec.has_partial_message(), Ordering::Relaxed);
+            true
+        })?;
+        Ok((
+            Self {
+                family: None,
+                input: Some(input),
+                output,
+                heard,
+                errors: Arc::default(),
+                last_sent: Reply::Unknown,
+            },
+            lines,
+        ))
+    }
+
     pub(super) fn send(&mut self, reply: Reply) {
         let mut line = Vec::new();
-        Encoding::JsonLines.put(&mut line, &reply);
+        self.heard.encoding.get().unwrap_or(&Encoding::JsonLines).put(&mut line, &reply);
         self.send_line(line);
         self.last_sent = reply;
     }
@@ -95,21 +140,16 @@ impl Child {
     }
 
     pub(super) fn receive(&mut self, deadline: Instant) -> Result<Request, Trouble> {
-        loop {
-            if let Some(request) = self.codec.decode() {
-                return request.map_err(Trouble::Malformed);
-            }
-            let left = deadline.checked_duration_since(Instant::now()).ok_or(Trouble::Silent)?;
-            match self.output.recv_timeout(left) {
-                Ok(bytes) => self.codec.feed(&bytes),
-                Err(RecvTimeoutError::Timeout) => return Err(Trouble::Silent),
-                Err(RecvTimeoutError::Disconnected) => return Err(Trouble::Exited),
-            }
+        let left = deadline.checked_duration_since(Instant::now()).ok_or(Trouble::Silent)?;
+        match self.output.recv_timeout(left) {
+            Ok(request) => request.map_err(Trouble::Malformed),
+            Err(RecvTimeoutError::Timeout) => Err(Trouble::Silent),
+            Err(RecvTimeoutError::Disconnected) => Err(Trouble::Exited),
         }
     }
 
     pub(super) fn has_exited(&mut self) -> bool {
-        !matches!(self.process.try_wait(), Ok(None))
+        self.family.as_mut().is_none_or(|family| family.status().is_some())
     }
 
     /// Says what went wrong while `awaited` was due within `allowed`, and names the usual cause.
@@ -121,7 +161,7 @@ impl Child {
     ) -> BotError {
         let late = format!("it sent no {awaited} within {:.1} s", allowed.as_secs_f64());
         let (kind, cause): (fn(String) -> BotError, _) = match trouble {
-            Trouble::Silent if self.codec.has_partial_message() => {
+            Trouble::Silent if self.heard.partial_message.load(Ordering::Relaxed) => {
                 (BotError::TimedOut, format!("{late}; end each message with a newline"))
             }
             Trouble::Silent => {
@@ -155,7 +195,7 @@ impl Child {
         {
             thread::sleep(Duration::from_millis(1));
         }
-        self.process.try_wait().ok().flatten()
+        self.family.as_mut()?.status()
     }
 }
 
@@ -175,7 +215,5 @@ impl Drop for Child {
     fn drop(&mut self) {
         self.close_input();
         self.wait_for_exit();
-        let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }

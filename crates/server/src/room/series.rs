@@ -52,7 +52,14 @@ impl Room {
 
     fn prepare(&mut self, now: Instant, shared: &mut Shared) {
         self.manage_seats(now, shared);
-        let lineup = self.lineup();
+        let mut lineup = self.lineup();
+        lineup.sort_by_key(|&i| {
+            shared
+                .seating
+                .iter()
+                .position(|name| *name == self.members[i].name)
+                .unwrap_or(usize::MAX)
+        });
         let players = || lineup.iter().map(|&i| &self.members[i]);
         let in_series = players().any(|member| member.seat.is_some());
         let full = lineup.len() == self.charter.settings.players.get() || self.begun || in_series;

@@ -1,0 +1,250 @@
+//! A tournament's folder: its plan, and each result as it finishes.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use stackbout_engine::SeatCount;
+use stackbout_record::{Overwrite, save};
+
+use crate::{GameResult, Plan, Shard};
+
+const PLAN: &str = "tournament.json";
+const RESULTS: &str = "results.jsonl";
+/// Eight forfeits with all their error output are far shorter.
+const LONGEST_LINE: u64 = 1 << 20;
+
+/// A tournament's folder that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct LedgerError {
+    path: PathBuf,
+    cause: String,
+}
+
+pub(crate) fn fault(path: &Path, cause: impl ToString) -> LedgerError {
+    LedgerError { path: path.to_owned(), cause: cause.to_string() }
+}
+
+/// A folder that this process alone may add results to.
+pub struct Ledger {
+    pub(crate) folder: PathBuf,
+    plan: Plan,
+    results: File,
+}
+
+impl Ledger {
+    /// The plan of the tournament in a folder, if there is one.
+    pub fn plan_in(folder: &Path) -> Result<Option<Plan>, LedgerError> {
+        let path = folder.join(PLAN);
+        let file = match File::open(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            file => file.map_err(|error| fault(&path, error))?,
+        };
+        let plan: Plan = serde_json::from_reader(BufReader::new(file.take(LONGEST_LINE)))
+            .map_err(|error| fault(&path, format!("it is damaged: {error}")))?;
+        if plan.stackbout > Plan::VERSION {
+            return Err(fault(&path, "a newer stackbout made it; upgrade this one"));
+        }
+        plan.settings().map_err(|cause| fault(&path, cause))?;
+        Ok(Some(plan))
+    }
+
+    /// Begins the tournament in `folder`, or goes on with it there.
+    pub fn open(folder: &Path, plan: Plan) -> Result<Self, LedgerError> {
+        let path = folder.join(RESULTS);
+        let results = fs::create_dir_all(folder)
+            .and_then(|()| File::options().create(true).append(true).open(&path));
+        let results = results
+            .map_err(|error| fault(folder, format!("{error}; choose another folder with --out")))?;
+        if let Err(TryLockError::WouldBlock) = results.try_lock() {
+            return Err(fault(folder, "another stackbout is running a tournament there"));
+        }
+        let other = |part| {
+            fault(
+                folder,
+                format!(
+                    "it holds another tournament, which differs in its {part}; choose another folder with --out"
+                ),
+            )
+        };
+        match Self::plan_in(folder)? {
+            Some(old) if old.shard != plan.shard => return Err(other("shard")),
+            Some(old) => old.difference(&plan).map_or(Ok(()), |part| Err(other(part)))?,
+            None if results.metadata().is_ok_and(|it| it.len() > 0) => {
+                return Err(fault(
+                    &path,
+                    format!("its {PLAN} is missing; choose another folder with --out"),
+                ));
+            }
+            None => {
+                let text = serde_json::to_vec(&plan).map_err(|error| fault(folder, error))?;
+                save(&folder.join(PLAN), &text, Overwrite::Refuse)
+                    .map_err(|error| fault(folder, error))?;
+            }
+        }
+        // A line that a crash cut short is dropped, and its game is played again.
+        let whole = read_results(folder, &plan, |_| Ok(()))?;
+        results.set_len(whole).map_err(|error| fault(&path, error))?;
+        Ok(Self { folder: folder.to_owned(), plan, results })
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Gives `take` each result so far.
+    pub fn read(&self, mut take: impl FnMut(GameResult)) -> Result<(), LedgerError> {
+        read_results(&self.folder, &self.plan, |result| {
+            take(result);
+            Ok(())
+        })
+        .map(drop)
+    }
+
+    /// Stores a result, after the recording of its game has taken its final name.
+    pub(crate) fn add(
+        &self,
+        result: &GameResult,
+        recording: Option<PathBuf>,
+    ) -> Result<(), LedgerError> {
+        let store = || {
+            recording.map(|path| fs::rename(path, self.recording(result.game))).transpose()?;
+            let mut line = serde_json::to_vec(result)?;
+            line.push(b'\n');
+            (&self.results).write_all(&line)
+        };
+        store().map_err(|error| {
+            fault(&self.folder, format!("{error}; mend that, and run the same command again"))
+        })
+    }
+
+    pub fn recording(&self, game: u64) -> PathBuf {
+        recording_in(&self.folder, game)
+    }
+
+    /// An empty folder for the recordings of games in progress.
+    pub fn workshop(&self) -> Result<PathBuf, LedgerError> {
+        self.tidy();
+        let folder = self.folder.join(".playing");
+        [&folder, &self.folder.join("games")]
+            .into_iter()
+            .try_for_each(fs::create_dir_all)
+            .map_err(|error| fault(&self.folder, error))?;
+        Ok(folder)
+    }
+
+    /// Removes what is left of games that did not end.
+    pub(crate) fn tidy(&self) {
+        let _ = fs::remove_dir_all(self.folder.join(".playing"));
+    }
+
+    /// Gathers the results and recordings of all the shards of one tournament in `out`.
+    pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Self, LedgerError> {
+        let mut shards = BTreeMap::<u64, (&Path, Plan)>::new();
+        for folder in folders {
+            let plan =
+                Self::plan_in(folder)?.ok_or_else(|| fault(folder, "it holds no tournament"))?;
+            if let Some((first, known)) = shards.values().next() {
+                let difference = known
+                    .difference(&plan)
+                    .or((known.shard.of != plan.shard.of).then_some("number of shards"));
+                difference.map_or(Ok(()), |part| {
+                    Err(fault(
+                        folder,
+                        format!(
+                            "it is of another tournament than {}, and differs in its {part}",
+                            first.display()
+                        ),
+                    ))
+                })?;
+            }
+            let shard = plan.shard;
+            if let Some((twin, _)) = shards.insert(shard.index, (folder, plan)) {
+                return Err(fault(
+                    folder,
+                    format!("it is shard {shard}, and so is {}; name each once", twin.display()),
+                ));
+            }
+        }
+        let (first, plan) =
+            shards.values().next().ok_or_else(|| fault(out, "no shards are named"))?;
+        if let Some(index) = (1..=plan.shard.of).find(|index| !shards.contains_key(index)) {
+            return Err(fault(
+                first,
+                format!(
+                    "of its tournament, shard {} is missing; name that folder too",
+                    Shard { index, ..plan.shard }
+                ),
+            ));
+        }
+        for (folder, plan) in shards.values() {
+            crate::tournament::require_finished(folder, plan)?;
+        }
+
+        let merged = Self::open(out, Plan::whole(plan))?;
+        let mut known = std::collections::HashSet::new();
+        merged.read(|result| known.extend([result.game]))?;
+        for (folder, plan) in shards.values() {
+            read_results(folder, plan, |result| {
+                let (from, to) = (recording_in(folder, result.game), merged.recording(result.game));
+                if from.exists() && !to.exists() {
+                    fs::read(&from)
+                        .and_then(|bytes| save(&to, &bytes, Overwrite::Refuse))
+                        .map_err(|error| fault(&to, error))?;
+                }
+                if known.insert(result.game) { merged.add(&result, None) } else { Ok(()) }
+            })?;
+        }
+        Ok(merged)
+    }
+}
+
+impl Plan {
+    fn whole(&self) -> Self {
+        let mut whole = self.clone();
+        whole.shard = Shard::WHOLE;
+        whole
+    }
+}
+
+fn recording_in(folder: &Path, game: u64) -> PathBuf {
+    folder.join("games").join(format!("{:06}.sbr", game + 1))
+}
+
+/// Gives `take` each whole line's result, and returns how many bytes those are.
+pub(crate) fn read_results(
+    folder: &Path,
+    plan: &Plan,
+    mut take: impl FnMut(GameResult) -> Result<(), LedgerError>,
+) -> Result<u64, LedgerError> {
+    let (path, mut line, mut whole) = (folder.join(RESULTS), Vec::new(), 0);
+    let mut file = BufReader::new(File::open(&path).map_err(|error| fault(&path, error))?);
+    for number in 1u64.. {
+        line.clear();
+        let length = (&mut file)
+            .take(LONGEST_LINE)
+            .read_until(b'\n', &mut line)
+            .map_err(|error| fault(&path, error))? as u64;
+        if !line.ends_with(b"\n") && length < LONGEST_LINE {
+            break;
+        }
+        whole += length;
+        let is_sound = |it: &GameResult| {
+            (2..=SeatCount::MAX).contains(&it.seats.len())
+                && it.seats.iter().all(|seat| seat.entrant < plan.entrants.len())
+        };
+        match serde_json::from_slice(&line).ok().filter(is_sound) {
+            Some(result) => take(result)?,
+            None if line.trim_ascii().is_empty() => {}
+            None => {
+                return Err(fault(
+                    &path,
+                    format!("line {number} is damaged; remove it, and its game is played again"),
+                ));
+            }
+        }
+    }
+    Ok(whole)
+}

@@ -1,0 +1,73 @@
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use stackbout_engine::{Event, Game, Placement};
+use stackbout_record::{Change, Recording};
+
+/// One game of a tournament: a line of `results.jsonl`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GameResult {
+    /// Its number in the schedule, from 0.
+    pub game: u64,
+    pub seats: Vec<Score>,
+}
+
+/// How one seat did.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Score {
+    /// An index into the entrants.
+    pub entrant: usize,
+    pub place: u8,
+    pub pieces: u32,
+    pub lines: u32,
+    pub attack: u32,
+    /// Twice the height of each piece's middle, summed.
+    pub heights: u64,
+    pub thinking_us: u64,
+    /// Why it forfeited, with the end of its error output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forfeit: Option<String>,
+}
+
+impl Score {
+    pub(crate) fn note(&mut self, placement: Placement, thought: Duration) {
+        self.heights += (placement.y() + placement.top()) as u64;
+        self.thinking_us =
+            self.thinking_us.saturating_add(((thought.as_nanos() + 500) / 1000) as u64);
+    }
+
+    pub(crate) fn close(&mut self, game: &Game) {
+        self.place = game.finish.map_or(1, |finish| finish.place as u8);
+        [self.pieces, self.lines, self.attack] =
+            [game.tally.pieces, game.tally.lines, game.tally.attack]
+                .map(|it| it.min(u32::MAX.into()) as u32);
+    }
+
+    /// The scores of a finished match of two or more. `entrant` numbers a player's name.
+    pub fn of_recording(
+        recording: &Recording,
+        mut entrant: impl FnMut(&str) -> usize,
+    ) -> Option<Vec<Self>> {
+        use stackbout_engine::Ending::{Buried, Survived, ToppedOut};
+        let endings: Vec<_> = recording
+            .last()
+            .iter()
+            .map(|game| Some(game.finish?.ending))
+            .collect::<Option<_>>()
+            .filter(|all: &Vec<_>| all.len() > 1)?;
+        let score = |(player, ending): (&stackbout_record::Player, _)| {
+            let forfeit = (![Survived, ToppedOut, Buried].contains(&ending))
+                .then(|| ending.phrase().to_owned());
+            Self { entrant: entrant(player.name.as_str()), forfeit, ..Self::default() }
+        };
+        let mut scores: Vec<_> =
+            recording.header().players.iter().zip(endings).map(score).collect();
+        for entry in recording.entries() {
+            if let Change::Event(Event::Placed(placement)) = entry.change {
+                scores[entry.seat].note(placement, entry.thought);
+            }
+        }
+        scores.iter_mut().zip(recording.last()).for_each(|(score, game)| score.close(game));
+        Some(scores)
+    }
+}

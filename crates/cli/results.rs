@@ -1,0 +1,157 @@
+//! A tournament's tables: printed, and as files.
+
+use std::path::Path;
+
+use anyhow::anyhow;
+use serde::Serialize;
+use stackbout_arena::{Ledger, Results, Standing, Verdict, page};
+use stackbout_record::{Overwrite, Recording, load, save};
+
+use crate::output::{cell, note, print, print_json, table};
+
+/// Games that the page can replay.
+pub(crate) const SHOWN_GAMES: usize = 24;
+/// With more entrants the cross table is only in the files.
+const WIDEST_CROSS: usize = 10;
+/// Written last, so a folder that has it holds a finished tournament.
+pub(crate) const STANDINGS: &str = "standings.json";
+
+#[derive(Serialize)]
+pub(crate) struct Report {
+    pub(crate) about: String,
+    pub(crate) seed: Option<u64>,
+    #[serde(flatten)]
+    pub(crate) results: Results,
+}
+
+impl Report {
+    /// Prints a tournament's tables, and writes them in its folder.
+    pub(crate) fn publish(
+        ledger: &Ledger,
+        folder: &Path,
+        results: Results,
+        json: bool,
+    ) -> anyhow::Result<()> {
+        let (plan, (rules, terms)) =
+            (ledger.plan(), ledger.plan().settings().map_err(anyhow::Error::msg)?);
+        let shard = if plan.shard == stackbout_arena::Shard::WHOLE {
+            String::new()
+        } else {
+            format!("; shard {}", plan.shard)
+        };
+        let report = Self {
+            about: format!("{} of {rules}; seed {}{shard}", terms.format, plan.seed),
+            seed: Some(plan.seed),
+            results,
+        };
+        // The first games are of different pairings.
+        let mut first = std::collections::BTreeSet::new();
+        ledger.read(|result| {
+            first.insert(result.game);
+            first.iter().nth(SHOWN_GAMES).copied().map(|last| first.remove(&last));
+        })?;
+        let shown = |game| {
+            Some((
+                format!("game {}", game + 1),
+                load(&ledger.recording(game)).ok()?.pop()?.recording,
+            ))
+        };
+        report.write(folder, &first.into_iter().filter_map(shown).collect::<Vec<_>>())?;
+        Ok(report.print(json)?)
+    }
+
+    pub(crate) fn write(&self, folder: &Path, games: &[(String, Recording)]) -> anyhow::Result<()> {
+        let mut sheet = csv::Writer::from_writer(Vec::new());
+        self.results.standings.iter().try_for_each(|line| {
+            sheet.serialize(Standing { name: cell(&line.name), ..line.clone() })
+        })?;
+        let files = [
+            ("standings.csv", sheet.into_inner()?),
+            ("report.html", page(&self.about, &self.results, games).into()),
+            (STANDINGS, serde_json::to_vec(self)?),
+        ];
+        for (name, bytes) in files {
+            save(&folder.join(name), &bytes, Overwrite::Allow)
+                .map_err(|error| anyhow!("cannot write {name} in {}: {error}", folder.display()))?;
+        }
+        note(format_args!("the report is {}", folder.join("report.html").display()));
+        Ok(())
+    }
+
+    pub(crate) fn print(&self, json: bool) -> std::io::Result<()> {
+        if json {
+            return print_json(self);
+        }
+        let Results { standings, cross, sprt } = &self.results;
+        print(format_args!("{}\n\n{}", self.about, standings_table(standings)))?;
+        if (3..=WIDEST_CROSS).contains(&standings.len()) {
+            let numbers: Vec<_> = (1..=standings.len()).map(|number| number.to_string()).collect();
+            let pair = |games: &[u64; 3]| {
+                if *games == [0; 3] {
+                    String::new()
+                } else {
+                    games.map(|it| it.to_string()).join("-")
+                }
+            };
+            let row = |(index, line): (usize, &Vec<_>)| {
+                [numbers[index].clone(), standings[index].name.clone()]
+                    .into_iter()
+                    .chain(line.iter().map(pair))
+                    .collect()
+            };
+            let header: Vec<_> = ["#", "won-drawn-lost"]
+                .into_iter()
+                .chain(numbers.iter().map(String::as_str))
+                .collect();
+            print(format_args!("\n{}", table(&header, 2, cross.iter().enumerate().map(row))))?;
+        }
+        let Some(test) = sprt else { return Ok(()) };
+        let verdict = match test.verdict {
+            Verdict::H0 => {
+                format!("H0: the first bot's lead is nearer {} than {}", test.elo[0], test.elo[1])
+            }
+            Verdict::H1 => {
+                format!("H1: the first bot's lead is nearer {} than {}", test.elo[1], test.elo[0])
+            }
+            Verdict::Undecided => "undecided; it needs more --games".to_owned(),
+        };
+        print(format_args!(
+            "\nSPRT {verdict} (LLR {:.2}, bounds {:.2} and {:.2})",
+            test.llr, test.bounds[0], test.bounds[1]
+        ))
+    }
+}
+
+pub(crate) fn standings_table(standings: &[Standing]) -> String {
+    let (has_points, has_forfeits) = (
+        standings.iter().any(|it| it.points.is_some()),
+        standings.iter().any(|it| it.forfeits > 0),
+    );
+    let header = [
+        "#", "name", "points", "rating", "95%", "games", "wins", "draws", "losses", "forfeits",
+        "attack", "defence", "risk", "ms/piece",
+    ];
+    let is_shown =
+        |title: &&str| (has_points || *title != "points") && (has_forfeits || *title != "forfeits");
+    let row = |(index, it): (usize, &Standing)| {
+        let error = it.rating_error.map_or("no games".to_owned(), |error| format!("±{error:.0}"));
+        let first = [
+            (index + 1).to_string(),
+            it.name.clone(),
+            it.points.unwrap_or(0.0).to_string(),
+            format!("{:.0}", it.rating),
+            error,
+        ];
+        let counts =
+            [it.games, it.wins, it.draws, it.losses, it.forfeits].map(|count| count.to_string());
+        let style = [it.attack, it.defence, it.risk].map(|value| format!("{value:.1}"));
+        let cells =
+            first.into_iter().chain(counts).chain(style).chain([format!("{:.3}", it.thinking_ms)]);
+        cells.zip(header).filter(|(_, title)| is_shown(title)).map(|(cell, _)| cell).collect()
+    };
+    table(
+        &header.into_iter().filter(is_shown).collect::<Vec<_>>(),
+        2,
+        standings.iter().enumerate().map(row),
+    )
+}

@@ -1,0 +1,212 @@
+//! Tournaments: stopped and resumed, split, served, and entered by bad programs.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::harness::{Home, Running, assert_says, standing, wait_until};
+use crate::programs::{ANSWER, script};
+
+const CUP: &str = "tournament random casual novice --height 8 --games 6 --seed 1";
+
+/// The tables, without the one column that a clock measures.
+fn tables(mut result: Value) -> Value {
+    for line in result["standings"].as_array_mut().unwrap() {
+        line["thinking_ms"].take();
+    }
+    result
+}
+
+fn read(home: &Home, file: &str) -> String {
+    fs::read_to_string(home.path(file)).unwrap_or_default()
+}
+
+#[test]
+fn the_seed_decides_the_tables_whatever_the_threads() {
+    let home = Home::new();
+    for format in ["round-robin", "gauntlet", "swiss", "knockout", "tables"] {
+        let run = |flags: &str| {
+            let command = "tournament random casual novice casual --height 8 --games 4";
+            tables(home.json(&format!("{command} --format {format} {flags}")))["standings"].take()
+        };
+        let first = run("--seed 1 --jobs 1");
+        assert_eq!(first, run("--seed 1 --jobs 3"), "{format}");
+        assert_ne!(first, run("--seed 2"), "{format}");
+    }
+}
+
+#[test]
+fn a_real_server_and_a_file_give_the_same_tables() {
+    let home = Home::new();
+    let plain = tables(home.json(CUP));
+    for transport in ["tcp", "udp"] {
+        assert_eq!(
+            tables(home.json(&format!("{CUP} --over {transport} --out {transport}"))),
+            plain
+        );
+        assert_eq!(home.files_in(&format!("{transport}/games")).len(), 18);
+    }
+    let file = "bots = ['random', 'casual', 'novice']\r\nseed = 1\r\ngames = 6\r\n[rules]\r\nheight = 8\r\n";
+    home.write("cup.toml", file);
+    assert_eq!(tables(home.json("tournament --file cup.toml")), plain);
+}
+
+#[test]
+fn a_killed_tournament_goes_on_to_the_same_tables() {
+    let home = Home::new();
+    let command = "tournament casual novice --height 10 --games 600 --seed 1 --jobs 2 --no-record";
+    let run = home.start(&format!("{command} --out cup"));
+    wait_until("some results", || read(&home, "cup/results.jsonl").lines().count() > 3);
+    run.signal("KILL");
+    run.wait();
+    let stored = read(&home, "cup/results.jsonl");
+    home.write("cup/results.jsonl", &stored[..stored.len() - 20]);
+
+    let resumed = home.json(&format!("{command} --out cup"));
+    assert_eq!(tables(resumed), tables(home.json(command)));
+    assert_eq!(read(&home, "cup/results.jsonl").lines().count(), 600);
+    assert_says(&home.fails(1, &format!("{CUP} --out cup")), &["another tournament", "bots"]);
+}
+
+#[test]
+fn shards_merge_into_the_whole_and_only_then() {
+    let home = Home::new();
+    home.ok(&format!("{CUP} --shard 1/2 --out a"));
+    home.ok(&format!("{CUP} --shard 2/2 --out b"));
+    home.ok(&format!("{CUP} --width 8 --shard 2/2 --out foreign"));
+    for (shards, said) in
+        [("a", "2/2 is missing"), ("a a b", "name each once"), ("a foreign", "its rules")]
+    {
+        assert_says(&home.fails(1, &format!("merge {shards} --out all")), &[said]);
+    }
+    let whole = tables(home.json(CUP));
+    assert_eq!(tables(home.json("merge b a --out all")), whole);
+    let from_recordings = home.json("standings all/games");
+    for column in ["wins", "games", "attack", "defence", "risk"] {
+        assert_eq!(
+            standing(&from_recordings, "casual")[column],
+            standing(&whole, "casual")[column]
+        );
+    }
+}
+
+#[test]
+fn swapping_a_bot_leaves_the_pieces_as_they_were() {
+    let home = Home::new();
+    let pieces = |rival: &str| {
+        home.ok(&format!(
+            "tournament bcts {rival} --games 3 --max-pieces 8 --seed 1 --out {rival}"
+        ));
+        let decisions = home.ok(&format!("export {rival}/games"));
+        let piece = |line| {
+            serde_json::from_str::<Value>(line).unwrap()["piece"].as_str().unwrap().to_owned()
+        };
+        decisions
+            .lines()
+            .filter(|line| line.contains(r#""player":"bcts""#))
+            .map(piece)
+            .collect::<String>()
+    };
+    let first = pieces("novice");
+    assert_eq!((first.len(), first), (24, pieces("dellacherie")));
+}
+
+#[test]
+fn extreme_results_are_finite_and_an_sprt_stops_early() {
+    let home = Home::new();
+    assert_says(&home.ok("tournament bcts random --games 0"), &["no games"]);
+    for bots in ["bcts random", "bcts bcts --max-pieces 5"] {
+        let result = home.json(&format!("tournament {bots} --games 2 --seed 1"));
+        assert!(standing(&result, "bcts")["rating_error"].as_f64().unwrap() > 100.0);
+    }
+    let result = home.json("tournament bcts random --sprt 0,50 --games 1000 --seed 1");
+    assert_eq!(
+        (&result["sprt"]["verdict"], &standing(&result, "bcts")["games"]),
+        (&"h1".into(), &32.into())
+    );
+}
+
+#[test]
+fn a_remote_entrant_needs_its_token() {
+    let home = Home::new();
+    let line = "exec \"$0\" tournament remote:ada random --games 3 --seed 1 --listen 127.0.0.1:0 --json 2>log";
+    let run = Running::of(home.program("sh").args(["-c", line, env!("CARGO_BIN_EXE_stackbout")]));
+    wait_until("the invitation", || {
+        read(&home, "log").contains("--token") && read(&home, "log").ends_with('\n')
+    });
+    let log = read(&home, "log");
+    let invitation = log.split_once("bot BOT ").unwrap().1.trim();
+    assert_says(&home.fails(1, &format!("bot bcts {invitation}0")), &["token"]);
+    let _ada = home.start(&format!("bot bcts {invitation}"));
+    assert_eq!(standing(&serde_json::from_str(&run.succeeds()).unwrap(), "ada")["wins"], 3);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_bad_program_forfeits_each_game_with_its_reason() {
+    let home = Home::new();
+    let illegal = "say(type='place', turn=m['turn'], cells=[[0, 9], [1, 9], [2, 9], [9, 9]])";
+    let faults = [
+        ("sys.exit('my last words')", "my last words"),
+        ("time.sleep(600)", "flush"),
+        ("while True: print('thinking')", "standard error"),
+        (illegal, "do not form a piece"),
+    ];
+    for (number, (body, reason)) in faults.into_iter().enumerate() {
+        script(&home, "bad.py", body);
+        let result = home.json(&format!(
+            "tournament random 'bad=exec:python3 bad.py' --games 2 --turn-time 1 --out {number}"
+        ));
+        assert_eq!(standing(&result, "bad")["forfeits"], 2, "{body}");
+        assert_says(&read(&home, &format!("{number}/results.jsonl")), &[reason]);
+    }
+}
+
+#[test]
+#[ignore = "needs python3 and ps"]
+fn nothing_that_a_program_started_outlives_the_tournament() {
+    for signal in ["INT", "KILL"] {
+        let home = Home::new();
+        let linger = "import os, subprocess; open('pids', 'w').write(f\"{os.getpid()},{subprocess.Popen(['sleep', '60']).pid}\"); time.sleep(60)";
+        script(&home, "clingy.py", &format!("{ANSWER}; {linger}"));
+        let run = home
+            .start("tournament bcts 'exec:python3 clingy.py' --jobs 1 --turn-time 50 --out cup");
+        wait_until("the program's child", || !read(&home, "pids").is_empty());
+        let any_alive = || {
+            let states =
+                Command::new("ps").args(["-o", "stat=", "-p", &read(&home, "pids")]).output();
+            String::from_utf8(states.unwrap().stdout)
+                .unwrap()
+                .lines()
+                .any(|state| !state.starts_with('Z'))
+        };
+        assert!(any_alive());
+        run.signal(signal);
+        assert_eq!(run.wait().stderr.contains("To go on"), signal == "INT");
+        wait_until("the end of the program and its child", || !any_alive());
+    }
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn names_stay_text_in_the_page_and_the_sheet() {
+    let home = Home::new();
+    home.copy("examples/weights.toml");
+    fs::rename(home.path("weights.toml"), home.path("@<!--<script>.toml")).unwrap();
+    home.ok("tournament '@<!--<script>.toml' random --games 2 --seed 1 --out cup");
+    assert_says(&read(&home, "cup/standings.csv"), &["\n'@<!--<script>.toml,"]);
+    let flags = [
+        "--headless",
+        "--no-sandbox",
+        "--disable-background-networking",
+        "--user-data-dir=browser",
+        "--dump-dom",
+    ];
+    let page = Running::of(home.program("chromium").args(flags).arg(home.path("cup/report.html")))
+        .succeeds();
+    assert_says(
+        &page,
+        &["<td>@&lt;!--&lt;script&gt;.toml</td>", ">2-0-0</td>", "<canvas", "<option>game 2"],
+    );
+}
