@@ -48,7 +48,9 @@ impl Report {
         let mut first = std::collections::BTreeSet::new();
         ledger.read(|result| {
             first.insert(result.game);
-            first.iter().nth(SHOWN_GAMES).copied().map(|last| first.remove(&last));
+            if first.len() > SHOWN_GAMES {
+                first.pop_last();
+            }
         })?;
         let shown = |game| {
             Some((
