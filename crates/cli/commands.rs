@@ -18,6 +18,7 @@ mod study;
 mod style;
 mod tournament;
 mod train;
+mod tune;
 mod verify;
 mod watch;
 
@@ -42,6 +43,7 @@ pub(crate) enum Command {
     Train(train::Args),
     Eval(eval::Args),
     Style(style::Args),
+    Tune(tune::Args),
     Study(study::Args),
     Import(import::Args),
     Export(export::Args),
@@ -79,6 +81,7 @@ impl Command {
             Self::Train(args) => args.run(config),
             Self::Eval(args) => args.run(config),
             Self::Style(args) => args.run(config),
+            Self::Tune(args) => args.run(config),
             Self::Study(args) => args.run(config),
             Self::Import(args) => args.run(config),
             Self::Export(args) => args.run(),

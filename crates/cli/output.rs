@@ -54,3 +54,10 @@ pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, one: &str) -> 
 pub(crate) fn cell(text: &str) -> String {
     format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
 }
+
+/// A CSV file with a column for each field of the rows.
+pub(crate) fn csv(rows: impl IntoIterator<Item: Serialize>) -> anyhow::Result<Vec<u8>> {
+    let mut sheet = csv::Writer::from_writer(Vec::new());
+    rows.into_iter().try_for_each(|row| sheet.serialize(row))?;
+    Ok(sheet.into_inner()?)
+}

@@ -1,5 +1,8 @@
 //! What a `BOT` on the command line stands for.
 
+mod built_in;
+mod look_ahead;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -8,79 +11,23 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use stackbout_arena::{Entrant, Nature};
-use stackbout_bots::{Bot, BotError, BotFactory, Clumsy, Fahey, Random, Seating, Weights};
+use stackbout_bots::{Bot, BotError, BotFactory, Recipe, Seating};
 use stackbout_client::{Program, Slot, Stderr};
 use stackbout_engine::{Name, Rules, suggestion};
 use stackbout_learner::Model;
 use stackbout_tui::Adviser;
 
+use self::built_in::BUILT_IN;
+use self::look_ahead::LookAhead;
 use crate::{config, wrong_use};
 
 /// Larger files are refused unread.
 const MAX_MODEL_BYTES: u64 = 64 << 20;
 
-struct BuiltIn {
-    name: &'static str,
-    about: &'static str,
-    make: fn() -> anyhow::Result<Player>,
-}
-
-const BUILT_IN: &[BuiltIn] = &[
-    BuiltIn {
-        name: "dellacherie",
-        about: "six features, weighted by hand",
-        make: || ours(Weights::DELLACHERIE),
-    },
-    BuiltIn {
-        name: "fahey",
-        about: "looks two pieces ahead; the imitation paper's opponent",
-        make: || ours(Fahey),
-    },
-    BuiltIn {
-        name: "bcts",
-        about: "eight features, weighted by cross-entropy",
-        make: || ours(Weights::BCTS),
-    },
-    BuiltIn {
-        name: "dt-10",
-        about: "nine features, learned on a board 10 high",
-        make: || ours(Weights::DT_10),
-    },
-    BuiltIn {
-        name: "dt-20",
-        about: "nine features, learned on a board 20 high",
-        make: || ours(Weights::DT_20),
-    },
-    BuiltIn {
-        name: "random",
-        about: "drops each piece anywhere",
-        make: || ours(Random::default()),
-    },
-    BuiltIn {
-        name: "novice",
-        about: "dellacherie with many mistakes",
-        make: || ours(Clumsy::new(Weights::DELLACHERIE, 5.0)),
-    },
-    BuiltIn {
-        name: "casual",
-        about: "dellacherie with some mistakes",
-        make: || ours(Clumsy::new(Weights::DELLACHERIE, 3.0)),
-    },
-    BuiltIn {
-        name: "nes-expert",
-        about: "imitates three expert NES games from NestrisChamps",
-        make: || model(include_bytes!("../../models/nes-expert.sbm")),
-    },
-    BuiltIn {
-        name: "fahey-imitator",
-        about: "the paper's learner, trained on fahey",
-        make: || model(include_bytes!("../../models/fahey-imitator.sbm")),
-    },
-];
-
 #[derive(Clone)]
 enum Player {
     Ours(Arc<dyn BotFactory>),
+    Linear(Recipe),
     Learned(Arc<Model>),
     Outside(Program),
 }
@@ -125,7 +72,8 @@ pub(crate) fn help() -> String {
     let lines: Vec<_> =
         BUILT_IN.iter().map(|bot| format!("  {:16}{}", bot.name, bot.about)).collect();
     format!(
-        "BOT is a model or weights file, exec:COMMAND, or a built-in bot; NAME=BOT names it.\n{}\n\n\
+        "BOT is a model or weights file, exec:COMMAND, or a built-in bot; NAME=BOT names it.\n{}\n\
+         one:BOT, two:BOT and summed:BOT set how far weights look ahead; plan:10ms:BOT plans.\n\n\
          PATH is a recording, a file that `import` reads, or a folder of them.",
         lines.join("\n")
     )
@@ -164,6 +112,16 @@ impl NamedBot {
             let slot = Arc::<Slot>::default();
             let player = Player::Outside(Program::remote(Arc::clone(&slot)));
             return Ok(Self { label: name.to_string(), name, identity, slot: Some(slot), player });
+        }
+        if let Some((prefix, look_ahead, bot)) = LookAhead::split(typed)? {
+            let bot = Self::find_unnamed(bot, stderr)?;
+            return Ok(Self {
+                label: typed.to_owned(),
+                name: Name::lossy(&format!("{}-{}", bot.name, prefix.replace(':', "-"))),
+                identity: format!("{prefix}:{}", bot.identity),
+                player: look_ahead.apply(&bot)?,
+                slot: None,
+            });
         }
         let stem = |path: &str| {
             Name::lossy(&Path::new(path).file_stem().unwrap_or_default().to_string_lossy())
@@ -224,6 +182,7 @@ impl NamedBot {
     pub(crate) fn factory(&self) -> Arc<dyn BotFactory> {
         match &self.player {
             Player::Ours(factory) => Arc::clone(factory),
+            Player::Linear(recipe) => recipe.factory(),
             Player::Learned(model) => Arc::new(model.imitator()),
             Player::Outside(program) => Arc::new(program.clone()),
         }
@@ -232,6 +191,13 @@ impl NamedBot {
     pub(crate) fn program(&self) -> Option<&Program> {
         match &self.player {
             Player::Outside(program) => Some(program),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn recipe(&self) -> Option<&Recipe> {
+        match &self.player {
+            Player::Linear(recipe) => Some(recipe),
             _ => None,
         }
     }
@@ -307,5 +273,5 @@ fn from_file(path: &Path) -> anyhow::Result<(Player, u32)> {
     let text = config::read(path).map_err(|_| {
         anyhow!("it is neither a model nor a weights file in UTF-8; `stackbout train` makes a model from recordings")
     })?;
-    Ok((ours(text.parse::<Weights>()?)?, checksum))
+    Ok((Player::Linear(text.parse()?), checksum))
 }

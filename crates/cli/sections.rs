@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches};
 use stackbout_arena::Terms;
+use stackbout_bots::Recipe;
 use stackbout_engine::{Name, Rules, Setting, Settings, parse, setting};
 use stackbout_learner::Options;
 use stackbout_protocol::DEFAULT_PORT;
@@ -35,6 +36,8 @@ section!(RoomSettings, "room", "Room", RoomSettings::SETTINGS);
 section!(Limits, "limits", "Limits", Limits::SETTINGS);
 section!(Preferences, "terminal", "Terminal", Preferences::SETTINGS);
 section!(Options, "train", "Training", TRAINING);
+// Flags only: each weights file has a table of its own.
+section!(Recipe, "search", "Search", Recipe::SEARCH);
 section!(Terms, "tournament", "Tournament", Terms::SETTINGS);
 
 /// Something to do with every section.

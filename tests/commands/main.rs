@@ -10,4 +10,5 @@ mod programs;
 mod serving;
 #[cfg(unix)]
 mod tournaments;
+mod tuning;
 mod usage;

@@ -1,11 +1,12 @@
-//! The nine features of the published one-piece controllers (Dellacherie; Thiery and Scherrer).
+//! What a linear player can weigh. `kernel/measure.rs` takes the measures.
 
-use std::ops::Index;
-
-use stackbout_engine::{Board, Overflow, Placement, word_enum};
+use stackbout_engine::word_enum;
 
 word_enum! {
     /// A measure of a placement, or of the board once its rows have cleared.
+    ///
+    /// A **step** is the difference in height from one column to the next. A column's **well** is
+    /// how far it lies below the lower of its neighbours.
     #[non_exhaustive]
     pub enum Feature {
         /// The row of the piece's middle, before rows clear.
@@ -22,120 +23,121 @@ word_enum! {
         /// Filled cells with a hole somewhere below them.
         HoleDepth = "hole_depth",
         RowsWithHoles = "rows_with_holes",
-        /// How many of the steps -2 to 2 occur between neighbouring columns.
+        /// How many of the steps -2 to 2 occur.
         PatternDiversity = "pattern_diversity",
+
+        RowsCleared = "rows_cleared",
+        /// 1 if exactly one row clears.
+        Single = "single",
+        Double = "double",
+        Triple = "triple",
+        Quad = "quad",
+
+        /// The number, from 1, of the highest row that has a hole.
+        HighestHole = "highest_hole",
+        ColumnsWithHoles = "columns_with_holes",
+        /// Holes that are open to the sky on one side.
+        Overhangs = "overhangs",
+        /// Rows without a hole that lack only one cell, up to four.
+        ReadyRows = "ready_rows",
+        /// 1 if there are four such rows.
+        QuadReady = "quad_ready",
+
+        /// The height of the tallest column, to the power of 1.5.
+        WeightedHeight = "weighted_height",
+        CumulativeHeight = "cumulative_height",
+        /// The tallest column less the lowest.
+        RelativeHeight = "relative_height",
+        /// The sizes of all steps.
+        Roughness = "roughness",
+        /// How far the columns reach into the upper half of the board.
+        UpperHalf = "upper_half",
+        /// For each column, the square of how far it reaches into the top six rows.
+        Crowding = "crowding",
+        LastColumn = "last_column",
+        /// How many steps are 0.
+        Flats = "flats",
+        /// How many of O, S and Z have no drop that leaves no gap under it.
+        Misfits = "misfits",
+
+        /// d(d + 1) / 2 for each well of depth d.
+        OpenWells = "open_wells",
+        /// How many wells only an I can fill.
+        DeepWells = "deep_wells",
+        DeepestWell = "deepest_well",
+        /// d(d + 1) / 2 for the deepest well alone.
+        DeepestWellSum = "deepest_well_sum",
+        /// The roughness if the last of the deepest wells were filled in.
+        StackRoughness = "stack_roughness",
+        /// The same, counting only what each step has beyond 2.
+        StackCliffs = "stack_cliffs",
     }
 }
 
-/// The value of every [`Feature`] for one placement.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Features(pub [f64; Feature::ALL.len()]);
+impl Feature {
+    pub(crate) const COUNT: usize = Self::ALL.len();
 
-impl Index<Feature> for Features {
-    type Output = f64;
-
-    fn index(&self, feature: Feature) -> &f64 {
-        &self.0[feature as usize]
+    /// Whether it describes the placement itself. Looking ahead, these add up over the pieces.
+    pub(crate) const fn is_of_placement(self) -> bool {
+        use Feature::*;
+        matches!(self, LandingHeight | ErodedCells | RowsCleared | Single | Double | Triple | Quad)
     }
 }
 
-impl Features {
-    /// The features of the placement, unless it loses.
+/// Some of the [`Feature`]s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FeatureSet(u64);
+
+impl FeatureSet {
+    pub const DELLACHERIE: Self = Self::run(Feature::LandingHeight, Feature::CumulativeWells);
+    pub const BCTS: Self = Self::run(Feature::LandingHeight, Feature::RowsWithHoles);
+    /// All that the published controllers use.
+    pub const DT: Self = Self::run(Feature::LandingHeight, Feature::PatternDiversity);
+    pub const TETNET: Self = Self::run(Feature::WeightedHeight, Feature::Roughness)
+        .with(Feature::RowsCleared)
+        .with(Feature::Holes);
+    pub const ALL: Self = Self((1 << Feature::COUNT) - 1);
+
+    /// The sets that have a name.
+    pub const NAMED: [(&'static str, Self); 5] = [
+        ("dellacherie", Self::DELLACHERIE),
+        ("bcts", Self::BCTS),
+        ("dt", Self::DT),
+        ("tetnet", Self::TETNET),
+        ("all", Self::ALL),
+    ];
+
+    /// The features from `first` to `last`.
+    pub(crate) const fn run(first: Feature, last: Feature) -> Self {
+        Self((2 << last as u32) - (1 << first as u32))
+    }
+
+    #[must_use]
+    pub const fn with(self, feature: Feature) -> Self {
+        Self(self.0 | 1 << feature as u32)
+    }
+
     #[inline(always)]
-    pub fn of(before: &Board, placement: Placement, overflow: Overflow) -> Option<Self> {
-        let mut after = *before;
-        let cleared = after.lock(placement, overflow);
-        if after.overflows() {
-            return None;
-        }
-        let own_cells_cleared: u32 = match cleared {
-            0 => 0,
-            _ => placement.columns().map(|(_, cells)| (cells & cleared).count_ones()).sum(),
-        };
+    pub fn has(self, feature: Feature) -> bool {
+        self.0 >> feature as u32 & 1 == 1
+    }
 
-        let (columns, wall) = (after.columns(), (1u64 << after.height()) - 1);
-        let (mut row_transitions, mut column_transitions, mut wells) = (0, 0, 0);
-        let (mut holes, mut hole_depth, mut rows_with_holes, mut steps) = (0, 0, 0u64, 0u32);
-        let mut left = wall;
-        for (x, &column) in columns.iter().enumerate() {
-            let right = columns.get(x + 1).copied().unwrap_or(wall);
-            row_transitions += (left ^ column).count_ones();
-            column_transitions += (column ^ (column << 1 | 1)).count_ones();
+    #[inline(always)]
+    pub(crate) fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
 
-            let gaps = !column & ((1 << (64 - column.leading_zeros())) - 1);
-            holes += gaps.count_ones();
-            rows_with_holes |= gaps;
-            hole_depth += (column >> column.trailing_ones()).count_ones();
+    pub(crate) fn covers(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
 
-            let mut well = !column & left & right;
-            while well != 0 {
-                wells += well.count_ones();
-                well = well >> 1 & !column;
-            }
-            let step = (left.leading_zeros() + 2).wrapping_sub(column.leading_zeros());
-            if x > 0 && step < 5 {
-                steps |= 1 << step;
-            }
-            left = column;
-        }
-        row_transitions += (left ^ wall).count_ones();
-
-        Some(Self([
-            f64::from((placement.y() + placement.top() - 1) as u32) / 2.0,
-            f64::from(cleared.count_ones() * own_cells_cleared),
-            f64::from(row_transitions),
-            f64::from(column_transitions),
-            f64::from(holes),
-            f64::from(wells),
-            f64::from(hole_depth),
-            f64::from(rows_with_holes.count_ones()),
-            f64::from(steps.count_ones()),
-        ]))
+    pub fn iter(self) -> impl Iterator<Item = Feature> + Clone {
+        Feature::ALL.iter().copied().filter(move |feature| self.has(*feature))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use stackbout_engine::Size;
-
-    use super::*;
-
-    #[test]
-    fn features_describe_the_board_after_the_clear() {
-        let size = Size::new(5, 6).unwrap();
-        let before = Board::from_rows(size, &["#....", "##..#", "#.#.#"]).unwrap();
-        let o = Placement::from_cells(&[[2, 1], [3, 1], [2, 2], [3, 2]]).unwrap();
-        // That leaves  #.##.
-        //              #.#.#
-        let features = Features::of(&before, o, Overflow::Strict).unwrap();
-        assert_eq!(features.0, [1.5, 2.0, 16.0, 7.0, 1.0, 5.0, 1.0, 1.0, 4.0]);
-    }
-
-    #[test]
-    #[ignore = "needs feature-cases.json from the folder that STACKBOUT_DATA names"]
-    fn features_equal_those_of_mdptetris() {
-        let path = std::env::var("STACKBOUT_DATA").unwrap() + "/feature-cases.json";
-        let file: serde_json::Value =
-            serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-        let cases = file["cases"].as_array().unwrap();
-        assert_eq!(cases.len(), 12);
-        for case in cases {
-            let board = |key: &str| {
-                let rows: Vec<String> = serde_json::from_value(case[key].clone()).unwrap();
-                Board::from_rows(Size::STANDARD, &rows).unwrap()
-            };
-            let cells: Vec<[i64; 2]> = serde_json::from_value(case["placement"].clone()).unwrap();
-            let (mut playing, placement) = (board("board"), Placement::from_cells(&cells).unwrap());
-            let features = Features::of(&playing, placement, Overflow::Strict).unwrap();
-            for &feature in Feature::ALL {
-                let expected = case["features"][feature.word()].as_f64().unwrap();
-                assert_eq!(features[feature], expected, "{feature} in {}", case["name"]);
-            }
-            assert_eq!(
-                playing.lock(placement, Overflow::Strict).count_ones(),
-                case["lines_cleared"]
-            );
-            assert_eq!(playing, board("board_after"));
-        }
+impl FromIterator<Feature> for FeatureSet {
+    fn from_iter<I: IntoIterator<Item = Feature>>(features: I) -> Self {
+        features.into_iter().fold(Self::default(), Self::with)
     }
 }

@@ -19,13 +19,25 @@
 //! ```
 
 mod bot;
+mod clumsy;
 mod fahey;
 mod features;
+mod kernel;
 mod linear;
+mod planner;
+mod play;
 mod random;
+mod recipe;
+mod weights;
 
 pub use bot::{Bot, BotError, BotFactory, Seating, best_by, ranked};
+pub use clumsy::{Clumsy, normal};
 pub use fahey::Fahey;
-pub use features::{Feature, Features};
-pub use linear::{Clumsy, Weights, WeightsError};
+pub use features::{Feature, FeatureSet};
+pub use kernel::{Features, instructions};
+pub use linear::{Linear, Merit, Search};
+pub use planner::{Budget, Planning};
+pub use play::play;
 pub use random::Random;
+pub use recipe::{Recipe, RecipeError};
+pub use weights::Weights;

@@ -1,155 +1,242 @@
-use std::collections::BTreeMap;
-use std::str::FromStr;
+//! Players that weigh features: of one piece, or of the best line through the previews.
 
-use multiversion::multiversion;
-use stackbout_engine::{Placement, Stream, View, suggestion};
+use arrayvec::ArrayVec;
+use stackbout_engine::{Board, Game, Piece, Placement, Rules, View, word_enum};
 
-use crate::{Bot, BotError, Feature, Features, Seating, best_by, ranked};
+use crate::kernel::Job;
+use crate::{Bot, BotError, Weights, ranked};
 
-/// A one-piece player that makes the straight drop with the highest weighted sum of [`Features`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Weights([f64; Feature::ALL.len()]);
-
-impl Weights {
-    /// Pierre Dellacherie's, set by hand (2003).
-    pub const DELLACHERIE: Self = Self([-1.0, 1.0, -1.0, -1.0, -4.0, -1.0, 0.0, 0.0, 0.0]);
-    /// Thiery and Scherrer's (2009).
-    pub const BCTS: Self = Self([
-        -12.629, 6.601974, -9.215815, -19.77356, -13.08335, -10.48747, -1.611863, -24.04087, 0.0,
-    ]);
-    /// Gabillon, Ghavamzadeh and Scherrer's (2013), learned on 10x10. Holes do weigh positively.
-    pub const DT_10: Self = Self([-2.18, 2.42, -2.17, -3.31, 0.95, -2.22, -0.81, -9.65, 1.27]);
-    /// The same authors', learned on 10x20.
-    pub const DT_20: Self = Self([-2.68, 1.38, -2.41, -6.32, 2.03, -2.71, -0.43, -9.48, 0.89]);
-
-    #[inline(always)]
-    pub fn score(&self, features: &Features) -> f64 {
-        self.0.iter().zip(features.0).map(|(weight, value)| weight * value).sum()
+word_enum! {
+    /// How the scores of several placements in a row make one.
+    pub enum Merit {
+        /// What each placement does, and only the last board.
+        Final = "final",
+        /// Each placement with the board that it leaves.
+        Summed = "summed",
     }
 }
 
-impl std::ops::Index<Feature> for Weights {
-    type Output = f64;
-
-    fn index(&self, feature: Feature) -> &f64 {
-        &self.0[feature as usize]
-    }
+/// How far and how widely a [`Linear`] player looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Search {
+    /// The most pieces that it places in its mind, if the previews show so many.
+    pub pieces: usize,
+    pub merit: Merit,
+    /// How many of the best lines go on to each further piece.
+    pub breadth: usize,
 }
 
-/// Counting bits is most of the work, and the baseline x86-64 has no instruction for it.
-#[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
-fn best_drop(weights: &Weights, view: &View) -> Option<Placement> {
-    best_by(view.board().drops(view.piece()), |drop| {
-        match Features::of(view.board(), drop, view.rules().overflow) {
-            Some(features) => weights.score(&features),
-            None => f64::NEG_INFINITY,
-        }
-    })
+impl Search {
+    pub const MAX_PIECES: usize = 12;
+    pub const MAX_BREADTH: usize = 10_000;
+    /// No piece has more drops than this breadth, even with hold.
+    pub const ONE_PIECE: Self = Self { pieces: 1, merit: Merit::Final, breadth: 128 };
+}
+
+/// The piece that holding brings, if that is allowed and it is another.
+#[inline]
+fn held(rules: &Rules, game: &Game) -> Option<Piece> {
+    game.alternative(rules).filter(|other| Some(*other) != game.piece())
+}
+
+/// The pieces that can be placed now, each with its `hold`.
+#[inline]
+pub(crate) fn pieces_at_hand(rules: &Rules, game: &Game) -> impl Iterator<Item = (Piece, bool)> {
+    game.piece().map(|it| (it, false)).into_iter().chain(held(rules, game).map(|it| (it, true)))
+}
+
+/// The best straight drop and its score, which is minus infinity if all lose.
+#[inline(always)]
+fn best_drop(weights: &Weights, rules: &Rules, game: &Game) -> Option<(Placement, f32)> {
+    let own = best_drop_of(weights, rules, &game.board, game.piece()?)?;
+    let Some(other) = held(rules, game) else { return Some(own) };
+    let (other, score) = best_drop_of(weights, rules, &game.board, other)?;
+    Some(if score > own.1 { (other.with_hold(true), score) } else { own })
+}
+
+#[inline(always)]
+fn best_drop_of(
+    weights: &Weights,
+    rules: &Rules,
+    board: &Board,
+    piece: Piece,
+) -> Option<(Placement, f32)> {
+    let job = Job::new(weights, board, piece, rules.overflow);
+    let (score, index) = job.best();
+    Some((job.placement(index)?, score))
 }
 
 impl Bot for Weights {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        Ok(best_drop(self, view).unwrap_or_else(|| view.untouched()))
+        Ok(best_drop(self, view.rules(), view.game()).map_or_else(|| view.untouched(), |it| it.0))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
-        let score = |drop| {
-            Features::of(view.board(), drop, view.rules().overflow).map(|it| self.score(&it))
-        };
-        Some(ranked(view.board().drops(view.piece()).map(|drop| (drop, score(drop)))))
+        let weights = &*self;
+        Some(ranked(pieces_at_hand(view.rules(), view.game()).flat_map(|(piece, hold)| {
+            let scores = Job::new(weights, view.board(), piece, view.rules().overflow).scores();
+            let drops = view.board().drops(piece).map(move |drop| drop.with_hold(hold));
+            drops.zip(scores.map(|score| score.total))
+        })))
     }
 }
 
-/// A linear player that misjudges each drop a little, and so makes mistakes of the kind that people do.
+/// Placements of the current piece and of those after it.
+pub(crate) type Line = ArrayVec<Placement, { Search::MAX_PIECES }>;
+
+/// Where a line leads.
 #[derive(Clone, Debug)]
-pub struct Clumsy {
-    weights: Weights,
-    deviation: f64,
-    noise: Stream,
+struct Node {
+    game: Game,
+    line: Line,
+    /// What the line has earned that later placements add to.
+    earned: f32,
+    /// What the line is worth if it ends here.
+    worth: f32,
 }
 
-impl Clumsy {
-    /// `deviation` is that of the error in each score.
-    pub fn new(weights: Weights, deviation: f64) -> Self {
-        Self { weights, deviation, noise: Stream::new(0, 0) }
+/// A drop that would lengthen the line of a node.
+#[derive(Clone, Copy, Debug)]
+struct Offshoot {
+    worth: f32,
+    earned: f32,
+    node: usize,
+    piece: (Piece, bool),
+    drop: usize,
+}
+
+/// [`Weights`] that look ahead, by a beam search through the previews.
+#[derive(Clone, Debug)]
+pub struct Linear {
+    pub(crate) weights: Weights,
+    pub(crate) search: Search,
+    /// These are kept between moves only so that no move allocates.
+    beam: Vec<Node>,
+    next: Vec<Node>,
+    offshoots: Vec<Offshoot>,
+}
+
+impl Linear {
+    pub fn new(weights: Weights, search: Search) -> Self {
+        Self { weights, search, beam: Vec::new(), next: Vec::new(), offshoots: Vec::new() }
     }
 
-    /// Nearly normal, with a deviation of 1, and the same on every machine.
-    fn error(&mut self) -> f64 {
-        let sum: usize = (0..12).map(|_| self.noise.below(1001)).sum();
-        sum as f64 / 1000.0 - 6.0
+    /// How many pieces it can look at. The first hold of a game uses up a preview.
+    fn depth(&self, view: &View) -> usize {
+        let spent = usize::from(view.rules().hold && view.game().hold.is_none());
+        (view.game().queue.len() - spent).min(self.search.pieces).clamp(1, Search::MAX_PIECES)
+    }
+
+    /// Lengthens the lines by a piece and keeps the best. If all lose, they stay as they are.
+    fn deepen(&mut self, rules: &Rules) -> bool {
+        let (breadth, mut bar) = (self.search.breadth.max(1), f32::NEG_INFINITY);
+        self.offshoots.clear();
+        for (at, node) in self.beam.iter().enumerate() {
+            for piece in pieces_at_hand(rules, &node.game) {
+                let job = Job::new(&self.weights, &node.game.board, piece.0, rules.overflow);
+                for (drop, score) in job.scores().enumerate() {
+                    let worth = node.earned + score.total;
+                    if worth <= bar {
+                        continue;
+                    }
+                    let earned = match self.search.merit {
+                        Merit::Final => node.earned + score.placement,
+                        Merit::Summed => worth,
+                    };
+                    // In order, and behind its equals, so that a tie goes to the first.
+                    let place = self.offshoots.partition_point(|it| it.worth >= worth);
+                    self.offshoots.truncate(breadth - 1);
+                    self.offshoots.insert(place, Offshoot { worth, earned, node: at, piece, drop });
+                    bar = self.offshoots.get(breadth - 1).map_or(bar, |last| last.worth);
+                }
+            }
+        }
+        self.next.clear();
+        for &Offshoot { worth, earned, node, piece: (piece, hold), drop } in &self.offshoots {
+            let Node { game, line, .. } = &self.beam[node];
+            let drop = Job::new(&self.weights, &game.board, piece, rules.overflow).placement(drop);
+            let Some(placement) = drop.map(|drop| drop.with_hold(hold)) else { continue };
+            let mut node = Node { game: game.clone(), line: line.clone(), earned, worth };
+            if node.game.place(rules, placement).is_ok() {
+                node.game.rise();
+                node.line.push(placement);
+                self.next.extend(Some(node).filter(|node| !node.game.board.overflows()));
+            }
+        }
+        let goes_on = !self.next.is_empty();
+        if goes_on {
+            std::mem::swap(&mut self.beam, &mut self.next);
+        }
+        goes_on
+    }
+
+    /// Fills the beam with lines that lack only their last piece, and sets what each is worth with
+    /// the best drop of it. Lines that cannot go on rank last, by their worth so far.
+    fn explore(&mut self, view: &View, pieces: usize) {
+        let (game, rules) = (view.game().clone(), view.rules());
+        self.beam.clear();
+        self.beam.push(Node { game, line: Line::new(), earned: 0.0, worth: 0.0 });
+        if (1..pieces).all(|_| self.deepen(rules)) {
+            for node in &mut self.beam {
+                let last = best_drop(&self.weights, rules, &node.game);
+                node.worth = node.earned + last.map_or(f32::NEG_INFINITY, |(_, score)| score);
+            }
+        }
+    }
+
+    /// The best line for each first placement that stayed in the beam, best first.
+    pub(crate) fn lines(&mut self, view: &View) -> Vec<Line> {
+        let depth = self.depth(view);
+        self.explore(view, depth.max(2));
+        let mut lines = Vec::<Line>::new();
+        let order = self.beam.iter().map(|node| (node, if depth > 1 { node.worth } else { 0.0 }));
+        for Node { line, .. } in ranked(order) {
+            if !line.is_empty() && lines.iter().all(|other| other[0] != line[0]) {
+                lines.push(line.clone());
+            }
+        }
+        lines
     }
 }
 
-impl Bot for Clumsy {
-    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
-        self.noise = Stream::new(seating.seed, 0);
-        Ok(())
-    }
-
+impl Bot for Linear {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let best = best_by(view.board().drops(view.piece()), |drop| {
-            let features = Features::of(view.board(), drop, view.rules().overflow)?;
-            Some(self.weights.score(&features) + self.deviation * self.error())
-        });
-        Ok(best.unwrap_or_else(|| view.untouched()))
+        let depth = self.depth(view);
+        if depth > 1 {
+            self.explore(view, depth);
+            let best = crate::best_by(&self.beam, |node| node.worth);
+            if let Some(first) = best.and_then(|node| node.line.first()) {
+                return Ok(*first);
+            }
+        }
+        self.weights.choose(view)
     }
-}
 
-/// Text that is not a weights file.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum WeightsError {
-    #[error("{0}A weights file has a [weights] table with lines such as `holes = -4`")]
-    Syntax(#[from] toml::de::Error),
-    #[error("there is no feature {0:?}; {remedy}", remedy = suggestion(.0, Feature::ALL.iter().map(|it| it.word())))]
-    Unknown(String),
-    #[error("the weight of `{0}` is not a finite number")]
-    NotFinite(Feature),
-    #[error("`{0}` has two weights; remove one")]
-    Twice(Feature),
-    #[error("the [weights] table is empty; add lines such as `holes = -4`")]
-    Empty,
-}
-
-/// Reads TOML with a `[weights]` table. A feature that is left out weighs nothing.
-impl FromStr for Weights {
-    type Err = WeightsError;
-
-    fn from_str(text: &str) -> Result<Self, WeightsError> {
-        #[derive(serde::Deserialize)]
-        struct File {
-            #[serde(alias = "Weights", alias = "WEIGHTS")]
-            weights: BTreeMap<String, f64>,
+    fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
+        let mut firsts: Vec<_> = self.lines(view).iter().map(|line| line[0]).collect();
+        for other in self.weights.rank(view)? {
+            firsts.extend(Some(other).filter(|other| !firsts.contains(other)));
         }
-        let mut weights = [None; Feature::ALL.len()];
-        for (key, weight) in toml::from_str::<File>(text)?.weights {
-            let feature = key.replace('-', "_").parse().map_err(|_| WeightsError::Unknown(key))?;
-            if !weight.is_finite() {
-                return Err(WeightsError::NotFinite(feature));
-            }
-            if weights[feature as usize].replace(weight).is_some() {
-                return Err(WeightsError::Twice(feature));
-            }
-        }
-        match weights.iter().any(Option::is_some) {
-            true => Ok(Self(weights.map(Option::unwrap_or_default))),
-            false => Err(WeightsError::Empty),
-        }
+        Some(firsts)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use stackbout_engine::{Board, Game, Piece, Rules, Size};
+    use stackbout_engine::{Garbage, GarbageRow, Match, SeatCount, Size};
 
     use super::*;
+    use crate::{Feature, best_by, kernel};
+
+    fn looking(weights: Weights, pieces: usize, merit: Merit) -> Linear {
+        Linear::new(weights, Search { pieces, merit, ..Search::ONE_PIECE })
+    }
 
     #[test]
     fn a_losing_drop_is_played_only_when_all_lose() {
         let board = Board::from_rows(Size::new(5, 3).unwrap(), &["###..", "##.#.", "##.##"]);
         let mut game = Game::on(board.unwrap(), [Piece::O]);
-        let mut loves_height: Weights = "[weights]\nlanding_height = 1".parse().unwrap();
+        let mut loves_height = Weights::from_iter([(Feature::LandingHeight, 1.0)]);
         let rules = Rules::default();
         let mut column = |game: &Game| loves_height.choose(&View::solo(&rules, game).unwrap());
         assert_eq!(column(&game).unwrap().x(), 0, "all lose, so the first is played");
@@ -158,15 +245,50 @@ mod tests {
     }
 
     #[test]
-    fn a_weights_file_reads_as_people_type_it() {
-        let typed = "\u{feff}# mine\r\n[Weights]\r\nLanding-Height = -1\r\neroded_cells = 1.0\r\n\r\n\
-            row_transitions = -1\r\ncolumn_transitions = -1\r\nholes = -4\r\ncumulative_wells = -1";
-        assert_eq!(typed.parse::<Weights>().unwrap(), Weights::DELLACHERIE);
-        let error = |text: &str| text.parse::<Weights>().unwrap_err().to_string();
-        assert_eq!(
-            error("[weights]\nhole = 1"),
-            "there is no feature \"hole\"; did you mean `holes`?"
-        );
-        assert_eq!(error("[weights]\nholes = nan"), "the weight of `holes` is not a finite number");
+    fn two_pieces_find_the_best_of_all_pairs() {
+        for &merit in Merit::ALL {
+            let (weights, rules) = (Weights::DELLACHERIE, Rules::default());
+            let mut playing = Match::new(rules, SeatCount::SOLO, 3);
+            for _ in 0..100 {
+                let view = playing.view(0).unwrap();
+                let worth = |first| {
+                    let (one, mut board) = (
+                        kernel::score(&weights, view.board(), first, rules.overflow),
+                        *view.board(),
+                    );
+                    board.lock(first, rules.overflow);
+                    let second = |it| kernel::score(&weights, &board, it, rules.overflow).total;
+                    let two = board.drops(view.next()[0]).map(second).fold(f32::MIN, f32::max);
+                    two + if merit == Merit::Final { one.placement } else { one.total }
+                };
+                let chosen = looking(weights, 2, merit).choose(&view).unwrap();
+                let best = best_by(view.board().drops(view.piece()), worth).unwrap();
+                assert_eq!(worth(chosen), worth(best));
+                playing.place(0, chosen).unwrap();
+            }
+        }
+    }
+
+    #[test]
+    fn it_holds_a_piece_that_does_not_fit() {
+        let mut rules = Rules::default();
+        rules.hold = true;
+        let board = Board::from_rows(Size::STANDARD, &["#########."; 4]).unwrap();
+        let game = Game::on(board, [Piece::O, Piece::I]);
+        let chosen = { Weights::DELLACHERIE }.choose(&View::solo(&rules, &game).unwrap()).unwrap();
+        assert_eq!((chosen.hold(), chosen.piece(), chosen.x()), (true, Piece::I, 9));
+    }
+
+    #[test]
+    fn it_stays_under_the_garbage_that_is_announced() {
+        let (size, rules) = (Size::new(6, 4).unwrap(), Rules::default());
+        let mut game = Game::on(Board::empty(size), [Piece::I, Piece::O]);
+        let mut towers =
+            looking([(Feature::LandingHeight, 1.0)].into_iter().collect(), 2, Merit::Final);
+        let mut top =
+            |game: &Game| towers.choose(&View::solo(&rules, game).unwrap()).unwrap().top();
+        assert_eq!(top(&game), 4);
+        game.incoming.push(Garbage { due: 1, row: GarbageRow::from_holes(size, 1).unwrap() });
+        assert_eq!(top(&game), 1);
     }
 }

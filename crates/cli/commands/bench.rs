@@ -1,25 +1,28 @@
 mod echo;
 mod flock;
+mod play;
 mod server;
 mod tournament;
 
-/// Measure speed and memory on this machine
+/// Measure speed and memory on this machine; without a subject, that of play
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  stackbout bench server")]
+#[command(after_help = "Examples:\n  stackbout bench\n  stackbout bench server")]
 pub(crate) struct Args {
     #[command(subcommand)]
-    subject: Subject,
+    subject: Option<Subject>,
 }
 
 #[derive(clap::Subcommand)]
 enum Subject {
+    Play(play::Args),
     Server(server::Args),
     Tournament(tournament::Args),
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        match self.subject {
+        match self.subject.unwrap_or(Subject::Play(play::Args::default())) {
+            Subject::Play(args) => args.run(),
             Subject::Server(args) => args.run(),
             Subject::Tournament(args) => args.run(),
         }

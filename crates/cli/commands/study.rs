@@ -13,7 +13,7 @@ use stackbout_record::{Overwrite, prepare_folder, save};
 use super::style::style_table;
 use crate::config::{Config, Jobs};
 use crate::games::Teachers;
-use crate::output::{note, print, print_json, table};
+use crate::output::{csv, note, print, print_json, table};
 use crate::progress::Progress;
 use crate::roster::NamedBot;
 
@@ -86,10 +86,8 @@ impl Args {
 
         let (points, styles): (Vec<_>, _) =
             (results.iter().flat_map(|(_, points)| points).collect(), styles(&results, &plan));
-        let mut sheet = csv::Writer::from_writer(Vec::new());
-        points.iter().try_for_each(|point| sheet.serialize(point))?;
         let files = [
-            ("imitation.csv", sheet.into_inner()?),
+            ("imitation.csv", csv(&points)?),
             ("imitation-growth.svg", growth_picture(&results, &plan)?.into()),
             ("imitation-style.svg", style_picture(&styles)?.into()),
         ];

@@ -1,13 +1,12 @@
 mod growing;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{anyhow, bail};
 use serde_json::json;
 use stackbout_learner::{Lesson, Model, Options, Trained, train};
-use stackbout_record::{Overwrite, prepare_folder, save};
 
 use crate::config::{Config, Jobs};
+use crate::destination::{Destination, unused_path};
 use crate::games::Teachers;
 use crate::output::{count, print, print_json};
 use crate::progress::Progress;
@@ -52,34 +51,19 @@ impl Args {
             old.as_ref().filter(|_| !states_method).map_or(options.method, Model::method);
         let out = match self.out {
             Some(out) => out,
-            None => unused_path(&config.folder(None, "models")?),
+            None => unused_path(&config.folder(None, "models")?, "imitator", "sbm"),
         };
         let force = self.force || self.growing.starts_from(&out);
-        if out.is_dir() {
-            bail!(
-                "{} is a folder; give --out the name of a file, such as imitator.sbm",
-                out.display()
-            );
-        } else if out.exists() && !force {
-            bail!("{} exists; add --force to replace it, or choose another name", out.display());
-        }
-        let unwritable = |error| {
-            anyhow!("cannot write {}: {error}; choose another file with --out", out.display())
-        };
+        let out = Destination::claim(out, force)?;
         config.start_jobs(&self.jobs)?;
         let lessons = self.teachers.lessons(&self.paths)?;
-        prepare_folder(out.parent().unwrap_or(&out)).map_err(unwritable)?;
+        out.prepare()?;
 
         let grown = self.growing.grow(old, lessons, &options)?;
-        save(
-            &out,
-            &grown.model.to_bytes(),
-            if force { Overwrite::Allow } else { Overwrite::Refuse },
-        )
-        .map_err(unwritable)?;
+        out.save(&grown.model.to_bytes())?;
         if self.json {
             return Ok(print_json(&json!({
-                "model": out.to_string_lossy(),
+                "model": out.path.to_string_lossy(),
                 "method": grown.model.method().word(),
                 "players": grown.model.players().iter().map(ToString::to_string).collect::<Vec<_>>(),
                 "decisions": grown.model.decisions(),
@@ -88,13 +72,8 @@ impl Args {
                 "steps": grown.steps,
             }))?);
         }
-        Ok(print(format_args!("{}\nsaved {}", grown.story.join("\n"), out.display()))?)
+        Ok(print(format_args!("{}\nsaved {}", grown.story.join("\n"), out.path.display()))?)
     }
-}
-
-fn unused_path(folder: &Path) -> PathBuf {
-    let mut paths = (1..).map(|number| folder.join(format!("imitator-{number}.sbm")));
-    paths.find(|path| !path.exists()).unwrap_or_default()
 }
 
 pub(super) fn learn(lessons: &[Lesson], options: &Options) -> anyhow::Result<Trained> {

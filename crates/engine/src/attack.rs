@@ -57,13 +57,29 @@ impl SuddenDeath {
         Some(Self { start, next: start, holes: Stream::of_match(seed, Purpose::SuddenDeath, 0) })
     }
 
+    /// As it stands once `round` rounds have passed.
+    pub(crate) fn after(mut self, round: u64) -> Self {
+        while self.next <= round {
+            let pause = self.pause(self.next);
+            self.next = if pause > 1 { self.next + pause } else { round.saturating_add(1) };
+            if pause == 1 {
+                break;
+            }
+        }
+        self
+    }
+
+    fn pause(&self, round: u64) -> u64 {
+        50u64.saturating_sub((round - self.start) / 50).max(1)
+    }
+
     /// The row that everyone gets once `round` rounds have passed, if it is time for one.
     #[inline]
     pub(crate) fn row(&mut self, rules: &Rules, round: u64) -> Option<GarbageRow> {
         if round < self.next {
             return None;
         }
-        self.next = round + 50u64.saturating_sub((round - self.start) / 50).max(1);
+        self.next = round + self.pause(round);
         let width = rules.size.width();
         Some(GarbageRow::spaced(width, self.holes.below(width), 1))
     }

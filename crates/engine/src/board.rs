@@ -91,6 +91,12 @@ impl Board {
         &self.columns[..self.width()]
     }
 
+    /// The same, followed by empty columns up to the greatest width.
+    #[inline]
+    pub fn padded_columns(&self) -> &[u64; Size::MAX_WIDTH] {
+        &self.columns
+    }
+
     /// Cells outside the board are empty.
     #[inline]
     pub fn is_filled(&self, x: usize, y: usize) -> bool {
@@ -106,7 +112,13 @@ impl Board {
     /// The height of the tallest column.
     #[inline]
     pub fn pile_height(&self) -> usize {
-        height_of(self.columns().iter().fold(0, |all, column| all | column))
+        height_of(self.used_rows())
+    }
+
+    /// Columns beyond the wall are empty, and a fixed number of them is quicker.
+    #[inline]
+    fn used_rows(&self) -> u64 {
+        self.columns.iter().fold(0, |all, column| all | column)
     }
 
     /// Empty cells with a filled cell anywhere above them.
@@ -148,7 +160,7 @@ impl Board {
     /// Whether a cell lies above the top row.
     #[inline]
     pub fn overflows(&self) -> bool {
-        self.pile_height() > self.height()
+        self.used_rows() >> self.height() != 0
     }
 
     /// Whether the cells are between the walls and empty. The space above the board is free.
@@ -161,12 +173,12 @@ impl Board {
     /// Where the shape lands if it falls from above the board with its left side in column `x`.
     #[inline]
     pub fn drop(&self, shape: Shape, x: usize) -> Option<Placement> {
-        let under = self.columns().get(x..x.checked_add(shape.width())?)?;
-        let landing = |(&column, &cells): (&u64, &u8)| {
-            height_of(column).saturating_sub(cells.trailing_zeros() as usize)
-        };
-        let y = under.iter().zip(shape.columns()).map(landing).max()?;
-        Some(Placement::at(shape, x, y))
+        if x > self.width() - shape.width() {
+            return None;
+        }
+        // Always four columns, since a loop of the shape's width would be mispredicted.
+        let under = |own: usize| self.columns[(x + own) % Size::MAX_WIDTH] >> shape.underside(own);
+        Some(Placement::at(shape, x, height_of(under(0) | under(1) | under(2) | under(3))))
     }
 
     /// Every straight drop of the piece, losing ones included: shape by shape, each from the left.
@@ -192,15 +204,19 @@ impl Board {
 
     #[inline]
     pub(crate) fn fill(&mut self, placement: Placement) {
-        for (x, cells) in placement.columns() {
-            self.columns[x] |= cells;
+        for (x, cells) in (placement.x()..).zip(placement.shape().four_columns()) {
+            self.columns[x % Size::MAX_WIDTH] |= u64::from(cells) << placement.y();
         }
     }
 
     /// The full rows; bit `y` is row `y`.
     #[inline]
     pub fn full_rows(&self) -> u64 {
-        self.columns().iter().fold(u64::MAX, |full, column| full & column)
+        match self.columns() {
+            // The usual width gets straight code, which reads what was just written without a stall.
+            ten @ [_, _, _, _, _, _, _, _, _, _] => ten.iter().fold(u64::MAX, |full, it| full & it),
+            columns => columns.iter().fold(u64::MAX, |full, it| full & it),
+        }
     }
 
     /// Removes the full rows, lets the rest fall, and returns [`Board::full_rows`] as it was.

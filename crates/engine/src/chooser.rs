@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use crate::chance::Purpose;
-use crate::{Board, Piece, Rules, Stream, word_enum};
+use crate::{Board, Game, Piece, Rules, Stream, word_enum};
 
 word_enum! {
     /// How the next piece is chosen. Each keeps to the rules' set of pieces.
@@ -62,6 +62,17 @@ impl Chooser {
             pressure: 2 * PLACEMENTS_A_STEP + PLACEMENTS_A_STEP / 2,
             stream: Stream::of_match(seed, Purpose::Pieces, 0),
         }
+    }
+
+    /// Takes out of the bag what a game in progress shows to have been dealt from it.
+    pub(crate) fn after(mut self, game: &Game) -> Self {
+        let in_hand = game.queue.len() + usize::from(game.hold.is_some());
+        let from_this_bag = (game.tally.pieces as usize).wrapping_add(in_hand) % self.pieces.len();
+        if self.randomizer == Randomizer::Bag && from_this_bag > 0 {
+            let dealt = &game.queue[game.queue.len().saturating_sub(from_this_bag)..];
+            self.bag = self.pieces.iter().copied().filter(|it| !dealt.contains(it)).collect();
+        }
+        self
     }
 
     /// Notes the board that a placement has left.

@@ -104,6 +104,7 @@ impl Game {
     }
 
     /// The piece that is placed instead if the current one is held.
+    #[inline]
     pub fn alternative(&self, rules: &Rules) -> Option<Piece> {
         self.hold.or(self.queue.get(1).copied()).filter(|_| rules.hold)
     }

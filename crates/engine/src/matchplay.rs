@@ -44,14 +44,26 @@ impl Match {
 
     /// Starts a match and deals the first pieces.
     pub fn new(rules: Rules, seats: SeatCount, seed: u64) -> Self {
-        let seats = seats.get();
+        Self::of_games(rules, vec![Game::new(rules.size); seats.get()], seed)
+    }
+
+    /// One way in which the match might go on from what a player sees. `seed` stands in for the
+    /// secret one.
+    pub fn guess(view: &View, seed: u64) -> Self {
+        let games = view.games().iter().take(SeatCount::MAX).cloned().collect();
+        Self::of_games(*view.rules(), games, seed)
+    }
+
+    fn of_games(rules: Rules, games: Vec<Game>, seed: u64) -> Self {
+        let seats = games.len();
+        let round = games.iter().map(|game| game.tally.pieces).max().unwrap_or(0);
         let mut fresh = Self {
             rules,
-            games: vec![Game::new(rules.size); seats],
             waiting: [None; SeatCount::MAX],
-            choosers: vec![Chooser::new(&rules, seed); seats],
+            choosers: games.iter().map(|game| Chooser::new(&rules, seed).after(game)).collect(),
+            games,
             attacks: Attacks::new(seed, seats),
-            sudden_death: SuddenDeath::new(&rules, seed, seats),
+            sudden_death: SuddenDeath::new(&rules, seed, seats).map(|it| it.after(round)),
             events: Vec::new(),
         };
         (0..seats).for_each(|seat| fresh.deal(seat));
@@ -90,8 +102,12 @@ impl Match {
     pub fn place(&mut self, seat: usize, placement: Placement) -> Result<(), Illegal> {
         self.view(seat).ok_or(Illegal::NoTurn)?.game().check(&self.rules, placement)?;
         self.events.clear();
-        self.waiting[seat] = Some(placement);
-        self.step_if_ready();
+        if self.games.len() == 1 && self.games[0].incoming.is_empty() {
+            self.step_alone(placement);
+        } else {
+            self.waiting[seat] = Some(placement);
+            self.step_if_ready();
+        }
         Ok(())
     }
 
@@ -118,14 +134,35 @@ impl Match {
         }
     }
 
+    /// [`Self::step`] without its bookkeeping for opponents and garbage, which would take a third
+    /// of a fast bot's time.
+    #[inline]
+    fn step_alone(&mut self, placement: Placement) {
+        self.lock(0, placement);
+        // The piece alone tells when the board need not be read.
+        if placement.top() > self.rules.size.height() && self.games[0].board.overflows() {
+            self.finish(0, Finish { place: 1, ending: Ending::ToppedOut });
+        } else if self.rules.limit_reached(&self.games[0].tally) {
+            self.end();
+        }
+        self.deal(0);
+    }
+
+    /// Returns the rows that the placement sends.
+    #[inline]
+    fn lock(&mut self, seat: usize, placement: Placement) -> usize {
+        let locked = self.games[seat].place_unchecked(&self.rules, placement);
+        self.choosers[seat].observe(&self.games[seat].board);
+        self.events.push((seat, Event::Placed(placement)));
+        locked.attack
+    }
+
     /// Pieces lock, those who topped out leave, garbage rises, and the next pieces come.
     fn step(&mut self, movers: &[usize]) {
         let mut attackers = ArrayVec::<(usize, usize), { SeatCount::MAX }>::new();
         for &seat in movers {
             let Some(placement) = self.waiting[seat].take() else { continue };
-            let attack = self.games[seat].place_unchecked(&self.rules, placement).attack;
-            self.choosers[seat].observe(&self.games[seat].board);
-            self.events.push((seat, Event::Placed(placement)));
+            let attack = self.lock(seat, placement);
             if attack > 0 {
                 attackers.push((attack, seat));
             }

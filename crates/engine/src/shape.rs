@@ -153,6 +153,18 @@ impl Shape {
         &self.outline().columns[..self.width()]
     }
 
+    /// The same, with empty columns to make up four.
+    #[inline]
+    pub(crate) fn four_columns(self) -> [u8; 4] {
+        self.outline().columns
+    }
+
+    /// The lowest cell of one of those four, or a row above any pile if it has none.
+    #[inline]
+    pub(crate) fn underside(self, column: usize) -> u32 {
+        (u64::from(self.outline().columns[column]) | 1 << 63).trailing_zeros()
+    }
+
     /// The cells as `(x, y)` within the bounding box, row by row from the bottom.
     pub fn cells(self) -> [(usize, usize); 4] {
         let columns = self.outline().columns;

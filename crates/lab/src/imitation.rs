@@ -13,7 +13,7 @@ use stackbout_learner::{
 };
 
 use crate::PlotError;
-use crate::plot::{COLOURS, Curve, curves, svg};
+use crate::plot::{Axis, COLOURS, Curve, curves, svg};
 
 /// Someone to imitate.
 pub struct Teacher {
@@ -211,6 +211,7 @@ pub fn growth_picture(results: &[(Teacher, Vec<Point>)], plan: &Plan) -> Result<
                 curves(
                     area,
                     &format!("Imitators of {}: {measure}", teacher.name),
+                    Axis::Logarithmic("decisions learned from"),
                     top * 1.03,
                     &lines,
                 )?;

@@ -5,4 +5,4 @@
 pub mod imitation;
 mod plot;
 
-pub use plot::{PlotError, style_picture};
+pub use plot::{PlotError, learning_curve, style_picture};

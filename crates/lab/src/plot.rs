@@ -1,9 +1,10 @@
 //! Pictures as SVG. plotters escapes their text.
 
 use plotters::coord::Shift;
+use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use stackbout_learner::Style;
+use stackbout_learner::{Generation, Style};
 
 /// Why a picture cannot be drawn.
 #[derive(Debug, thiserror::Error)]
@@ -41,30 +42,54 @@ pub(crate) struct Curve {
     pub(crate) dashed: bool,
 }
 
-/// Draws curves over a logarithmic axis of decisions, from 0 to `top`.
+/// What the curves run over.
+#[derive(Clone, Copy)]
+pub(crate) enum Axis<'a> {
+    Linear(&'a str),
+    Logarithmic(&'a str),
+}
+
+/// Draws curves from 0 to `top`.
 pub(crate) fn curves(
     area: &Area,
     title: &str,
+    axis: Axis,
     top: f64,
     curves: &[Curve],
 ) -> Result<(), PlotError> {
     let xs = || curves.iter().flat_map(|curve| &curve.points).map(|point| point.0);
-    let range = xs().fold(f64::MAX, f64::min) * 0.9..xs().fold(1.0, f64::max) * 1.1;
+    let (low, high) = (xs().fold(f64::MAX, f64::min), xs().fold(1.0, f64::max));
+    match axis {
+        Axis::Linear(name) => {
+            chart(area, title, (0.0..high, name, &|x| format!("{x}")), top, curves)
+        }
+        Axis::Logarithmic(name) => {
+            // Ticks crowd together towards each power of ten, so only 1, 3, 10, 30 and so on are named.
+            let is_named = |text: &String| high < 10.0 * low || text.starts_with(['1', '3']);
+            let tick = |x: &f64| Some(format!("{x:.0}")).filter(is_named).unwrap_or_default();
+            let range = (low * 0.9).min(high / 10.0)..high * 1.1;
+            chart(area, title, (range.log_scale(), name, &tick), top, curves)
+        }
+    }
+}
+
+fn chart<X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>>(
+    area: &Area,
+    title: &str,
+    (range, name, tick): (X, &str, &dyn Fn(&f64) -> String),
+    top: f64,
+    curves: &[Curve],
+) -> Result<(), PlotError> {
     // The legend has a strip of its own, where it covers no curve.
     let (area, legend) = area.split_vertically(area.dim_in_pixel().1 - 30);
     let mut builder = ChartBuilder::on(&area);
     let builder =
-        builder.caption(title, TITLE).margin(12).x_label_area_size(40).y_label_area_size(50);
-    let mut chart = builder.build_cartesian_2d(range.log_scale(), 0.0..top)?;
+        builder.caption(title, TITLE).margin(12).x_label_area_size(40).y_label_area_size(62);
+    let mut chart = builder.build_cartesian_2d(range, 0.0..top.max(1e-3))?;
     let decimals = usize::from(top < 10.0);
     let mut mesh = chart.configure_mesh();
-    let mesh =
-        mesh.max_light_lines(0).y_labels(6).label_style(FONT).x_desc("decisions learned from");
-    // Ticks crowd together towards each power of ten, so only 1, 3, 10, 30 and so on are named.
-    let tick = |x: &f64| Some(format!("{x:.0}")).filter(|text| text.starts_with(['1', '3']));
-    mesh.x_label_formatter(&|x| tick(x).unwrap_or_default())
-        .y_label_formatter(&|y| format!("{y:.decimals$}"))
-        .draw()?;
+    let mesh = mesh.max_light_lines(0).y_labels(6).label_style(FONT).x_desc(name);
+    mesh.x_label_formatter(tick).y_label_formatter(&|y| format!("{y:.decimals$}")).draw()?;
     for (left, Curve { name, colour, points, dashed }) in (62..).step_by(100).zip(curves) {
         let (line, points) = (colour.stroke_width(2), points.iter().copied());
         match dashed {
@@ -76,6 +101,23 @@ pub(crate) fn curves(
         legend.draw_text(name, &font, (left + 22, 4))?;
     }
     Ok(())
+}
+
+/// The fitness of each generation of a tuning run.
+pub fn learning_curve(objective: &str, history: &[Generation]) -> Result<String, PlotError> {
+    type Measure = (&'static str, fn(&Generation) -> f64);
+    let measures: [Measure; 3] =
+        [("best", |it| it.best), ("elite", |it| it.elite), ("all", |it| it.mean)];
+    let curve = |((name, measure), colour): (Measure, _)| Curve {
+        name: name.to_owned(),
+        colour,
+        points: history.iter().map(|it| (it.generation as f64, measure(it))).collect(),
+        dashed: false,
+    };
+    let lines: Vec<_> = measures.into_iter().zip(COLOURS).map(curve).collect();
+    let top = history.iter().map(|it| it.best).fold(0.0, f64::max) * 1.05;
+    let title = format!("Candidates in their training games: {objective}");
+    svg((720, 420), |root| curves(root, &title, Axis::Linear("generation"), top, &lines))
 }
 
 const ROW: i32 = 28;

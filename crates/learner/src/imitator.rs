@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use stackbout_bots::{Bot, BotError, Seating, best_by, ranked};
+use stackbout_bots::{Bot, BotError, Features, Seating, Weights, best_by, ranked};
 use stackbout_engine::{Piece, PieceSet, Placement, View};
 
 use crate::Method;
@@ -12,6 +12,8 @@ use crate::rank::Ranker;
 pub struct Imitator {
     pub(crate) width: usize,
     pub(crate) skill: Arc<Skill>,
+    /// What tuning adds to each score.
+    pub(crate) nudge: Option<Weights>,
 }
 
 /// What a [`Method`] has learned.
@@ -47,6 +49,17 @@ impl Skill {
 }
 
 impl Imitator {
+    pub(crate) fn scores(&self, view: &View) -> Vec<(Placement, f32)> {
+        let mut scores = self.skill.scores(view);
+        let Some(nudge) = &self.nudge else { return scores };
+        for (placement, score) in &mut scores {
+            let features =
+                Features::of(nudge.features(), view.board(), *placement, view.rules().overflow);
+            *score = features.map_or(f32::NEG_INFINITY, |features| *score + nudge.score(&features));
+        }
+        scores
+    }
+
     fn never_saw(&self, piece: Piece) -> BotError {
         let known = PieceSet::new(Piece::ALL.into_iter().filter(|it| self.skill.knows(*it)));
         let known = known.map(|pieces| pieces.to_string()).unwrap_or_default();
@@ -77,12 +90,12 @@ impl Bot for Imitator {
         if !self.skill.knows(view.piece()) {
             return Err(self.never_saw(view.piece()));
         }
-        let best = best_by(self.skill.scores(view), |(_, score)| score);
+        let best = best_by(self.scores(view), |(_, score)| score);
         Ok(best.map_or_else(|| view.untouched(), |(placement, _)| placement))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
-        Some(ranked(self.skill.scores(view)))
+        Some(ranked(self.scores(view)))
     }
 }
 

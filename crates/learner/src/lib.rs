@@ -16,6 +16,7 @@ mod style;
 #[cfg(test)]
 mod testing;
 mod train;
+mod tune;
 
 pub use growth::{Comparison, Rivalry, rivalries};
 pub use imitator::Imitator;
@@ -27,3 +28,6 @@ pub use similarity::{Agreement, similarity, similarity_by_piece, wilson};
 pub use split::Split;
 pub use style::Style;
 pub use train::{TrainError, Trained, train};
+pub use tune::{
+    Breeding, Estimate, Evolution, Generation, Leash, Objective, Optimiser, Pupil, Trial, Tuner,
+};

@@ -3,8 +3,8 @@
 use std::iter::Sum;
 
 use rayon::prelude::*;
-use stackbout_bots::{BotError, BotFactory, Seating};
-use stackbout_engine::{Board, Match, Placement, Rules, SeatCount, bot_seed, match_seed};
+use stackbout_bots::{BotError, BotFactory, play};
+use stackbout_engine::{Board, Placement, Rules, match_seed};
 
 use crate::Lesson;
 use crate::lesson::Example;
@@ -36,15 +36,10 @@ impl Style {
         seed: u64,
     ) -> Result<Self, BotError> {
         let game = |index| {
-            let (seed, mut bot) = (match_seed(seed, index), bot.build());
-            let (mut playing, mut style) =
-                (Match::new(rules, SeatCount::SOLO, seed), Self { games: 1, ..Self::default() });
-            bot.start(&Seating::solo(rules, bot_seed(seed, 0)))?;
-            while let Some(view) = playing.view(0) {
-                let (board, placement) = (*view.board(), bot.choose(&view)?);
-                playing.place(0, placement).map_err(|why| BotError::Illegal(why.to_string()))?;
-                style.add(&rules, board, placement);
-            }
+            let mut style = Self { games: 1, ..Self::default() };
+            play(rules, match_seed(seed, index), &mut [&mut *bot.build()], |view, placement| {
+                style.add(&rules, *view.board(), placement);
+            })?;
             Ok(style)
         };
         (0..games).into_par_iter().map(game).sum()

@@ -107,7 +107,8 @@ pub(crate) fn fit(
             meter,
         )
     };
-    let [whole, trial] = skills.map(|skill| Imitator { width, skill: Arc::new(skill) });
+    let [whole, trial] =
+        skills.map(|skill| Imitator { width, skill: Arc::new(skill), nudge: None });
     Ok(Trained {
         model: Model { sources: played.into_iter().map(Source::of).collect(), imitator: whole },
         decisions: trained_on + held_out.len(),

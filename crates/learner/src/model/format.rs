@@ -17,6 +17,8 @@ const MODEL: Format = Format { noun: "model", magic: *b"\x89SBM\r\n\x1a\n", vers
 const HEADER: u16 = 1;
 const PAPER: u16 = 2;
 const RANKER: u16 = 3;
+/// It comes before the skill, so that a file that is cut short cannot lose it unnoticed.
+const NUDGE: u16 = 4;
 
 /// Why bytes are not a model.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +28,8 @@ pub enum ModelError {
     Container(#[from] ContainerError),
     #[error("its rules are unknown to this stackbout, which may need an upgrade: {0}")]
     Rules(#[from] SettingError),
+    #[error("it weighs a feature that is unknown to this stackbout, which may need an upgrade")]
+    Feature,
     #[error("it is damaged ({0}); restore it from a copy, or train it again")]
     Impossible(&'static str),
 }
@@ -74,6 +78,11 @@ impl Model {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut file = MODEL.begin();
         push_frame(&mut file, HEADER, &HeaderFrame::of(self));
+        if let Some(nudge) = &self.imitator.nudge {
+            let named: Vec<_> =
+                nudge.iter().map(|(feature, weight)| (feature.word(), weight)).collect();
+            push_frame(&mut file, NUDGE, &named);
+        }
         match &*self.imitator.skill {
             Skill::Paper(paper) => push_frame(&mut file, PAPER, &PaperFrame::of(paper)),
             Skill::Ranker(ranker) => push_frame(&mut file, RANKER, &RankerFrame::of(ranker)),
@@ -83,11 +92,17 @@ impl Model {
 
     /// Reads a model file, which must be whole.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
-        let (mut header, mut skill) = (None, None);
+        let (mut header, mut nudge, mut skill) = (None, None, None);
         for frame in MODEL.frames(bytes)? {
             let frame: Frame = frame?;
             match (frame.kind, &header, &skill) {
                 (HEADER, None, _) => header = Some(frame.decode::<HeaderFrame>()?.restore()?),
+                (NUDGE, Some(_), None) => {
+                    let named = frame.decode::<Vec<(String, f32)>>()?.into_iter();
+                    let weights: Option<_> =
+                        named.map(|(name, weight)| Some((name.parse().ok()?, weight))).collect();
+                    nudge = Some(weights.ok_or(ModelError::Feature)?);
+                }
                 (PAPER, Some(_), None) => {
                     skill = Some(Skill::Paper(Box::new(frame.decode::<PaperFrame>()?.restore()?)));
                 }
@@ -97,7 +112,7 @@ impl Model {
                         ranker.ok_or(impossible("its weights do not fit together"))?.into(),
                     ));
                 }
-                (HEADER | PAPER | RANKER, ..) => {
+                (HEADER | NUDGE | PAPER | RANKER, ..) => {
                     return Err(impossible("its parts are out of order"));
                 }
                 _ => frame.skip()?,
@@ -108,7 +123,7 @@ impl Model {
         if !Piece::ALL.into_iter().any(|piece| skill.knows(piece)) {
             return Err(impossible("it knows no piece"));
         }
-        Ok(Self { sources, imitator: Imitator { width, skill: Arc::new(skill) } })
+        Ok(Self { sources, imitator: Imitator { width, skill: Arc::new(skill), nudge } })
     }
 }
 

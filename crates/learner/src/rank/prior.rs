@@ -18,10 +18,7 @@ const HANDOVER: f32 = 0.2;
 
 pub(super) fn sketch_weights() -> Sketch {
     let mut weights = [0.0; SKETCH];
-    weights
-        .iter_mut()
-        .zip(Feature::ALL)
-        .for_each(|(slot, feature)| *slot = SCALE * Weights::BCTS[*feature] as f32);
+    Weights::BCTS.iter().for_each(|(feature, weight)| weights[feature as usize] = SCALE * weight);
     weights
 }
 

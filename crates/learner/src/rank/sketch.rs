@@ -1,6 +1,6 @@
 //! The measures of a placement that are cheap enough to take of every candidate, and of every reply.
 
-use stackbout_bots::{Feature, Features};
+use stackbout_bots::{Feature, FeatureSet, Features};
 use stackbout_engine::{Board, Overflow, Placement, Size};
 
 pub(super) const SKETCH: usize = 32;
@@ -18,7 +18,7 @@ pub(super) fn sketch(
     placement: Placement,
     overflow: Overflow,
 ) -> Option<(Sketch, Board)> {
-    let nine = Features::of(before, placement, overflow)?;
+    let nine = Features::of(FeatureSet::DT, before, placement, overflow)?;
     let mut after = *before;
     let cleared = after.lock(placement, overflow).count_ones() as i32;
     let (columns, width) = (after.columns(), after.width());
@@ -94,8 +94,8 @@ pub(super) fn sketch(
         i32::from(lowest == 0 || lowest + 1 == width),
     ];
     let mut sketch = [0.0; SKETCH];
-    let (first, rest) = sketch.split_at_mut(Feature::ALL.len());
-    first.iter_mut().zip(nine.0).for_each(|(slot, value)| *slot = value as f32);
+    let (first, rest) = sketch.split_at_mut(QUAD);
+    first.iter_mut().zip(Feature::ALL).for_each(|(slot, feature)| *slot = nine[*feature]);
     rest.iter_mut().zip(extra).for_each(|(slot, value)| *slot = value as f32);
     Some((sketch, after))
 }

@@ -1,0 +1,46 @@
+use stackbout_engine::{Placement, Stream, View};
+
+use crate::kernel::Job;
+use crate::linear::pieces_at_hand;
+use crate::{Bot, BotError, Seating, Weights, best_by};
+
+/// A linear player that misjudges each drop a little, and so makes mistakes of the kind that people do.
+#[derive(Clone, Debug)]
+pub struct Clumsy {
+    weights: Weights,
+    deviation: f64,
+    noise: Stream,
+}
+
+impl Clumsy {
+    /// `deviation` is that of the error in each score.
+    pub fn new(weights: Weights, deviation: f64) -> Self {
+        Self { weights, deviation, noise: Stream::new(0, 0) }
+    }
+}
+
+/// A nearly normal number with a deviation of 1, which is the same on every machine.
+pub fn normal(stream: &mut Stream) -> f64 {
+    let sum: usize = (0..12).map(|_| stream.below(1001)).sum();
+    sum as f64 / 1000.0 - 6.0
+}
+
+impl Bot for Clumsy {
+    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
+        self.noise = Stream::new(seating.seed, 0);
+        Ok(())
+    }
+
+    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+        let scored = pieces_at_hand(view.rules(), view.game()).flat_map(|(piece, hold)| {
+            let scores =
+                Job::new(&self.weights, view.board(), piece, view.rules().overflow).scores();
+            view.board().drops(piece).map(move |drop| drop.with_hold(hold)).zip(scores)
+        });
+        let best = best_by(scored, |(_, score)| {
+            let stays_in = score.total > f32::NEG_INFINITY;
+            stays_in.then(|| f64::from(score.total) + self.deviation * normal(&mut self.noise))
+        });
+        Ok(best.map_or_else(|| view.untouched(), |(drop, _)| drop))
+    }
+}

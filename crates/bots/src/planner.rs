@@ -1,0 +1,250 @@
+//! Bandit-based Monte-Carlo planning.
+//!
+//! Each promising placement is an **arm**. A **playout** tries an arm in a copy of the match whose
+//! unseen pieces and holes are guessed, and plays some more rounds for everyone. Sequential halving
+//! (Karnin, Koren and Somekh, 2013) shares out the playouts: all arms face the same guesses, and
+//! the worse half drops out until one is left.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use stackbout_engine::{Match, Placement, View, match_seed};
+
+use crate::linear::Line;
+use crate::{Bot, BotError, BotFactory, Linear, Search, Seating, Weights, kernel};
+
+/// How much a planner may think about each move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Budget {
+    /// The same moves on every machine.
+    Playouts(u32),
+    Time(Duration),
+}
+
+const ARMS: usize = 6;
+/// The pieces of a playout that come after the arm's own line.
+const HORIZON: usize = 5;
+/// In a playout a linear player looks only at its best few first placements.
+const PLAYOUT_BREADTH: usize = 2;
+/// A loss or a win, in multiples of the sum of the weights' sizes.
+const STAKES: f32 = 10.0;
+
+/// Whose placements are tried.
+#[derive(Clone)]
+enum Guide {
+    Linear(Search),
+    Other(Arc<dyn BotFactory>),
+}
+
+/// Makes planners. Their guide proposes the arms and plays in the playouts. Their weights judge
+/// how a playout went, and stand in for the opponents.
+#[derive(Clone)]
+pub struct Planning {
+    guide: Guide,
+    weights: Weights,
+    budget: Budget,
+}
+
+impl Planning {
+    pub fn of_weights(weights: Weights, search: Search, budget: Budget) -> Self {
+        Self { guide: Guide::Linear(search), weights, budget }
+    }
+
+    /// Plans over any bot that [ranks](Bot::rank) its placements.
+    pub fn over(guide: Arc<dyn BotFactory>, weights: Weights, budget: Budget) -> Self {
+        Self { guide: Guide::Other(guide), weights, budget }
+    }
+}
+
+impl BotFactory for Planning {
+    fn build(&self) -> Box<dyn Bot> {
+        let Self { weights, budget, .. } = *self;
+        let (lines, player): (_, Box<dyn Bot>) = match &self.guide {
+            &Guide::Linear(search) => {
+                let breadth = search.breadth.min(PLAYOUT_BREADTH);
+                let quick = Search { pieces: search.pieces.min(2), breadth, ..search };
+                // With fewer lines than arms there would be little to choose from.
+                let wide = Search { breadth: search.breadth.max(2 * ARMS), ..search };
+                (Some(Linear::new(weights, wide)), Box::new(Linear::new(weights, quick)))
+            }
+            Guide::Other(factory) => (None, factory.build()),
+        };
+        let stakes = STAKES * weights.iter().map(|(_, weight)| weight.abs()).sum::<f32>();
+        Box::new(Planner { lines, player, weights, stakes, budget, seed: 0 })
+    }
+}
+
+struct Planner {
+    lines: Option<Linear>,
+    player: Box<dyn Bot>,
+    weights: Weights,
+    stakes: f32,
+    budget: Budget,
+    seed: u64,
+}
+
+impl Planner {
+    /// Plays the line and then some more pieces. Returns what the placements earned, and what the
+    /// last board is worth.
+    fn play_out(
+        &mut self,
+        mut playing: Match,
+        seat: usize,
+        line: &Line,
+        pieces: usize,
+    ) -> Result<f32, BotError> {
+        let (mut earned, mut worth, mut line) = (0.0, 0.0, line.iter());
+        for piece in 0..pieces {
+            let Some(view) = playing.view(seat) else { break };
+            let placement = match line.next() {
+                Some(&planned) if view.game().check(view.rules(), planned).is_ok() => planned,
+                // Garbage has moved the board from under the line.
+                _ => {
+                    line = [].iter();
+                    self.player.choose(&view)?
+                }
+            };
+            let score =
+                kernel::score(&self.weights, view.board(), placement, view.rules().overflow);
+            if score.total == f32::NEG_INFINITY {
+                return Ok(worth - self.stakes);
+            }
+            (worth, earned) = (earned + score.total, earned + score.placement);
+            if piece + 1 == pieces {
+                break;
+            }
+            playing.place(seat, placement).map_err(|why| BotError::Illegal(why.to_string()))?;
+            for other in (0..playing.games().len()).filter(|other| *other != seat) {
+                let Some(view) = playing.view(other) else { continue };
+                let reply = self.weights.choose(&view)?;
+                playing.place(other, reply).map_err(|why| BotError::Illegal(why.to_string()))?;
+            }
+        }
+        let games = playing.games();
+        let outlasted = |other: &stackbout_engine::Game| other.board.overflows();
+        Ok(match games[seat].finish {
+            Some(_) if outlasted(&games[seat]) => worth - self.stakes,
+            Some(_) if games.iter().any(outlasted) => worth + self.stakes,
+            _ => worth,
+        })
+    }
+
+    /// The arms, from the last one left to the first that dropped out.
+    fn halve(&mut self, view: &View) -> Result<Vec<Placement>, BotError> {
+        let began = Instant::now();
+        let lines = match &mut self.lines {
+            Some(linear) => linear.lines(view),
+            None => {
+                let ranked = self.player.rank(view).unwrap_or_default();
+                ranked.into_iter().map(|first| Line::from_iter([first])).collect()
+            }
+        };
+        let mut arms: Vec<_> = lines.into_iter().take(ARMS).map(|line| (line, 0.0)).collect();
+        let pieces = HORIZON + arms.first().map_or(0, |(line, _)| line.len());
+        let (playouts, time) = match self.budget {
+            Budget::Playouts(playouts) => (playouts as usize, Duration::MAX),
+            Budget::Time(time) => (usize::MAX, time),
+        };
+        // A late move forfeits, whatever the budget.
+        let time = view.time_left().map_or(time, |left| time.min(left / 2));
+        let seed = match_seed(self.seed, view.game().tally.pieces);
+
+        let rounds = arms.len().next_power_of_two().ilog2();
+        let (mut left, mut guesses) = (arms.len(), 0..);
+        for round in 1..=rounds {
+            for _ in 0..(playouts / rounds as usize / left).max(1) {
+                if began.elapsed() >= time / rounds * round {
+                    break;
+                }
+                let guess = seed.wrapping_add(guesses.next().unwrap_or(0));
+                let guess = Match::guess(view, guess);
+                for (line, sum) in &mut arms[..left] {
+                    *sum += f64::from(self.play_out(guess.clone(), view.seat(), line, pieces)?);
+                }
+            }
+            arms[..left].sort_by(|a, b| b.1.total_cmp(&a.1));
+            left = left.div_ceil(2);
+        }
+        Ok(arms.iter().map(|(line, _)| line[0]).collect())
+    }
+}
+
+impl Bot for Planner {
+    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
+        self.seed = seating.seed;
+        self.player.start(seating)
+    }
+
+    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+        match self.halve(view)?.first() {
+            Some(best) => Ok(*best),
+            None => self.player.choose(view),
+        }
+    }
+
+    fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
+        self.halve(view).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_engine::{Board, Game, Garbage, GarbageRow, Piece, Preset, Rules, Size};
+
+    use super::*;
+    use crate::{Fahey, Feature, play};
+
+    fn planner(weights: Weights, playouts: u32) -> Box<dyn Bot> {
+        Planning::of_weights(weights, Search::ONE_PIECE, Budget::Playouts(playouts)).build()
+    }
+
+    fn lines(bot: &mut dyn Bot, rules: Rules) -> u64 {
+        let game = |seed| play(rules, seed, &mut [bot], |_, _| ()).unwrap().games()[0].tally.lines;
+        (0..12).map(game).sum()
+    }
+
+    #[test]
+    fn planning_outlasts_its_own_guide_and_repeats_itself() {
+        let mut rules = Preset::Research.rules();
+        (rules.size, rules.max_pieces) = (Size::new(10, 5).unwrap(), 150.try_into().ok());
+        let planned = lines(&mut *planner(Weights::DT_10, 120), rules);
+        assert!(planned > lines(&mut { Weights::DT_10 }, rules) * 3 / 2, "{planned}");
+        assert_eq!(planned, lines(&mut *planner(Weights::DT_10, 120), rules));
+    }
+
+    #[test]
+    fn it_plans_over_a_bot_that_has_no_weights() {
+        let mut rules = Rules::default();
+        rules.max_pieces = 20.try_into().ok();
+        let planning = Planning::over(Arc::new(Fahey), Weights::BCTS, Budget::Playouts(6));
+        assert!(lines(&mut *planning.build(), rules) >= 12 * 4);
+    }
+
+    /// It would rather not clear, and has four rows ready for its I.
+    fn reluctant() -> (Box<dyn Bot>, Game) {
+        let board = Board::from_rows(Size::STANDARD, &["#########."; 4]).unwrap();
+        let weights = [(Feature::Quad, -1.0), (Feature::Holes, -2.0), (Feature::Roughness, -0.01)];
+        (planner(weights.into_iter().collect(), 60), Game::on(board, [Piece::I, Piece::O]))
+    }
+
+    #[test]
+    fn it_attacks_an_opponent_whom_that_buries() {
+        let ((mut bot, own), rules) = (reluctant(), Rules::default());
+        let mut clears_against = |rows: usize| {
+            let board = Board::from_rows(Size::STANDARD, &vec!["##........"; rows]).unwrap();
+            let games = [own.clone(), Game::on(board, [Piece::I, Piece::O])];
+            let chosen = bot.choose(&View::new(&rules, &games, 0).unwrap()).unwrap();
+            own.board.with(chosen).full_rows() != 0
+        };
+        assert_eq!([clears_against(0), clears_against(18)], [false, true]);
+    }
+
+    #[test]
+    fn it_makes_room_for_garbage_that_is_announced() {
+        let ((mut bot, mut own), rules) = (reluctant(), Rules::default());
+        let row = GarbageRow::from_holes(Size::STANDARD, 1).unwrap();
+        own.incoming = vec![Garbage { due: 2, row }; 17];
+        let chosen = bot.choose(&View::solo(&rules, &own).unwrap()).unwrap();
+        assert_eq!(own.board.with(chosen).full_rows(), 0b1111);
+    }
+}

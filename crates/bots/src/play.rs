@@ -1,0 +1,30 @@
+use stackbout_engine::{Match, Name, Placement, Rules, SeatCount, View, bot_seed};
+
+use crate::{Bot, BotError, Seating};
+
+/// Lets one to eight bots play a match to its end, with no clock and no forfeits: an error of any
+/// bot is the result. `watch` sees each placement before it is played.
+#[inline]
+pub fn play(
+    rules: Rules,
+    seed: u64,
+    bots: &mut [&mut dyn Bot],
+    mut watch: impl FnMut(&View, Placement),
+) -> Result<Match, BotError> {
+    let unseated = || BotError::Unsuited("a match has one to eight players".to_owned());
+    let mut playing = Match::new(rules, SeatCount::new(bots.len()).ok_or_else(unseated)?, seed);
+    let names = vec![Name::lossy("bot"); bots.len()];
+    for (seat, bot) in bots.iter_mut().enumerate() {
+        bot.start(&Seating::new(rules, seat, names.clone(), bot_seed(seed, seat)))?;
+    }
+    while !playing.is_over() {
+        for (seat, bot) in bots.iter_mut().enumerate() {
+            let Some(view) = playing.view(seat) else { continue };
+            let placement = bot.choose(&view)?;
+            watch(&view, placement);
+            playing.place(seat, placement).map_err(|why| BotError::Illegal(why.to_string()))?;
+        }
+    }
+    bots.iter_mut().for_each(|bot| bot.finish(playing.games()));
+    Ok(playing)
+}

@@ -1,0 +1,247 @@
+mod breeding;
+mod checkpoint;
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use stackbout_bots::{Feature, FeatureSet, Recipe, Weights};
+use stackbout_client::Stderr;
+use stackbout_engine::{Rules, Settings, parse};
+use stackbout_learner::{Estimate, Evolution, Leash, Objective, Optimiser, Pupil, Trial, Tuner};
+
+use self::checkpoint::Checkpoint;
+use crate::config::{Config, Jobs};
+use crate::destination::{Destination, replace, unused_path};
+use crate::output::{count, csv, print, print_json};
+use crate::progress::Progress;
+use crate::roster::NamedBot;
+use crate::sections::Flags;
+use crate::wrong_use;
+
+/// Search for a bot's weights by letting candidates play
+///
+/// If it is stopped, the same command goes on from the last whole generation.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    stackbout tune --rules research --height 8 --out mine.toml\n  \
+    stackbout tune --objective wins --vs bcts --features all --look 2 --breadth 4 --out duel.toml\n  \
+    stackbout tune --objective wins --from nes-expert --similarity 0.8 --out keener.sbm")]
+pub(crate) struct Args {
+    /// What to make the most of: lines, score, attack, or wins against --vs. Unless --max-pieces
+    /// says otherwise, games end at 525 pieces for score and attack, and else at 100,000
+    #[arg(long, value_name = "WORD", default_value = "lines", value_parser = parse::word::<Objective>)]
+    objective: Objective,
+    /// An opponent for `--objective wins`; may be repeated [default: bcts]
+    #[arg(long, value_name = "BOT")]
+    vs: Vec<String>,
+    /// Features, and the sets dellacherie, bcts, dt, tetnet and all, with commas between
+    /// [default: those of --from, or else dellacherie, or tetnet for the genetic algorithm]
+    #[arg(long, value_name = "LIST", value_parser = features)]
+    features: Option<FeatureSet>,
+    /// Start from these weights, or from this imitator
+    #[arg(long, value_name = "BOT")]
+    from: Option<String>,
+    /// With an imitator: the share of its choices that stay the same
+    #[arg(long, value_name = "SHARE", default_value_t = 0.9, requires = "from", value_parser = share)]
+    similarity: f64,
+    /// Games that each candidate plays
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    games: u64,
+    /// Games on fresh seeds for the report
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(2..=10_000_000))]
+    test_games: u64,
+    /// The file to write, with its learning curve beside it [default: a new one under `models` in your data folder]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace the file if it exists, and drop an unfinished run with other settings
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    jobs: Jobs,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    breeding: breeding::Args,
+    #[command(flatten)]
+    search: Flags<Recipe>,
+    #[command(flatten)]
+    rules: Flags<Rules>,
+}
+
+fn features(list: &str) -> Result<FeatureSet, String> {
+    let mut features = Vec::new();
+    for word in list.split([',', ' ']).filter(|word| !word.is_empty()) {
+        match FeatureSet::NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)) {
+            Some((_, set)) => features.extend(set.iter()),
+            None => features.push(Feature::named(word).map_err(|error| error.to_string())?),
+        }
+    }
+    match features.is_empty() {
+        true => Err("name at least one feature".to_owned()),
+        false => Ok(features.into_iter().collect()),
+    }
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or_else(|| "give a share from 0 to 1, such as 0.9".to_owned())
+}
+
+impl Args {
+    pub(crate) fn run(mut self, config: &Config) -> anyhow::Result<()> {
+        let limit = match self.objective {
+            Objective::Score | Objective::Attack => 525,
+            Objective::Lines | Objective::Wins => 100_000,
+        };
+        let rules = Settings::from_iter([("max_pieces", limit)]).and(&config.settings(&self.rules));
+        let (rules, breeding) = (rules.rules().map_err(wrong_use)?, self.breeding.settle()?);
+        match (self.objective == Objective::Wins, self.vs.is_empty()) {
+            (true, true) => self.vs.push("bcts".to_owned()),
+            (false, false) => return Err(wrong_use("--vs needs `--objective wins`")),
+            _ => {}
+        }
+        let opponents = NamedBot::find_all(&self.vs, Stderr::Hide)?;
+        let from = self.from.as_ref().map(|it| NamedBot::find(it, Stderr::Hide)).transpose()?;
+        opponents.iter().chain(&from).try_for_each(|bot| bot.require_suited(rules))?;
+        config.start_jobs(&self.jobs)?;
+
+        let ending =
+            if from.as_ref().is_some_and(|it| it.model().is_some()) { "sbm" } else { "toml" };
+        let out = match self.out.take() {
+            Some(out) => out,
+            None => unused_path(&config.folder(None, "models")?, "tuned", ending),
+        };
+        let out = Destination::claim(out, self.force)?;
+        let trial =
+            Trial::new(rules, self.objective, opponents.iter().map(NamedBot::factory).collect());
+        let tuner = self.tuner(from.as_ref(), trial, &breeding)?;
+        out.prepare()?;
+        let task = json!({
+            "rules": rules.to_string(),
+            "objective": self.objective.word(),
+            "vs": opponents.iter().map(|bot| &bot.identity).collect::<Vec<_>>(),
+            "features": tuner.features.iter().map(Feature::word).collect::<Vec<_>>(),
+            "from": from.as_ref().map(|bot| &bot.identity),
+            "similarity": self.similarity,
+            "games": self.games,
+            "search": self.search.0.0,
+        });
+        let checkpoint = Checkpoint::new(out.beside("tuning.json"), task);
+        let evolution = checkpoint.evolve(&tuner, breeding, self.force)?;
+
+        let (fresh, weights) = (Tuner::fresh_seed(breeding.seed), tuner.weights(evolution.best()));
+        let (bytes, similarity) = match &tuner.pupil {
+            Pupil::Linear(recipe) => (Recipe { weights, ..*recipe }.to_string().into(), None),
+            Pupil::Imitator(leash) => {
+                let model = leash.pull(&weights);
+                (model.to_bytes(), Some(leash.measure(&model, &tuner.trial, fresh)?))
+            }
+        };
+        let progress = Progress::new("testing", self.test_games * (1 + u64::from(from.is_some())));
+        let test = |genes| {
+            tuner.trial.estimate(&*tuner.player(genes), self.test_games, fresh, &|| progress.add(1))
+        };
+        let start = tuner.begin(breeding);
+        let (after, before) =
+            (test(evolution.best())?, from.map(|_| test(start.best())).transpose()?);
+        drop(progress);
+
+        let curve = stackbout_lab::learning_curve(self.objective.word(), evolution.history())?;
+        replace(&out.beside("curve.svg"), curve.as_bytes())?;
+        replace(&out.beside("curve.csv"), &csv(evolution.history())?)?;
+        out.save(&bytes)?;
+        checkpoint.remove();
+        let report = Report { rules, evolution, after, before, similarity };
+        Ok(if self.json {
+            print_json(&report.json(&self, &out))
+        } else {
+            print(report.text(&self, &out))
+        }?)
+    }
+
+    fn tuner(
+        &self,
+        from: Option<&NamedBot>,
+        trial: Trial,
+        breeding: &stackbout_learner::Breeding,
+    ) -> anyhow::Result<Tuner> {
+        let linear = |recipe| self.search.0.apply(recipe, Recipe::SEARCH).map_err(wrong_use);
+        let (pupil, features) = match from.map(|bot| (bot, bot.recipe(), bot.model())) {
+            None => {
+                let is_genetic = breeding.optimiser == Optimiser::Genetic;
+                let features =
+                    if is_genetic { FeatureSet::TETNET } else { FeatureSet::DELLACHERIE };
+                (Pupil::Linear(linear(Weights::from_iter([]).into())?), features)
+            }
+            Some((_, Some(recipe), _)) => {
+                (Pupil::Linear(linear(*recipe)?), recipe.weights.features())
+            }
+            Some((_, _, Some(model))) if self.search.0.0.is_empty() => {
+                let leash = Leash::new(model.clone(), self.similarity, &trial, !breeding.seed)?;
+                let clears = [Feature::Single, Feature::Quad, Feature::ReadyRows];
+                (Pupil::Imitator(leash), FeatureSet::BCTS.iter().chain(clears).collect())
+            }
+            Some((_, _, Some(_))) => {
+                return Err(wrong_use(
+                    "an imitator looks ahead in its own way; leave out the flags under Search",
+                ));
+            }
+            Some((bot, ..)) => {
+                return Err(wrong_use(format!(
+                    "`{}` has no weights to start from; give a weights file, a model, or a bot such as bcts",
+                    bot.label
+                )));
+            }
+        };
+        Ok(Tuner { features: self.features.unwrap_or(features), pupil, trial, games: self.games })
+    }
+}
+
+struct Report {
+    rules: Rules,
+    evolution: Evolution,
+    after: Estimate,
+    before: Option<Estimate>,
+    similarity: Option<f64>,
+}
+
+impl Report {
+    fn json(&self, args: &Args, out: &Destination) -> serde_json::Value {
+        json!({
+            "bot": out.path.to_string_lossy(),
+            "rules": self.rules.to_string(),
+            "objective": args.objective.word(),
+            "generations": self.evolution.history().len(),
+            "converged": self.evolution.has_converged(),
+            "games": args.test_games,
+            "fresh": self.after,
+            "before": self.before,
+            "similarity": self.similarity,
+        })
+    }
+
+    fn text(&self, args: &Args, out: &Destination) -> String {
+        let show = |Estimate { mean, error }| match args.objective {
+            Objective::Wins => format!("{:.1}% ± {:.1}", 100.0 * mean, 100.0 * error),
+            _ => format!("{mean:.1} ± {error:.1}"),
+        };
+        let how = if self.evolution.has_converged() { "converged" } else { "stopped" };
+        let lines = [
+            Some(format!("{how} after {}", count(self.evolution.history().len(), "generation"))),
+            Some(format!(
+                "on {} fresh games of {} (± one standard error):",
+                args.test_games, self.rules
+            )),
+            Some(format!("  {:12}{}", args.objective, show(self.after))),
+            self.before.map(|before| format!("  {:12}{}", "before", show(before))),
+            self.similarity.map(|share| format!("  {:12}{share:.3}", "similarity")),
+            Some(format!(
+                "saved {}, and its learning curve in {}",
+                out.path.display(),
+                out.beside("curve.svg").display()
+            )),
+        ];
+        lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+    }
+}

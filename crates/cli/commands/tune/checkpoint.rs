@@ -1,0 +1,92 @@
+//! The state of an unfinished run, kept beside the file that it will write.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use stackbout_learner::{Breeding, Evolution, Tuner};
+
+use crate::destination::replace;
+use crate::output::{count, note};
+use crate::progress::Progress;
+
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 64 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    task: Value,
+    evolution: Evolution,
+}
+
+pub(super) struct Checkpoint {
+    path: PathBuf,
+    /// All that decides the run, apart from its [`Breeding`].
+    task: Value,
+}
+
+impl Checkpoint {
+    pub(super) fn new(path: PathBuf, task: Value) -> Self {
+        Self { path, task }
+    }
+
+    fn read(&self, start: &Evolution) -> anyhow::Result<Evolution> {
+        let file = BufReader::new(File::open(&self.path)?.take(MAX_BYTES));
+        let Stored { version, task, evolution } = serde_json::from_reader(file)?;
+        anyhow::ensure!(version == VERSION, "it is from a newer stackbout");
+        anyhow::ensure!(task == self.task && evolution.continues(start), "its settings differ");
+        Ok(evolution)
+    }
+
+    /// Runs the generations that are left, and stores the state after each.
+    pub(super) fn evolve(
+        &self,
+        tuner: &Tuner,
+        breeding: Breeding,
+        force: bool,
+    ) -> anyhow::Result<Evolution> {
+        let mut evolution = tuner.begin(breeding);
+        match self.path.exists().then(|| self.read(&evolution)) {
+            Some(Ok(earlier)) => {
+                note(format_args!(
+                    "going on after {}",
+                    count(earlier.history().len(), "generation")
+                ));
+                evolution = earlier;
+            }
+            Some(Err(cause)) if !force => {
+                return Err(anyhow!(
+                    "cannot go on from the unfinished run in {}: {cause}; repeat its command, \
+                     choose another --out, or add --force to start afresh",
+                    self.path.display()
+                ));
+            }
+            _ => {}
+        }
+        let left = breeding.generations.saturating_sub(evolution.history().len());
+        let progress = Progress::new("tuning", (left * breeding.population) as u64);
+        while !evolution.is_over() {
+            tuner.step(&mut evolution, &|| progress.add(1))?;
+            let stored =
+                Stored { version: VERSION, task: self.task.clone(), evolution: evolution.clone() };
+            replace(&self.path, &serde_json::to_vec(&stored)?)?;
+            if let Some(last) = evolution.history().last() {
+                let decimals = if last.elite < 10.0 { 3 } else { 0 };
+                progress.describe(format!(
+                    "generation {}: elite {:.decimals$}, all {:.decimals$}",
+                    last.generation, last.elite, last.mean
+                ));
+            }
+        }
+        Ok(evolution)
+    }
+
+    /// One that stays behind does no harm: the same command would only finish at once.
+    pub(super) fn remove(self) {
+        let _ = std::fs::remove_file(self.path);
+    }
+}

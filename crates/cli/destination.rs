@@ -1,0 +1,53 @@
+//! The file that a long command will write, checked before the work begins.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{anyhow, bail};
+use stackbout_record::{Overwrite, prepare_folder, save};
+
+pub(crate) struct Destination {
+    pub(crate) path: PathBuf,
+    overwrite: Overwrite,
+}
+
+impl Destination {
+    /// Refuses a folder, and without `force` a file that exists.
+    pub(crate) fn claim(path: PathBuf, force: bool) -> anyhow::Result<Self> {
+        if path.is_dir() {
+            bail!("{} is a folder; give --out the name of a file", path.display());
+        } else if path.exists() && !force {
+            bail!("{} exists; add --force to replace it, or choose another name", path.display());
+        }
+        Ok(Self { path, overwrite: if force { Overwrite::Allow } else { Overwrite::Refuse } })
+    }
+
+    /// Makes its folder, and tries writing there.
+    pub(crate) fn prepare(&self) -> anyhow::Result<()> {
+        prepare_folder(self.path.parent().unwrap_or(&self.path)).map_err(unwritable(&self.path))
+    }
+
+    pub(crate) fn save(&self, bytes: &[u8]) -> anyhow::Result<()> {
+        save(&self.path, bytes, self.overwrite).map_err(unwritable(&self.path))
+    }
+
+    /// The path of a file that goes with this one.
+    pub(crate) fn beside(&self, ending: &str) -> PathBuf {
+        self.path.with_extension(ending)
+    }
+}
+
+/// Writes a file that is ours to replace.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    save(path, bytes, Overwrite::Allow).map_err(unwritable(path))
+}
+
+fn unwritable(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
+    move |error| anyhow!("cannot write {}: {error}; choose another --out", path.display())
+}
+
+/// The first of `STEM-1.ENDING`, `STEM-2.ENDING` and so on that is not in `folder`.
+pub(crate) fn unused_path(folder: &Path, stem: &str, ending: &str) -> PathBuf {
+    let mut paths = (1..).map(|number| folder.join(format!("{stem}-{number}.{ending}")));
+    paths.find(|path| !path.exists()).unwrap_or_default()
+}

@@ -1,0 +1,59 @@
+//! The prefixes that change how far a bot looks ahead.
+
+use stackbout_bots::{Budget, Merit, Planning, Recipe, Search};
+use stackbout_client::Stderr;
+
+use super::{NamedBot, Player, ours};
+use crate::wrong_use;
+
+#[derive(Clone, Copy)]
+pub(super) enum LookAhead {
+    Search { pieces: usize, merit: Merit },
+    Plan(Budget),
+}
+
+impl LookAhead {
+    /// The prefix as typed, its meaning, and the `BOT` after it.
+    pub(super) fn split(typed: &str) -> anyhow::Result<Option<(&str, Self, &str)>> {
+        let Some((prefix, bot)) = typed.split_once(':') else { return Ok(None) };
+        let (pieces, merit) = match prefix.to_ascii_lowercase().as_str() {
+            "one" => (1, Merit::Final),
+            "two" => (2, Merit::Final),
+            "summed" => (2, Merit::Summed),
+            "plan" => {
+                let (budget, bot) = bot.split_once(':').unwrap_or_default();
+                let budget = budget.parse().map_err(|remedy| {
+                    wrong_use(format!("`{typed}` should read plan:BUDGET:BOT; for BUDGET {remedy}"))
+                })?;
+                return Ok(Some((&typed[..typed.len() - bot.len() - 1], Self::Plan(budget), bot)));
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some((prefix, Self::Search { pieces, merit }, bot)))
+    }
+
+    pub(super) fn apply(self, bot: &NamedBot) -> anyhow::Result<Player> {
+        match (self, bot.recipe()) {
+            (Self::Search { pieces, merit }, Some(recipe)) => {
+                let search = Search { pieces, merit, ..recipe.search };
+                Ok(Player::Linear(Recipe { search, plan: None, ..*recipe }))
+            }
+            (Self::Plan(budget), Some(recipe)) => {
+                Ok(Player::Linear(Recipe { plan: Some(budget), ..*recipe }))
+            }
+            // A bot without weights of its own needs another's, to judge how a playout went.
+            (Self::Plan(budget), None) if bot.program().is_none() => {
+                let judge = NamedBot::find("champion", Stderr::Hide)?.recipe().copied();
+                ours(Planning::over(bot.factory(), judge.unwrap_or_default().weights, budget))
+            }
+            (Self::Plan(_), None) => Err(wrong_use(format!(
+                "cannot plan over `{}`, which is another program",
+                bot.label
+            ))),
+            (Self::Search { .. }, None) => Err(wrong_use(format!(
+                "`{}` has no weights to look ahead with; give a weights file, or a bot such as bcts",
+                bot.label
+            ))),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Searching for weights by playing games with them.
+
+mod evolution;
+mod leash;
+mod trial;
+
+use std::sync::Arc;
+
+use stackbout_bots::{BotError, BotFactory, FeatureSet, Recipe, Weights};
+use stackbout_engine::match_seed;
+
+pub use self::evolution::{Breeding, Evolution, Generation, Optimiser};
+pub use self::leash::Leash;
+pub use self::trial::{Estimate, Objective, Trial};
+
+/// What the weights are for.
+pub enum Pupil {
+    /// A linear player, which starts from these weights and keeps this search.
+    Linear(Recipe),
+    /// They change an imitator's choices, as far as its leash allows.
+    Imitator(Leash),
+}
+
+/// A search for the weights of some features that do best in a trial.
+pub struct Tuner {
+    pub features: FeatureSet,
+    pub pupil: Pupil,
+    pub trial: Trial,
+    /// How many games each candidate plays. Those of one generation have the same seeds.
+    pub games: u64,
+}
+
+impl Tuner {
+    pub fn begin(&self, breeding: Breeding) -> Evolution {
+        let start = self.features.iter().map(|feature| match &self.pupil {
+            Pupil::Linear(recipe) => recipe.weights[feature],
+            Pupil::Imitator(_) => 0.0,
+        });
+        Evolution::new(breeding, start.collect())
+    }
+
+    /// A feature that is not tuned keeps the weight that it started with.
+    pub fn weights(&self, genes: &[f32]) -> Weights {
+        let tuned = self.features.iter().zip(genes.iter().copied());
+        match &self.pupil {
+            Pupil::Linear(recipe) => recipe.weights.iter().chain(tuned).collect(),
+            Pupil::Imitator(_) => tuned.collect(),
+        }
+    }
+
+    /// The bot that these genes make. It does not plan, which would be far too slow.
+    pub fn player(&self, genes: &[f32]) -> Arc<dyn BotFactory> {
+        let weights = self.weights(genes);
+        match &self.pupil {
+            Pupil::Linear(recipe) => Recipe { weights, plan: None, ..*recipe }.factory(),
+            Pupil::Imitator(leash) => Arc::new(leash.pull(&weights).imitator()),
+        }
+    }
+
+    /// Plays one generation on rayon's current pool. `progress` is called for each candidate.
+    pub fn step(
+        &self,
+        evolution: &mut Evolution,
+        progress: &(dyn Fn() + Sync),
+    ) -> Result<(), BotError> {
+        evolution.step(|genes, seed| {
+            let fitness = self.trial.fitness(&*self.player(genes), self.games, seed);
+            progress();
+            fitness
+        })
+    }
+
+    /// The seed of games that no generation of a run has played.
+    pub fn fresh_seed(run_seed: u64) -> u64 {
+        match_seed(run_seed, 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_bots::Random;
+
+    use super::*;
+    use crate::testing::rules;
+
+    fn tuner(features: FeatureSet, objective: Objective, changes: &str) -> Tuner {
+        let pupil = Pupil::Linear(Weights::from_iter([]).into());
+        let opponents: Vec<Arc<dyn BotFactory>> = vec![Arc::new(Random::default())];
+        Tuner { features, pupil, trial: Trial::new(rules(changes), objective, opponents), games: 2 }
+    }
+
+    #[test]
+    fn both_optimisers_learn_to_clear_lines() {
+        for (optimiser, features) in [
+            (Optimiser::CrossEntropy, FeatureSet::DELLACHERIE),
+            (Optimiser::Genetic, FeatureSet::TETNET),
+        ] {
+            let tuner = tuner(features, Objective::Lines, "max_pieces=200");
+            let mut evolution = tuner.begin(Breeding { generations: 8, ..optimiser.defaults(1) });
+            while !evolution.is_over() {
+                tuner.step(&mut evolution, &|| ()).unwrap();
+            }
+            let fresh = tuner.trial.estimate(&*tuner.player(evolution.best()), 20, 99, &|| ());
+            // 200 pieces fill 80 rows.
+            assert!(fresh.unwrap().mean > 70.0, "{optimiser}");
+            assert!(evolution.history()[0].mean < 20.0);
+        }
+    }
+
+    #[test]
+    fn wins_are_counted_from_either_seat() {
+        let trial = tuner(FeatureSet::DT, Objective::Wins, "").trial;
+        assert_eq!(trial.estimate(&Weights::BCTS, 10, 1, &|| ()).unwrap().mean, 1.0);
+        let strong = Trial::new(rules(""), Objective::Wins, vec![Arc::new(Weights::BCTS)]);
+        assert_eq!(strong.estimate(&Random::default(), 10, 1, &|| ()).unwrap().mean, 0.0);
+    }
+}

@@ -1,0 +1,86 @@
+//! Keeping a tuned imitator near the one that it came from.
+
+use stackbout_bots::{BotError, FeatureSet, Features, Weights, best_by};
+use stackbout_engine::View;
+
+use super::Trial;
+use crate::Model;
+
+/// So many decisions measure a share to about 0.01.
+const DECISIONS: usize = 2000;
+
+/// An imitator's score of each placement that it weighed in one decision, with its features.
+type Choice = Vec<(f32, Features)>;
+
+/// An imitator, and how often it must still choose as it does now.
+pub struct Leash {
+    model: Model,
+    similarity: f64,
+    choices: Vec<Choice>,
+}
+
+impl Leash {
+    /// Samples the imitator's decisions in the games of `trial`. Earlier tuning is undone first.
+    pub fn new(
+        mut model: Model,
+        similarity: f64,
+        trial: &Trial,
+        seed: u64,
+    ) -> Result<Self, BotError> {
+        model.imitator.nudge = None;
+        let (imitator, mut choices) = (model.imitator(), Vec::new());
+        let choice = |view: &View| {
+            let measure = |(placement, score)| {
+                let overflow = view.rules().overflow;
+                Some((score, Features::of(FeatureSet::ALL, view.board(), placement, overflow)?))
+            };
+            imitator.scores(view).into_iter().filter_map(measure).collect()
+        };
+        for index in 0..DECISIONS as u64 {
+            let room = DECISIONS - choices.len();
+            if room == 0 {
+                break;
+            }
+            let end = choices.len() + room.min(DECISIONS / 10);
+            trial.game(&mut model.imitator(), (seed, index), |view| {
+                if choices.len() < end {
+                    choices.push(choice(view));
+                }
+            })?;
+        }
+        Ok(Self { model, similarity, choices })
+    }
+
+    /// The imitator, nudged in the direction of `weights` until the leash is taut.
+    pub fn pull(&self, weights: &Weights) -> Model {
+        // For each decision, the strength at which another placement overtakes the imitator's own.
+        let tipping_point = |choice: &Choice| {
+            let (own, own_features) = best_by(choice, |(score, _)| *score)?;
+            let own_gain = weights.score(own_features);
+            let gains =
+                choice.iter().map(|(score, it)| (own - score, weights.score(it) - own_gain));
+            gains.filter(|(_, gain)| *gain > 0.0).map(|(lead, gain)| lead / gain).reduce(f32::min)
+        };
+        let mut points: Vec<f32> = self.choices.iter().filter_map(tipping_point).collect();
+        points.sort_by(f32::total_cmp);
+        let changes = ((1.0 - self.similarity) * self.choices.len() as f64) as usize;
+        let strength = points[..changes.min(points.len())].last().copied().unwrap_or(0.0);
+        let mut model = self.model.clone();
+        model.imitator.nudge = Some(weights.iter().map(|(it, w)| (it, strength * w)).collect());
+        model
+    }
+
+    /// How often `tuned` chooses as the imitator does in the imitator's own games of `trial`.
+    pub fn measure(&self, tuned: &Model, trial: &Trial, seed: u64) -> Result<f64, BotError> {
+        let (fresh, nudge) =
+            (Self::new(self.model.clone(), 1.0, trial, seed)?, tuned.imitator.nudge);
+        let agrees = |choice: &&Choice| {
+            let best = |nudge: Option<Weights>| {
+                let gain = |features| nudge.map_or(0.0, |it| it.score(features));
+                best_by(0..choice.len(), |at| choice[at].0 + gain(&choice[at].1))
+            };
+            best(None) == best(nudge)
+        };
+        Ok(fresh.choices.iter().filter(agrees).count() as f64 / fresh.choices.len().max(1) as f64)
+    }
+}
