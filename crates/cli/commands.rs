@@ -16,6 +16,7 @@ mod solo;
 mod standings;
 mod study;
 mod style;
+mod tbp;
 mod tournament;
 mod train;
 mod tune;
@@ -33,6 +34,7 @@ pub(crate) enum Command {
     Demo(demo::Args),
     Serve(serve::Args),
     Bot(bot::Args),
+    Tbp(tbp::Args),
     Rooms(rooms::Args),
     Watch(watch::Args),
     Check(check::Args),
@@ -70,6 +72,7 @@ impl Command {
             Self::Demo(args) => args.run(config),
             Self::Serve(args) => args.run(config),
             Self::Bot(args) => args.run(config),
+            Self::Tbp(args) => args.run(),
             Self::Rooms(args) => args.run(),
             Self::Watch(args) => args.run(config),
             Self::Check(args) => args.run(config),

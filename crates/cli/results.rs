@@ -125,16 +125,29 @@ impl Report {
 }
 
 pub(crate) fn standings_table(standings: &[Standing]) -> String {
-    let (has_points, has_forfeits) = (
-        standings.iter().any(|it| it.points.is_some()),
-        standings.iter().any(|it| it.forfeits > 0),
-    );
     let header = [
-        "#", "name", "points", "rating", "95%", "games", "wins", "draws", "losses", "forfeits",
-        "attack", "defence", "risk", "ms/piece",
+        "#",
+        "name",
+        "points",
+        "rating",
+        "95%",
+        "games",
+        "wins",
+        "draws",
+        "losses",
+        "forfeits",
+        "fallbacks",
+        "attack",
+        "defence",
+        "risk",
+        "ms/piece",
     ];
-    let is_shown =
-        |title: &&str| (has_points || *title != "points") && (has_forfeits || *title != "forfeits");
+    let is_shown = |title: &&str| match *title {
+        "points" => standings.iter().any(|it| it.points.is_some()),
+        "forfeits" => standings.iter().any(|it| it.forfeits > 0),
+        "fallbacks" => standings.iter().any(|it| it.fallbacks > 0),
+        _ => true,
+    };
     let row = |(index, it): (usize, &Standing)| {
         let error = it.rating_error.map_or("no games".to_owned(), |error| format!("±{error:.0}"));
         let first = [
@@ -144,8 +157,8 @@ pub(crate) fn standings_table(standings: &[Standing]) -> String {
             format!("{:.0}", it.rating),
             error,
         ];
-        let counts =
-            [it.games, it.wins, it.draws, it.losses, it.forfeits].map(|count| count.to_string());
+        let counts = [it.games, it.wins, it.draws, it.losses, it.forfeits, it.fallbacks]
+            .map(|count| count.to_string());
         let style = [it.attack, it.defence, it.risk].map(|value| format!("{value:.1}"));
         let cells =
             first.into_iter().chain(counts).chain(style).chain([format!("{:.3}", it.thinking_ms)]);

@@ -11,9 +11,9 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use stackbout_arena::{Entrant, Nature};
-use stackbout_bots::{Bot, BotError, BotFactory, Recipe, Seating};
+use stackbout_bots::{Bot, BotError, BotFactory, ByRules, Recipe, Seating};
 use stackbout_client::{Program, Slot, Stderr};
-use stackbout_engine::{Name, Rules, suggestion};
+use stackbout_engine::{Name, Rules, parse, suggestion};
 use stackbout_learner::Model;
 use stackbout_tui::Adviser;
 
@@ -23,11 +23,14 @@ use crate::{config, wrong_use};
 
 /// Larger files are refused unread.
 const MAX_MODEL_BYTES: u64 = 64 << 20;
+/// What `champion` takes.
+const TBP_THINKING: Duration = Duration::from_millis(10);
 
 #[derive(Clone)]
 enum Player {
     Ours(Arc<dyn BotFactory>),
     Linear(Recipe),
+    Either(Box<ByRules>),
     Learned(Arc<Model>),
     Outside(Program),
 }
@@ -70,9 +73,9 @@ pub(crate) fn built_in_names() -> impl Iterator<Item = &'static str> {
 /// The paragraph of `--help` that explains `BOT` and `PATH`.
 pub(crate) fn help() -> String {
     let lines: Vec<_> =
-        BUILT_IN.iter().map(|bot| format!("  {:16}{}", bot.name, bot.about)).collect();
+        BUILT_IN.iter().map(|bot| format!("  {:17}{}", bot.name, bot.about)).collect();
     format!(
-        "BOT is a model or weights file, exec:COMMAND, or a built-in bot; NAME=BOT names it.\n{}\n\
+        "BOT is a model or weights file, exec:COMMAND, tbp:COMMAND, or a built-in bot; NAME=BOT names it.\n{}\n\
          one:BOT, two:BOT and summed:BOT set how far weights look ahead; plan:10ms:BOT plans.\n\n\
          PATH is a recording, a file that `import` reads, or a folder of them.",
         lines.join("\n")
@@ -134,6 +137,14 @@ impl NamedBot {
             let program = Program::new(command, stderr)
                 .map_err(|error| wrong_use(format!("in `{typed}`, {error}")))?;
             (stem(program.script()), Player::Outside(program))
+        } else if let Some(command) = typed.strip_prefix("tbp:") {
+            let timed = command
+                .split_once(':')
+                .and_then(|(time, rest)| Some((parse::seconds(time).ok()?, rest)));
+            let (thinking, command) = timed.unwrap_or((TBP_THINKING, command));
+            let program = Program::new(command, stderr)
+                .map_err(|error| wrong_use(format!("in `{typed}`, {error}")))?;
+            (stem(program.script()), Player::Outside(program.speaking_tbp(thinking)))
         } else if Path::new(typed).exists() || typed.contains(['/', '\\', '.']) {
             let (player, checksum) =
                 from_file(Path::new(typed)).map_err(|error| anyhow!("{typed}: {error}"))?;
@@ -183,6 +194,7 @@ impl NamedBot {
         match &self.player {
             Player::Ours(factory) => Arc::clone(factory),
             Player::Linear(recipe) => recipe.factory(),
+            Player::Either(both) => Arc::new(**both),
             Player::Learned(model) => Arc::new(model.imitator()),
             Player::Outside(program) => Arc::new(program.clone()),
         }
@@ -198,6 +210,7 @@ impl NamedBot {
     pub(crate) fn recipe(&self) -> Option<&Recipe> {
         match &self.player {
             Player::Linear(recipe) => Some(recipe),
+            Player::Either(both) => Some(&both.plain),
             _ => None,
         }
     }

@@ -5,10 +5,12 @@
 mod documents;
 mod files;
 mod harness;
+mod kblocks;
 mod learning;
 mod programs;
 mod serving;
 #[cfg(unix)]
+mod tbp;
 mod tournaments;
 mod tuning;
 mod usage;

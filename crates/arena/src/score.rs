@@ -24,9 +24,16 @@ pub struct Score {
     /// Twice the height of each piece's middle, summed.
     pub heights: u64,
     pub thinking_us: u64,
+    /// Placements that stood in for its own.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub fallbacks: u64,
     /// Why it forfeited, with the end of its error output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<String>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Score {

@@ -16,12 +16,15 @@ pub struct SoloReport {
     pub lines_error: Option<f64>,
     pub mean_score: f64,
     pub attacks_per_100_lines: f64,
+    /// Placements that stood in for the bot's own.
+    pub fallbacks: u64,
 }
 
 /// Whole numbers, so that the order in which threads add them changes nothing.
 #[derive(Clone, Copy, Default)]
 struct Sums {
     cut: u64,
+    fallbacks: u64,
     pieces: u128,
     lines: u128,
     lines_squared: u128,
@@ -30,8 +33,9 @@ struct Sums {
 }
 
 impl Sums {
-    fn of(Game { tally, finish, .. }: &Game) -> Self {
+    fn of(Game { tally, finish, .. }: &Game, fallbacks: u64) -> Self {
         Self {
+            fallbacks,
             cut: finish.is_some_and(|finish| finish.ending == Ending::Survived).into(),
             pieces: tally.pieces.into(),
             lines: tally.lines.into(),
@@ -44,6 +48,7 @@ impl Sums {
     fn and(self, other: Self) -> Self {
         Self {
             cut: self.cut + other.cut,
+            fallbacks: self.fallbacks + other.fallbacks,
             pieces: self.pieces + other.pieces,
             lines: self.lines + other.lines,
             lines_squared: self.lines_squared + other.lines_squared,
@@ -73,7 +78,7 @@ pub fn solo(
                 Some(forfeit) => {
                     Err(ArenaError::Bot { label: entrant.label.clone(), cause: forfeit.cause })
                 }
-                None => Ok(Sums::of(&ended[0])),
+                None => Ok(Sums::of(&ended[0], bot.fallbacks())),
             }
         },
     );
@@ -83,6 +88,7 @@ pub fn solo(
     Ok(SoloReport {
         games,
         games_cut: sums.cut,
+        fallbacks: sums.fallbacks,
         mean_pieces: mean(sums.pieces),
         mean_lines: mean(sums.lines),
         lines_error: (games > 1).then(|| (variance / (games - 1) as f64).sqrt()),

@@ -151,6 +151,7 @@ impl<'a> Stable<'a> {
                 });
             }
             score.close(game);
+            score.fallbacks = bot.fallbacks();
             (score.thinking_us, score.forfeit) =
                 (thought.as_micros() as u64, failure.map(|cause| cause.to_string()));
             lock(&self.resting[score.entrant]).push(bot);

@@ -15,6 +15,8 @@ pub struct Standing {
     pub draws: u64,
     pub losses: u64,
     pub forfeits: u64,
+    /// Placements that stood in for its own.
+    pub fallbacks: u64,
     /// Attack rows for every 100 lines.
     pub attack: f64,
     /// Lines a game.
@@ -83,6 +85,7 @@ impl Scoreboard {
             *[&mut line.wins, &mut line.draws, &mut line.losses]
                 [if seat.place > 1 { 2 } else { usize::from(firsts > 1) }] += 1;
             line.games += 1;
+            line.fallbacks = line.fallbacks.saturating_add(seat.fallbacks);
             line.forfeits += u64::from(seat.forfeit.is_some());
             let counts = [
                 seat.pieces.into(),

@@ -15,6 +15,12 @@ pub trait Bot: Send {
         None
     }
 
+    /// How many of its placements in this match were not its own choice but stood in for one, as
+    /// when an adapter's program suggests nothing that the rules allow.
+    fn fallbacks(&self) -> u64 {
+        0
+    }
+
     /// Called after each match, with every seat's game as it ended.
     fn finish(&mut self, _games: &[Game]) {}
 }

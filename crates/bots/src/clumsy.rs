@@ -1,7 +1,5 @@
 use stackbout_engine::{Placement, Stream, View};
 
-use crate::kernel::Job;
-use crate::linear::pieces_at_hand;
 use crate::{Bot, BotError, Seating, Weights, best_by};
 
 /// A linear player that misjudges each drop a little, and so makes mistakes of the kind that people do.
@@ -32,14 +30,9 @@ impl Bot for Clumsy {
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let scored = pieces_at_hand(view.rules(), view.game()).flat_map(|(piece, hold)| {
-            let scores =
-                Job::new(&self.weights, view.board(), piece, view.rules().overflow).scores();
-            view.board().drops(piece).map(move |drop| drop.with_hold(hold)).zip(scores)
-        });
-        let best = best_by(scored, |(_, score)| {
-            let stays_in = score.total > f32::NEG_INFINITY;
-            stays_in.then(|| f64::from(score.total) + self.deviation * normal(&mut self.noise))
+        let offers = self.weights.all_offers(view.rules(), view.game());
+        let best = best_by(offers, |(_, score)| {
+            f64::from(score) + self.deviation * normal(&mut self.noise)
         });
         Ok(best.map_or_else(|| view.untouched(), |(drop, _)| drop))
     }

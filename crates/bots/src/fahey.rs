@@ -1,5 +1,5 @@
 use multiversion::multiversion;
-use stackbout_engine::{Board, Placement, View};
+use stackbout_engine::{Board, Piece, Placement, View};
 
 use crate::{Bot, BotError, best_by, ranked};
 
@@ -18,24 +18,31 @@ const ROW_CLEARED: i32 = 30;
 
 impl Bot for Fahey {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        Ok(best_drop(view).unwrap_or_else(|| view.untouched()))
+        Ok(best_by(scored(view), |(_, worth)| worth).map_or_else(|| view.untouched(), |it| it.0))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
-        Some(ranked(view.board().drops(view.piece()).map(|drop| (drop, worth(view, drop)))))
+        Some(ranked(scored(view)))
     }
 }
 
-fn best_drop(view: &View) -> Option<Placement> {
-    best_by(view.board().drops(view.piece()), |drop| worth(view, drop))
+/// `None` loses now. Next come the drops after which his search finds no room for the next piece.
+type Worth = Option<(Option<i32>, i32)>;
+
+fn scored(view: &View) -> impl Iterator<Item = (Placement, Worth)> {
+    let board = view.board();
+    view.game().hands(view.rules()).flat_map(move |hand| {
+        board
+            .drops(hand.piece)
+            .map(move |drop| (drop.with_hold(hand.hold), worth(board, drop, hand.next)))
+    })
 }
 
-/// `None` loses now. Next come the drops after which his search finds no room for the next piece.
 #[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
-fn worth(view: &View, first: Placement) -> Option<(Option<i32>, i32)> {
-    let one = land(view.board(), first)?;
+fn worth(board: &Board, first: Placement, next: Option<Piece>) -> Worth {
+    let one = land(board, first)?;
     let (merit_of_one, cleared) = merit(one);
-    let Some(&next) = view.next().first() else {
+    let Some(next) = next else {
         return Some((None, merit_of_one + ROW_CLEARED * cleared));
     };
     let mut best = None;
@@ -76,7 +83,7 @@ fn merit(mut board: Board) -> (i32, i32) {
 
 #[cfg(test)]
 mod tests {
-    use stackbout_engine::{Game, Piece, Rules, Size};
+    use stackbout_engine::{Game, Rules, Size};
 
     use super::*;
 

@@ -32,6 +32,8 @@ word_enum! {
         Double = "double",
         Triple = "triple",
         Quad = "quad",
+        /// 1 if the board is left empty.
+        PerfectClear = "perfect_clear",
 
         /// The number, from 1, of the highest row that has a hole.
         HighestHole = "highest_hole",
@@ -42,6 +44,10 @@ word_enum! {
         ReadyRows = "ready_rows",
         /// 1 if there are four such rows.
         QuadReady = "quad_ready",
+        /// 1 if there is a roofed slot of the shape that a T-spin double needs.
+        TSlot = "t_slot",
+        /// How many of its two rows the T would clear.
+        TSlotRows = "t_slot_rows",
 
         /// The height of the tallest column, to the power of 1.5.
         WeightedHeight = "weighted_height",
@@ -71,6 +77,14 @@ word_enum! {
         StackRoughness = "stack_roughness",
         /// The same, counting only what each step has beyond 2.
         StackCliffs = "stack_cliffs",
+
+        /// The attack rows that the placement earns, apart from a perfect clear's. A player that
+        /// weighs this also tries T-spins.
+        Attack = "attack",
+        /// 1 if it ends a run of difficult clears.
+        BrokenChain = "broken_chain",
+        /// 1 if it is a T that clears nothing with a full spin.
+        WastedT = "wasted_t",
     }
 }
 
@@ -80,7 +94,17 @@ impl Feature {
     /// Whether it describes the placement itself. Looking ahead, these add up over the pieces.
     pub(crate) const fn is_of_placement(self) -> bool {
         use Feature::*;
-        matches!(self, LandingHeight | ErodedCells | RowsCleared | Single | Double | Triple | Quad)
+        matches!(
+            self,
+            LandingHeight
+                | ErodedCells
+                | RowsCleared
+                | Single
+                | Double
+                | Triple
+                | Quad
+                | PerfectClear
+        )
     }
 }
 
@@ -96,15 +120,19 @@ impl FeatureSet {
     pub const TETNET: Self = Self::run(Feature::WeightedHeight, Feature::Roughness)
         .with(Feature::RowsCleared)
         .with(Feature::Holes);
-    pub const ALL: Self = Self((1 << Feature::COUNT) - 1);
+    /// Those that the board and the placement's cells decide.
+    pub const BOARD: Self = Self::run(Feature::LandingHeight, Feature::StackCliffs);
+    /// Those that depend on the rules and on the game so far. The kernel knows nothing of them.
+    pub const STREAK: Self = Self::run(Feature::Attack, Feature::WastedT);
 
     /// The sets that have a name.
-    pub const NAMED: [(&'static str, Self); 5] = [
+    pub const NAMED: [(&'static str, Self); 6] = [
         ("dellacherie", Self::DELLACHERIE),
         ("bcts", Self::BCTS),
         ("dt", Self::DT),
         ("tetnet", Self::TETNET),
-        ("all", Self::ALL),
+        ("board", Self::BOARD),
+        ("all", Self(Self::BOARD.0 | Self::STREAK.0)),
     ];
 
     /// The features from `first` to `last`.

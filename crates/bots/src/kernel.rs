@@ -108,6 +108,14 @@ pub(crate) struct Score<R = f32> {
     pub(crate) total: R,
 }
 
+impl Score {
+    /// With more for the placement.
+    #[inline]
+    pub(crate) fn plus(self, bonus: f32) -> Self {
+        Self { placement: self.placement + bonus, total: self.total + bonus }
+    }
+}
+
 struct Weighing<'a, R> {
     weights: &'a Weights,
     /// At least those that weigh anything.

@@ -1,9 +1,8 @@
 //! Players that weigh features: of one piece, or of the best line through the previews.
 
 use arrayvec::ArrayVec;
-use stackbout_engine::{Board, Game, Piece, Placement, Rules, View, word_enum};
+use stackbout_engine::{Game, Placement, Rules, View, word_enum};
 
-use crate::kernel::Job;
 use crate::{Bot, BotError, Weights, ranked};
 
 word_enum! {
@@ -28,56 +27,18 @@ pub struct Search {
 
 impl Search {
     pub const MAX_PIECES: usize = 12;
-    pub const MAX_BREADTH: usize = 10_000;
+    pub const MAX_BREADTH: usize = 2000;
     /// No piece has more drops than this breadth, even with hold.
     pub const ONE_PIECE: Self = Self { pieces: 1, merit: Merit::Final, breadth: 128 };
 }
 
-/// The piece that holding brings, if that is allowed and it is another.
-#[inline]
-fn held(rules: &Rules, game: &Game) -> Option<Piece> {
-    game.alternative(rules).filter(|other| Some(*other) != game.piece())
-}
-
-/// The pieces that can be placed now, each with its `hold`.
-#[inline]
-pub(crate) fn pieces_at_hand(rules: &Rules, game: &Game) -> impl Iterator<Item = (Piece, bool)> {
-    game.piece().map(|it| (it, false)).into_iter().chain(held(rules, game).map(|it| (it, true)))
-}
-
-/// The best straight drop and its score, which is minus infinity if all lose.
-#[inline(always)]
-fn best_drop(weights: &Weights, rules: &Rules, game: &Game) -> Option<(Placement, f32)> {
-    let own = best_drop_of(weights, rules, &game.board, game.piece()?)?;
-    let Some(other) = held(rules, game) else { return Some(own) };
-    let (other, score) = best_drop_of(weights, rules, &game.board, other)?;
-    Some(if score > own.1 { (other.with_hold(true), score) } else { own })
-}
-
-#[inline(always)]
-fn best_drop_of(
-    weights: &Weights,
-    rules: &Rules,
-    board: &Board,
-    piece: Piece,
-) -> Option<(Placement, f32)> {
-    let job = Job::new(weights, board, piece, rules.overflow);
-    let (score, index) = job.best();
-    Some((job.placement(index)?, score))
-}
-
 impl Bot for Weights {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        Ok(best_drop(self, view.rules(), view.game()).map_or_else(|| view.untouched(), |it| it.0))
+        Ok(self.best_offer(view.rules(), view.game()).map_or_else(|| view.untouched(), |it| it.0))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
-        let weights = &*self;
-        Some(ranked(pieces_at_hand(view.rules(), view.game()).flat_map(|(piece, hold)| {
-            let scores = Job::new(weights, view.board(), piece, view.rules().overflow).scores();
-            let drops = view.board().drops(piece).map(move |drop| drop.with_hold(hold));
-            drops.zip(scores.map(|score| score.total))
-        })))
+        Some(ranked(self.all_offers(view.rules(), view.game())))
     }
 }
 
@@ -93,16 +54,17 @@ struct Node {
     earned: f32,
     /// What the line is worth if it ends here.
     worth: f32,
+    /// A hash of the board and the hold.
+    key: u64,
 }
 
-/// A drop that would lengthen the line of a node.
+/// A placement that would lengthen the line of a node.
 #[derive(Clone, Copy, Debug)]
 struct Offshoot {
     worth: f32,
     earned: f32,
     node: usize,
-    piece: (Piece, bool),
-    drop: usize,
+    placement: Placement,
 }
 
 /// [`Weights`] that look ahead, by a beam search through the previews.
@@ -132,35 +94,38 @@ impl Linear {
         let (breadth, mut bar) = (self.search.breadth.max(1), f32::NEG_INFINITY);
         self.offshoots.clear();
         for (at, node) in self.beam.iter().enumerate() {
-            for piece in pieces_at_hand(rules, &node.game) {
-                let job = Job::new(&self.weights, &node.game.board, piece.0, rules.overflow);
-                for (drop, score) in job.scores().enumerate() {
-                    let worth = node.earned + score.total;
-                    if worth <= bar {
-                        continue;
-                    }
-                    let earned = match self.search.merit {
-                        Merit::Final => node.earned + score.placement,
-                        Merit::Summed => worth,
-                    };
-                    // In order, and behind its equals, so that a tie goes to the first.
-                    let place = self.offshoots.partition_point(|it| it.worth >= worth);
-                    self.offshoots.truncate(breadth - 1);
-                    self.offshoots.insert(place, Offshoot { worth, earned, node: at, piece, drop });
-                    bar = self.offshoots.get(breadth - 1).map_or(bar, |last| last.worth);
-                }
-            }
+            self.weights.offers(rules, &node.game, bar - node.earned, |placement, score| {
+                let worth = node.earned + score.total;
+                let earned = match self.search.merit {
+                    Merit::Final => node.earned + score.placement,
+                    Merit::Summed => worth,
+                };
+                // In order, and behind its equals, so that a tie goes to the first.
+                let place = self.offshoots.partition_point(|it| it.worth >= worth);
+                self.offshoots.insert(place, Offshoot { worth, earned, node: at, placement });
+                self.offshoots.truncate(breadth);
+                bar = self.offshoots.get(breadth - 1).map_or(bar, |last| last.worth);
+                bar - node.earned
+            });
         }
         self.next.clear();
-        for &Offshoot { worth, earned, node, piece: (piece, hold), drop } in &self.offshoots {
-            let Node { game, line, .. } = &self.beam[node];
-            let drop = Job::new(&self.weights, &game.board, piece, rules.overflow).placement(drop);
-            let Some(placement) = drop.map(|drop| drop.with_hold(hold)) else { continue };
-            let mut node = Node { game: game.clone(), line: line.clone(), earned, worth };
-            if node.game.place(rules, placement).is_ok() {
-                node.game.rise();
-                node.line.push(placement);
-                self.next.extend(Some(node).filter(|node| !node.game.board.overflows()));
+        for &Offshoot { worth, earned, node, placement } in &self.offshoots {
+            let (mut game, mut line) = (self.beam[node].game.clone(), self.beam[node].line.clone());
+            if game.place(rules, placement).is_ok() {
+                game.rise();
+                line.push(placement);
+                let mix = |key: u64, column: &u64| {
+                    (key.rotate_left(23) ^ column).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                };
+                let key = game
+                    .board
+                    .columns()
+                    .iter()
+                    .fold(game.hold.map_or(8, |it| it as u64 + 1) << 56, mix);
+                // Other orders of the same placements would crowd the beam.
+                if !game.board.overflows() && self.next.iter().all(|better| better.key != key) {
+                    self.next.push(Node { game, line, earned, worth, key });
+                }
             }
         }
         let goes_on = !self.next.is_empty();
@@ -175,10 +140,10 @@ impl Linear {
     fn explore(&mut self, view: &View, pieces: usize) {
         let (game, rules) = (view.game().clone(), view.rules());
         self.beam.clear();
-        self.beam.push(Node { game, line: Line::new(), earned: 0.0, worth: 0.0 });
+        self.beam.push(Node { game, line: Line::new(), earned: 0.0, worth: 0.0, key: 0 });
         if (1..pieces).all(|_| self.deepen(rules)) {
             for node in &mut self.beam {
-                let last = best_drop(&self.weights, rules, &node.game);
+                let last = self.weights.best_offer(rules, &node.game);
                 node.worth = node.earned + last.map_or(f32::NEG_INFINITY, |(_, score)| score);
             }
         }
@@ -223,7 +188,7 @@ impl Bot for Linear {
 
 #[cfg(test)]
 mod tests {
-    use stackbout_engine::{Garbage, GarbageRow, Match, SeatCount, Size};
+    use stackbout_engine::{Board, Garbage, GarbageRow, Match, Piece, SeatCount, Size};
 
     use super::*;
     use crate::{Feature, best_by, kernel};
@@ -277,6 +242,17 @@ mod tests {
         let game = Game::on(board, [Piece::O, Piece::I]);
         let chosen = { Weights::DELLACHERIE }.choose(&View::solo(&rules, &game).unwrap()).unwrap();
         assert_eq!((chosen.hold(), chosen.piece(), chosen.x()), (true, Piece::I, 9));
+    }
+
+    #[test]
+    fn a_player_that_weighs_attack_spins_its_t() {
+        let rules = stackbout_engine::Preset::Modern.rules();
+        let board = Board::from_rows(Size::STANDARD, &["####......", "###...####", "####.#####"]);
+        let game = Game::on(board.unwrap(), [Piece::O, Piece::T]);
+        let mut keen: Weights =
+            Weights::DELLACHERIE.iter().chain([(Feature::Attack, 1.0)]).collect();
+        let chosen = keen.choose(&View::solo(&rules, &game).unwrap()).unwrap();
+        assert_eq!(game.clone().place(&rules, chosen).unwrap().attack, 4);
     }
 
     #[test]

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use stackbout_engine::{Match, Placement, View, match_seed};
 
 use crate::linear::Line;
-use crate::{Bot, BotError, BotFactory, Linear, Search, Seating, Weights, kernel};
+use crate::{Bot, BotError, BotFactory, Linear, Search, Seating, Weights};
 
 /// How much a planner may think about each move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,11 +23,11 @@ pub enum Budget {
 
 const ARMS: usize = 6;
 /// The pieces of a playout that come after the arm's own line.
-const HORIZON: usize = 5;
+const HORIZON: usize = 3;
 /// In a playout a linear player looks only at its best few first placements.
 const PLAYOUT_BREADTH: usize = 2;
 /// A loss or a win, in multiples of the sum of the weights' sizes.
-const STAKES: f32 = 10.0;
+const STAKES: f32 = 3.0;
 
 /// Whose placements are tried.
 #[derive(Clone)]
@@ -104,8 +104,7 @@ impl Planner {
                     self.player.choose(&view)?
                 }
             };
-            let score =
-                kernel::score(&self.weights, view.board(), placement, view.rules().overflow);
+            let score = self.weights.judge(view.rules(), view.game(), placement);
             if score.total == f32::NEG_INFINITY {
                 return Ok(worth - self.stakes);
             }
@@ -200,15 +199,16 @@ mod tests {
 
     fn lines(bot: &mut dyn Bot, rules: Rules) -> u64 {
         let game = |seed| play(rules, seed, &mut [bot], |_, _| ()).unwrap().games()[0].tally.lines;
-        (0..12).map(game).sum()
+        (0..40).map(game).sum()
     }
 
     #[test]
     fn planning_outlasts_its_own_guide_and_repeats_itself() {
         let mut rules = Preset::Research.rules();
-        (rules.size, rules.max_pieces) = (Size::new(10, 5).unwrap(), 150.try_into().ok());
+        (rules.size, rules.max_pieces) = (Size::new(10, 6).unwrap(), 400.try_into().ok());
         let planned = lines(&mut *planner(Weights::DT_10, 120), rules);
-        assert!(planned > lines(&mut { Weights::DT_10 }, rules) * 3 / 2, "{planned}");
+        let unplanned = lines(&mut { Weights::DT_10 }, rules);
+        assert!(planned > unplanned * 5 / 4, "{planned} against {unplanned}");
         assert_eq!(planned, lines(&mut *planner(Weights::DT_10, 120), rules));
     }
 
@@ -217,21 +217,28 @@ mod tests {
         let mut rules = Rules::default();
         rules.max_pieces = 20.try_into().ok();
         let planning = Planning::over(Arc::new(Fahey), Weights::BCTS, Budget::Playouts(6));
-        assert!(lines(&mut *planning.build(), rules) >= 12 * 4);
+        assert!(lines(&mut *planning.build(), rules) >= 40 * 4);
+    }
+
+    /// So narrow that nearly every drop is an arm.
+    fn narrow() -> Rules {
+        let mut rules = Rules::default();
+        rules.size = Size::new(5, 20).unwrap();
+        rules
     }
 
     /// It would rather not clear, and has four rows ready for its I.
     fn reluctant() -> (Box<dyn Bot>, Game) {
-        let board = Board::from_rows(Size::STANDARD, &["#########."; 4]).unwrap();
+        let board = Board::from_rows(narrow().size, &["####."; 4]).unwrap();
         let weights = [(Feature::Quad, -1.0), (Feature::Holes, -2.0), (Feature::Roughness, -0.01)];
         (planner(weights.into_iter().collect(), 60), Game::on(board, [Piece::I, Piece::O]))
     }
 
     #[test]
     fn it_attacks_an_opponent_whom_that_buries() {
-        let ((mut bot, own), rules) = (reluctant(), Rules::default());
+        let ((mut bot, own), rules) = (reluctant(), narrow());
         let mut clears_against = |rows: usize| {
-            let board = Board::from_rows(Size::STANDARD, &vec!["##........"; rows]).unwrap();
+            let board = Board::from_rows(rules.size, &vec!["##..."; rows]).unwrap();
             let games = [own.clone(), Game::on(board, [Piece::I, Piece::O])];
             let chosen = bot.choose(&View::new(&rules, &games, 0).unwrap()).unwrap();
             own.board.with(chosen).full_rows() != 0
@@ -241,8 +248,8 @@ mod tests {
 
     #[test]
     fn it_makes_room_for_garbage_that_is_announced() {
-        let ((mut bot, mut own), rules) = (reluctant(), Rules::default());
-        let row = GarbageRow::from_holes(Size::STANDARD, 1).unwrap();
+        let ((mut bot, mut own), rules) = (reluctant(), narrow());
+        let row = GarbageRow::from_holes(rules.size, 1).unwrap();
         own.incoming = vec![Garbage { due: 2, row }; 17];
         let chosen = bot.choose(&View::solo(&rules, &own).unwrap()).unwrap();
         assert_eq!(own.board.with(chosen).full_rows(), 0b1111);

@@ -1,5 +1,7 @@
 use std::ops::Index;
 
+use stackbout_engine::{Game, Piece, Rules, Spin};
+
 use crate::{Feature, FeatureSet, Features};
 
 /// What each [`Feature`] is worth. As a [`Bot`](crate::Bot), it makes the straight drop with the
@@ -43,6 +45,38 @@ impl Weights {
         self.features.iter().map(|feature| (feature, self[feature]))
     }
 
+    /// What the features of [`FeatureSet::STREAK`] add for a clear by this piece.
+    #[inline]
+    pub(crate) fn bonus(
+        &self,
+        rules: &Rules,
+        game: &Game,
+        piece: Piece,
+        rows: usize,
+        spin: Spin,
+    ) -> f32 {
+        let clear = game.streak.clear(rows, spin, false);
+        let breaks = rows > 0 && game.streak.back_to_back && !clear.is_difficult();
+        let wastes = piece == Piece::T && (rows == 0 || spin != Spin::Full);
+        self[Feature::Attack] * rules.attack_table.rows(&clear) as f32
+            + self[Feature::BrokenChain] * f32::from(breaks)
+            + self[Feature::WastedT] * f32::from(wastes)
+    }
+
+    /// The same for straight drops, in a form for the kernel: weights by the size of the clear,
+    /// and a part that all drops share.
+    pub(crate) fn for_drops(&self, rules: &Rules, game: &Game, piece: Piece) -> (Self, f32) {
+        let (mut weights, shared) = (*self, self.bonus(rules, game, piece, 0, Spin::None));
+        for (rows, size) in
+            (1..).zip([Feature::Single, Feature::Double, Feature::Triple, Feature::Quad])
+        {
+            weights.values[size as usize] +=
+                self.bonus(rules, game, piece, rows, Spin::None) - shared;
+            weights.features = weights.features.with(size);
+        }
+        (weights, shared)
+    }
+
     pub fn score(&self, features: &Features) -> f32 {
         self.iter().map(|(feature, weight)| weight * features[feature]).sum()
     }
@@ -55,7 +89,8 @@ impl FromIterator<(Feature, f32)> for Weights {
         for (feature, weight) in weights.into_iter().filter(|(_, weight)| !weight.is_nan()) {
             values[feature as usize] = weight.clamp(-Self::LIMIT, Self::LIMIT);
         }
-        let features = FeatureSet::ALL.iter().filter(|it| values[*it as usize] != 0.0).collect();
+        let features =
+            Feature::ALL.iter().copied().filter(|it| values[*it as usize] != 0.0).collect();
         Self { values, features }
     }
 }

@@ -1,15 +1,17 @@
 use std::time::Duration;
 
 use stackbout_client::{Address, Client, Join, Stderr, play};
-use stackbout_engine::{Name, Rules};
+use stackbout_engine::{Name, Rules, parse};
+use stackbout_kblocks::{Visit, visit};
 use stackbout_server::RoomSettings;
 
 use crate::config::Config;
 use crate::hosting::{interruption, runtime};
 use crate::joining::{RoomChoice, describe};
-use crate::output::{note, print};
+use crate::output::{count, note, print};
 use crate::roster::NamedBot;
 use crate::sections::Flags;
+use crate::wrong_use;
 
 /// Join a server with a bot, as an ordinary client
 #[derive(clap::Args)]
@@ -19,9 +21,9 @@ use crate::sections::Flags;
 pub(crate) struct Args {
     #[arg(value_name = "BOT")]
     bot: String,
-    /// The server: tcp://HOST:PORT or udp://HOST:PORT
-    #[arg(long, value_name = "ADDR", default_value = "localhost")]
-    connect: Address,
+    /// The server: tcp://HOST:PORT or udp://HOST:PORT; or a KDE KBlocks engine, kblocks://HOST:PORT/SLOT
+    #[arg(long, value_name = "ADDR", default_value = "localhost", value_parser = Host::parse)]
+    connect: Host,
     /// The name to play under [default: the bot's own]
     #[arg(long)]
     name: Option<Name>,
@@ -39,10 +41,52 @@ pub(crate) struct Args {
     rules: Flags<Rules>,
 }
 
+#[derive(Clone)]
+enum Host {
+    Ours(Address),
+    Kblocks { engine: String, slot: u8 },
+}
+
+impl Host {
+    fn parse(text: &str) -> Result<Self, String> {
+        let Some((_, rest)) =
+            text.trim().split_once("://").filter(|it| it.0.eq_ignore_ascii_case("kblocks"))
+        else {
+            return parse::word(text).map(Self::Ours);
+        };
+        let (engine, slot) =
+            rest.trim_end_matches('/').split_once('/').unwrap_or((rest.trim_end_matches('/'), "0"));
+        let slot =
+            parse::number(slot, 0..=9).map_err(|remedy| format!("for the slot, {remedy}"))?;
+        let port = if engine.contains(':') { "" } else { ":10086" };
+        Ok(Self::Kblocks { engine: format!("{engine}{port}"), slot })
+    }
+}
+
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let bot = NamedBot::find(&self.bot, Stderr::Show)?;
         let name = self.name.unwrap_or(bot.name.clone());
+        let address = match self.connect {
+            Host::Ours(address) => address,
+            Host::Kblocks { .. }
+                if self.choice.is_made()
+                    || self.matches > Some(1)
+                    || !self.rules.0.0.is_empty() =>
+            {
+                return Err(wrong_use(
+                    "a KBlocks engine plays one match, by its own rules and without rooms",
+                ));
+            }
+            Host::Kblocks { engine, slot } => {
+                note(format_args!("{name} takes slot {slot} at {engine}"));
+                let Visit { lines, pile, .. } = visit(&engine, slot, &name, &mut *bot.launch()?)?;
+                let lines = count(lines, "line");
+                return Ok(print(format_args!(
+                    "the match is over: {name} has {lines} and a pile {pile} high"
+                ))?);
+            }
+        };
         let join = Join {
             matches: self.matches,
             token: self.token,
@@ -51,13 +95,13 @@ impl Args {
         let player = bot.launch()?;
         let runtime = runtime()?;
         let played = runtime.block_on(async {
-            let client = Client::join(&self.connect, join).await?;
+            let client = Client::join(&address, join).await?;
             let interrupted = interruption()?;
             note(format_args!(
                 "{} is in room {} at {}",
                 client.welcome().name,
                 client.welcome().room,
-                self.connect
+                address
             ));
             // A closed pipe is no reason to spoil a match.
             let report = |outcome: &_| drop(print(describe(outcome)));

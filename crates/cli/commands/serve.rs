@@ -1,12 +1,17 @@
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 
-use stackbout_engine::Rules;
+use anyhow::anyhow;
+use stackbout_client::{Address, Transport};
+use stackbout_engine::{Rules, Size};
+use stackbout_kblocks::Gateway;
 use stackbout_server::{Limits, RoomSettings, Server};
 
 use crate::config::Config;
 use crate::hosting::{house, interruption, require_recorded, runtime, seed};
 use crate::output::{count, print};
 use crate::sections::Flags;
+use crate::wrong_use;
 
 /// Host matches on TCP and UDP
 #[derive(clap::Args)]
@@ -17,6 +22,9 @@ pub(crate) struct Args {
     /// Where to listen; port 0 picks a free one [default: 127.0.0.1:7878]
     #[arg(long, value_name = "HOST:PORT")]
     listen: Option<String>,
+    /// Also let KDE KBlocks' players and displays into the main room, on this UDP port. Anyone who reaches it can take a seat
+    #[arg(long, value_name = "HOST:PORT")]
+    kblocks_listen: Option<String>,
     /// The seed from which all matches' seeds derive; whoever guesses it knows the pieces [default: a secret one]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
@@ -57,6 +65,11 @@ impl Args {
                 hosting.rules.randomizer
             );
         }
+        if self.kblocks_listen.is_some() && hosting.rules.size != Size::STANDARD {
+            return Err(wrong_use(
+                "KBlocks knows only boards of 10 by 20; leave out --width and --height",
+            ));
+        }
         // A descriptor for each connection and each recording, and the server's bots' own ends.
         let Limits { connections, rooms, house_bots, .. } = hosting.limits;
         let wanted = (connections + rooms + house_bots + 300) as u64;
@@ -64,9 +77,16 @@ impl Args {
 
         let runtime = runtime()?;
         let totals = runtime.block_on(async {
-            let (interrupted, folder) = (interruption()?, hosting.record.clone());
+            let (interrupted, folder, rules) = (interruption()?, hosting.record.clone(), hosting.rules);
             let server = Server::bind(&self.listen.unwrap_or(config.general().listen), hosting)?;
+            let gateway = match &self.kblocks_listen {
+                Some(listen) => Some(gateway(listen, server.address(), rules).await?),
+                None => None,
+            };
             print(format_args!("listening on {}", server.address()))?;
+            if let Some(gateway) = &gateway {
+                print(format_args!("KBlocks on {}", gateway.address()?))?;
+            }
             folder.inspect(|folder| tracing::info!("recording in {}", folder.display()));
             if granted < wanted {
                 tracing::warn!("the system allows {granted} open files, too few for {connections} connections; raise `ulimit -n`");
@@ -76,10 +96,23 @@ impl Args {
                 interrupted.await;
                 stopper.stop();
             });
-            anyhow::Ok(server.run().await)
+            anyhow::Ok(match gateway {
+                Some(gateway) => gateway.beside(server.run()).await,
+                None => server.run().await,
+            })
         })?;
         runtime.shutdown_background();
         tracing::info!("stopped after {}", count(totals.matches, "match"));
         require_recorded(totals)
     }
+}
+
+async fn gateway(listen: &str, mut server: SocketAddr, rules: Rules) -> anyhow::Result<Gateway> {
+    match server.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => server.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => server.set_ip(Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    let bound = Gateway::bind(listen, Address::new(Transport::Tcp, server), rules).await;
+    bound.map_err(|error| anyhow!("cannot listen on {listen}: {error}; give --kblocks-listen a free port, as in 127.0.0.1:10086"))
 }

@@ -82,6 +82,8 @@ impl Summary<'_> {
             .lines_error
             .map(|error| format!(" ± {error:.1} (standard error)"))
             .unwrap_or_default();
+        let fallbacks = (report.fallbacks > 0)
+            .then(|| format!("\nfallback placements    {}", report.fallbacks));
         [
             format!("{bot}: {} of {rules}; seed {seed}", count(report.games, "game")),
             format!("mean lines             {:.1}{error}", report.mean_lines),
@@ -91,5 +93,6 @@ impl Summary<'_> {
             format!("games cut at a limit   {}", report.games_cut),
         ]
         .join("\n")
+            + &fallbacks.unwrap_or_default()
     }
 }

@@ -34,7 +34,7 @@ pub(crate) struct Args {
     /// An opponent for `--objective wins`; may be repeated [default: bcts]
     #[arg(long, value_name = "BOT")]
     vs: Vec<String>,
-    /// Features, and the sets dellacherie, bcts, dt, tetnet and all, with commas between
+    /// Features, and the sets dellacherie, bcts, dt, tetnet, board and all, with commas between
     /// [default: those of --from, or else dellacherie, or tetnet for the genetic algorithm]
     #[arg(long, value_name = "LIST", value_parser = features)]
     features: Option<FeatureSet>,

@@ -1,6 +1,6 @@
 //! The bots that have a name.
 
-use stackbout_bots::{Clumsy, Fahey, Random, Weights};
+use stackbout_bots::{ByRules, Clumsy, Fahey, Random, Weights};
 
 use super::{Player, model, ours};
 
@@ -9,6 +9,8 @@ pub(super) struct BuiltIn {
     pub(super) about: &'static str,
     pub(super) make: fn() -> anyhow::Result<Player>,
 }
+
+const CHAMPION_MODERN: &str = include_str!("../../../models/champion-modern.toml");
 
 pub(super) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
@@ -39,7 +41,15 @@ pub(super) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "champion",
         about: "tuned to win matches, and plans each move",
-        make: || Ok(Player::Linear(include_str!("../../../models/champion.toml").parse()?)),
+        make: || {
+            let plain = include_str!("../../../models/champion.toml").parse()?;
+            Ok(Player::Either(Box::new(ByRules { plain, with_spins: CHAMPION_MODERN.parse()? })))
+        },
+    },
+    BuiltIn {
+        name: "champion-modern",
+        about: "what champion plays as where T-spins count",
+        make: || Ok(Player::Linear(CHAMPION_MODERN.parse()?)),
     },
     BuiltIn {
         name: "hare",

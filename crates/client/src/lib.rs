@@ -28,5 +28,5 @@ pub use address::{Address, AddressError, Transport};
 pub use client::{Client, Incoming, list_rooms};
 pub use error::ClientError;
 pub use player::play;
-pub use program::{CommandError, Failure, Program, Slot, Stderr, Step, open_door};
+pub use program::{CommandError, Failure, Program, Slot, Stderr, Step, open_door, serve_tbp};
 pub use stackbout_protocol::Join;

@@ -57,6 +57,9 @@ async fn play_matches(
                 (open, left) = (None, left.map(|left| left - 1));
                 report(&outcome);
                 let finish = move |bot: &mut dyn Bot| {
+                    if let count @ 1.. = bot.fallbacks() {
+                        tracing::warn!("{count} placements were not the bot's own, but fallbacks");
+                    }
                     bot.finish(outcome.table.games());
                     Ok(())
                 };

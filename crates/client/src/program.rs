@@ -1,10 +1,11 @@
 //! `exec:` bots: other programs, which speak the JSON Lines protocol on their standard input and
-//! output. For them, we play the server.
+//! output. For them, we play the server. `tbp:` bots are started in the same way.
 
 mod check;
 mod child;
 mod door;
 mod family;
+mod tbp;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,6 +18,8 @@ use stackbout_engine::{Game, Name, Placement, View};
 use stackbout_protocol::{
     Code, DEFAULT_RETRIES, Outcome, Refusal, Reply, Request, Start, Table, Turn, VERSION, Welcome,
 };
+use tbp::Guest;
+pub use tbp::serve_tbp;
 
 /// The wait for a placement in a game without clocks, where a hung program must still end.
 const UNTIMED: Duration = Duration::from_secs(60);
@@ -30,6 +33,8 @@ pub struct Program {
     /// Empty for a remote client.
     words: Vec<String>,
     remote: Option<Arc<Slot>>,
+    /// For a program that speaks the Tetris Bot Protocol, how long it thinks about each move.
+    tbp: Option<Duration>,
     stderr: Stderr,
     startup: Duration,
 }
@@ -50,12 +55,30 @@ impl Program {
     /// Splits `command` into words as a shell would.
     pub fn new(command: &str, stderr: Stderr) -> Result<Self, CommandError> {
         let words = shell_words::split(command).ok().filter(|words| !words.is_empty());
-        Ok(Self { words: words.ok_or(CommandError)?, remote: None, stderr, startup: STARTUP })
+        Ok(Self {
+            words: words.ok_or(CommandError)?,
+            remote: None,
+            tbp: None,
+            stderr,
+            startup: STARTUP,
+        })
+    }
+
+    /// The same program, spoken to in the Tetris Bot Protocol and left to think so long each move.
+    #[must_use]
+    pub fn speaking_tbp(self, thinking: Duration) -> Self {
+        Self { tbp: Some(thinking), ..self }
     }
 
     /// The client that [`open_door`] puts in this slot. Build only one bot of it.
     pub fn remote(slot: Arc<Slot>) -> Self {
-        Self { words: Vec::new(), remote: Some(slot), stderr: Stderr::Hide, startup: STARTUP }
+        Self {
+            words: Vec::new(),
+            remote: Some(slot),
+            tbp: None,
+            stderr: Stderr::Hide,
+            startup: STARTUP,
+        }
     }
 
     /// The word that best names the bot: the script in `python3 -u ada.py --fast`.
@@ -75,6 +98,10 @@ impl Program {
 
     /// Starts the program and waits for its `join`. The bot's first match then begins at once.
     pub fn launch(&self) -> Result<Box<dyn Bot>, BotError> {
+        if let Some(mut guest) = Guest::of(self) {
+            guest.child()?;
+            return Ok(Box::new(guest));
+        }
         let mut running = self.idle();
         running.child()?;
         Ok(Box::new(running))
@@ -94,7 +121,7 @@ impl Program {
 
 impl BotFactory for Program {
     fn build(&self) -> Box<dyn Bot> {
-        Box::new(self.idle())
+        Guest::of(self).map_or_else(|| Box::new(self.idle()) as _, |guest| Box::new(guest) as _)
     }
 }
 
@@ -167,7 +194,7 @@ fn greet(program: &Program) -> Result<Child, BotError> {
         };
         return slot.take(program.startup).ok_or_else(absent);
     }
-    let mut child = Child::spawn(&program.words, program.stderr)?;
+    let mut child: Child = Child::spawn(&program.words, program.stderr)?;
     let deadline = Instant::now() + program.startup;
     let join = loop {
         match child.receive(deadline) {

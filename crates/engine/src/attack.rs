@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use crate::chance::Purpose;
-use crate::{Game, GarbageRow, Rules, SeatCount, Stream, Target};
+use crate::{AttackTable, Game, GarbageRow, Holes, Rules, SeatCount, Stream, Target};
 
 pub(crate) type Seats = ArrayVec<usize, { SeatCount::MAX }>;
 
@@ -36,10 +36,19 @@ impl Attacks {
         victims.get(self.targets[attacker].below(victims.len())).copied().into_iter().collect()
     }
 
-    /// One of the rows of an attack of `rows` rows, each of which has that many holes.
-    pub(crate) fn row(&mut self, rules: &Rules, victim: usize, rows: usize) -> GarbageRow {
-        let width = rules.size.width();
-        GarbageRow::spaced(width, self.holes[victim].below(width), rows)
+    /// The rows of one attack.
+    pub(crate) fn rows(
+        &mut self,
+        rules: &Rules,
+        victim: usize,
+        rows: usize,
+    ) -> ArrayVec<GarbageRow, { AttackTable::MOST as usize }> {
+        let (width, stream) = (rules.size.width(), &mut self.holes[victim]);
+        let mut row = |holes| GarbageRow::spaced(width, stream.below(width), holes);
+        match rules.holes {
+            Holes::Spaced => (0..rows).map(|_| row(rows.min(3))).collect(),
+            Holes::Single => std::iter::repeat_n(row(1), rows).collect(),
+        }
     }
 }
 

@@ -1,14 +1,16 @@
 use std::fmt;
 
-use crate::{GarbageRow, Piece, Placement, Shape, Size};
+use crate::{GarbageRow, Overflow, Piece, Placement, Shape, Size};
 
 /// The filled cells of one player's well, as a bit mask for each column.
 ///
-/// Cells lie above the top row only once the player has lost.
+/// Cells lie above the top row once the player has lost, or by [`Overflow::Partial`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Board {
     columns: [u64; Size::MAX_WIDTH],
     size: Size,
+    /// Whether cells lie above the top row, and yet the player is in.
+    spills: bool,
 }
 
 /// Rows of text that do not draw a board.
@@ -23,7 +25,7 @@ pub enum BoardError {
 
 impl Board {
     pub fn empty(size: Size) -> Self {
-        Self { columns: [0; Size::MAX_WIDTH], size }
+        Self { columns: [0; Size::MAX_WIDTH], size, spills: false }
     }
 
     /// Reads rows from the top, `.` for empty and anything else for filled. Empty rows at the top
@@ -36,8 +38,18 @@ impl Board {
     /// # Ok::<(), stackbout_engine::BoardError>(())
     /// ```
     pub fn from_rows(size: Size, rows: &[impl AsRef<str>]) -> Result<Self, BoardError> {
-        if rows.len() > size.height() {
-            return Err(BoardError::TooTall { found: rows.len(), height: size.height() });
+        Self::from_rows_under(size, Overflow::Strict, rows)
+    }
+
+    /// The same, with up to three rows above the top if the rule lets pieces stay there.
+    pub fn from_rows_under(
+        size: Size,
+        overflow: Overflow,
+        rows: &[impl AsRef<str>],
+    ) -> Result<Self, BoardError> {
+        let height = size.height() + overflow.spare_rows();
+        if rows.len() > height {
+            return Err(BoardError::TooTall { found: rows.len(), height });
         }
         let mut board = Self::empty(size);
         for (index, row) in rows.iter().enumerate() {
@@ -49,21 +61,40 @@ impl Board {
                 board.columns[x] |= u64::from(cell != '.') << (rows.len() - 1 - index);
             }
         }
-        Ok(board)
+        Ok(board.spilling())
     }
 
     /// The board with these columns from the left, bit 0 on the floor. What does not fit is cut.
     pub fn from_columns(size: Size, columns: impl IntoIterator<Item = u64>) -> Self {
-        let mut board = Self::empty(size);
-        for (slot, column) in board.columns[..size.width()].iter_mut().zip(columns) {
-            *slot = column & ((1 << size.height()) - 1);
-        }
-        board
+        Self::from_columns_under(size, Overflow::Strict, columns)
     }
 
-    /// All rows from the top, `.` for empty and `#` for filled.
+    /// The same, with up to three rows above the top if the rule lets pieces stay there.
+    pub fn from_columns_under(
+        size: Size,
+        overflow: Overflow,
+        columns: impl IntoIterator<Item = u64>,
+    ) -> Self {
+        let mut board = Self::empty(size);
+        for (slot, column) in board.columns[..size.width()].iter_mut().zip(columns) {
+            *slot = column & ((1 << (size.height() + overflow.spare_rows())) - 1);
+        }
+        board.spilling()
+    }
+
+    fn spilling(self) -> Self {
+        Self { spills: self.pile_height() > self.height(), ..self }
+    }
+
+    /// The height of the board, or of a pile that is allowed to stick out of it.
+    pub(crate) fn rows_in_use(&self) -> usize {
+        if self.spills { self.pile_height() } else { self.height() }
+    }
+
+    /// All rows from the top, `.` for empty and `#` for filled. There are more than the board's
+    /// height while pieces are allowed to stick out of it.
     pub fn rows(&self) -> Vec<String> {
-        (0..self.height()).rev().map(|y| self.row(y)).collect()
+        (0..self.rows_in_use()).rev().map(|y| self.row(y)).collect()
     }
 
     fn row(&self, y: usize) -> String {
@@ -157,10 +188,10 @@ impl Board {
         }
     }
 
-    /// Whether a cell lies above the top row.
+    /// Whether a cell lies above the top row that has lost the game.
     #[inline]
     pub fn overflows(&self) -> bool {
-        self.used_rows() >> self.height() != 0
+        self.used_rows() >> self.height() != 0 && !self.spills
     }
 
     /// Whether the cells are between the walls and empty. The space above the board is free.
@@ -190,7 +221,7 @@ impl Board {
     /// Whether a straight drop gives this placement.
     #[inline]
     pub fn is_drop(&self, placement: Placement) -> bool {
-        self.drop(placement.shape(), placement.x()) == Some(placement.with_hold(false))
+        self.drop(placement.shape(), placement.x()) == Some(placement.bare())
     }
 
     /// The board with the placement's cells filled, and full rows still there.
@@ -235,9 +266,28 @@ impl Board {
         full
     }
 
+    /// Adds the piece and clears rows as the overflow rule allows. Returns the rows that cleared.
+    /// The placement has lost if the board then [overflows](Board::overflows).
+    #[inline]
+    pub fn lock(&mut self, placement: Placement, overflow: Overflow) -> u64 {
+        self.fill(placement);
+        self.spills = false;
+        match overflow {
+            Overflow::Strict if placement.top() > self.height() => 0,
+            Overflow::Partial if placement.y() >= self.height() => 0,
+            Overflow::Strict | Overflow::Lenient => self.clear_rows(),
+            Overflow::Partial => {
+                let cleared = self.clear_rows();
+                self.spills = self.pile_height() > self.height();
+                cleared
+            }
+        }
+    }
+
     /// Pushes a garbage row in from the floor.
     pub fn raise(&mut self, row: GarbageRow) {
         let width = self.width();
+        self.spills = false;
         for (x, column) in self.columns[..width].iter_mut().enumerate() {
             *column = *column << 1 | u64::from(!row.has_hole(x));
         }

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use crate::chance::Purpose;
-use crate::{Board, Game, Piece, Rules, Stream, word_enum};
+use crate::{Board, Game, Piece, PieceSet, Rules, Stream, word_enum};
 
 word_enum! {
     /// How the next piece is chosen. Each keeps to the rules' set of pieces.
@@ -65,13 +65,8 @@ impl Chooser {
     }
 
     /// Takes out of the bag what a game in progress shows to have been dealt from it.
-    pub(crate) fn after(mut self, game: &Game) -> Self {
-        let in_hand = game.queue.len() + usize::from(game.hold.is_some());
-        let from_this_bag = (game.tally.pieces as usize).wrapping_add(in_hand) % self.pieces.len();
-        if self.randomizer == Randomizer::Bag && from_this_bag > 0 {
-            let dealt = &game.queue[game.queue.len().saturating_sub(from_this_bag)..];
-            self.bag = self.pieces.iter().copied().filter(|it| !dealt.contains(it)).collect();
-        }
+    pub(crate) fn after(mut self, rules: &Rules, game: &Game) -> Self {
+        self.bag = game.left_in_bag(rules).into_iter().flat_map(PieceSet::iter).collect();
         self
     }
 

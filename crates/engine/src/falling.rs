@@ -1,5 +1,5 @@
 use crate::rotation::Stance;
-use crate::{Board, Movement, Piece, Placement, Rotation, Rules, Shape, Twist};
+use crate::{Board, Movement, Piece, Placement, Rotation, Rules, Shape, Spin, Twist};
 
 /// A piece that someone is steering, one key press at a time.
 ///
@@ -13,22 +13,26 @@ pub struct Falling {
     y: usize,
     rotation: Rotation,
     movement: Movement,
+    /// That of the last move, where spins count.
+    spin: Option<Spin>,
 }
 
 /// Kicks lift a piece only off something, so nothing reaches this row.
 const SKY: usize = 56;
 
 impl Falling {
-    /// A new piece, centred just above the top row, where nothing can block it.
-    pub fn spawn(rules: &Rules, piece: Piece) -> Self {
+    /// A new piece, centred just above the top row and any pile that sticks out there.
+    pub fn spawn(rules: &Rules, board: &Board, piece: Piece) -> Self {
         let stance = rules.rotation.spawn_stance(piece);
-        let spare = rules.size.width() - stance.shape().width();
+        let spare = board.width() - stance.shape().width();
         let x = match rules.rotation {
             Rotation::Srs => spare / 2,
             Rotation::Nes => spare.div_ceil(2),
         };
+        let y = board.drop(stance.shape(), x).map_or(0, Placement::y).max(board.height());
         let (rotation, movement) = (rules.rotation, rules.movement);
-        Self { stance, x, y: rules.size.height(), rotation, movement }
+        let spin = (rules.spins && movement != Movement::Drops).then_some(Spin::None);
+        Self { stance, x, y, rotation, movement, spin }
     }
 
     pub fn piece(self) -> Piece {
@@ -58,20 +62,24 @@ impl Falling {
 
     /// A quarter turn, with the first kick that fits.
     pub fn turn(self, board: &Board, twist: Twist) -> Option<Self> {
-        let mut kicks = self.rotation.kicks(self.stance, twist);
-        kicks.find_map(|kick| self.moved(board, self.stance.turned(twist), kick))
+        let mut kicks = self.rotation.kicks(self.stance, twist).enumerate();
+        kicks.find_map(|(attempt, kick)| {
+            let to = self.moved(board, self.stance.turned(twist), kick)?;
+            Some(Self { spin: to.spin.map(|_| to.stance.spin(board, (to.x, to.y), attempt)), ..to })
+        })
     }
 
     /// Where a hard drop puts the piece.
     pub fn landing(self, board: &Board) -> Placement {
         let rest = std::iter::successors(Some(self), |piece| piece.down(board)).last();
-        Placement::at(self.shape(), self.x, rest.unwrap_or(self).y)
+        let rest = rest.unwrap_or(self);
+        Placement::at(self.shape(), self.x, rest.y).with_spin(rest.spin.unwrap_or_default())
     }
 
     fn moved(self, board: &Board, stance: Stance, (dx, dy): (i8, i8)) -> Option<Self> {
         let x = self.x.checked_add_signed(dx.into())?;
         let y = self.y.checked_add_signed(dy.into()).filter(|y| *y < SKY)?;
-        let moved = Self { stance, x, y, ..self };
+        let moved = Self { stance, x, y, spin: self.spin.map(|_| Spin::None), ..self };
         let straight = board.drop(stance.shape(), x)?;
         let free = match self.movement {
             Movement::Drops => y >= straight.y(),

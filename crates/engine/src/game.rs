@@ -1,6 +1,9 @@
 use arrayvec::ArrayVec;
 
-use crate::{Board, Event, Finish, Garbage, Movement, Overflow, Piece, Placement, Rules, Size};
+use crate::{
+    Board, Clear, Event, Finish, Garbage, Movement, Piece, PieceSet, Placement, Randomizer, Rules,
+    Size, Spin, Streak,
+};
 
 /// The most coming pieces that a game shows.
 pub const MAX_PREVIEWS: usize = 32;
@@ -34,6 +37,7 @@ pub struct Game {
     pub hold: Option<Piece>,
     /// Announced garbage, in the order in which it will rise.
     pub incoming: Vec<Garbage>,
+    pub streak: Streak,
     pub tally: Tally,
     pub finish: Option<Finish>,
 }
@@ -58,6 +62,20 @@ pub struct Locked {
     pub cleared: u64,
     /// The attack rows that it earned.
     pub attack: usize,
+    /// Those of them that are left after cancelling.
+    pub sent: usize,
+    pub clear: Clear,
+}
+
+/// A piece that a player can place now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hand {
+    pub piece: Piece,
+    /// Whether the current piece must be held to get it.
+    pub hold: bool,
+    /// The piece that comes after it, if that is known.
+    pub next: Option<Piece>,
 }
 
 /// Why a placement or an event is refused. The game is left as it was.
@@ -78,13 +96,16 @@ pub enum Illegal {
     NotADrop,
     #[error("no shifts, turns and soft drops bring the piece there")]
     Unreachable,
+    #[error("no last turn gives the piece that spin, or these rules count none")]
+    NoSpin,
     #[error("more pieces or garbage rows wait than a game can hold")]
     Overfull,
 }
 
 impl Game {
-    /// No match announces more rows than this to one seat: see `Game::is_swamped`.
-    const MAX_INCOMING: usize = 4 * Size::MAX_HEIGHT;
+    /// No match announces more rows than this to one seat: seven of the largest attacks in each
+    /// round of the longest delay.
+    const MAX_INCOMING: usize = 4096;
 
     /// A game on an empty board, before any piece is dealt.
     pub fn new(size: Size) -> Self {
@@ -94,7 +115,15 @@ impl Game {
     /// A game on this board, with the current piece and then the previews.
     pub fn on(board: Board, queue: impl IntoIterator<Item = Piece>) -> Self {
         let (queue, tally) = (queue.into_iter().collect(), Tally::default());
-        Self { board, queue, hold: None, incoming: Vec::new(), tally, finish: None }
+        Self {
+            board,
+            queue,
+            hold: None,
+            incoming: Vec::new(),
+            streak: Streak::default(),
+            tally,
+            finish: None,
+        }
     }
 
     /// The piece to place, unless the game is over or waits for one.
@@ -107,6 +136,32 @@ impl Game {
     #[inline]
     pub fn alternative(&self, rules: &Rules) -> Option<Piece> {
         self.hold.or(self.queue.get(1).copied()).filter(|_| rules.hold)
+    }
+
+    /// The current piece, and then the one that holding brings, if that is allowed and another.
+    #[inline]
+    pub fn hands(&self, rules: &Rules) -> impl Iterator<Item = Hand> + Clone + use<> {
+        let other = self.alternative(rules).is_some_and(|other| Some(other) != self.piece());
+        self.hand(false).into_iter().chain(self.hand(true).filter(|_| other))
+    }
+
+    /// What is placed with or without holding, whatever the rules allow.
+    #[inline]
+    pub fn hand(&self, hold: bool) -> Option<Hand> {
+        let (current, from_queue) = (self.piece()?, usize::from(hold && self.hold.is_none()));
+        let piece = if hold { self.hold.or(self.queue.get(1).copied())? } else { current };
+        Some(Hand { piece, hold, next: self.queue.get(1 + from_queue).copied() })
+    }
+
+    /// With a bag, the pieces from which the next to be shown is drawn, if the queue tells.
+    pub fn left_in_bag(&self, rules: &Rules) -> Option<PieceSet> {
+        let in_hand = self.queue.len() + usize::from(self.hold.is_some());
+        let kinds = rules.pieces.iter().count();
+        let drawn = (self.tally.pieces as usize).wrapping_add(in_hand) % kinds;
+        let drawn = &self.queue[self.queue.len().checked_sub(drawn)?..];
+        let left = PieceSet::new(rules.pieces.iter().filter(|piece| !drawn.contains(piece)))?;
+        let adds_up = left.iter().count() + drawn.len() == kinds;
+        (rules.randomizer == Randomizer::Bag && adds_up).then_some(left)
     }
 
     /// Whether the seat is still playing.
@@ -136,7 +191,9 @@ impl Game {
     fn why_unreached(&self, rules: &Rules, placement: Placement) -> Illegal {
         let lower = placement.y().checked_sub(1);
         let lower = lower.and_then(|y| Placement::new(placement.shape(), placement.x(), y));
-        if !self.board.fits(placement) {
+        if placement.spin() != Spin::None && rules.reaches(&self.board, placement.bare()) {
+            Illegal::NoSpin
+        } else if !self.board.fits(placement) {
             Illegal::Blocked
         } else if lower.is_some_and(|lower| self.board.fits(lower)) {
             Illegal::Floating
@@ -162,15 +219,25 @@ impl Game {
         }
         let cleared = self.board.lock(placement, rules.overflow);
         let rows = cleared.count_ones() as usize;
-        let attack = rows.saturating_sub(1);
-        let tally = &mut self.tally;
+        let clear =
+            self.streak.clear(rows, placement.spin(), rows > 0 && self.board.pile_height() == 0);
+        let (tally, attack) = (&mut self.tally, rules.attack_table.rows(&clear));
+        self.streak = self.streak.after(&clear);
         tally.pieces = tally.pieces.saturating_add(1);
-        if rows > 0 {
-            tally.score = tally.score.saturating_add(rules.points(rows, tally.lines));
-            tally.lines = tally.lines.saturating_add(rows as u64);
-            tally.attack = tally.attack.saturating_add(attack as u64);
+        tally.score = tally.score.saturating_add(rules.points(&clear, tally.lines));
+        tally.lines = tally.lines.saturating_add(rows as u64);
+        tally.attack = tally.attack.saturating_add(attack as u64);
+        let mut sent = attack;
+        if rules.cancel {
+            sent -= self.incoming.drain(..attack.min(self.incoming.len())).count();
         }
-        Locked { cleared, attack }
+        Locked { cleared, attack, sent, clear }
+    }
+
+    /// Adds a row behind those that rise no later.
+    pub(crate) fn announce(&mut self, garbage: Garbage) {
+        let place = self.incoming.iter().rposition(|it| it.due <= garbage.due);
+        self.incoming.insert(place.map_or(0, |last| last + 1), garbage);
     }
 
     /// The announced rows that rise before the next piece.
@@ -215,7 +282,7 @@ impl Game {
             Event::Announced(_) if self.incoming.len() >= Self::MAX_INCOMING => {
                 return Err(Illegal::Overfull);
             }
-            Event::Announced(garbage) => self.incoming.push(garbage),
+            Event::Announced(garbage) => self.announce(garbage),
             Event::Rose => self.rise(),
             Event::Finished(finish) => self.finish = Some(finish),
         }
@@ -223,22 +290,10 @@ impl Game {
     }
 }
 
-impl Board {
-    /// Adds the piece and clears rows as the overflow rule allows. Returns the rows that cleared.
-    /// The placement has lost if the board then [overflows](Board::overflows).
-    #[inline]
-    pub fn lock(&mut self, placement: Placement, overflow: Overflow) -> u64 {
-        self.fill(placement);
-        match overflow {
-            Overflow::Strict if placement.top() > self.height() => 0,
-            Overflow::Strict | Overflow::Lenient => self.clear_rows(),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Overflow;
     use crate::board::tests::board;
     use crate::{Preset, Shape};
 

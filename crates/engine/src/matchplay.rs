@@ -60,7 +60,10 @@ impl Match {
         let mut fresh = Self {
             rules,
             waiting: [None; SeatCount::MAX],
-            choosers: games.iter().map(|game| Chooser::new(&rules, seed).after(game)).collect(),
+            choosers: games
+                .iter()
+                .map(|game| Chooser::new(&rules, seed).after(&rules, game))
+                .collect(),
             games,
             attacks: Attacks::new(seed, seats),
             sudden_death: SuddenDeath::new(&rules, seed, seats).map(|it| it.after(round)),
@@ -154,7 +157,7 @@ impl Match {
         let locked = self.games[seat].place_unchecked(&self.rules, placement);
         self.choosers[seat].observe(&self.games[seat].board);
         self.events.push((seat, Event::Placed(placement)));
-        locked.attack
+        locked.sent
     }
 
     /// Pieces lock, those who topped out leave, garbage rises, and the next pieces come.
@@ -181,7 +184,8 @@ impl Match {
             }
         }
         if self.events.len() > events_before_garbage {
-            let buried = |game: &Game| game.board.overflows() || game.is_swamped();
+            let is_free = self.rules.pace == Pace::Free;
+            let buried = |game: &Game| game.board.overflows() || (is_free && game.is_swamped());
             self.eliminate(|_, game| buried(game).then_some(Ending::Buried));
         }
         movers.iter().for_each(|&seat| self.deal(seat));
@@ -193,27 +197,28 @@ impl Match {
         attackers.sort_unstable();
         for &(rows, attacker) in &*attackers {
             for victim in self.attacks.victims(self.rules.attack, &self.games, attacker) {
-                for _ in 0..rows {
-                    let row = self.attacks.row(&self.rules, victim, rows);
-                    self.announce(victim, row);
+                for row in self.attacks.rows(&self.rules, victim, rows) {
+                    self.announce(victim, row, self.rules.garbage_delay);
                 }
             }
         }
         let round = self.round();
         if let Some(row) = self.sudden_death.as_mut().and_then(|it| it.row(&self.rules, round)) {
             for victim in self.seats_in().collect::<Seats>() {
-                self.announce(victim, row);
+                // Without delay, or a steady attacker could cancel them for ever.
+                self.announce(victim, row, 0);
             }
         }
     }
 
-    fn announce(&mut self, victim: usize, row: GarbageRow) {
+    fn announce(&mut self, victim: usize, row: GarbageRow, delay: u8) {
         let notice = match self.rules.pace {
             Pace::Synchronized => 0,
             Pace::Free => Self::FREE_PACE_NOTICE,
         };
-        let garbage = Garbage { due: self.games[victim].tally.pieces + notice, row };
-        self.games[victim].incoming.push(garbage);
+        let garbage =
+            Garbage { due: self.games[victim].tally.pieces + notice + u64::from(delay), row };
+        self.games[victim].announce(garbage);
         self.events.push((victim, Event::Announced(garbage)));
     }
 
@@ -258,5 +263,7 @@ impl Match {
     }
 }
 
+#[cfg(test)]
+mod modern_tests;
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Board, Event, Game, GarbageRow, Illegal, Piece, Placement, Rules, Size};
+use crate::{Board, Event, Game, GarbageRow, Illegal, Overflow, Piece, Placement, Rules, Size};
 
 /// What fills a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,31 +17,38 @@ pub struct Picture {
     /// The pile from the floor up, four bits a cell: see [`Picture::packed_rows`].
     rows: Vec<u64>,
     size: Size,
+    /// The board's height, or more while pieces are allowed to stick out of it.
+    shown: usize,
 }
 
 const GARBAGE: u64 = 8;
 
 impl Picture {
     pub fn empty(size: Size) -> Self {
-        Self { rows: Vec::new(), size }
+        Self { rows: Vec::new(), size, shown: size.height() }
     }
 
     /// The board with every cell drawn as garbage.
     pub fn of(board: &Board) -> Self {
         let row = |y| pack(board.width(), |x| board.is_filled(x, y));
-        Self::from_packed_rows(board.size(), (0..board.pile_height()).map(row))
+        Self::from_packed_rows(
+            board.size(),
+            (0..board.pile_height().min(board.rows_in_use())).map(row),
+        )
     }
 
     /// The pile's rows from the floor. Bits `4x` to `4x + 3` are column `x`: 0 if empty, one more
     /// than [`Piece::index`] for a piece, and 8 for garbage.
     pub fn packed_rows(&self) -> &[u64] {
-        &self.rows[..self.rows.len().min(self.size.height())]
+        &self.rows[..self.rows.len().min(self.shown)]
     }
 
     /// Reverses [`Picture::packed_rows`]. What does not fit is cut.
     pub fn from_packed_rows(size: Size, rows: impl IntoIterator<Item = u64>) -> Self {
         let inside = u64::MAX >> (64 - 4 * size.width());
-        Self { rows: rows.into_iter().take(size.height()).map(|row| row & inside).collect(), size }
+        let most = size.height() + Overflow::Partial.spare_rows();
+        let rows: Vec<_> = rows.into_iter().take(most).map(|row| row & inside).collect();
+        Self { shown: rows.len().max(size.height()), rows, size }
     }
 
     pub fn size(&self) -> Size {
@@ -54,19 +61,19 @@ impl Picture {
         Some(Piece::from_index(code as usize).map_or(Tile::Garbage, Tile::Piece))
     }
 
-    /// The cells up to the top row, without their origins.
+    /// The cells of [`Picture::rows`], without their origins.
     pub fn board(&self) -> Board {
         const LOW_BITS: u64 = 0x1111_1111_1111_1111;
         let mut columns = [0; Size::MAX_WIDTH];
         // Four rows at a time: each column's four bits then hold its cells in those rows.
-        for (block, rows) in self.rows.chunks(4).enumerate() {
+        for (block, rows) in self.packed_rows().chunks(4).enumerate() {
             let filled = |row: &u64| (row | row >> 1 | row >> 2 | row >> 3) & LOW_BITS;
             let cells = rows.iter().rev().fold(0, |cells, row| cells << 1 | filled(row));
             for (x, column) in columns.iter_mut().enumerate() {
                 *column |= (cells >> (4 * x) & 15) << (4 * block);
             }
         }
-        Board::from_columns(self.size, columns)
+        Board::from_columns_under(self.size, Overflow::Partial, columns)
     }
 
     /// All rows from the top: `.` for empty, a piece's letter, or `#` for garbage.
@@ -77,7 +84,7 @@ impl Picture {
             Some(Tile::Garbage) => '#',
         };
         let row = |y| (0..self.size.width()).map(|x| letter(x, y)).collect();
-        (0..self.size.height()).rev().map(row).collect()
+        (0..self.shown).rev().map(row).collect()
     }
 
     /// [`Game::apply`], keeping this picture of the game's board in step.
@@ -86,11 +93,12 @@ impl Picture {
             Event::Placed(placement) => self.lock(placement, game.place(rules, placement)?.cleared),
             Event::Rose if game.is_in() => {
                 let room = (game.board.height() + 1).saturating_sub(game.board.pile_height());
-                game.due().iter().take(room).for_each(|garbage| self.raise(garbage.row));
+                game.due().iter().take(room.max(1)).for_each(|garbage| self.raise(garbage.row));
                 game.rise();
             }
             _ => game.apply(rules, event)?,
         }
+        self.shown = game.board.rows_in_use();
         Ok(())
     }
 

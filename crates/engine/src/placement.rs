@@ -1,7 +1,7 @@
 use std::fmt;
 
-use crate::shape::corner;
-use crate::{Piece, Shape, Size};
+use crate::shape::{around_pivot, corner};
+use crate::{Piece, Shape, Size, Spin};
 
 /// Where a piece comes to rest. It is always a real tetromino, but only [`Game::check`] can say
 /// whether it is legal.
@@ -15,6 +15,7 @@ pub struct Placement {
     x: u8,
     y: u8,
     hold: bool,
+    spin: Spin,
 }
 
 /// Cells that are no placement on any board.
@@ -39,7 +40,13 @@ impl Placement {
 
     #[inline]
     pub(crate) fn at(shape: Shape, x: usize, y: usize) -> Self {
-        Self { shape, x: x as u8, y: y.min(Size::CEILING - shape.height()) as u8, hold: false }
+        Self {
+            shape,
+            x: x as u8,
+            y: y.min(Size::CEILING - shape.height()) as u8,
+            hold: false,
+            spin: Spin::None,
+        }
     }
 
     /// The placement that covers these `[x, y]` cells, in any order.
@@ -60,6 +67,38 @@ impl Placement {
         let shape = Shape::from_offsets(cells).ok_or(NotAPiece::Shape)?;
         let (x, y) = corner(cells);
         Ok(Self::at(shape, x as usize, y as usize))
+    }
+
+    /// The piece after `facing` clockwise quarter turns from flat side down, with the cell about
+    /// which SRS turns it at `[x, y]`.
+    pub fn from_pivot(piece: Piece, facing: usize, [x, y]: [i64; 2]) -> Result<Self, NotAPiece> {
+        let cell = |(dx, dy): (i8, i8)| [x.saturating_add(dx.into()), y.saturating_add(dy.into())];
+        Self::from_cells(&around_pivot(piece, facing % 4).map(cell))
+    }
+
+    /// A facing and a pivot from which [`Placement::from_pivot`] makes these cells.
+    pub fn pivot(self) -> (usize, [i64; 2]) {
+        let facing = (0..4).find(|it| Shape::facing(self.piece(), *it) == self.shape).unwrap_or(0);
+        let (left, bottom) = corner(around_pivot(self.piece(), facing));
+        (facing, [i64::from(self.x) - i64::from(left), i64::from(self.y) - i64::from(bottom)])
+    }
+
+    /// The same cells, with the claim that the piece was turned into them.
+    #[must_use]
+    pub fn with_spin(self, spin: Spin) -> Self {
+        Self { spin, ..self }
+    }
+
+    #[inline]
+    pub fn spin(self) -> Spin {
+        self.spin
+    }
+
+    /// Only the cells: no hold and no spin.
+    #[inline]
+    #[must_use]
+    pub fn bare(self) -> Self {
+        Self { hold: false, spin: Spin::None, ..self }
     }
 
     /// The same cells, played after swapping the current piece into the hold or not.

@@ -4,7 +4,7 @@
 //! a bit for every `y` that the piece can reach.
 
 use crate::rotation::Stance;
-use crate::{Board, Movement, Piece, Placement, Rotation, Rules, Size, Twist};
+use crate::{Board, Movement, Piece, Placement, Rotation, Rules, Size, Spin, Twist};
 
 type Masks = [[u64; Size::MAX_WIDTH]; 4];
 
@@ -12,14 +12,16 @@ type Masks = [[u64; Size::MAX_WIDTH]; 4];
 const OPEN_AIR: u64 = 1 << (Size::CEILING + 8);
 
 impl Rules {
-    /// Every legal placement of the piece, losing ones included, in their sort order.
+    /// Every legal placement of the piece, losing ones included, in their sort order. Each has the
+    /// best spin that it can have.
     pub fn placements(&self, board: &Board, piece: Piece) -> Vec<Placement> {
-        if self.movement == Movement::Drops || board.holes() == 0 {
+        let spins = self.spins && piece == Piece::T;
+        if self.movement == Movement::Drops || (board.holes() == 0 && !spins) {
             return board.drops(piece).collect();
         }
         let free: Masks = Stance::all(piece).map(|stance| free_rows(board, stance));
-        let reached = match self.movement {
-            Movement::Anywhere => free,
+        let (reached, turned) = match self.movement {
+            Movement::Anywhere => (free, [free; 2]),
             _ => flood(board, piece, self.rotation, &free),
         };
         let mut placements = Vec::new();
@@ -29,7 +31,12 @@ impl Rules {
                 let mut resting = rows & !(rows << 1);
                 while resting != 0 {
                     let y = resting.trailing_zeros() as usize;
-                    placements.push(Placement::at(stance.shape(), x, y));
+                    let came_by = |kick: &usize| turned[kick / 4][stance.facing()][x] >> y & 1 == 1;
+                    let kick = [4, 0].into_iter().find(came_by).filter(|_| spins);
+                    let spin = kick.map(|kick| stance.spin(board, (x, y), kick));
+                    placements.push(
+                        Placement::at(stance.shape(), x, y).with_spin(spin.unwrap_or_default()),
+                    );
                     resting &= resting - 1;
                 }
             }
@@ -39,44 +46,93 @@ impl Rules {
         placements
     }
 
-    /// Whether the piece can be brought to rest there.
+    /// Whether the piece can be brought to rest there, with at least its spin.
     #[inline]
     pub fn reaches(&self, board: &Board, placement: Placement) -> bool {
-        board.is_drop(placement)
-            || self.placements(board, placement.piece()).contains(&placement.with_hold(false))
+        let allows = |legal: &Placement| {
+            legal.bare() == placement.bare() && legal.spin() >= placement.spin()
+        };
+        (board.is_drop(placement) && placement.spin() == Spin::None)
+            || self.placements(board, placement.piece()).iter().any(allows)
+    }
+
+    /// The T-spins that clear rows. Most boards have none, which this finds out quickly.
+    pub fn clearing_spins(&self, board: &Board) -> Vec<Placement> {
+        let clears = |placement: &Placement| board.with(*placement).full_rows() != 0;
+        let might_spin = |stance: Stance| {
+            free_rows(board, stance).into_iter().enumerate().any(|(x, free)| {
+                let mut resting = free & !(free << 1) & cornered(board, stance, x);
+                while resting != 0
+                    && !clears(&Placement::at(stance.shape(), x, resting.trailing_zeros() as usize))
+                {
+                    resting &= resting - 1;
+                }
+                resting != 0
+            })
+        };
+        if !self.spins || !Stance::all(Piece::T).into_iter().any(might_spin) {
+            return Vec::new();
+        }
+        let mut spins = self.placements(board, Piece::T);
+        spins.retain(|placement| placement.spin() != Spin::None && clears(placement));
+        spins
     }
 }
 
-fn flood(board: &Board, piece: Piece, rotation: Rotation, free: &Masks) -> Masks {
+/// The rows in which a T at `x` would have three corners blocked.
+fn cornered(board: &Board, stance: Stance, x: usize) -> u64 {
+    let side = |dx: i8| {
+        let column = x.checked_add_signed((dx - stance.corner().0).into());
+        let column = column.and_then(|x| board.columns().get(x)).copied().unwrap_or(u64::MAX);
+        (column << 1 | 1, column >> 1)
+    };
+    let ((a, b), (c, d)) = (side(-1), side(1));
+    lift((a & b & (c | d)) | (c & d & (a | b)), stance.corner().1)
+}
+
+/// The rows that the piece reaches; and those that it comes to by a turn, with any of the first
+/// four kicks and with the fifth.
+fn flood(board: &Board, piece: Piece, rotation: Rotation, free: &Masks) -> (Masks, [Masks; 2]) {
     let mut reached = free.map(|columns| columns.map(|free| fall(OPEN_AIR & free, free)));
+    let mut turned = [Masks::default(); 2];
     loop {
         let before = reached;
         for stance in Stance::all(piece) {
             for x in 0..board.width() {
                 let here = reached[stance.facing()][x];
                 // Moves the positions in `rows` that fit, and returns those that did not.
-                let mut attempt = |rows: u64, to: Stance, (dx, dy): (i8, i8)| {
-                    let Some(x) = x.checked_add_signed(dx.into()).filter(|x| *x < board.width())
-                    else {
-                        return rows;
+                let mut attempt =
+                    |rows: u64, to: Stance, (dx, dy): (i8, i8), kick: Option<usize>| {
+                        let Some(x) =
+                            x.checked_add_signed(dx.into()).filter(|x| *x < board.width())
+                        else {
+                            return rows;
+                        };
+                        let free = free[to.facing()][x];
+                        let arrived = lift(rows, dy) & free;
+                        if arrived & !reached[to.facing()][x] != 0 {
+                            reached[to.facing()][x] |= fall(arrived, free);
+                        }
+                        if let Some(kick) = kick {
+                            turned[kick / 4][to.facing()][x] |= arrived;
+                        }
+                        rows & !lift(arrived, -dy)
                     };
-                    let free = free[to.facing()][x];
-                    let arrived = lift(rows, dy) & free;
-                    reached[to.facing()][x] |= fall(arrived, free);
-                    rows & !lift(arrived, -dy)
-                };
-                attempt(here, stance, (-1, 0));
-                attempt(here, stance, (1, 0));
+                attempt(here, stance, (-1, 0), None);
+                attempt(here, stance, (1, 0), None);
                 for twist in [Twist::Clockwise, Twist::Anticlockwise] {
                     let mut blocked = here;
-                    for kick in rotation.kicks(stance, twist) {
-                        blocked = attempt(blocked, stance.turned(twist), kick);
+                    for (kick, by) in rotation.kicks(stance, twist).enumerate() {
+                        blocked = attempt(blocked, stance.turned(twist), by, Some(kick));
+                        if blocked == 0 {
+                            break;
+                        }
                     }
                 }
             }
         }
         if reached == before {
-            return reached;
+            return (reached, turned);
         }
     }
 }
@@ -115,7 +171,7 @@ mod tests {
 
     /// Tries every key in every position, cell by cell.
     fn by_key_presses(rules: &Rules, board: &Board, piece: Piece) -> Vec<Placement> {
-        let mut open = vec![Falling::spawn(rules, piece).lifted(4)];
+        let mut open = vec![Falling::spawn(rules, board, piece).lifted(4)];
         let mut seen: HashSet<_> = open.iter().copied().collect();
         let mut placements = BTreeSet::new();
         while let Some(at) = open.pop() {
@@ -127,7 +183,10 @@ mod tests {
             let keys = [at.left(board), at.right(board), at.down(board), clockwise, anti];
             open.extend(keys.into_iter().flatten().filter(|next| seen.insert(*next)));
         }
-        placements.into_iter().collect()
+        let is_best = |it: &&Placement| {
+            !placements.iter().any(|other| other.bare() == it.bare() && other > it)
+        };
+        placements.iter().filter(is_best).copied().collect()
     }
 
     fn cavernous_board(stream: &mut Stream) -> Board {
@@ -144,7 +203,7 @@ mod tests {
     #[test]
     fn the_generator_equals_a_search_of_key_presses() {
         let mut stream = Stream::new(17, 0);
-        let mut tucks = 0;
+        let (mut tucks, mut spins) = (0, 0);
         for _ in 0..200 {
             let board = cavernous_board(&mut stream);
             for &preset in Preset::ALL {
@@ -154,10 +213,25 @@ mod tests {
                     let pressed = by_key_presses(&rules, &board, piece);
                     assert_eq!(generated, pressed, "{piece} in {preset} on {board:?}");
                     tucks += generated.iter().filter(|it| !board.is_drop(**it)).count();
+                    if piece == Piece::T {
+                        let clears = |it: &Placement| {
+                            it.spin() != Spin::None && board.with(*it).full_rows() != 0
+                        };
+                        assert!(
+                            rules
+                                .clearing_spins(&board)
+                                .into_iter()
+                                .eq(pressed.into_iter().filter(clears))
+                        );
+                        spins += generated.iter().filter(|it| it.spin() != Spin::None).count();
+                    }
                 }
             }
         }
-        assert!(tucks > 5000, "the boards offered only {tucks} tucks");
+        assert!(
+            tucks > 5000 && spins > 200,
+            "the boards offered only {tucks} tucks, {spins} spins"
+        );
     }
 
     #[test]

@@ -54,7 +54,7 @@ impl Stance {
         BOXES[self.piece.index()][self.facing()].0
     }
 
-    fn corner(self) -> (i8, i8) {
+    pub(crate) fn corner(self) -> (i8, i8) {
         BOXES[self.piece.index()][self.facing()].1
     }
 

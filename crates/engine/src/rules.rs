@@ -1,7 +1,7 @@
 use std::num::{NonZeroU32, NonZeroU64};
 use std::time::Duration;
 
-use crate::{PieceSet, Randomizer, Rotation, Size, Tally, word_enum};
+use crate::{AttackTable, PieceSet, Randomizer, Rotation, Size, Tally, word_enum};
 
 word_enum! {
     /// A named set of defaults for every rule.
@@ -13,6 +13,8 @@ word_enum! {
         Classic = "classic",
         /// The simplified game of published benchmarks.
         Research = "research",
+        /// Today's game, with hold, T-spins, combos and cancelling.
+        Modern = "modern",
     }
 }
 
@@ -37,6 +39,16 @@ word_enum! {
         Strict = "strict",
         /// If something still sticks out once full rows have cleared.
         Lenient = "lenient",
+        /// If no part of it is inside the board.
+        Partial = "partial",
+    }
+}
+
+impl Overflow {
+    /// The rows above the top in which a player who is still in can have cells.
+    #[inline]
+    pub fn spare_rows(self) -> usize {
+        if self == Self::Partial { 3 } else { 0 }
     }
 }
 
@@ -48,6 +60,19 @@ word_enum! {
         Nes = "nes",
         /// A point a row.
         Lines = "lines",
+        /// 100, 300, 500 or 800, and more for spins, combos and the like, times the same.
+        Modern = "modern",
+    }
+}
+
+word_enum! {
+    /// Where the rows of an attack have their holes.
+    #[non_exhaustive]
+    pub enum Holes {
+        /// Each row has as many as the attack has rows, up to three, drawn anew.
+        Spaced = "spaced",
+        /// All its rows have the same one.
+        Single = "single",
     }
 }
 
@@ -112,6 +137,14 @@ pub struct Rules {
     pub lock_delay: u16,
     pub pace: Pace,
     pub attack: Target,
+    /// Whether T-spins count.
+    pub spins: bool,
+    pub attack_table: AttackTable,
+    pub holes: Holes,
+    /// How many more placements a victim makes before an attack rises.
+    pub garbage_delay: u8,
+    /// Whether attack rows first remove the attacker's own incoming garbage.
+    pub cancel: bool,
     /// The round from which everyone gets garbage, ever more often.
     pub sudden_death: Option<NonZeroU32>,
     /// The match ends when a seat has placed this many pieces.
@@ -138,6 +171,11 @@ impl Preset {
             lock_delay: 500,
             pace: Pace::Synchronized,
             attack: Target::All,
+            spins: false,
+            attack_table: AttackTable::VERSUS,
+            holes: Holes::Spaced,
+            garbage_delay: 0,
+            cancel: false,
             sudden_death: NonZeroU32::new(500),
             max_pieces: None,
             max_lines: None,
@@ -150,6 +188,19 @@ impl Preset {
                 movement: Movement::Drops,
                 scoring: Scoring::Lines,
                 gravity: Gravity::Off,
+                ..versus
+            },
+            Self::Modern => Rules {
+                randomizer: Randomizer::Bag,
+                previews: 5,
+                hold: true,
+                overflow: Overflow::Partial,
+                scoring: Scoring::Modern,
+                spins: true,
+                attack_table: AttackTable::MODERN,
+                holes: Holes::Single,
+                garbage_delay: 1,
+                cancel: true,
                 ..versus
             },
         }
@@ -188,16 +239,6 @@ impl Rules {
         Some(FRAME * frames)
     }
 
-    /// The points for clearing `rows` at once, for a player who had `lines` before.
-    pub(crate) fn points(&self, rows: usize, lines: u64) -> u64 {
-        match self.scoring {
-            Scoring::Nes => {
-                [0, 40, 100, 300, 1200u64][rows.min(4)].saturating_mul(self.level_after(lines) + 1)
-            }
-            Scoring::Lines => rows as u64,
-        }
-    }
-
     #[inline]
     pub(crate) fn limit_reached(&self, tally: &Tally) -> bool {
         self.max_pieces.is_some_and(|limit| tally.pieces >= limit.get())
@@ -212,9 +253,21 @@ mod tests {
     #[test]
     fn points_use_the_level_before_the_clear() {
         let classic = Preset::Classic.rules();
-        assert_eq!([1, 2, 3, 4].map(|rows| classic.points(rows, 9)), [40, 100, 300, 1200]);
-        assert_eq!(classic.points(4, 10), 2400);
-        assert_eq!(Preset::Research.rules().points(4, 10), 4);
+        assert_eq!(
+            [1, 2, 3, 4].map(|rows| classic
+                .points(&crate::Streak::default().clear(rows, crate::Spin::None, false), 9)),
+            [40, 100, 300, 1200]
+        );
+        assert_eq!(
+            classic.points(&crate::Streak::default().clear(4, crate::Spin::None, false), 10),
+            2400
+        );
+        assert_eq!(
+            Preset::Research
+                .rules()
+                .points(&crate::Streak::default().clear(4, crate::Spin::None, false), 10),
+            4
+        );
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::num::NonZero;
 use std::str::FromStr;
 
-use crate::{MAX_PREVIEWS, Preset, Rules, Size, suggestion};
+use crate::{AttackTable, MAX_PREVIEWS, Preset, Rules, Size, suggestion};
 
 /// One named setting of a `T`.
 pub struct Setting<T> {
@@ -194,12 +194,24 @@ macro_rules! optional {
     };
 }
 
+/// A row of the table for a part of the attack table.
+macro_rules! earned {
+    ($key:literal, $field:ident, $parse:expr, $help:literal) => {
+        Setting {
+            key: $key,
+            help: $help,
+            get: |rules| rules.attack_table.$field.to_string(),
+            set: |rules, text| $parse(text).map(|rows| rules.attack_table.$field = rows),
+        }
+    };
+}
+
 impl Rules {
     /// Every rule by name.
     pub const SETTINGS: &'static [Setting<Self>] = &[
         Setting {
             key: "preset",
-            help: "The defaults for all other rules: versus, classic or research",
+            help: "The defaults for all other rules: versus, classic, research or modern",
             get: |rules| rules.preset.to_string(),
             set: |rules, text| parse::word(text).map(|preset: Preset| *rules = preset.rules()),
         },
@@ -253,9 +265,13 @@ impl Rules {
         setting!(
             overflow,
             parse::word,
-            "A piece above the top loses before rows clear (strict) or after (lenient)"
+            "A piece above the top loses before rows clear (strict), after (lenient), or if wholly above (partial)"
         ),
-        setting!(scoring, parse::word, "Points: nes (40/100/300/1200 times level + 1) or lines"),
+        setting!(
+            scoring,
+            parse::word,
+            "Points: nes (40/100/300/1200 times level + 1), lines or modern"
+        ),
         setting!(level, |text| parse::number(text, 0..=u8::MAX), "The starting level"),
         setting!(gravity, parse::word, "How people's pieces fall: nes (by level), steady or off"),
         setting!(
@@ -265,6 +281,43 @@ impl Rules {
         ),
         setting!(pace, parse::word, "synchronized (everyone waits for the slowest) or free"),
         setting!(attack, parse::word, "Who receives attack rows: all, random, leader or nobody"),
+        setting!(spins, parse::switch, "Whether T-spins count: true or false"),
+        earned!("clear_rows", plain, parse::word, "Attack rows for clearing 1, 2, 3 and 4 rows"),
+        earned!("spin_rows", spin, parse::word, "The same with a T-spin"),
+        earned!("mini_rows", mini, parse::word, "The same with a mini T-spin"),
+        earned!(
+            "combo_rows",
+            combo,
+            parse::word,
+            "More for the 1st, 2nd, ... clear in a row; the last number goes on"
+        ),
+        earned!(
+            "back_to_back_rows",
+            back_to_back,
+            |text| parse::number(text, 0..=AttackTable::MOST),
+            "More for a quad or T-spin if the last clear was one too"
+        ),
+        earned!(
+            "perfect_rows",
+            perfect,
+            |text| parse::number(text, 0..=AttackTable::MOST),
+            "More for leaving the board empty"
+        ),
+        setting!(
+            holes,
+            parse::word,
+            "Holes in an attack's rows: spaced (as many as rows, up to 3) or single"
+        ),
+        setting!(
+            garbage_delay,
+            |text| parse::number(text, 0..=10),
+            "Placements that a victim makes before an attack rises, up to 10"
+        ),
+        setting!(
+            cancel,
+            parse::switch,
+            "Whether attacks first cancel incoming garbage: true or false"
+        ),
         optional!(
             sudden_death,
             u32::MAX,

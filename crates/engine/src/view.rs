@@ -78,6 +78,6 @@ impl<'a> View<'a> {
 
     /// Where the piece lands if nobody touches it.
     pub fn untouched(&self) -> Placement {
-        crate::Falling::spawn(self.rules, self.piece).landing(self.board())
+        crate::Falling::spawn(self.rules, self.board(), self.piece).landing(self.board())
     }
 }

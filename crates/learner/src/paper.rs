@@ -9,7 +9,7 @@ mod patterns;
 mod surface;
 mod svm;
 
-use stackbout_engine::{Board, Piece, Placement, Rules, View};
+use stackbout_engine::{Board, Hand, Piece, Placement, Rules, View};
 
 use self::candidate::{Candidate, Position};
 pub(crate) use self::course::{Course, learn};
@@ -23,6 +23,8 @@ pub(crate) use self::svm::Svm;
 pub(crate) struct Paper {
     /// Whether the teacher had a preview. If not, one would give inputs unlike any learned from.
     pub(crate) reads_preview: bool,
+    /// By the current piece and then the other at hand: whether the teacher mostly held.
+    pub(crate) holds: [[bool; 7]; 7],
     /// By [`Piece::index`].
     pub(crate) judges: [Option<Judge>; Piece::ALL.len()],
 }
@@ -62,16 +64,25 @@ impl Paper {
     /// The placements that it would consider, each with its score; none for a piece that it does
     /// not know.
     pub(crate) fn scores(&self, view: &View) -> Vec<(Placement, f32)> {
-        let Some(judge) = &self.judges[view.piece().index()] else { return Vec::new() };
-        let next = view.next().first().copied().filter(|_| self.reads_preview);
-        let position = Position { rules: view.rules(), board: view.board(), next };
+        // The pieces' SVMs have no common scale, so the hold is decided first.
+        let is_wanted =
+            |hand: &Hand| !hand.hold || self.holds[view.piece().index()][hand.piece.index()];
+        let hand = view
+            .game()
+            .hands(view.rules())
+            .filter(|it| is_wanted(it) && self.knows(it.piece))
+            .last();
+        let Some(hand) = hand else { return Vec::new() };
+        let Some(judge) = &self.judges[hand.piece.index()] else { return Vec::new() };
+        let (rules, board) = (view.rules(), view.board());
+        let position = Position { rules, board, next: hand.next.filter(|_| self.reads_preview) };
         let filter = judge.filter.as_ref();
-        let mut candidates = position.candidates(view.board().drops(view.piece()), filter);
+        let mut candidates = position.candidates(board.drops(hand.piece), filter);
         if candidates.is_empty() {
             // The paper knows only straight drops, but a tuck is better than losing.
-            candidates = position.candidates(view.placements(), filter);
+            candidates = position.candidates(rules.placements(board, hand.piece), filter);
         }
         let score = |it: &Candidate| judge.svm.score(it.inputs(&position, &judge.patterns));
-        candidates.iter().map(|it| (it.placement, score(it))).collect()
+        candidates.iter().map(|it| (it.placement.with_hold(hand.hold), score(it))).collect()
     }
 }

@@ -36,12 +36,7 @@ pub(crate) struct Ranker {
 impl Ranker {
     /// The shortlist, each placement with its score. It is empty if all placements lose.
     pub(crate) fn scores(&self, view: &View) -> Vec<(Placement, f32)> {
-        let position = Position {
-            rules: view.rules(),
-            board: view.board(),
-            piece: view.piece(),
-            next: view.next().first().copied(),
-        };
+        let position = Position { rules: view.rules(), game: view.game() };
         let caution = prior::caution(view.board(), self.comfort);
         let score = |row: row::Row| {
             let linear = self.svms.score(&row) + self.zeal * zeal::size_of_clear(&row.inputs);

@@ -4,7 +4,7 @@ use std::iter::Sum;
 
 use rayon::prelude::*;
 use stackbout_bots::{BotError, BotFactory, play};
-use stackbout_engine::{Board, Placement, Rules, match_seed};
+use stackbout_engine::{Game, Placement, Rules, match_seed};
 
 use crate::Lesson;
 use crate::lesson::Example;
@@ -15,6 +15,7 @@ pub struct Style {
     games: u64,
     /// Placements that cleared no row, one row, and so on.
     clears: [u64; 5],
+    attack: u64,
     /// Twice the height of each piece's middle, summed.
     heights: u64,
 }
@@ -38,7 +39,7 @@ impl Style {
         let game = |index| {
             let mut style = Self { games: 1, ..Self::default() };
             play(rules, match_seed(seed, index), &mut [&mut *bot.build()], |view, placement| {
-                style.add(&rules, *view.board(), placement);
+                style.add(&rules, view.game(), placement);
             })?;
             Ok(style)
         };
@@ -48,12 +49,16 @@ impl Style {
     /// The style of some decisions, as one game.
     pub(crate) fn of_examples<'a>(examples: impl Iterator<Item = Example<'a>>) -> Self {
         let mut style = Self { games: 1, ..Self::default() };
-        examples.for_each(|it| style.add(it.rules, it.decision.game.board, it.decision.placement));
+        examples.for_each(|it| style.add(it.rules, &it.decision.game, it.decision.placement));
         style
     }
 
-    fn add(&mut self, rules: &Rules, mut board: Board, placement: Placement) {
-        self.clears[(board.lock(placement, rules.overflow).count_ones() as usize).min(4)] += 1;
+    fn add(&mut self, rules: &Rules, game: &Game, placement: Placement) {
+        let mut board = game.board;
+        let rows = (board.lock(placement, rules.overflow).count_ones() as usize).min(4);
+        let clear = game.streak.clear(rows, placement.spin(), board.pile_height() == 0);
+        self.clears[rows] += 1;
+        self.attack += rules.attack_table.rows(&clear) as u64;
         self.heights += (placement.y() + placement.top()) as u64;
     }
 
@@ -69,9 +74,9 @@ impl Style {
         (0..).zip(self.clears).map(|(rows, count)| rows * count).sum()
     }
 
-    /// Attack rows for every 100 lines: a clear of n rows earns n - 1.
+    /// Attack rows for every 100 lines.
     pub fn attack(&self) -> f64 {
-        ratio(100 * (self.lines() - self.clears[1..].iter().sum::<u64>()), self.lines())
+        ratio(100 * self.attack, self.lines())
     }
 
     /// Lines a game.
@@ -99,6 +104,7 @@ impl Sum for Style {
         styles.fold(Self::default(), |all, one| Self {
             games: all.games + one.games,
             clears: std::array::from_fn(|rows| all.clears[rows] + one.clears[rows]),
+            attack: all.attack + one.attack,
             heights: all.heights + one.heights,
         })
     }
@@ -115,7 +121,14 @@ mod tests {
         let (mut style, rules) = (Style { games: 2, ..Style::default() }, Rules::default());
         let upright = Placement::from_cells(&[[3, 0], [3, 1], [3, 2], [3, 3]]).unwrap();
         for rows in [&["###."; 4][..], &["###."], &[]] {
-            style.add(&rules, Board::from_rows(Size::new(4, 20).unwrap(), rows).unwrap(), upright);
+            style.add(
+                &rules,
+                &Game::on(
+                    stackbout_engine::Board::from_rows(Size::new(4, 20).unwrap(), rows).unwrap(),
+                    [],
+                ),
+                upright,
+            );
         }
         assert_eq!((style.attack(), style.defence(), style.risk()), (60.0, 2.5, 2.0));
         assert_eq!(style.line_shares(), [0.2, 0.0, 0.0, 0.8]);

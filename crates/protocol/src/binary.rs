@@ -34,6 +34,8 @@ struct WireSeat<'a> {
     hold: Option<u8>,
     /// When due, and the holes.
     incoming: Vec<(u64, u16)>,
+    /// The combo, and back-to-back.
+    streak: (u16, bool),
     /// Pieces, lines, score and attack.
     tally: [u64; 4],
     /// Place and ending.
@@ -65,6 +67,7 @@ impl<'a> WireTable<'a> {
             queue: game.queue.iter().map(number).collect(),
             hold: game.hold.as_ref().map(number),
             incoming: game.incoming.iter().map(|it| (it.due, it.row.holes())).collect(),
+            streak: (game.streak.combo, game.streak.back_to_back),
             tally: [game.tally.pieces, game.tally.lines, game.tally.score, game.tally.attack],
             finish: game.finish.map(|it| (it.place as u8, it.ending.word())),
             thinking: seat.thinking,
@@ -107,6 +110,7 @@ impl WireSeat<'_> {
         let mut game = Game::on(picture.board(), self.queue.iter().filter_map(piece));
         game.hold = self.hold.as_ref().and_then(piece);
         game.incoming = self.incoming.into_iter().filter_map(garbage).collect();
+        (game.streak.combo, game.streak.back_to_back) = self.streak;
         [game.tally.pieces, game.tally.lines, game.tally.score, game.tally.attack] = self.tally;
         game.finish = self.finish.map(|(place, ending)| Finish {
             place: place.into(),

@@ -49,6 +49,8 @@ struct SeatLine<'a> {
     next: Vec<char>,
     hold: Option<char>,
     incoming: Vec<Incoming>,
+    combo: u16,
+    back_to_back: bool,
     #[serde(flatten)]
     counts: Counts,
     place: Option<usize>,
@@ -99,6 +101,8 @@ fn seat_line<'a>((number, (seat, game)): (usize, (&'a Seat, &Game))) -> SeatLine
         next: game.queue.iter().skip(1).map(|piece| piece.letter()).collect(),
         hold: game.hold.map(Piece::letter),
         incoming: incoming.collect(),
+        combo: game.streak.combo,
+        back_to_back: game.streak.back_to_back,
         counts: counts(game),
         place: game.finish.map(|finish| finish.place),
         thinking: seat.thinking,

@@ -4,7 +4,7 @@
 
 use bincode::{Decode, Encode};
 use serde::Deserialize;
-use stackbout_engine::{Placement, View};
+use stackbout_engine::{Placement, Spin, View};
 
 use crate::{Code, Pairs, Refusal, VERSION};
 
@@ -113,19 +113,25 @@ pub struct Place {
     pub cells: Vec<[i64; 2]>,
     #[serde(default, deserialize_with = "null_as_false")]
     pub hold: bool,
+    /// `mini` or `full`, if the piece was turned into place. Nothing means `none`.
+    #[serde(default)]
+    pub spin: Option<String>,
 }
 
 impl Place {
     pub fn new(turn: u64, placement: Placement) -> Self {
         let cells = placement.cells().map(|(x, y)| [x as i64, y as i64]).into();
-        Self { turn, cells, hold: placement.hold() }
+        let spin = Some(placement.spin()).filter(|it| *it != Spin::None).map(|it| it.to_string());
+        Self { turn, cells, hold: placement.hold(), spin }
     }
 
     /// The placement, if it is legal in this view.
     pub fn judge(&self, view: &View) -> Result<Placement, Refusal> {
         let placement =
             Placement::from_cells(&self.cells).map_err(|why| Refusal::new(Code::Illegal, why))?;
-        let placement = placement.with_hold(self.hold);
+        let spin = self.spin.as_deref().map_or(Ok(Spin::None), str::parse);
+        let spin = spin.map_err(|why| Refusal::new(Code::Illegal, format!("for `spin`, {why}")))?;
+        let placement = placement.with_hold(self.hold).with_spin(spin);
         let judged = view.game().check(view.rules(), placement);
         judged
             .map(|()| placement)

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use serde::Serialize;
-use stackbout_engine::{Event, Game, Piece, Placement};
+use stackbout_engine::{Event, Game, Piece, Placement, Spin};
 
 use crate::{Change, Recording};
 
@@ -26,6 +26,8 @@ struct Line<'a> {
     hold: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     held: Option<char>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spin: Option<&'static str>,
     rules: &'a serde_json::Value,
 }
 
@@ -74,6 +76,7 @@ impl Recording {
                 cells: placement.cells(),
                 hold: placement.hold(),
                 held: seen.hold.map(Piece::letter),
+                spin: Some(placement.spin()).filter(|it| *it != Spin::None).map(Spin::word),
                 rules: &rules,
             };
             serde_json::to_writer(&mut out, &line)?;

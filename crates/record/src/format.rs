@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bincode::{Decode, Encode};
 use stackbout_engine::{
-    Board, Event, Finish, Garbage, GarbageRow, Name, Piece, Placement, SeatCount, Settings, Shape,
-    Size,
+    Board, Event, Finish, Garbage, GarbageRow, Name, Piece, Placement, Rules, SeatCount, Settings,
+    Shape, Spin,
 };
 
 use crate::container::{ContainerError, Format, Frame, push_frame};
@@ -38,12 +38,39 @@ struct StepFrame {
 
 #[derive(Encode, Decode)]
 enum StoredChange {
-    Dealt { piece: u8 },
-    Placed { shape: u8, x: u8, y: u8, hold: bool, thought_micros: u64 },
-    Announced { due: u64, holes: u16 },
+    Dealt {
+        piece: u8,
+    },
+    Placed {
+        shape: u8,
+        x: u8,
+        y: u8,
+        hold: bool,
+        thought_micros: u64,
+    },
+    Announced {
+        due: u64,
+        holes: u16,
+    },
     Rose,
-    Finished { place: u8, ending: String },
-    Set { columns: Vec<u64>, queue: Vec<u8>, hold: Option<u8> },
+    Finished {
+        place: u8,
+        ending: String,
+    },
+    Set {
+        columns: Vec<u64>,
+        queue: Vec<u8>,
+        hold: Option<u8>,
+    },
+    /// A placement with a spin, which is full or else mini.
+    Spun {
+        shape: u8,
+        x: u8,
+        y: u8,
+        hold: bool,
+        thought_micros: u64,
+        full: bool,
+    },
 }
 
 #[derive(Encode, Decode)]
@@ -82,13 +109,22 @@ fn store(entry: &Entry) -> Option<StoredChange> {
     let number = |piece: &Piece| piece.index() as u8;
     Some(match &entry.change {
         Change::Event(Event::Dealt(piece)) => StoredChange::Dealt { piece: number(piece) },
-        Change::Event(Event::Placed(placement)) => StoredChange::Placed {
-            shape: placement.shape().index() as u8,
-            x: placement.x() as u8,
-            y: placement.y() as u8,
-            hold: placement.hold(),
-            thought_micros: entry.thought.as_micros() as u64,
-        },
+        Change::Event(Event::Placed(placement)) => {
+            let [shape, x, y] =
+                [placement.shape().index(), placement.x(), placement.y()].map(|it| it as u8);
+            let (hold, thought_micros) = (placement.hold(), entry.thought.as_micros() as u64);
+            match placement.spin() {
+                Spin::None => StoredChange::Placed { shape, x, y, hold, thought_micros },
+                spin => StoredChange::Spun {
+                    shape,
+                    x,
+                    y,
+                    hold,
+                    thought_micros,
+                    full: spin == Spin::Full,
+                },
+            }
+        }
         Change::Event(Event::Announced(Garbage { due, row })) => {
             StoredChange::Announced { due: *due, holes: row.holes() }
         }
@@ -106,17 +142,23 @@ fn store(entry: &Entry) -> Option<StoredChange> {
 }
 
 /// The change and the time thought about it, unless it is impossible.
-fn restore(stored: StoredChange, size: Size) -> Option<(Change, Duration)> {
+fn restore(stored: StoredChange, rules: &Rules) -> Option<(Change, Duration)> {
     let piece = |number: u8| Piece::from_index(number.into());
     let event = match stored {
         StoredChange::Dealt { piece: number } => Event::Dealt(piece(number)?),
-        StoredChange::Placed { shape, x, y, hold, thought_micros } => {
+        StoredChange::Placed { shape, x, y, hold, thought_micros }
+        | StoredChange::Spun { shape, x, y, hold, thought_micros, .. } => {
+            let spin = match stored {
+                StoredChange::Spun { full: true, .. } => Spin::Full,
+                StoredChange::Spun { .. } => Spin::Mini,
+                _ => Spin::None,
+            };
             let placement = Placement::new(Shape::from_index(shape.into())?, x.into(), y.into())?;
-            let placed = Change::Event(Event::Placed(placement.with_hold(hold)));
+            let placed = Change::Event(Event::Placed(placement.with_hold(hold).with_spin(spin)));
             return Some((placed, Duration::from_micros(thought_micros)));
         }
         StoredChange::Announced { due, holes } => {
-            Event::Announced(Garbage { due, row: GarbageRow::from_holes(size, holes)? })
+            Event::Announced(Garbage { due, row: GarbageRow::from_holes(rules.size, holes)? })
         }
         StoredChange::Rose => Event::Rose,
         StoredChange::Finished { place, ending } => {
@@ -124,7 +166,7 @@ fn restore(stored: StoredChange, size: Size) -> Option<(Change, Duration)> {
             Event::Finished(Finish { place, ending: ending.parse().ok()? })
         }
         StoredChange::Set { columns, queue, hold } => {
-            let board = Box::new(Board::from_columns(size, columns));
+            let board = Box::new(Board::from_columns_under(rules.size, rules.overflow, columns));
             let queue = queue.into_iter().map(piece).collect::<Option<_>>()?;
             return Some((
                 Change::Set { board, queue, hold: hold.and_then(piece) },
@@ -169,7 +211,7 @@ impl Recording {
                     let at = Duration::from_millis(step.at_millis);
                     for (seat, stored) in step.changes {
                         let seat = usize::from(seat);
-                        let restored = restore(stored, header.rules.size);
+                        let restored = restore(stored, &header.rules);
                         let restored = restored.filter(|_| seat < header.players.len());
                         let (change, thought) = restored.ok_or(frame.invalid())?;
                         entries.push(Entry { at, seat, change, thought });

@@ -8,6 +8,7 @@ mod files;
 mod format;
 mod fumen;
 mod import;
+pub mod kblocks;
 mod load;
 mod recorder;
 mod recording;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use stackbout_engine::{Board, Game, Name, Pace, Rules, SeatCount, Tally};
+use stackbout_engine::{Board, Clear, Game, Name, Pace, Rules, SeatCount, Spin, Tally};
 use stackbout_protocol::{Table, Turn};
 
 use crate::Preferences;
@@ -37,9 +37,8 @@ pub(crate) struct Bout {
     table_at: Duration,
     /// When a piece was last seen falling here or, without one, a round began.
     moved_at: Duration,
-    own_lines: u64,
-    /// The rows of the person's last clear, and its time.
-    clear: Option<(u64, Duration)>,
+    /// The person's last clear or spin, and its time.
+    clear: Option<(Clear, Duration)>,
     now: Duration,
 }
 
@@ -63,7 +62,6 @@ impl Bout {
             started_at: now,
             table_at: now,
             moved_at: now,
-            own_lines: 0,
             clear: None,
             now,
         }
@@ -86,7 +84,6 @@ impl Bout {
         if self.stretches.is_empty() {
             let stretch = |game: &Game| Stretch { from: game.tally, ended_at: None };
             self.stretches = self.table.games().iter().map(stretch).collect();
-            self.own_lines = self.own_game().map_or(0, |game| game.tally.lines);
         }
         for (stretch, game) in self.stretches.iter_mut().zip(self.table.games()) {
             stretch.ended_at = stretch.ended_at.or(game.finish.map(|_| now));
@@ -111,11 +108,7 @@ impl Bout {
             self.moved_at = self.now;
         }
         pilot.advance(held, now);
-        let lines = pilot.position().game.tally.lines;
-        if lines > self.own_lines {
-            self.clear = Some((lines - self.own_lines, self.now));
-        }
-        self.own_lines = lines;
+        self.clear = pilot.take_feat().map(|clear| (clear, self.now)).or(self.clear);
     }
 
     /// When the screen next changes without a key or a message.
@@ -173,11 +166,17 @@ impl Bout {
         let (game, picture) = (&pilot.position().game, &pilot.position().picture);
         let (hold, next) = pilot.hold_and_next();
         // Only the table knows what has been announced since the turn began.
-        let announced = &self.table.games()[seat].incoming;
+        let known = &self.table.games()[seat];
+        let cancelled = if self.rules.cancel {
+            game.tally.attack.saturating_sub(known.tally.attack)
+        } else {
+            0
+        };
+        let announced = known.incoming.iter().skip(cancelled as usize);
         Some(Focus {
             picture,
             tally: game.tally,
-            incoming: announced.iter().filter(|row| row.due > game.tally.pieces).count(),
+            incoming: announced.filter(|row| row.due > game.tally.pieces).count(),
             hold,
             hold_used: pilot.has_swapped(),
             next,
@@ -191,7 +190,7 @@ impl Bout {
             caption: self
                 .clear
                 .filter(|(_, time)| self.now < *time + CHEER)
-                .map(|it| clear_name(it.0).to_owned()),
+                .map(|it| clear_name(&self.rules, it.0)),
             ..still
         })
     }
@@ -206,11 +205,21 @@ fn pile_figures(board: &Board) -> Vec<(&'static str, String)> {
     figures.map(|(label, value)| (label, value.to_string())).into()
 }
 
-fn clear_name(rows: u64) -> &'static str {
-    match rows {
-        1 => "single",
-        2 => "double",
-        3 => "triple",
-        _ => "QUAD",
+/// Names only what earns something under these rules, in the 20 columns under a board.
+fn clear_name(rules: &Rules, clear: Clear) -> String {
+    let table = &rules.attack_table;
+    if clear.perfect && table.perfect > 0 {
+        return "PERFECT CLEAR".to_owned();
     }
+    let spin = match clear.spin {
+        Spin::None => "",
+        Spin::Mini => "mini",
+        Spin::Full => "T-spin",
+    };
+    let chain = if clear.back_to_back && table.back_to_back > 0 { "B2B" } else { "" };
+    let in_combo = rules.spins && clear.rows > 0 && clear.combo > 0;
+    let combo = if in_combo { format!("x{}", clear.combo + 1) } else { String::new() };
+    let words =
+        [chain, spin, ["", "single", "double", "triple", "QUAD"][clear.rows.min(4)], &combo];
+    words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use stackbout_engine::{Event, Falling, Game, Pace, Picture, Piece, Placement, Rules, Twist};
+use stackbout_engine::{
+    Clear, Event, Falling, Game, Pace, Picture, Piece, Placement, Rules, Spin, Twist,
+};
 use stackbout_protocol::{Place, Turn};
 
 use crate::descent::Descent;
@@ -71,6 +73,8 @@ pub(crate) struct Pilot {
     no_drop_until: Duration,
     now: Duration,
     outbox: Vec<Place>,
+    /// What the last placement cleared or spun, until it is taken.
+    feat: Option<Clear>,
 }
 
 impl Confirmed {
@@ -97,6 +101,7 @@ impl Pilot {
             no_drop_until: now,
             now,
             outbox: Vec::new(),
+            feat: None,
         };
         pilot.spawn();
         Some(pilot)
@@ -175,6 +180,11 @@ impl Pilot {
     /// The placements to send.
     pub(crate) fn take_places(&mut self) -> Vec<Place> {
         std::mem::take(&mut self.outbox)
+    }
+
+    /// The last clear or spin since this was last called.
+    pub(crate) fn take_feat(&mut self) -> Option<Clear> {
+        self.feat.take()
     }
 
     pub(crate) fn position(&self) -> &Position {
@@ -282,6 +292,9 @@ impl Pilot {
         let placement = falling.landing(&self.position.game.board).with_hold(self.swapped);
         self.outbox.push(Place::new(self.turn(), placement));
         self.unanswered.push(placement);
+        let locked = self.position.game.clone().place(&self.rules, placement).ok();
+        let feat = locked.map(|it| it.clear).filter(|it| it.rows > 0 || it.spin != Spin::None);
+        self.feat = feat.or(self.feat);
         self.position.play(&self.rules, placement);
         self.spawn();
     }
@@ -297,7 +310,7 @@ impl Pilot {
 
     fn descent(&self, piece: Piece) -> Descent {
         let lock_delay = Duration::from_millis(self.rules.lock_delay.into());
-        let falling = Falling::spawn(&self.rules, piece);
+        let falling = Falling::spawn(&self.rules, &self.position.game.board, piece);
         Descent::new(falling, &self.position.game.board, lock_delay, self.now)
     }
 }

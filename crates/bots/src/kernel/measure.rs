@@ -82,12 +82,16 @@ impl<L: Lanes> Landed<'_, L> {
         }
         self.placement(cleared, own_cells, sink);
 
-        let (wall, tall) = (L::splat((1 << self.height) - 1), L::splat(u8::MAX.into()));
+        let walls = self.height + overflow.spare_rows();
+        let (wall, tall) = (L::splat((1 << walls) - 1), L::splat(u8::MAX.into()));
         (self.columns[0], self.columns[self.width + 1]) = (wall, wall);
         (self.heights[0], self.heights[self.width + 1]) = (tall, tall);
-        self.cells(cleared, sink);
+        self.cells(cleared, walls, sink);
         if wanted.meets(HOLE_ROWS.with(PatternDiversity)) {
             self.holes(sink);
+        }
+        if wanted.meets(FeatureSet::run(TSlot, TSlotRows)) {
+            self.t_slots(sink);
         }
         if wanted.meets(FeatureSet::run(WeightedHeight, Misfits)) {
             self.skyline(sink);
@@ -95,7 +99,7 @@ impl<L: Lanes> Landed<'_, L> {
         if wanted.meets(FeatureSet::run(OpenWells, StackCliffs)) {
             self.wells(sink);
         }
-        lost(self.rows.1, cleared, self.height, overflow)
+        lost(self.rows, cleared, self.height, overflow)
     }
 
     #[inline(always)]
@@ -128,13 +132,18 @@ impl<L: Lanes> Landed<'_, L> {
             put!(sink, Triple, cleared.equals(L::splat(3)) & L::splat(1));
             put!(sink, Quad, cleared.equals(L::splat(4)) & L::splat(1));
         }
+        put!(
+            sink,
+            PerfectClear,
+            cleared.times(L::splat(self.width as u64)).equals(L::splat(self.cells)) & L::splat(1)
+        );
     }
 
     #[inline(always)]
-    fn cells(&self, cleared: L, sink: &mut impl Sink<L::Reals>) {
+    fn cells(&self, cleared: L, walls: usize, sink: &mut impl Sink<L::Reals>) {
         let (columns, end) = (&*self.columns, self.width + 1);
         put!(sink, RowTransitions, {
-            let unseen = 2 * self.height.saturating_sub(L::ROWS) as u64;
+            let unseen = 2 * walls.saturating_sub(L::ROWS) as u64;
             sum!(x in 0..end => (columns[x] ^ columns[x + 1]).tally()).total() + L::splat(unseen)
         });
         put!(sink, ColumnTransitions, {
@@ -225,6 +234,32 @@ impl<L: Lanes> Landed<'_, L> {
         }
     }
 
+    /// The masks are of the row in which the T's three cells would lie, its stem below them.
+    #[inline(always)]
+    fn t_slots(&self, sink: &mut impl Sink<L::Reals>) {
+        let (columns, mut slots) = (&*self.columns, L::zero());
+        let mut shades = [L::zero(), self.shade(1), self.shade(2)];
+        for x in 2..self.width {
+            shades = [shades[1], shades[2], self.shade(x + 1)];
+            let (left, right) = (columns[x - 1], columns[x + 1]);
+            let roofed = left.lowered().without(shades[2]) | right.lowered().without(shades[0]);
+            let ledges = (left & right).without(shades[1]);
+            slots = slots | (ledges.wrapping_add(ledges) & roofed).without(left | right);
+        }
+        put!(sink, TSlot, L::splat(1).without(slots.equals(L::zero())));
+        put!(sink, TSlotRows, {
+            // The rows that lack at most no, one, two and three cells.
+            let [mut none, mut one, mut two, mut three] = [L::splat(u64::MAX); 4];
+            for &column in &columns[1..self.width + 1] {
+                (three, two) = (two | (three & column), one | (two & column));
+                (one, none) = (none | (one & column), none & column);
+            }
+            let (upper, lower) = (slots & three, slots.lowered() & one);
+            L::splat(1).without(upper.equals(L::zero()))
+                + L::splat(1).without(lower.equals(L::zero()))
+        });
+    }
+
     #[inline(always)]
     fn skyline(&self, sink: &mut impl Sink<L::Reals>) {
         let (heights, end) = (&*self.heights, self.width + 1);
@@ -306,9 +341,14 @@ fn step<L: Lanes>(one: L, other: L) -> L {
     one.beyond(other) | other.beyond(one)
 }
 
-/// Above 0 where a piece whose top is at `top` loses.
+/// Above 0 where a piece that lies between these rows loses.
 #[inline(always)]
-pub(super) fn lost<L: Lanes>(top: L, cleared: L, height: usize, overflow: Overflow) -> L {
-    let out = top.beyond(L::splat(height as u64));
-    if overflow == Overflow::Lenient { out.beyond(cleared) } else { out }
+pub(super) fn lost<L: Lanes>(rows: (L, L), cleared: L, height: usize, overflow: Overflow) -> L {
+    // A lane beyond the last drop has a piece so tall that it is out by any rule.
+    let out = rows.1.beyond(L::splat((height + overflow.spare_rows()) as u64));
+    match overflow {
+        Overflow::Lenient => out.beyond(cleared),
+        Overflow::Partial => out | rows.0.beyond(L::splat(height as u64 - 1)),
+        _ => out,
+    }
 }

@@ -12,7 +12,8 @@ fn reference(before: &Board, placement: Placement, overflow: Overflow) -> Option
     if board.overflows() {
         return None;
     }
-    let (width, height) = (board.width() as i32, board.height() as i32);
+    let (width, brim) = (board.width() as i32, board.height() as i32);
+    let height = brim + overflow.spare_rows() as i32;
     let filled =
         |x: i32, y: i32| y < 0 || x < 0 || x >= width || board.is_filled(x as usize, y as usize);
     let top = |x: i32| (0..height).rfind(|&y| filled(x, y)).map_or(0, |y| y + 1);
@@ -29,9 +30,14 @@ fn reference(before: &Board, placement: Placement, overflow: Overflow) -> Option
     let deepest = (0..width).max_by_key(|&x| well(x)).unwrap();
     let mut stack = tops.clone();
     stack[deepest as usize] += well(deepest);
-    let is_ready = |&y: &i32| {
-        (0..width).filter(|&x| !filled(x, y)).count() == 1 && !(0..width).any(|x| hole(x, y))
+    let lacks = |y| (0..width).filter(|&x| !filled(x, y)).count();
+    let is_slot = |x, y| {
+        let side = |x| filled(x, y - 1) && !filled(x, y);
+        let roofed = |roof, open| filled(roof, y + 1) && top(open) <= y;
+        top(x) < y && side(x - 1) && side(x + 1) && (roofed(x - 1, x + 1) || roofed(x + 1, x - 1))
     };
+    let slots: Vec<_> = (1..height).filter(|&y| (1..width - 1).any(|x| is_slot(x, y))).collect();
+    let is_ready = |&y: &i32| lacks(y) == 1 && !(0..width).any(|x| hole(x, y));
     let ready = (0..height).filter(is_ready).count().min(4) as i32;
     let (rows, tallest) = (full.count_ones() as i32, *tops.iter().max().unwrap());
     let own_cells = placement.cells().iter().filter(|(_, y)| full >> y & 1 == 1).count() as i32;
@@ -40,7 +46,7 @@ fn reference(before: &Board, placement: Placement, overflow: Overflow) -> Option
         let lowest = *tops.iter().min().unwrap();
         let flat = Board::from_columns(
             Size::new(width as usize, 40).unwrap(),
-            tops.iter().map(|top| (1 << (top - lowest)) - 1),
+            tops.iter().map(|top| (1 << (top - lowest).min(40)) - 1),
         );
         flat.drops(**piece).all(|drop| flat.with(drop).holes() > 0)
     };
@@ -70,6 +76,13 @@ fn reference(before: &Board, placement: Placement, overflow: Overflow) -> Option
             Double => (rows == 2).into(),
             Triple => (rows == 3).into(),
             Quad => (rows == 4).into(),
+            PerfectClear => (tallest == 0).into(),
+            TSlot => slots.len().min(1) as i32,
+            TSlotRows => {
+                i32::from(slots.iter().any(|&y| lacks(y) == 3))
+                    + i32::from(slots.iter().any(|&y| lacks(y - 1) == 1))
+            }
+            Attack | BrokenChain | WastedT => 0,
             HighestHole => holed_rows().max().map_or(0, |y| y + 1),
             ColumnsWithHoles => over_columns(&|x| (0..height).any(|y| hole(x, y)).into()),
             Overhangs => over_cells(&|x, y| (hole(x, y) && y >= top(x - 1).min(top(x + 1))).into()),
@@ -78,8 +91,8 @@ fn reference(before: &Board, placement: Placement, overflow: Overflow) -> Option
             CumulativeHeight => tops.iter().sum(),
             RelativeHeight => tallest - tops.iter().min().unwrap(),
             Roughness => steps(&tops).iter().map(|step| step.abs()).sum(),
-            UpperHalf => over_columns(&|x| (top(x) - height / 2).max(0)),
-            Crowding => over_columns(&|x| (top(x) - (height - 6).max(0)).max(0).pow(2)),
+            UpperHalf => over_columns(&|x| (top(x) - brim / 2).max(0)),
+            Crowding => over_columns(&|x| (top(x) - (brim - 6).max(0)).max(0).pow(2)),
             LastColumn => top(width - 1),
             Flats => steps(&tops).iter().filter(|step| **step == 0).count() as i32,
             Misfits => [Piece::O, Piece::S, Piece::Z].iter().filter(is_misfit).count() as i32,
@@ -118,17 +131,17 @@ fn every_path_scores_and_chooses_as_the_reference_does_on_every_size() {
     let sizes = (4..=16).flat_map(|width| (1..=40).map(move |height| Size::new(width, height)));
     for size in sizes.flatten().chain([Size::STANDARD; 100]).flat_map(|size| [size; 3]) {
         let (board, piece) = (pile(size, &mut chance), Piece::ALL[chance.below(7)]);
-        let overflow = Overflow::ALL[chance.below(2)];
+        let overflow = Overflow::ALL[chance.below(3)];
         // Few whole weights make ties, and many fractions make rounding errors.
         let (one_in, parts) = [(8, 1.0), (3, 1.0), (1, 7.0)][chance.below(3)];
-        let set = [FeatureSet::DELLACHERIE, FeatureSet::DT, FeatureSet::ALL, FeatureSet::ALL];
+        let set = [FeatureSet::DELLACHERIE, FeatureSet::DT, FeatureSet::BOARD, FeatureSet::BOARD];
         let weights: Weights = (set[chance.below(4)].iter())
             .map(|it| (it, (chance.below(7) as f32 - 3.0) * f32::from(chance.below(one_in) == 0)))
             .map(|(feature, weight)| (feature, weight / parts))
             .collect();
         let expected = |drop: Placement| {
             let values = reference(&board, drop, overflow);
-            let measured = Features::of(FeatureSet::ALL, &board, drop, overflow);
+            let measured = Features::of(FeatureSet::BOARD, &board, drop, overflow);
             assert_eq!(measured.map(|it| it.values.to_vec()), values, "{drop} on {board:?}");
             let Some(values) = values else { return f32::NEG_INFINITY };
             clears[values[Feature::RowsCleared as usize] as usize] += 1;

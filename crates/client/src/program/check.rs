@@ -77,6 +77,9 @@ impl Program {
     ) -> bool {
         // So that garbage comes even if nobody attacks.
         rules.sudden_death = 10.try_into().ok();
+        if let Some(guest) = super::Guest::of(self) {
+            return guest.check(rules, turn_time, report);
+        }
         let mut exam = Exam {
             bot: self.idle(),
             rules,

@@ -11,7 +11,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use stackbout_bots::BotError;
-use stackbout_protocol::{Encoding, Malformed, Reply, Request, ServerCodec};
+use stackbout_protocol::{Encoding, Reply, Request, ServerCodec};
 
 use super::Stderr;
 use super::family::Family;
@@ -21,11 +21,12 @@ const KEPT_ERROR_BYTES: usize = 2000;
 /// How long a program has to exit by itself once its input is closed.
 const EXIT_WAIT: Duration = Duration::from_millis(100);
 
-pub(super) struct Child {
+/// `M` is what it says: [`Request`]s, unless it speaks another protocol.
+pub(super) struct Child<M = Request> {
     /// None for a remote bot.
     family: Option<Family>,
     input: Option<Arc<SyncSender<Vec<u8>>>>,
-    output: mpsc::Receiver<Result<Request, Malformed>>,
+    output: mpsc::Receiver<Result<M, String>>,
     heard: Arc<Heard>,
     /// Held also by the thread that must end before the bot counts as gone.
     errors: Arc<Mutex<VecDeque<u8>>>,
@@ -43,10 +44,47 @@ struct Heard {
 pub(super) enum Trouble {
     Silent,
     Exited,
-    Malformed(Malformed),
+    Malformed(String),
 }
 
-impl Child {
+/// The ends of a new [`Child`] that the thread which reads its output holds.
+pub(super) struct Ear<M> {
+    pub(super) messages: SyncSender<Result<M, String>>,
+    heard: Arc<Heard>,
+    answers: Weak<SyncSender<Vec<u8>>>,
+}
+
+/// A protocol's messages from a bot.
+pub(super) trait Speech: Sized + Send + 'static {
+    /// Passes on what `source` says, until it ends or nobody listens.
+    fn listen(source: impl Read, ear: Ear<Self>);
+}
+
+impl Speech for Request {
+    fn listen(source: impl Read, Ear { messages, heard, answers }: Ear<Self>) {
+        let mut codec = ServerCodec::new(LONGEST_LINE);
+        drain(source, |bytes| {
+            codec.feed(bytes);
+            let encoding =
+                *heard.encoding.get_or_init(|| codec.encoding().unwrap_or(Encoding::JsonLines));
+            while let Some(request) = codec.decode() {
+                let is_last = request.is_err();
+                if request == Ok(Request::Ping) {
+                    // Here, since a bot that waits for its next game is not being listened to.
+                    let mut pong = Vec::new();
+                    encoding.put(&mut pong, &Reply::Pong);
+                    answers.upgrade().map(|input| input.try_send(pong));
+                } else if messages.send(request.map_err(|it| it.to_string())).is_err() || is_last {
+                    return false;
+                }
+            }
+            heard.partial_message.store(codec.has_partial_message(), Ordering::Relaxed);
+            true
+        });
+    }
+}
+
+impl<M: Speech> Child<M> {
     pub(super) fn spawn(words: &[String], stderr: Stderr) -> Result<Self, BotError> {
         let failed = |error: io::Error| {
             BotError::Failed(format!(
@@ -70,7 +108,7 @@ impl Child {
             kept.drain(..excess);
             true
         };
-        drain(error_output, keep).map_err(failed)?;
+        thread::Builder::new().spawn(move || drain(error_output, keep)).map_err(failed)?;
         Ok(child)
     }
 
@@ -88,28 +126,10 @@ impl Child {
 
     /// A bot whose output is being read, and the lines that are to be written to it.
     fn reading(source: impl Read + Send + 'static) -> io::Result<(Self, mpsc::Receiver<Vec<u8>>)> {
-        let ((input, lines), (requests, output)) = (mpsc::sync_channel(64), mpsc::sync_channel(16));
+        let ((input, lines), (messages, output)) = (mpsc::sync_channel(64), mpsc::sync_channel(16));
         let (input, heard) = (Arc::new(input), Arc::<Heard>::default());
-        let (answers, learned, mut codec): (Weak<SyncSender<_>>, _, _) =
-            (Arc::downgrade(&input), Arc::clone(&heard), ServerCodec::new(LONGEST_LINE));
-        drain(source, move |bytes| {
-            codec.feed(bytes);
-            let encoding =
-                *learned.encoding.get_or_init(|| codec.encoding().unwrap_or(Encoding::JsonLines));
-            while let Some(request) = codec.decode() {
-                let is_last = request.is_err();
-                if request == Ok(Request::Ping) {
-                    // Here, since a bot that waits for its next game is not being listened to.
-                    let mut pong = Vec::new();
-                    encoding.put(&mut pong, &Reply::Pong);
-                    answers.upgrade().map(|input| input.try_send(pong));
-                } else if requests.send(request).is_err() || is_last {
-                    return false;
-                }
-            }
-            learned.partial_message.store(codec.has_partial_message(), Ordering::Relaxed);
-            true
-        })?;
+        let ear = Ear { messages, heard: Arc::clone(&heard), answers: Arc::downgrade(&input) };
+        thread::Builder::new().spawn(move || M::listen(source, ear))?;
         Ok((
             Self {
                 family: None,
@@ -122,7 +142,9 @@ impl Child {
             lines,
         ))
     }
+}
 
+impl<M> Child<M> {
     pub(super) fn send(&mut self, reply: Reply) {
         let mut line = Vec::new();
         self.heard.encoding.get().unwrap_or(&Encoding::JsonLines).put(&mut line, &reply);
@@ -139,7 +161,7 @@ impl Child {
         self.input = None;
     }
 
-    pub(super) fn receive(&mut self, deadline: Instant) -> Result<Request, Trouble> {
+    pub(super) fn receive(&mut self, deadline: Instant) -> Result<M, Trouble> {
         let left = deadline.checked_duration_since(Instant::now()).ok_or(Trouble::Silent)?;
         match self.output.recv_timeout(left) {
             Ok(request) => request.map_err(Trouble::Malformed),
@@ -199,19 +221,13 @@ impl Child {
     }
 }
 
-/// Gives all that `pipe` yields to `take` on a new thread, for as long as `take` wants more.
-fn drain(
-    mut pipe: impl Read + Send + 'static,
-    mut take: impl FnMut(&[u8]) -> bool + Send + 'static,
-) -> io::Result<()> {
+/// Gives all that `pipe` yields to `take`, for as long as `take` wants more.
+fn drain(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
     let mut buffer = [0; 4096];
-    let read = move || {
-        while matches!(pipe.read(&mut buffer), Ok(count @ 1..) if take(&buffer[..count])) {}
-    };
-    thread::Builder::new().spawn(read).map(drop)
+    while matches!(pipe.read(&mut buffer), Ok(count @ 1..) if take(&buffer[..count])) {}
 }
 
-impl Drop for Child {
+impl<M> Drop for Child<M> {
     fn drop(&mut self) {
         self.close_input();
         self.wait_for_exit();

@@ -19,6 +19,8 @@ const PAPER: u16 = 2;
 const RANKER: u16 = 3;
 /// It comes before the skill, so that a file that is cut short cannot lose it unnoticed.
 const NUDGE: u16 = 4;
+/// Likewise. Only a model of the paper's method that ever holds has it.
+const HOLDS: u16 = 5;
 
 /// Why bytes are not a model.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -84,7 +86,12 @@ impl Model {
             push_frame(&mut file, NUDGE, &named);
         }
         match &*self.imitator.skill {
-            Skill::Paper(paper) => push_frame(&mut file, PAPER, &PaperFrame::of(paper)),
+            Skill::Paper(paper) => {
+                if paper.holds.as_flattened().contains(&true) {
+                    push_frame(&mut file, HOLDS, &paper.holds);
+                }
+                push_frame(&mut file, PAPER, &PaperFrame::of(paper));
+            }
             Skill::Ranker(ranker) => push_frame(&mut file, RANKER, &RankerFrame::of(ranker)),
         }
         file
@@ -93,6 +100,7 @@ impl Model {
     /// Reads a model file, which must be whole.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         let (mut header, mut nudge, mut skill) = (None, None, None);
+        let mut holds = Default::default();
         for frame in MODEL.frames(bytes)? {
             let frame: Frame = frame?;
             match (frame.kind, &header, &skill) {
@@ -103,8 +111,10 @@ impl Model {
                         named.map(|(name, weight)| Some((name.parse().ok()?, weight))).collect();
                     nudge = Some(weights.ok_or(ModelError::Feature)?);
                 }
+                (HOLDS, Some(_), None) => holds = frame.decode()?,
                 (PAPER, Some(_), None) => {
-                    skill = Some(Skill::Paper(Box::new(frame.decode::<PaperFrame>()?.restore()?)));
+                    skill =
+                        Some(Skill::Paper(Box::new(frame.decode::<PaperFrame>()?.restore(holds)?)));
                 }
                 (RANKER, Some(_), None) => {
                     let ranker = frame.decode::<RankerFrame>()?.restore();
@@ -112,7 +122,7 @@ impl Model {
                         ranker.ok_or(impossible("its weights do not fit together"))?.into(),
                     ));
                 }
-                (HEADER | NUDGE | PAPER | RANKER, ..) => {
+                (HEADER | HOLDS | NUDGE | PAPER | RANKER, ..) => {
                     return Err(impossible("its parts are out of order"));
                 }
                 _ => frame.skip()?,
@@ -179,8 +189,9 @@ impl PaperFrame {
         Self { reads_preview: paper.reads_preview, judges }
     }
 
-    fn restore(self) -> Result<Paper, ModelError> {
-        let mut paper = Paper { reads_preview: self.reads_preview, judges: Default::default() };
+    fn restore(self, holds: [[bool; 7]; 7]) -> Result<Paper, ModelError> {
+        let mut paper =
+            Paper { reads_preview: self.reads_preview, holds, judges: Default::default() };
         for (judge, stored) in paper.judges.iter_mut().zip(self.judges) {
             *judge = stored.map(StoredJudge::restore).transpose()?;
         }

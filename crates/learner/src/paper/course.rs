@@ -53,6 +53,20 @@ impl<'a> Course<'a> {
         }
     }
 
+    /// For each current piece and each other at hand, whether the other was placed more often.
+    fn holds(&self) -> [[bool; 7]; 7] {
+        let mut votes = [[0; 7]; 7];
+        for Example { rules, decision } in self.by_piece.iter().flatten() {
+            if let Some((current, other)) =
+                decision.game.piece().zip(decision.game.alternative(rules))
+            {
+                votes[current.index()][other.index()] +=
+                    if decision.placement.hold() { 1 } else { -1 };
+            }
+        }
+        votes.map(|by_other| by_other.map(|votes: i64| votes > 0))
+    }
+
     fn topics(&self) -> impl Iterator<Item = Topic<'_>> {
         let topics = Piece::ALL.into_iter().zip(&self.by_piece);
         topics.filter(|(_, it)| !it.is_empty()).map(|(piece, examples)| Topic { piece, examples })
@@ -80,8 +94,11 @@ pub(crate) fn learn<const N: usize>(
     let worksheets: Vec<_> = topics.collect::<Vec<_>>().into_par_iter().map(prepare).collect();
 
     meter.advance(Stage::Fitting, 0);
-    let mut papers =
-        courses.map(|it| Paper { reads_preview: it.reads_preview, judges: Default::default() });
+    let mut papers = courses.map(|it| Paper {
+        reads_preview: it.reads_preview,
+        holds: it.holds(),
+        judges: Default::default(),
+    });
     for batch in worksheets.chunks(FITS_AT_ONCE) {
         let judges: Vec<_> = batch.par_iter().map(|(_, sheet)| sheet.judge(meter)).collect();
         for ((course, worksheet), judge) in batch.iter().zip(judges) {
@@ -167,13 +184,11 @@ impl Worksheet {
 
 fn position(Example { rules, decision }: Example<'_>) -> Position<'_> {
     let Decision { game, placement, .. } = decision;
-    // A piece that goes into an empty hold is replaced by the first preview.
-    let used = 1 + usize::from(placement.hold() && game.hold.is_none());
-    Position { rules, board: &game.board, next: game.queue.get(used).copied() }
+    Position { rules, board: &game.board, next: game.hand(placement.hold()).and_then(|it| it.next) }
 }
 
 fn chosen(example: Example) -> Placement {
-    example.decision.placement.with_hold(false)
+    example.decision.placement.bare()
 }
 
 fn choice(example: Example) -> Candidate {

@@ -34,19 +34,15 @@ pub(crate) fn work(decisions: usize, options: &Options) -> u64 {
         + 2 * CALIBRATING
 }
 
-/// The position in which the placed piece was the one to place, and the placement.
+/// The position, and the placement as the learner lists it: with its best spin, and without a hold
+/// that brings the same piece.
 fn position(Example { rules, decision }: Example<'_>) -> (Position<'_>, Placement) {
-    let (game, placement) = (&decision.game, decision.placement);
-    let used = if placement.hold() && game.hold.is_none() { 2 } else { 1 };
-    (
-        Position {
-            rules,
-            board: &game.board,
-            piece: placement.piece(),
-            next: game.queue.get(used).copied(),
-        },
-        placement.with_hold(false),
-    )
+    let (game, mut chosen) = (&decision.game, decision.placement);
+    if rules.spins {
+        let mut listed = rules.placements(&game.board, chosen.piece()).into_iter();
+        chosen = listed.find(|it| it.bare() == chosen.bare()).unwrap_or(chosen);
+    }
+    (Position { rules, game }, chosen.with_hold(game.piece() != Some(chosen.piece())))
 }
 
 fn fit_scout(training: &[Example], seed: u64) -> Scout {
@@ -62,7 +58,7 @@ fn fit_scout(training: &[Example], seed: u64) -> Scout {
         .step_by(training.len().div_ceil(SCOUTED).max(1))
         .filter_map(question)
         .collect();
-    let previews = training.iter().filter(|example| position(**example).0.next.is_some()).count();
+    let previews = training.iter().filter(|example| example.decision.game.queue.len() > 1).count();
     Scout {
         weights: fit_plain(&questions, &prior::sketch_weights(), SCOUT_COST, seed),
         reads_preview: 2 * previews > training.len(),

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use multiversion::multiversion;
-use stackbout_engine::{Board, Piece, Placement, Rules, Shape, Size};
+use stackbout_engine::{Board, Game, Piece, Placement, Rules, Shape, Size};
 
 use super::prior;
 use super::sketch::{BURNED, QUAD, SKETCH, Sketch, dot, sketch};
@@ -16,18 +16,37 @@ pub(super) const REPLY: usize = 2 * SKETCH;
 pub(super) const DOOMED: usize = REPLY - 1;
 pub(super) type Inputs = [f32; INPUTS];
 
-/// For each of the 19 shapes: each of nine windows with each pattern, and each column.
-pub(super) const MARKS: usize = 19 * MARKS_A_SHAPE;
+/// For each of the 19 shapes: each of nine windows with each pattern, and each column. Then, where
+/// there is a hold, each piece placed with each left in it; and each spin with each size of clear.
+pub(super) const MARKS: usize = SPIN_MARKS + 2 * 5;
 const MARKS_A_SHAPE: usize = 9 * 1024 + Size::MAX_WIDTH;
+const HOLD_MARKS: usize = 19 * MARKS_A_SHAPE;
+const SPIN_MARKS: usize = HOLD_MARKS + 7 * 8;
 
+/// For each piece at hand.
 const SHORTLIST: usize = 8;
+pub(super) const LONGEST_SHORTLIST: usize = 2 * SHORTLIST;
 
 #[derive(Clone, Copy)]
 pub(super) struct Position<'a> {
     pub(super) rules: &'a Rules,
-    pub(super) board: &'a Board,
-    pub(super) piece: Piece,
-    pub(super) next: Option<Piece>,
+    pub(super) game: &'a Game,
+}
+
+impl Position<'_> {
+    pub(super) fn next(&self, placement: Placement) -> Option<Piece> {
+        self.game.hand(placement.hold())?.next
+    }
+
+    /// The marks for the choice to hold, and for a spin.
+    fn marks(&self, placement: Placement, cleared: usize) -> impl Iterator<Item = usize> {
+        let held = if placement.hold() { self.game.piece() } else { self.game.hold };
+        let hold = HOLD_MARKS + 8 * placement.piece().index() + held.map_or(7, Piece::index);
+        let spin = (placement.spin() as usize)
+            .checked_sub(1)
+            .map(|it| SPIN_MARKS + 5 * it + cleared.min(4));
+        Some(hold).filter(|_| self.rules.hold).into_iter().chain(spin)
+    }
 }
 
 /// A placement as the SVMs and the trees see it.
@@ -36,7 +55,7 @@ pub(super) struct Row {
     pub(super) placement: Placement,
     pub(super) inputs: Inputs,
     /// The inputs that are 1 of those that are mostly 0: its patterns where they lie, and its column.
-    pub(super) marks: ArrayVec<u32, 10>,
+    pub(super) marks: ArrayVec<u32, 12>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,9 +69,12 @@ pub(super) struct Scout {
 #[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
 pub(super) fn sketches(position: &Position) -> Vec<(Placement, Sketch)> {
     let mut sketches = Vec::with_capacity(40);
-    for placement in position.rules.placements(position.board, position.piece) {
-        if let Some((sketch, _)) = sketch(position.board, placement, position.rules.overflow) {
-            sketches.push((placement, sketch));
+    let Position { rules, game } = *position;
+    for hand in game.hands(rules) {
+        for placement in rules.placements(&game.board, hand.piece) {
+            if let Some((sketch, _)) = sketch(&game.board, placement, rules.overflow) {
+                sketches.push((placement.with_hold(hand.hold), sketch));
+            }
         }
     }
     sketches
@@ -95,7 +117,7 @@ impl Scout {
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
         order
             .iter()
-            .take(SHORTLIST)
+            .take(SHORTLIST * position.game.hands(position.rules).count())
             .map(|(_, (placement, sketch))| self.row(position, *placement, sketch, &weights))
             .collect()
     }
@@ -107,8 +129,8 @@ impl Scout {
         own: &Sketch,
         weights: &Sketch,
     ) -> Row {
-        let Position { rules, board, .. } = *position;
-        let (next, mut after) = (position.next.filter(|_| self.reads_preview), *board);
+        let (rules, board) = (position.rules, &position.game.board);
+        let (next, mut after) = (position.next(placement).filter(|_| self.reads_preview), *board);
         let cleared = after.lock(placement, rules.overflow).count_ones();
 
         let mut inputs = [0.0; INPUTS];
@@ -144,7 +166,7 @@ impl Scout {
             // The same for all placements, and so only for the trees.
             fullness,
             holes as f32,
-            position.piece.index() as f32,
+            placement.piece().index() as f32,
         ];
         let nineteen = paper::raw_features(rules, board, next, placement).map(|value| value as f32);
         inputs[SKETCH..DOOMED]
@@ -157,7 +179,9 @@ impl Scout {
             .map(|(at, pattern)| at * 1024 + usize::from(pattern.code()));
         let marks = windows
             .chain([9 * 1024 + placement.x()])
-            .map(|mark| (placement.shape().index() * MARKS_A_SHAPE + mark) as u32);
+            .map(|mark| placement.shape().index() * MARKS_A_SHAPE + mark)
+            .chain(position.marks(placement, cleared as usize))
+            .map(|mark| mark as u32);
         Row { placement, inputs, marks: marks.collect() }
     }
 }

@@ -6,7 +6,7 @@
 use multiversion::multiversion;
 use stackbout_engine::{Piece, Stream};
 
-use super::row::{INPUTS, Inputs, MARKS, Row};
+use super::row::{INPUTS, Inputs, LONGEST_SHORTLIST, MARKS, Row};
 use super::sketch::dot;
 
 /// Passes over the data.
@@ -54,7 +54,8 @@ impl Svms {
             mark_rates,
             cost,
         };
-        let mut duals: Vec<_> = questions.iter().map(|rows| (*rows, [0.0; 8])).collect();
+        let mut duals: Vec<_> =
+            questions.iter().map(|rows| (*rows, [0.0; LONGEST_SHORTLIST])).collect();
         let mut stream = Stream::new(seed, 0);
         for _ in 0..EPOCHS {
             stream.shuffle(&mut duals);
@@ -105,27 +106,35 @@ fn step(dual: &mut f32, margin: f32, length: f32, cost: f32) -> f32 {
 #[multiversion(targets("x86_64+avx2"))]
 fn visit(fit: &mut Fit, rows: &[Row], duals: &mut [f32]) {
     let Some((chosen, others)) = rows.split_first() else { return };
-    let own = &mut fit.own[chosen.placement.piece().index()];
+    let piece = |row: &Row| row.placement.piece().index();
     for (other, dual) in others.iter().zip(duals) {
         let mut gap = chosen.inputs;
         gap.iter_mut().zip(&other.inputs).for_each(|(gap, other)| *gap -= other);
         let sum = |values: &[f32], row: &Row| {
             row.marks.iter().map(|mark| values[*mark as usize]).sum::<f32>()
         };
-        let margin = dot(&fit.shared, &gap) + dot(own, &gap) + sum(&fit.marks, chosen)
-            - sum(&fit.marks, other);
+        // Between two pieces, the weights that each has of its own stay as they are.
+        let (own_share, own_margin) = match (&fit.own[piece(chosen)], piece(chosen) == piece(other))
+        {
+            (own, true) => (OWN_SHARE, dot(own, &gap)),
+            (own, false) => {
+                (0.0, dot(own, &chosen.inputs) - dot(&fit.own[piece(other)], &other.inputs))
+            }
+        };
+        let margin =
+            dot(&fit.shared, &gap) + own_margin + sum(&fit.marks, chosen) - sum(&fit.marks, other);
         if margin >= 1.0 && *dual == 0.0 {
             continue;
         }
         let mut push = gap;
         push.iter_mut().zip(&fit.rates).for_each(|(push, rate)| *push *= rate);
-        let length = (1.0 + OWN_SHARE) * dot(&push, &gap)
+        let length = (1.0 + own_share) * dot(&push, &gap)
             + sum(&fit.mark_rates, chosen)
             + sum(&fit.mark_rates, other);
         let change = step(dual, margin, length, fit.cost);
         for i in 0..INPUTS {
             fit.shared[i] += change * push[i];
-            own[i] += change * OWN_SHARE * push[i];
+            fit.own[piece(chosen)][i] += change * own_share * push[i];
         }
         for (row, sign) in [(chosen, change), (other, -change)] {
             row.marks.iter().for_each(|mark| {

@@ -32,7 +32,7 @@ impl Leash {
         let choice = |view: &View| {
             let measure = |(placement, score)| {
                 let overflow = view.rules().overflow;
-                Some((score, Features::of(FeatureSet::ALL, view.board(), placement, overflow)?))
+                Some((score, Features::of(FeatureSet::BOARD, view.board(), placement, overflow)?))
             };
             imitator.scores(view).into_iter().filter_map(measure).collect()
         };

@@ -76,7 +76,8 @@ fn requests() -> Vec<Request> {
     let create = Some(Settings::from_iter([("players", "4")]).into());
     vec![
         Join { room: Some("r".into()), create, matches: Some(2), ..Join::named("ada") }.into(),
-        Place { turn: 4, cells: vec![[0, 0], [1, 0], [2, 0], [1, 1]], hold: false }.into(),
+        Place { turn: 4, cells: vec![[0, 0], [1, 0], [2, 0], [1, 1]], hold: false, spin: None }
+            .into(),
         Request::List,
         Request::Ready { ready: true },
         Request::Fill { bot: "bcts".into() },
@@ -133,7 +134,7 @@ fn released_payloads_never_change() {
     };
     assert_eq!(
         [digest(encoded_requests()), digest(encoded_replies(Encoding::Bincode))],
-        [(99, 4065809140), (344, 3703755448)]
+        [(100, 3_506_631_147), (356, 999_466_668)]
     );
 }
 
@@ -172,7 +173,7 @@ fn a_turn_in_json_has_all_that_a_bot_needs() {
     Encoding::JsonLines.put(&mut line, &turn());
     let expected = json!({
         "type": "turn", "turn": 40, "match": 3, "round": 7, "time_left_ms": 10000, "seat": 1, "name": "ada",
-        "board": ["....", "....", "#..#"], "piece": "O", "next": ["L"], "hold": "I",
+        "board": ["....", "....", "#..#"], "piece": "O", "next": ["L"], "hold": "I", "combo": 0, "back_to_back": false,
         "incoming": [{"after": 2, "holes": [0, 2]}],
         "pieces": 7, "lines": 2, "score": 0, "attack": 0, "place": null, "thinking": false, "away": false,
         "moves": [[[0, 1], [1, 1], [0, 2], [1, 2]], [[1, 0], [2, 0], [1, 1], [2, 1]], [[2, 1], [3, 1], [2, 2], [3, 2]]],

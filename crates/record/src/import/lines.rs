@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 use stackbout_engine::{
-    Board, Game, MAX_PREVIEWS, Name, Piece, Placement, Rules, SeatCount, Settings, Size,
+    Board, Game, MAX_PREVIEWS, Name, Piece, Placement, Rules, SeatCount, Settings, Size, Spin,
+    UnknownWord,
 };
 
 use super::{ImportError, OPENING_LINES, Transcript, numbered_lines};
@@ -28,6 +29,7 @@ struct Line {
     #[serde(default)]
     hold: Value,
     held: Option<String>,
+    spin: Option<String>,
     #[serde(default)]
     rules: Value,
 }
@@ -104,7 +106,7 @@ fn read_game(name: Name, file: &Name, lines: &Lines) -> Result<Loaded, ImportErr
 
 /// The rules that the game's first line states, with what it leaves out taken from the play.
 fn rules_of(lines: &[Line]) -> Result<Rules, String> {
-    let stated = match &lines[0].rules {
+    let stated: Settings = match &lines[0].rules {
         Value::Object(map) => map.iter().filter_map(|(key, it)| Some((key, scalar(it)?))).collect(),
         other => scalar(other).map(|preset| ("preset", preset)).into_iter().collect(),
     };
@@ -116,14 +118,24 @@ fn rules_of(lines: &[Line]) -> Result<Rules, String> {
     // Whole boards are all equally tall; otherwise the empty rows on top were left out.
     let whole = tallest >= 4 && lines.iter().all(|line| line.board.len() == tallest);
     let height = if whole { tallest } else { tallest.max(Size::STANDARD.height()) };
-    seen.push(("height", height.to_string()));
+    // Where pieces may stick out, the boards do not tell the height.
+    let preset = stated.rules().unwrap_or_default();
+    if whole
+        || height > preset.size.height() + preset.overflow.spare_rows()
+        || preset.overflow.spare_rows() == 0
+    {
+        seen.push(("height", height.to_string()));
+    }
+    if lines.iter().any(|line| line.spin().is_ok_and(|spin| spin != Spin::None)) {
+        seen.push(("spins", true.to_string()));
+    }
     let hold =
         lines.iter().any(|line| line.held.is_some() || line.hold == true || line.hold.is_string());
     let previews = lines.iter().filter_map(|line| line.next().ok()).map(|next| next.len()).max();
     if lines[0].rules.is_null() || hold {
         seen.push(("previews", previews.unwrap_or(0).clamp(hold.into(), MAX_PREVIEWS).to_string()));
     }
-    seen.push(("hold", hold.to_string()));
+    seen.push(("hold", (hold || preset.hold).to_string()));
     Settings::from_iter(seen).and(&stated).rules().map_err(|error| error.to_string())
 }
 
@@ -143,8 +155,13 @@ impl Line {
         letters.iter().map(|letter| piece("next", letter)).collect()
     }
 
+    fn spin(&self) -> Result<Spin, UnknownWord> {
+        self.spin.as_deref().filter(|word| !word.is_empty()).map_or(Ok(Spin::None), str::parse)
+    }
+
     fn decision(&self, rules: &Rules) -> Result<(Game, Placement), String> {
-        let board = Board::from_rows(rules.size, &self.board).map_err(|error| error.to_string())?;
+        let board = Board::from_rows_under(rules.size, rules.overflow, &self.board)
+            .map_err(|error| error.to_string())?;
         if board.full_rows() != 0 {
             return Err(
                 "the board has a full row; give the board before the placement, with `.` for empty"
@@ -161,7 +178,8 @@ impl Line {
         let cells: Vec<_> = self.cells.iter().map(|cell| cell.map(|it| it as i64)).collect();
         let placement = Placement::from_cells(&cells).map_err(|error| error.to_string())?;
         let used_hold = self.hold == true || (rules.hold && placement.piece() != current);
-        Ok((seen, placement.with_hold(used_hold)))
+        let spin = self.spin().map_err(|error| format!("for `spin`, {error}"))?;
+        Ok((seen, placement.with_hold(used_hold).with_spin(spin)))
     }
 }
 

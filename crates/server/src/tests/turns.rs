@@ -5,7 +5,7 @@ use stackbout_record::Verified;
 use super::*;
 
 fn floating(turn: u64) -> Place {
-    Place { turn, cells: vec![[0, 9], [1, 9], [2, 9], [3, 9]], hold: false }
+    Place { turn, cells: vec![[0, 9], [1, 9], [2, 9], [3, 9]], hold: false, spin: None }
 }
 
 #[test]

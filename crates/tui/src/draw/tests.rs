@@ -25,7 +25,7 @@ fn without_colour_pieces_ghost_and_garbage_differ() {
     let (mut game, mut pile) = (Game::on(board, [Piece::O]), Picture::of(&board));
     let corner = board.drops(Piece::O).next().unwrap();
     pile.follow(&mut game, &rules, Event::Placed(corner)).unwrap();
-    let falling = Falling::spawn(&rules, Piece::T).right(&game.board).unwrap();
+    let falling = Falling::spawn(&rules, &game.board, Piece::T).right(&game.board).unwrap();
     let ghost = Some(falling.landing(&game.board));
     let table = Table::from_iter([(Seat::new(Name::lossy("ada"), pile), game)]);
     let mut scene = scene(&rules, &table, Some(0));

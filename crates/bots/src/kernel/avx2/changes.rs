@@ -181,8 +181,9 @@ fn weigh<L: Lanes>(
     if let Some(eroded) = eroded {
         sum.put(Feature::ErodedCells, eroded.reals());
     }
-    let row_transitions =
-        (row_transitions + L::splat(2 * size.height() as u64)).beyond(L::splat(32));
+    let row_transitions = (row_transitions
+        + L::splat(2 * (size.height() + job.overflow.spare_rows()) as u64))
+    .beyond(L::splat(32));
     sum.put(Feature::RowTransitions, row_transitions.reals());
     let column_transitions = runs_of_holes + runs_of_holes + L::splat(size.width() as u64);
     sum.put(Feature::ColumnTransitions, column_transitions.reals());
@@ -256,7 +257,7 @@ impl Pile {
             wells: (Columns::splat(self.counts.wells) + wells(&after[..WIDTH + 4], 4))
                 .beyond(old_wells),
         };
-        let skipped = (y + span).beyond(Columns::splat(job.board.height() as u64)) | full;
+        let skipped = lost((y, y + span), Columns::zero(), job.board.height(), job.overflow) | full;
         outcome.take(shape.first, weigh(job, (y, y + span), None, counts, skipped));
         full.lanes_set()
     }
@@ -277,7 +278,7 @@ impl Pile {
         let thick =
             |digit: usize| (full >> drop.y() & u64::from(job.drops.thick[digit][index])).ones();
         let (cleared, rows) = (full.ones(), (drop.y() as u64, drop.top() as u64));
-        let lost = lost(rows.1, cleared, job.board.height(), job.overflow);
+        let lost = lost(rows, cleared, job.board.height(), job.overflow);
         Some(weigh(
             job,
             rows,

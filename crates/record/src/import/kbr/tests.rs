@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use stackbout_engine::Event;
 
 use super::records::KINDS;
-use super::well::{TYPES, piece_values};
+use super::well::piece_values;
 use super::*;
 use crate::Change;
+use crate::kblocks::TYPES;
 
 /// Writes what KBlocks would for one player.
 struct Script {

@@ -1,58 +1,21 @@
 //! One player's field and falling piece, as KBlocks moves them.
 
-use stackbout_engine::{Board, Game, GarbageRow, Piece, Placement, Size};
+use stackbout_engine::{Board, Game, GarbageRow, Placement, Size};
 
 use super::chance::Chance;
+use crate::kblocks::{Pose, TYPES};
 
 const SIZE: Size = Size::STANDARD;
 
 /// KBlocks reads the piece after this one from beyond its list.
 pub(super) const DEFINED_PIECES: usize = 4095;
 
-/// A piece value is four times the index in this list, plus the rotation.
-pub(super) const TYPES: [Piece; 7] =
-    [Piece::Z, Piece::S, Piece::I, Piece::T, Piece::O, Piece::J, Piece::L];
 const VALUES: u8 = 28;
-
-/// By type, the cells around the pivot, with y downwards. The rotations of a type repeat.
-#[rustfmt::skip]
-const CELLS: [&[[(i8, i8); 4]]; 7] = [
-    &[[(0, -1), (-1, 0), (0, 0), (-1, 1)], [(-1, 0), (0, 0), (0, 1), (1, 1)]],
-    &[[(-1, -1), (-1, 0), (0, 0), (0, 1)], [(0, 0), (1, 0), (-1, 1), (0, 1)]],
-    &[[(0, -1), (0, 0), (0, 1), (0, 2)], [(-1, 0), (0, 0), (1, 0), (2, 0)]],
-    &[[(0, -1), (0, 0), (1, 0), (0, 1)], [(0, -1), (-1, 0), (0, 0), (1, 0)],
-      [(0, -1), (-1, 0), (0, 0), (0, 1)], [(-1, 0), (0, 0), (1, 0), (0, 1)]],
-    &[[(-1, -1), (0, -1), (-1, 0), (0, 0)]],
-    &[[(1, -1), (1, 0), (0, 1), (1, 1)], [(-1, -1), (0, -1), (1, -1), (1, 0)],
-      [(-1, -1), (0, -1), (-1, 0), (-1, 1)], [(-1, 0), (-1, 1), (0, 1), (1, 1)]],
-    &[[(-1, -1), (-1, 0), (-1, 1), (0, 1)], [(1, 0), (-1, 1), (0, 1), (1, 1)],
-      [(0, -1), (1, -1), (1, 0), (1, 1)], [(-1, -1), (0, -1), (1, -1), (-1, 0)]],
-];
 
 pub(super) fn piece_values(seed: u8) -> Vec<u8> {
     let mut chance = Chance::new(seed);
     // The first value is drawn but never dealt.
     (0..=DEFINED_PIECES).map(|_| chance.below(VALUES.into())).skip(1).collect()
-}
-
-/// Where the moves have brought a piece, whichever piece it is.
-#[derive(Clone, Copy)]
-struct Pose {
-    x: i64,
-    y: i64,
-    turns: u8,
-}
-
-impl Pose {
-    const SPAWN: Self = Self { x: 5, y: 0, turns: 0 };
-
-    /// With y from the floor.
-    fn cells(self, value: u8) -> [[i64; 2]; 4] {
-        let rotations = CELLS[usize::from(value / 4)];
-        rotations[usize::from(value + self.turns) % rotations.len()].map(|(dx, dy)| {
-            [self.x + i64::from(dx), SIZE.height() as i64 - 1 - self.y - i64::from(dy)]
-        })
-    }
 }
 
 /// A move or lock that the piece which the seed gives cannot have made.
@@ -102,11 +65,7 @@ impl Well {
     }
 
     fn fits(&self, pose: Pose, value: u8) -> bool {
-        pose.cells(value).iter().all(|&[x, y]| {
-            (0..SIZE.width() as i64).contains(&x)
-                && y >= 0
-                && !self.board.is_filled(x as usize, y as usize)
-        })
+        pose.fits(&self.board, value)
     }
 
     /// Drops the candidates that fail `test`, and returns the piece's own value if it is left.

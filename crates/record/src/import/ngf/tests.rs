@@ -23,7 +23,8 @@ fn film(version: usize) -> Vec<(Vec<u8>, Placement)> {
         let (board, piece) = (view.board(), view.piece());
         let tidiest =
             board.drops(piece).min_by_key(|it| 4 * board.with(*it).holes() + it.top()).unwrap();
-        let high = std::iter::successors(Some(Falling::spawn(&rules, piece)), |it| it.down(board));
+        let high =
+            std::iter::successors(Some(Falling::spawn(&rules, board, piece)), |it| it.down(board));
         let mut frames = Vec::new();
         for cells in high.skip(1).take(5).map(Falling::cells).chain([tidiest.cells()]) {
             let mut frame = vec![0u8; layout.bytes];

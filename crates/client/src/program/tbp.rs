@@ -1,0 +1,8 @@
+//! The Tetris Bot Protocol (github.com/tetris-bot-protocol/tbp-spec), from both ends.
+
+mod guest;
+mod messages;
+mod serve;
+
+pub(super) use guest::Guest;
+pub use serve::serve_tbp;

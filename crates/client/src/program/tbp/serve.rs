@@ -1,0 +1,155 @@
+//! One of our bots, for another program's front end.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, Write};
+
+use serde_json::json;
+use stackbout_bots::{Bot, Seating};
+use stackbout_engine::{
+    Board, Game, Movement, Piece, Preset, Randomizer, Rules, Size, Streak, View,
+};
+
+use super::messages::{self, FromBot, HEIGHT, Move, Start, ToBot, WIDTH, line};
+
+/// What the front end has told us since `start`.
+struct Position {
+    /// On the protocol's whole board, and without its queue.
+    game: Game,
+    queue: VecDeque<Piece>,
+}
+
+impl Position {
+    fn new(start: &Start) -> Option<Self> {
+        let cell = |x, y: usize| {
+            Some(u64::from(start.board.get(y)?.get(x).copied().flatten().is_some()) << y)
+        };
+        let columns = (0..WIDTH).map(|x| (0..HEIGHT).filter_map(|y| cell(x, y)).sum());
+        let mut game = Game::on(Board::from_columns(Size::new(WIDTH, HEIGHT).ok()?, columns), []);
+        game.hold = start.hold.and_then(Piece::from_letter);
+        game.streak = Streak { combo: start.combo, back_to_back: start.back_to_back };
+        Some(Self {
+            game,
+            queue: start.queue.iter().copied().map(Piece::from_letter).collect::<Option<_>>()?,
+        })
+    }
+
+    /// The front end is the judge, so any place in which the piece rests will do.
+    fn play(&mut self, played: &Move) -> Option<()> {
+        let mut rules = Preset::Modern.rules();
+        (rules.size, rules.movement) = (self.game.board.size(), Movement::Anywhere);
+        self.game.queue = self.queue.iter().copied().take(2).collect();
+        let (known, placement) = (self.game.queue.len(), played.placement(self.game.piece()?)?);
+        self.game
+            .place(&rules, placement)
+            .or_else(|_| self.game.place(&rules, placement.with_spin(Default::default())))
+            .ok()?;
+        self.queue.drain(..known - self.game.queue.len());
+        Some(())
+    }
+
+    fn suggest(&self, bot: &mut dyn Bot, mut rules: Rules) -> io::Result<Vec<Move>> {
+        // The protocol does not say where its front end's board ends. Nearly all have 20 rows.
+        let height = rules.size.height().max(self.game.board.pile_height());
+        rules.size = Size::new(WIDTH, height).unwrap_or(self.game.board.size());
+        let mut game = self.game.clone();
+        game.board = Board::from_columns(rules.size, game.board.columns().iter().copied());
+        game.queue = self.queue.iter().copied().collect();
+        let Some(view) = View::solo(&rules, &game) else { return Ok(Vec::new()) };
+        let ranked = match bot.rank(&view).filter(|ranked| !ranked.is_empty()) {
+            Some(ranked) => ranked,
+            None => vec![bot.choose(&view).map_err(io::Error::other)?],
+        };
+        Ok(ranked.into_iter().map(Move::of).collect())
+    }
+}
+
+/// Speaks the Tetris Bot Protocol for `bot` until `quit`, or until `input` ends. The bot plays by
+/// the `modern` rules, which are what the protocol assumes.
+pub fn serve_tbp(
+    bot: &mut dyn Bot,
+    name: &str,
+    mut input: impl BufRead,
+    mut output: impl Write,
+) -> io::Result<()> {
+    let mut say = |message| output.write_all(&line(&message)).and_then(|()| output.flush());
+    let about = json!({"name": name, "version": env!("CARGO_PKG_VERSION"), "author": "stackbout", "features": []});
+    say(FromBot::Info { about })?;
+    let (mut rules, mut position) = (Preset::Modern.rules(), None::<Position>);
+    // The engine reads a bag's state off the whole game, of which we are told only a part.
+    rules.randomizer = Randomizer::Uniform;
+    while let Some(message) = messages::read(&mut input)? {
+        match message {
+            Ok(ToBot::Rules { .. }) => say(match bot.start(&Seating::solo(rules, 0)) {
+                Ok(()) => FromBot::Ready,
+                Err(_) => FromBot::Error { reason: "unsupported_rules".to_owned() },
+            })?,
+            Ok(ToBot::Start(start)) => position = Position::new(&start),
+            Ok(ToBot::Suggest) => {
+                let moves = position.as_ref().map(|it| it.suggest(bot, rules)).transpose()?;
+                say(FromBot::Suggestion { moves: moves.unwrap_or_default() })?;
+            }
+            Ok(ToBot::Play { r#move }) => {
+                if position.take_if(|it| it.play(&r#move).is_none()).is_some() {
+                    tracing::warn!(
+                        "a `play` is impossible, so nothing is suggested until the next `start`"
+                    );
+                }
+            }
+            Ok(ToBot::NewPiece { piece }) => {
+                position.iter_mut().for_each(|it| it.queue.extend(Piece::from_letter(piece)));
+            }
+            Ok(ToBot::Stop) => position = None,
+            Ok(ToBot::Quit) => break,
+            Ok(ToBot::Unknown) => {}
+            Err(stray) => tracing::warn!("{stray}"),
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+    use stackbout_bots::Weights;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs tbp-transcript.jsonl from the folder that STACKBOUT_DATA names"]
+    fn a_real_exchange_reads_from_both_ends() {
+        let path = std::env::var("STACKBOUT_DATA").unwrap() + "/tbp-transcript.jsonl";
+        let (mut position, mut told, mut suggestions) = (None::<Position>, Vec::new(), 0);
+        for text in std::fs::read_to_string(path).unwrap().lines() {
+            let Value::Object(mut entry) = serde_json::from_str(text).unwrap() else { panic!() };
+            let message = entry.remove("msg").unwrap();
+            if entry["from"] == "bot" {
+                let heard: FromBot = serde_json::from_value(message).unwrap();
+                assert_ne!(heard, FromBot::Unknown);
+                suggestions += usize::from(matches!(heard, FromBot::Suggestion { .. }));
+                continue;
+            }
+            told.extend(line(&message));
+            match serde_json::from_value(message).unwrap() {
+                ToBot::Start(start) => {
+                    let fresh = Position::new(&start).unwrap();
+                    // The second start is the position so far, on two rows of garbage.
+                    if let Some(old) = &position {
+                        let lowered = fresh.game.board.columns().iter().map(|column| column >> 2);
+                        assert!(lowered.eq(old.game.board.columns().iter().copied()));
+                        assert_eq!((fresh.game.hold, &fresh.queue), (old.game.hold, &old.queue));
+                    }
+                    position = Some(fresh);
+                }
+                ToBot::Play { r#move } => position.as_mut().unwrap().play(&r#move).unwrap(),
+                ToBot::NewPiece { piece } => {
+                    position.as_mut().unwrap().queue.extend(Piece::from_letter(piece))
+                }
+                _ => {}
+            }
+        }
+        let mut said = Vec::new();
+        serve_tbp(&mut { Weights::BCTS }, "bcts", &told[..], &mut said).unwrap();
+        let said = String::from_utf8(said).unwrap();
+        assert_eq!((suggestions, said.matches(r#""moves":[{"#).count()), (4, 4));
+    }
+}

@@ -1,0 +1,13 @@
+//! KDE KBlocks' network protocol, from both ends. Its key presses become placements here, so
+//! neither the engine nor the server knows of it.
+//!
+//! This crate is a part of the `stackbout` binary, not an interface for other programs.
+
+mod gateway;
+mod seat;
+mod steering;
+mod visitor;
+mod wire;
+
+pub use gateway::Gateway;
+pub use visitor::{Visit, VisitError, visit};

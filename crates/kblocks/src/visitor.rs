@@ -1,0 +1,135 @@
+//! One of our bots at a real KBlocks engine.
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::time::{Duration, Instant};
+
+use stackbout_bots::{Bot, BotError, Seating};
+use stackbout_engine::{Game, Name, Placement, Rules, View};
+
+use crate::wire::{Command, News, State};
+
+/// The engine answers at once, so a longer silence is a lost datagram.
+const RETRY: Duration = Duration::from_millis(500);
+const GIVE_UP: Duration = Duration::from_secs(10);
+/// Between questions while the others are still placing. The engine does not say when they have.
+const WAIT: Duration = Duration::from_millis(5);
+
+/// How a match went. KBlocks names no winner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Visit {
+    pub lines: u32,
+    /// The height of the bot's pile when the first player topped out.
+    pub pile: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum VisitError {
+    #[error(
+        "no KBlocks engine answers at {engine} ({cause}); start one with `kblocks --mode 1`, and check its `ServerIP` and `GameCount`"
+    )]
+    Unreachable { engine: String, cause: io::Error },
+    #[error("the bot cannot play: {0}")]
+    Bot(#[from] BotError),
+}
+
+/// Chooses the keys for each state.
+struct Driver<'a> {
+    bot: &'a mut dyn Bot,
+    rules: Rules,
+    /// The last state, and the placement that was chosen in it.
+    aim: Option<(State, Placement)>,
+    visit: Visit,
+}
+
+impl Driver<'_> {
+    /// The keys, and whether the state is news.
+    fn keys(&mut self, state: State) -> Result<(Vec<u8>, bool), BotError> {
+        let is_same = |(last, _): &&(State, Placement)| last.changes == state.changes;
+        let (routes, aim) = (state.falling.routes(&state.board), self.aim.as_ref().filter(is_same));
+        let is_news = aim.is_none_or(|(last, _)| last.falling != state.falling);
+        let route = |wish: &Placement| routes.iter().find(|(landing, _)| *landing == wish.bare());
+        let mut chosen = aim.and_then(|(_, placement)| route(placement));
+        if chosen.is_none() {
+            let mut game = Game::on(state.board, [state.falling.piece(), state.next]);
+            // Only so that a planner does not guess the same pieces every time.
+            game.tally.pieces = state.changes.into();
+            let Some(view) = View::solo(&self.rules, &game) else {
+                return Ok((Vec::new(), is_news));
+            };
+            // A piece that begins inside the field cannot pass over a tall pile.
+            chosen = route(&self.bot.choose(&view)?)
+                .or_else(|| self.bot.rank(&view)?.iter().find_map(route))
+                .or_else(|| routes.iter().min_by_key(|(landing, _)| landing.top()));
+        }
+        let Some((placement, keys)) = chosen else { return Ok((Vec::new(), is_news)) };
+        self.visit = Visit { lines: state.lines, pile: state.board.pile_height() };
+        self.aim = Some((state, *placement));
+        Ok((keys.clone(), is_news))
+    }
+}
+
+/// Takes a slot at the engine, starts its match if nobody has, and plays it to its end.
+pub fn visit(engine: &str, slot: u8, name: &Name, bot: &mut dyn Bot) -> Result<Visit, VisitError> {
+    let unreachable = |cause| VisitError::Unreachable { engine: engine.to_owned(), cause };
+    let mut rules = Rules::default();
+    rules.sudden_death = None;
+    bot.start(&Seating::solo(rules, 0))?;
+    let socket = connect(engine).map_err(unreachable)?;
+    // A datagram that cannot be sent is as good as lost.
+    let say = |command: Command| drop(socket.send(&command.bytes()));
+    let greet = || [Command::Join { slot, name: name.to_string() }, Command::Start].map(say);
+
+    let mut driver = Driver { bot, rules, aim: None, visit: Visit::default() };
+    let (mut heard, mut limit, mut datagram) = (Instant::now(), usize::MAX, [0; 512]);
+    greet();
+    let played = loop {
+        match socket.recv(&mut datagram).map(|length| News::read(&datagram[..length])) {
+            Ok(Some(News::MatchOver)) => break Ok(driver.visit),
+            Ok(Some(News::Limit(keys))) => limit = keys.max(1).into(),
+            Ok(Some(News::State(state))) => {
+                let (mut keys, is_news) = match driver.keys(*state) {
+                    Ok(chosen) => chosen,
+                    Err(error) => break Err(error.into()),
+                };
+                if !is_news {
+                    std::thread::sleep(WAIT);
+                }
+                keys.truncate(limit);
+                say(Command::Keys(keys));
+                heard = Instant::now();
+            }
+            Ok(None) if heard.elapsed() < GIVE_UP => {}
+            Ok(None) => break Err(unreachable(io::Error::other("what answers is no engine"))),
+            Err(cause) if heard.elapsed() >= GIVE_UP => break Err(unreachable(cause)),
+            Err(cause) => {
+                if !matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) {
+                    std::thread::sleep(RETRY);
+                }
+                // Whoever joins a running match gets a state only by asking.
+                if driver.aim.is_some() || !is_answered(&socket, greet) {
+                    say(Command::Keys(Vec::new()));
+                }
+            }
+        }
+    };
+    say(Command::Leave);
+    played
+}
+
+/// Whether anything comes back to what `say` sends.
+fn is_answered<T>(socket: &UdpSocket, say: impl Fn() -> T) -> bool {
+    say();
+    socket.peek(&mut [0; 512]).is_ok()
+}
+
+fn connect(engine: &str) -> io::Result<UdpSocket> {
+    let address = engine.to_socket_addrs()?.find(SocketAddr::is_ipv4);
+    let address = address.ok_or_else(|| io::Error::other("KBlocks needs an IPv4 address"))?;
+    let local =
+        if address.ip().is_loopback() { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED };
+    let socket = UdpSocket::bind((local, 0))?;
+    socket.connect(address)?;
+    socket.set_read_timeout(Some(RETRY))?;
+    Ok(socket)
+}
