@@ -9,6 +9,7 @@ mod export;
 mod import;
 mod merge;
 mod play;
+mod prove;
 mod replay;
 mod rooms;
 mod serve;
@@ -47,6 +48,7 @@ pub(crate) enum Command {
     Style(style::Args),
     Tune(tune::Args),
     Study(study::Args),
+    Prove(prove::Args),
     Import(import::Args),
     Export(export::Args),
     Verify(verify::Args),
@@ -86,6 +88,7 @@ impl Command {
             Self::Style(args) => args.run(config),
             Self::Tune(args) => args.run(config),
             Self::Study(args) => args.run(config),
+            Self::Prove(args) => args.run(config),
             Self::Import(args) => args.run(config),
             Self::Export(args) => args.run(),
             Self::Verify(args) => args.run(),

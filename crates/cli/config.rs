@@ -158,7 +158,7 @@ impl Config {
 #[derive(clap::Args, Default)]
 pub(crate) struct Jobs {
     /// Threads to use [default: one on each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(0..=MAX_JOBS as i64))]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(0..=MAX_JOBS as i64))]
     jobs: Option<u16>,
 }
 

@@ -63,7 +63,12 @@ impl Progress {
     pub(crate) fn follow(&self, progress: stackbout_learner::Progress) {
         self.bar.set_length(progress.total);
         self.bar.set_message(progress.stage.word());
-        self.add(progress.done.saturating_sub(self.bar.position()));
+        self.reach(progress.done);
+    }
+
+    /// Moves on to so much done in all.
+    pub(crate) fn reach(&self, done: u64) {
+        self.add(done.saturating_sub(self.bar.position()));
     }
 
     /// Prints a remark above the bar.

@@ -15,6 +15,7 @@ use stackbout_bots::{Bot, BotError, BotFactory, ByRules, Recipe, Seating};
 use stackbout_client::{Program, Slot, Stderr};
 use stackbout_engine::{Name, Rules, parse, suggestion};
 use stackbout_learner::Model;
+use stackbout_prover::{Certificate, Certified};
 use stackbout_tui::Adviser;
 
 use self::built_in::BUILT_IN;
@@ -61,8 +62,8 @@ pub(crate) struct NamedBot {
 pub(crate) fn names_games(typed: &str) -> bool {
     let (path, mut start) = (Path::new(typed), Vec::new());
     let is_weights = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
-    let is_model = File::open(path).and_then(|file| file.take(16).read_to_end(&mut start)).is_ok()
-        && Model::recognises(&start);
+    let is_model = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
+        && (Model::recognises(&start) || Certificate::recognises(&start));
     path.exists() && !is_weights && !is_model
 }
 
@@ -75,7 +76,7 @@ pub(crate) fn help() -> String {
     let lines: Vec<_> =
         BUILT_IN.iter().map(|bot| format!("  {:17}{}", bot.name, bot.about)).collect();
     format!(
-        "BOT is a model or weights file, exec:COMMAND, tbp:COMMAND, or a built-in bot; NAME=BOT names it.\n{}\n\
+        "BOT is a model, weights file or certificate, exec:COMMAND, tbp:COMMAND, or a built-in bot; NAME=BOT names it.\n{}\n\
          one:BOT, two:BOT and summed:BOT set how far weights look ahead; plan:10ms:BOT plans.\n\n\
          PATH is a recording, a file that `import` reads, or a folder of them.",
         lines.join("\n")
@@ -282,6 +283,9 @@ fn from_file(path: &Path) -> anyhow::Result<(Player, u32)> {
     let checksum = crc32fast::hash(&bytes);
     if Model::recognises(&bytes) {
         return Ok((model(&bytes)?, checksum));
+    }
+    if Certificate::recognises(&bytes) {
+        return Ok((ours(Certified::new(Certificate::read(&bytes[..])?))?, checksum));
     }
     let text = config::read(path).map_err(|_| {
         anyhow!("it is neither a model nor a weights file in UTF-8; `stackbout train` makes a model from recordings")

@@ -62,7 +62,7 @@ impl Round {
     pub(crate) fn games_of(&self, shard: Shard) -> impl Iterator<Item = u64> + Send {
         self.games.clone().filter(move |game| {
             let (deal, table) = self.locate(*game);
-            (deal + table) % shard.of + 1 == shard.index
+            shard.has(deal + table)
         })
     }
 }

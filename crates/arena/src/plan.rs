@@ -162,6 +162,11 @@ pub struct Shard {
 
 impl Shard {
     pub const WHOLE: Self = Self { index: 1, of: 1 };
+
+    /// Whether the piece of work of this number, from 0, is this shard's.
+    pub fn has(self, number: u64) -> bool {
+        number % self.of + 1 == self.index
+    }
 }
 
 impl FromStr for Shard {

@@ -2,16 +2,17 @@ use std::path::PathBuf;
 
 use stackbout_arena::Ledger;
 
+use super::study;
 use crate::results::Report;
 
-/// Put the shards of a tournament together
+/// Put the shards of a tournament, or of `study tortoise-hare`, together
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  stackbout merge shard-1 shard-2 --out cup")]
 pub(crate) struct Args {
     /// The folder of each shard
     #[arg(value_name = "DIR", required = true)]
     shards: Vec<PathBuf>,
-    /// The folder for the whole tournament
+    /// The folder for the whole
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Print the result as JSON
@@ -21,6 +22,9 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
+        if self.shards.iter().any(|folder| study::is_shard(folder)) {
+            return study::merge(&self.shards, &self.out, self.json);
+        }
         let ledger = Ledger::merge(&self.shards, &self.out)?;
         Report::publish(&ledger, &self.out, ledger.results()?, self.json)
     }

@@ -1,168 +1,159 @@
+mod imitation;
+mod tortoise_hare;
+
 use std::path::{Path, PathBuf};
 
-use anyhow::anyhow;
-use serde_json::json;
-use stackbout_arena::{Conditions, solo};
 use stackbout_client::Stderr;
-use stackbout_engine::Rules;
-use stackbout_lab::imitation::{Plan, Point, Teacher, growth_picture, run};
-use stackbout_lab::style_picture;
-use stackbout_learner::Style;
-use stackbout_record::{Overwrite, prepare_folder, save};
+use stackbout_lab::{Claim, Difficulty, Findings, LookAhead, Notebook, PieceSets, Study};
 
-use super::style::style_table;
+pub(super) use self::tortoise_hare::{is_shard, merge};
 use crate::config::{Config, Jobs};
+use crate::destination::replace;
 use crate::games::Teachers;
 use crate::output::{csv, note, print, print_json, table};
 use crate::progress::Progress;
 use crate::roster::NamedBot;
 
 /// Rerun a paper, and print our figures beside its own
+///
+/// If it is stopped, the same command goes on from the parts that were finished; only `imitation` starts again.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  stackbout study imitation --human my-games --out study")]
+#[command(
+    after_help = "Examples:\n  stackbout study look-ahead --quick\n  stackbout study difficulty --human my-games --out study"
+)]
 pub(crate) struct Args {
-    #[arg(value_name = "NAME")]
-    name: Study,
-    /// People's games, for the paper's human teacher; may be repeated [default: only fahey teaches]
-    #[arg(long, value_name = "PATH")]
-    human: Vec<PathBuf>,
+    #[command(subcommand)]
+    paper: Paper,
     #[command(flatten)]
-    teachers: Teachers,
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Common {
     /// Take seconds instead of minutes, with figures too rough to quote
-    #[arg(long)]
+    #[arg(long, global = true)]
     quick: bool,
     /// The seed of all the games
-    #[arg(long, value_name = "S", default_value_t = 1)]
+    #[arg(long, global = true, value_name = "S", default_value_t = 1)]
     seed: u64,
     /// The folder for the table and the pictures, which replace those there [default: `studies` in your data folder]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
     jobs: Jobs,
     /// Print the result as JSON
-    #[arg(long)]
+    #[arg(long, global = true)]
     json: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Study {
-    /// Zhang, Cai and Nebel (2010), Figures 5 and 6, for every method
-    Imitation,
+#[derive(clap::Subcommand)]
+enum Paper {
+    /// Zhang, Cai and Nebel (2010): learning by imitation, with every method
+    Imitation(People),
+    /// Sibert and Gray (2018): the best of 1,771,561 players, in short games and long ones
+    TortoiseHare(tortoise_hare::Args),
+    /// Sibert, Speicher and Gray (2019): does knowing the next piece lower the score?
+    LookAhead,
+    /// Spiel, Bertel and Kayali (2017): how hard is each piece chooser?
+    Difficulty(People),
+    /// How far a genetic algorithm gets with some of the pieces
+    PieceSets,
+}
+
+#[derive(clap::Args)]
+struct People {
+    /// People's games, to be studied beside the bots'; may be repeated
+    #[arg(long, value_name = "PATH")]
+    human: Vec<PathBuf>,
+    #[command(flatten)]
+    teachers: Teachers,
 }
 
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
-        let (Study::Imitation, folder) = (self.name, config.folder(self.out, "studies")?);
-        let unwritable =
-            |error| anyhow!("cannot write in {}: {error}; choose another --out", folder.display());
-        prepare_folder(&folder).map_err(unwritable)?;
-        config.start_jobs(&self.jobs)?;
-        // Other seeds than those of the teacher's own games.
-        let plan = Plan { seed: !self.seed, ..if self.quick { Plan::QUICK } else { Plan::FULL } };
-        let mut teachers = vec![fahey(if self.quick { 100 } else { 1700 }, self.seed)?];
-        if !self.human.is_empty() {
-            teachers.insert(
-                0,
-                Teacher {
-                    name: "people".to_owned(),
-                    lessons: self.teachers.lessons(&self.human)?,
-                    person: true,
-                },
-            );
+        let Common { quick, seed, json, .. } = self.common;
+        let folder = config.folder(self.common.out.clone(), "studies")?;
+        config.start_jobs(&self.common.jobs)?;
+        let desk = |name| Desk { folder: &folder, name, json };
+        match self.paper {
+            Paper::Imitation(people) => imitation::run(&people, &self.common, &folder),
+            Paper::TortoiseHare(args) => args.run(&self.common, &folder),
+            Paper::LookAhead => desk("look-ahead").run(&LookAhead { seed, quick }),
+            Paper::PieceSets => desk("piece-sets").run(&PieceSets { seed, quick }),
+            Paper::Difficulty(People { human, teachers }) => {
+                let recorded =
+                    if human.is_empty() { Vec::new() } else { teachers.lessons(&human)? };
+                let bot = NamedBot::find("nes-expert", Stderr::Hide)?;
+                let imitator = (bot.label.clone(), bot.factory());
+                desk("difficulty").run(&Difficulty { seed, quick, imitator, recorded })
+            }
         }
-
-        let (progress, mut results) =
-            (Progress::new("studying", plan.steps() * teachers.len() as u64), Vec::new());
-        for teacher in teachers {
-            let points = run(&teacher, &plan, &|| progress.add(1))?;
-            anyhow::ensure!(
-                !points.is_empty(),
-                "the games of {} hold too few placements to study",
-                teacher.name
-            );
-            results.push((teacher, points));
-        }
-        drop(progress);
-
-        let (points, styles): (Vec<_>, _) =
-            (results.iter().flat_map(|(_, points)| points).collect(), styles(&results, &plan));
-        let files = [
-            ("imitation.csv", csv(&points)?),
-            ("imitation-growth.svg", growth_picture(&results, &plan)?.into()),
-            ("imitation-style.svg", style_picture(&styles)?.into()),
-        ];
-        files
-            .iter()
-            .try_for_each(|(name, bytes)| save(&folder.join(name), bytes, Overwrite::Allow))
-            .map_err(unwritable)?;
-        note(format_args!("wrote {} in {}", files.map(|file| file.0).join(", "), folder.display()));
-        if self.json {
-            return Ok(print_json(&json!({"points": points}))?);
-        }
-        let header = [
-            "teacher",
-            "method",
-            "slices",
-            "decisions",
-            "similarity",
-            "wins against fahey",
-            "solo pieces",
-        ];
-        print(format_args!(
-            "Figure 5, with 95% intervals\n{}\n",
-            table(&header, 2, results.iter().flat_map(rows))
-        ))?;
-        Ok(print(format_args!(
-            "Figure 6, of which the paper states no numbers\n{}",
-            style_table(&styles)
-        ))?)
     }
 }
 
-/// Ten games of Fahey's player. The paper's 6,774 lines are about 17,000 pieces.
-fn fahey(pieces: u64, seed: u64) -> anyhow::Result<Teacher> {
-    let (scratch, mut rules) = (tempfile::tempdir()?, Rules::default());
-    rules.max_pieces = pieces.try_into().ok();
-    let conditions =
-        Conditions { rules, seed, turn_time: None, record: Some(scratch.path().to_owned()) };
-    solo(&NamedBot::find("fahey", Stderr::Hide)?.entrant(), 10, &conditions, &|_, _| ())?;
-    let mut lessons =
-        Teachers { players: Vec::new() }.lessons(&[Path::to_owned(scratch.path())])?;
-    // The files' names hold the time, which must not decide their order.
-    lessons.sort_by_key(|lesson| lesson.deal);
-    Ok(Teacher { name: "fahey".to_owned(), lessons, person: false })
+/// Where a study's files go, and how it is printed.
+struct Desk<'a> {
+    folder: &'a Path,
+    name: &'static str,
+    json: bool,
 }
 
-/// Each teacher, and its imitators of the most data.
-fn styles(results: &[(Teacher, Vec<Point>)], plan: &Plan) -> Vec<(String, Style)> {
-    let of_teacher = |(teacher, points): &(Teacher, Vec<Point>)| {
-        let fullest = points.iter().filter(|point| plan.slices.last() == Some(&point.slices));
-        let imitators =
-            fullest.map(|point| (format!("{}, by {}", teacher.name, point.method), point.style));
-        [(teacher.name.clone(), Style::of_lessons(&teacher.lessons))]
-            .into_iter()
-            .chain(imitators)
-            .collect::<Vec<_>>()
-    };
-    results.iter().flat_map(of_teacher).collect()
+impl Desk<'_> {
+    fn file(&self, ending: &str) -> PathBuf {
+        self.folder.join(format!("{}.{ending}", self.name))
+    }
+
+    /// Opens the notebook for `work`, which has so many parts.
+    fn with_notebook<T>(
+        &self,
+        study: &impl Study,
+        parts: u64,
+        work: impl FnOnce(&Notebook) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let progress = Progress::new("studying", parts);
+        let count = |was_done| if was_done { progress.skip() } else { progress.add(1) };
+        work(&Notebook::open(self.file(NOTES), &serde_json::to_value(study)?, &count)?)
+    }
+
+    fn run(&self, study: &impl Study) -> anyhow::Result<()> {
+        let found =
+            self.with_notebook(study, study.parts(), |notebook| Ok(study.run(notebook)?))?;
+        replace(&self.file("csv"), &csv(&found.figures)?)?;
+        replace(&self.file("svg"), found.picture.as_bytes())?;
+        // Left there, it would refuse the next study with other settings.
+        let _ = std::fs::remove_file(self.file(NOTES));
+        note(format_args!(
+            "wrote {} and {}",
+            self.file("csv").display(),
+            self.file("svg").display()
+        ));
+        Ok(if self.json { print_json(&found) } else { print(text(&found)) }?)
+    }
 }
 
-fn rows((teacher, points): &(Teacher, Vec<Point>)) -> Vec<Vec<String>> {
-    let row = |it: &Point| {
-        let similarity =
-            format!("{:.3} ({:.3} to {:.3})", it.similarity, it.similarity_low, it.similarity_high);
-        let wins = format!("{:.2} ({:.2} to {:.2})", it.wins, it.wins_low, it.wins_high);
-        let sizes = [it.slices, it.decisions].map(|size| size.to_string());
-        [
-            vec![it.teacher.clone(), it.method.to_owned()],
-            sizes.into(),
-            vec![similarity, wins, format!("{:.0}", it.solo_pieces)],
-        ]
-        .concat()
+const NOTES: &str = "notes.jsonl";
+
+fn text(found: &Findings) -> String {
+    let tables = found.tables().into_iter().map(|it| {
+        let cells = |row: &&str| {
+            let figures = it
+                .columns
+                .iter()
+                .map(|column| it.at(row, column).map(ToString::to_string).unwrap_or_default());
+            [row.to_string()].into_iter().chain(figures).collect()
+        };
+        format!(
+            "{}\n{}",
+            it.title,
+            table(&[&[""], &it.columns[..]].concat(), 1, it.rows.iter().map(cells))
+        )
+    });
+    let claim = |Claim { claim, holds, evidence }: &Claim| {
+        format!("{:11}{claim}:\n{:11}{evidence}", if *holds { "holds" } else { "not shown" }, "")
     };
-    let (similarity, wins) = teacher.papers_figures();
-    let wins = wins.map_or("-".to_owned(), |wins| format!("{wins:.2}"));
-    let published =
-        [&teacher.name, "as published", "120", "-", &format!("about {similarity:.2}"), &wins, "-"];
-    points.iter().map(row).chain([published.map(str::to_owned).into()]).collect()
+    let claims: Vec<_> = found.claims.iter().map(claim).collect();
+    let notes = ["Brackets are 95% intervals. A claim holds if they bear it out.".to_owned()];
+    let notes: Vec<_> =
+        notes.iter().chain(&found.notes).map(|note| textwrap::fill(note, 100)).collect();
+    tables.chain([claims.join("\n"), notes.join("\n")]).collect::<Vec<_>>().join("\n\n")
 }

@@ -1,4 +1,4 @@
-//! Piece choosers. All but the first two are from Spiel, Bertel and Kayali's study of difficulty.
+//! Piece choosers. All but the first three are from Spiel, Bertel and Kayali's study of difficulty.
 
 use arrayvec::ArrayVec;
 
@@ -13,6 +13,8 @@ word_enum! {
         Uniform = "uniform",
         /// One of each piece in random order, again and again.
         Bag = "bag",
+        /// Each in turn, in the order I, O, T, S, Z, J, L.
+        Cycle = "cycle",
         /// Half are S or Z.
         Skewed = "skewed",
         /// 39 in a hundred are S or Z.
@@ -105,11 +107,16 @@ impl Chooser {
         let fits = |piece| board.drops(piece).any(|drop| board.with(drop).holes() == board.holes());
         let pool = match randomizer {
             Randomizer::Uniform => self.pieces.clone(),
-            Randomizer::Bag => {
+            Randomizer::Bag | Randomizer::Cycle => {
                 if self.bag.is_empty() {
                     self.bag = self.pieces.clone();
                 }
-                return self.bag.remove(self.stream.below(self.bag.len()));
+                let drawn = if randomizer == Randomizer::Bag {
+                    self.stream.below(self.bag.len())
+                } else {
+                    0
+                };
+                return self.bag.remove(drawn);
             }
             Randomizer::Skewed | Randomizer::MildSkewed => {
                 let skew =

@@ -161,7 +161,7 @@ impl Game {
         let drawn = &self.queue[self.queue.len().checked_sub(drawn)?..];
         let left = PieceSet::new(rules.pieces.iter().filter(|piece| !drawn.contains(piece)))?;
         let adds_up = left.iter().count() + drawn.len() == kinds;
-        (rules.randomizer == Randomizer::Bag && adds_up).then_some(left)
+        (matches!(rules.randomizer, Randomizer::Bag | Randomizer::Cycle) && adds_up).then_some(left)
     }
 
     /// Whether the seat is still playing.

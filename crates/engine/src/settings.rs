@@ -236,7 +236,7 @@ impl Rules {
         setting!(
             randomizer,
             parse::word,
-            "How pieces are chosen: uniform, bag, skewed, mild-skewed, nicetris, bust-head or adaptive"
+            "How pieces are chosen: uniform, bag, cycle, skewed, mild-skewed, nicetris, bust-head or adaptive"
         ),
         setting!(
             previews,

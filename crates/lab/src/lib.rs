@@ -2,7 +2,29 @@
 //!
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
+mod difficulty;
+mod findings;
 pub mod imitation;
+mod look_ahead;
+mod notebook;
+mod piece_sets;
+mod played;
 mod plot;
+mod tortoise_hare;
 
+pub use difficulty::Difficulty;
+pub use findings::{Claim, Figure, Findings, Table};
+pub use look_ahead::LookAhead;
+pub use notebook::{Notebook, StudyError};
+pub use piece_sets::PieceSets;
 pub use plot::{PlotError, learning_curve, style_picture};
+pub use tortoise_hare::TortoiseHare;
+
+/// A paper's experiment. What it serializes is all that decides its results.
+pub trait Study: serde::Serialize {
+    /// How many parts it will note.
+    fn parts(&self) -> u64;
+
+    /// Runs on rayon's current pool.
+    fn run(&self, notebook: &Notebook) -> Result<Findings, StudyError>;
+}

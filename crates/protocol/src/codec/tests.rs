@@ -178,7 +178,7 @@ fn a_turn_in_json_has_all_that_a_bot_needs() {
         "pieces": 7, "lines": 2, "score": 0, "attack": 0, "place": null, "thinking": false, "away": false,
         "moves": [[[0, 1], [1, 1], [0, 2], [1, 2]], [[1, 0], [2, 0], [1, 1], [2, 1]], [[2, 1], [3, 1], [2, 2], [3, 2]]],
         "opponents": [{
-            "seat": 0, "name": "bob", "board": ["....", "....", "...."], "piece": null, "next": [], "hold": null,
+            "seat": 0, "name": "bob", "board": ["....", "....", "...."], "piece": null, "next": [], "hold": null, "combo": 0, "back_to_back": false,
             "incoming": [], "pieces": 0, "lines": 0, "score": 0, "attack": 0, "place": 2, "thinking": false, "away": false,
         }],
     });
