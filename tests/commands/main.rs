@@ -8,6 +8,7 @@ mod harness;
 mod kblocks;
 mod learning;
 mod programs;
+mod research;
 mod serving;
 #[cfg(unix)]
 mod tbp;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use stackbout_client::Stderr;
 use stackbout_lab::{Claim, Difficulty, Findings, LookAhead, Notebook, PieceSets, Study};
+use textwrap::{Options, WordSplitter};
 
 pub(super) use self::tortoise_hare::{is_shard, merge};
 use crate::config::{Config, Jobs};
@@ -116,8 +117,14 @@ impl Desk<'_> {
     }
 
     fn run(&self, study: &impl Study) -> anyhow::Result<()> {
-        let found =
+        let mut found =
             self.with_notebook(study, study.parts(), |notebook| Ok(study.run(notebook)?))?;
+        if serde_json::to_value(study)?["quick"] == true {
+            found.notes.push(
+                "This was a --quick run, whose figures and verdicts are too rough to quote."
+                    .to_owned(),
+            );
+        }
         replace(&self.file("csv"), &csv(&found.figures)?)?;
         replace(&self.file("svg"), found.picture.as_bytes())?;
         // Left there, it would refuse the next study with other settings.
@@ -153,7 +160,12 @@ fn text(found: &Findings) -> String {
     };
     let claims: Vec<_> = found.claims.iter().map(claim).collect();
     let notes = ["Brackets are 95% intervals. A claim holds if they bear it out.".to_owned()];
-    let notes: Vec<_> =
-        notes.iter().chain(&found.notes).map(|note| textwrap::fill(note, 100)).collect();
+    let notes: Vec<_> = notes
+        .iter()
+        .chain(&found.notes)
+        .map(|note| {
+            textwrap::fill(note, Options::new(100).word_splitter(WordSplitter::NoHyphenation))
+        })
+        .collect();
     tables.chain([claims.join("\n"), notes.join("\n")]).collect::<Vec<_>>().join("\n\n")
 }

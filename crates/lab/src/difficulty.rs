@@ -28,7 +28,7 @@ const PAPER: [(usize, f64, f64); 5] = [
     (4, 21.66, 12.936),
     (5, 13.38, 9.366),
 ];
-/// Dellacherie's player with noise of these deviations. The second clears as many lines as the paper's people.
+/// Dellacherie's player with noise of these deviations. The second is nearest to the paper's people.
 const CLUMSY: [(&str, f64); 4] =
     [("weak", 7.0), ("novice", 5.0), ("middling", 4.0), ("strong", 3.0)];
 

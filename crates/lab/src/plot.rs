@@ -71,14 +71,14 @@ pub(crate) fn curves(
     let (low, high) = (xs().fold(f64::MAX, f64::min), xs().fold(1.0, f64::max));
     match axis {
         Axis::Linear(name) => {
-            chart(area, title, (0.0..high, name, &|x| format!("{x}")), top, curves)
+            chart(area, title, (0.0..high, name), &|x| format!("{x}"), top, curves)
         }
         Axis::Logarithmic(name) => {
             // Ticks crowd together towards each power of ten, so only 1, 3, 10, 30 and so on are named.
             let is_named = |text: &String| high < 10.0 * low || text.starts_with(['1', '3']);
             let tick = |x: &f64| Some(format!("{x:.0}")).filter(is_named).unwrap_or_default();
             let range = (low * 0.9).min(high / 10.0)..high * 1.1;
-            chart(area, title, (range.log_scale(), name, &tick), top, curves)
+            chart(area, title, (range.log_scale(), name), &tick, top, curves)
         }
     }
 }
@@ -86,7 +86,8 @@ pub(crate) fn curves(
 fn chart<X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>>(
     area: &Area,
     title: &str,
-    (range, name, tick): (X, &str, &dyn Fn(&f64) -> String),
+    (range, name): (X, &str),
+    tick: &dyn Fn(&f64) -> String,
     top: f64,
     curves: &[Curve],
 ) -> Result<(), PlotError> {

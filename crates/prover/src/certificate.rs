@@ -11,8 +11,10 @@ const MAGIC: &str = "stackbout certificate";
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_BOARDS: usize = 5_000_000;
 
+type Cells = [(i32, i32); 4];
+
 /// Each piece's cells, and the piece that is its mirror image.
-const PIECES: [(char, [(i32, i32); 4], char); 7] = [
+const PIECES: [(char, Cells, char); 7] = [
     ('I', [(0, 0), (1, 0), (2, 0), (3, 0)], 'I'),
     ('O', [(0, 0), (1, 0), (0, 1), (1, 1)], 'O'),
     ('T', [(0, 0), (1, 0), (2, 0), (1, 1)], 'T'),

@@ -199,9 +199,9 @@ impl<L: Lanes> Landed<'_, L> {
         let (mut rows, mut whole_columns, mut overhangs) = (L::zero(), L::zero(), L::zero());
         if sink.wanted().meets(HOLE_ROWS) {
             let (mut left, mut own) = (L::splat(u64::MAX), self.shade(1));
-            for x in 1..end {
+            for (x, &column) in (1..).zip(&columns[1..end]) {
                 let right = if x < self.width { self.shade(x + 1) } else { L::splat(u64::MAX) };
-                let holes = own.without(columns[x]);
+                let holes = own.without(column);
                 rows = rows | holes;
                 if sink.wanted().meets(FeatureSet::run(ColumnsWithHoles, Overhangs)) {
                     whole_columns = whole_columns + (holes.equals(L::zero()) & L::splat(1));

@@ -79,7 +79,7 @@ impl TortoiseHare {
     }
 
     pub(super) fn screen(&self) -> u64 {
-        self.cap.min(SCREEN).max(HARE_PIECES)
+        self.cap.clamp(HARE_PIECES, SCREEN)
     }
 
     pub(super) fn play_slice(&self, Slice { condition, number }: Slice) -> Leaders {

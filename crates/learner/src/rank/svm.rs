@@ -132,9 +132,9 @@ fn visit(fit: &mut Fit, rows: &[Row], duals: &mut [f32]) {
             + sum(&fit.mark_rates, chosen)
             + sum(&fit.mark_rates, other);
         let change = step(dual, margin, length, fit.cost);
-        for i in 0..INPUTS {
-            fit.shared[i] += change * push[i];
-            fit.own[piece(chosen)][i] += change * own_share * push[i];
+        for (i, push) in push.into_iter().enumerate() {
+            fit.shared[i] += change * push;
+            fit.own[piece(chosen)][i] += change * own_share * push;
         }
         for (row, sign) in [(chosen, change), (other, -change)] {
             row.marks.iter().for_each(|mark| {
