@@ -31,7 +31,7 @@ const TBP_THINKING: Duration = Duration::from_millis(10);
 enum Player {
     Ours(Arc<dyn BotFactory>),
     Linear(Recipe),
-    Either(Box<ByRules>),
+    Either(Box<ByRules<Recipe>>),
     Learned(Arc<Model>),
     Outside(Program),
 }
@@ -195,7 +195,7 @@ impl NamedBot {
         match &self.player {
             Player::Ours(factory) => Arc::clone(factory),
             Player::Linear(recipe) => recipe.factory(),
-            Player::Either(both) => Arc::new(**both),
+            Player::Either(both) => Arc::new(both.map(|recipe| recipe.factory())),
             Player::Learned(model) => Arc::new(model.imitator()),
             Player::Outside(program) => Arc::new(program.clone()),
         }
@@ -208,10 +208,10 @@ impl NamedBot {
         }
     }
 
-    pub(crate) fn recipe(&self) -> Option<&Recipe> {
-        match &self.player {
-            Player::Linear(recipe) => Some(recipe),
-            Player::Either(both) => Some(&both.plain),
+    pub(crate) fn recipes(&self) -> Option<ByRules<Recipe>> {
+        match self.player {
+            Player::Linear(recipe) => Some(ByRules { plain: recipe, with_spins: recipe }),
+            Player::Either(ref both) => Some(**both),
             _ => None,
         }
     }

@@ -49,7 +49,9 @@ fn it_passes_the_check_and_fights_over_sockets() {
 fn it_plays_without_hold_and_spins_but_not_on_other_widths() {
     let home = Home::new();
     home.write("spinner.toml", SPINNER);
-    let played = home.json(&format!("tournament {} bcts --games 2 --seed 1", ours("spinner.toml")));
+    let played = home
+        .json(&format!("tournament {} bcts --games 2 --seed 1 --out cup", ours("spinner.toml")));
+    home.ok("verify cup");
     assert!(
         played["standings"].as_array().unwrap().iter().all(|it| it["forfeits"] == 0),
         "{played}"

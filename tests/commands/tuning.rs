@@ -59,6 +59,11 @@ fn prefixes_change_how_far_a_bot_looks() {
         assert!(lines(farther) > 1.3 * lines("bcts"), "{farther}");
     }
     assert_eq!(home.json("solo plan:2ms:nes-expert --max-pieces 10")["mean_pieces"], 10.0);
+    let modern = |bot| {
+        home.json(&format!("solo {bot} --rules modern --max-pieces 50 --seed 1"))["mean_score"]
+            .clone()
+    };
+    assert_eq!(modern("two:champion"), modern("two:champion-modern"));
     assert_says(&home.fails(2, "solo two:fahey"), &["`fahey` has no weights"]);
     assert_says(&home.fails(2, "solo plan:bcts"), &["plan:BUDGET:BOT", "10ms"]);
     assert_says(&home.fails(2, "tune --features hole"), &["did you mean `holes`?"]);

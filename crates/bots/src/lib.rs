@@ -19,6 +19,7 @@
 //! ```
 
 mod bot;
+mod by_rules;
 mod clumsy;
 mod fahey;
 mod features;
@@ -32,6 +33,7 @@ mod recipe;
 mod weights;
 
 pub use bot::{Bot, BotError, BotFactory, Seating, best_by, ranked};
+pub use by_rules::ByRules;
 pub use clumsy::{Clumsy, normal};
 pub use fahey::Fahey;
 pub use features::{Feature, FeatureSet};
@@ -40,5 +42,5 @@ pub use linear::{Linear, Merit, Search};
 pub use planner::{Budget, Planning};
 pub use play::play;
 pub use random::Random;
-pub use recipe::{ByRules, Recipe, RecipeError};
+pub use recipe::{Recipe, RecipeError};
 pub use weights::Weights;

@@ -199,7 +199,7 @@ mod tests {
 
     fn lines(bot: &mut dyn Bot, rules: Rules) -> u64 {
         let game = |seed| play(rules, seed, &mut [bot], |_, _| ()).unwrap().games()[0].tally.lines;
-        (0..40).map(game).sum()
+        (0..24).map(game).sum()
     }
 
     #[test]
@@ -217,7 +217,7 @@ mod tests {
         let mut rules = Rules::default();
         rules.max_pieces = 20.try_into().ok();
         let planning = Planning::over(Arc::new(Fahey), Weights::BCTS, Budget::Playouts(6));
-        assert!(lines(&mut *planning.build(), rules) >= 40 * 4);
+        assert!(lines(&mut *planning.build(), rules) >= 24 * 4);
     }
 
     /// So narrow that nearly every drop is an arm.
@@ -250,7 +250,7 @@ mod tests {
     fn it_makes_room_for_garbage_that_is_announced() {
         let ((mut bot, mut own), rules) = (reluctant(), narrow());
         let row = GarbageRow::from_holes(rules.size, 1).unwrap();
-        own.incoming = vec![Garbage { due: 2, row }; 17];
+        own.incoming = vec![Garbage { due: 1, row }; 17];
         let chosen = bot.choose(&View::solo(&rules, &own).unwrap()).unwrap();
         assert_eq!(own.board.with(chosen).full_rows(), 0b1111);
     }

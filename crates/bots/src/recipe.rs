@@ -5,11 +5,9 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use stackbout_engine::{Placement, Setting, SettingError, Settings, View, parse, suggestion};
+use stackbout_engine::{Setting, SettingError, Settings, parse, suggestion};
 
-use crate::{
-    Bot, BotError, BotFactory, Budget, Feature, Linear, Planning, Search, Seating, Weights,
-};
+use crate::{BotFactory, Budget, Feature, Linear, Planning, Search, Weights};
 
 /// A linear player as a weights file describes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,35 +75,6 @@ impl Recipe {
             None if self.search.pieces > 1 => Arc::new(Linear::new(self.weights, self.search)),
             None => Arc::new(self.weights),
         }
-    }
-}
-
-/// One player for rules that count T-spins, and one for all others.
-#[derive(Clone, Copy, Debug)]
-pub struct ByRules {
-    pub plain: Recipe,
-    pub with_spins: Recipe,
-}
-
-impl BotFactory for ByRules {
-    fn build(&self) -> Box<dyn Bot> {
-        Box::new(Either([self.plain, self.with_spins].map(|recipe| recipe.factory().build())))
-    }
-}
-
-struct Either([Box<dyn Bot>; 2]);
-
-impl Bot for Either {
-    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
-        self.0[usize::from(seating.rules.spins)].start(seating)
-    }
-
-    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        self.0[usize::from(view.rules().spins)].choose(view)
-    }
-
-    fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
-        self.0[usize::from(view.rules().spins)].rank(view)
     }
 }
 

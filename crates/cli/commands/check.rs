@@ -76,7 +76,7 @@ impl Args {
         }
         anyhow::ensure!(
             passed,
-            "{} failed the check; docs/protocol.md describes every message",
+            "{} failed the check; docs/protocol.md describes every message, and docs/guests.md a tbp: bot's",
             bot.label
         );
         Ok(if self.json { Ok(()) } else { print(format_args!("{} passed", bot.label)) }?)

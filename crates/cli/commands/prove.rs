@@ -136,9 +136,7 @@ impl Args {
         }
         match answer.verdict {
             Verdict::Playable => lines.push(format!("checked and saved {}", out.display())),
-            Verdict::Undecided => {
-                lines.push("above that the search ran out of --time or --memory".to_owned())
-            }
+            Verdict::Undecided => lines.push("the search ran out of --time or --memory".to_owned()),
             Verdict::Lost => {}
         }
         lines.extend(drawn.map(|path| format!("drew {}", path.display())));

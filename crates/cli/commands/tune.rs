@@ -41,9 +41,9 @@ pub(crate) struct Args {
     /// Start from these weights, or from this imitator
     #[arg(long, value_name = "BOT")]
     from: Option<String>,
-    /// With an imitator: the share of its choices that stay the same
-    #[arg(long, value_name = "SHARE", default_value_t = 0.9, requires = "from", value_parser = share)]
-    similarity: f64,
+    /// With an imitator: the share of its choices that stay the same [default: 0.9]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    similarity: Option<f64>,
     /// Games that each candidate plays
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     games: u64,
@@ -104,6 +104,11 @@ impl Args {
         let opponents = NamedBot::find_all(&self.vs, Stderr::Hide)?;
         let from = self.from.as_ref().map(|it| NamedBot::find(it, Stderr::Hide)).transpose()?;
         opponents.iter().chain(&from).try_for_each(|bot| bot.require_suited(rules))?;
+        if self.similarity.is_some() && from.as_ref().is_none_or(|bot| bot.model().is_none()) {
+            return Err(wrong_use(
+                "--similarity needs --from with an imitator, such as nes-expert",
+            ));
+        }
         config.start_jobs(&self.jobs)?;
 
         let ending =
@@ -115,7 +120,7 @@ impl Args {
         let out = Destination::claim(out, self.force)?;
         let trial =
             Trial::new(rules, self.objective, opponents.iter().map(NamedBot::factory).collect());
-        let tuner = self.tuner(from.as_ref(), trial, &breeding)?;
+        let tuner = self.tuner(from.as_ref(), &rules, trial, &breeding)?;
         out.prepare()?;
         let task = json!({
             "rules": rules.to_string(),
@@ -163,11 +168,14 @@ impl Args {
     fn tuner(
         &self,
         from: Option<&NamedBot>,
+        rules: &Rules,
         trial: Trial,
         breeding: &stackbout_learner::Breeding,
     ) -> anyhow::Result<Tuner> {
         let linear = |recipe| self.search.0.apply(recipe, Recipe::SEARCH).map_err(wrong_use);
-        let (pupil, features) = match from.map(|bot| (bot, bot.recipe(), bot.model())) {
+        let (pupil, features) = match from
+            .map(|bot| (bot, bot.recipes().map(|it| it.under(rules)), bot.model()))
+        {
             None => {
                 let is_genetic = breeding.optimiser == Optimiser::Genetic;
                 let features =
@@ -175,10 +183,15 @@ impl Args {
                 (Pupil::Linear(linear(Weights::from_iter([]).into())?), features)
             }
             Some((_, Some(recipe), _)) => {
-                (Pupil::Linear(linear(*recipe)?), recipe.weights.features())
+                (Pupil::Linear(linear(recipe)?), recipe.weights.features())
             }
             Some((_, _, Some(model))) if self.search.0.0.is_empty() => {
-                let leash = Leash::new(model.clone(), self.similarity, &trial, !breeding.seed)?;
+                let leash = Leash::new(
+                    model.clone(),
+                    self.similarity.unwrap_or(0.9),
+                    &trial,
+                    !breeding.seed,
+                )?;
                 let clears = [Feature::Single, Feature::Quad, Feature::ReadyRows];
                 (Pupil::Imitator(leash), FeatureSet::BCTS.iter().chain(clears).collect())
             }

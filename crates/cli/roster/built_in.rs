@@ -1,6 +1,6 @@
 //! The bots that have a name.
 
-use stackbout_bots::{ByRules, Clumsy, Fahey, Random, Weights};
+use stackbout_bots::{ByRules, Clumsy, Fahey, Random, Recipe, Weights};
 
 use super::{Player, model, ours};
 
@@ -10,7 +10,12 @@ pub(super) struct BuiltIn {
     pub(super) make: fn() -> anyhow::Result<Player>,
 }
 
-const CHAMPION_MODERN: &str = include_str!("../../../models/champion-modern.toml");
+pub(super) fn champion() -> anyhow::Result<ByRules<Recipe>> {
+    Ok(ByRules {
+        plain: include_str!("../../../models/champion.toml").parse()?,
+        with_spins: include_str!("../../../models/champion-modern.toml").parse()?,
+    })
+}
 
 pub(super) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
@@ -41,15 +46,12 @@ pub(super) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "champion",
         about: "tuned to win matches, and plans each move",
-        make: || {
-            let plain = include_str!("../../../models/champion.toml").parse()?;
-            Ok(Player::Either(Box::new(ByRules { plain, with_spins: CHAMPION_MODERN.parse()? })))
-        },
+        make: || Ok(Player::Either(champion()?.into())),
     },
     BuiltIn {
         name: "champion-modern",
         about: "what champion plays as where T-spins count",
-        make: || Ok(Player::Linear(CHAMPION_MODERN.parse()?)),
+        make: || Ok(Player::Linear(champion()?.with_spins)),
     },
     BuiltIn {
         name: "hare",

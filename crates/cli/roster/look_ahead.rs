@@ -1,8 +1,10 @@
 //! The prefixes that change how far a bot looks ahead.
 
-use stackbout_bots::{Budget, Merit, Planning, Recipe, Search};
-use stackbout_client::Stderr;
+use std::sync::Arc;
 
+use stackbout_bots::{BotFactory, Budget, Merit, Planning, Recipe, Search};
+
+use super::built_in::champion;
 use super::{NamedBot, Player, ours};
 use crate::wrong_use;
 
@@ -33,18 +35,18 @@ impl LookAhead {
     }
 
     pub(super) fn apply(self, bot: &NamedBot) -> anyhow::Result<Player> {
-        match (self, bot.recipe()) {
-            (Self::Search { pieces, merit }, Some(recipe)) => {
-                let search = Search { pieces, merit, ..recipe.search };
-                Ok(Player::Linear(Recipe { search, plan: None, ..*recipe }))
+        let change = |recipe: Recipe| match self {
+            Self::Search { pieces, merit } => {
+                Recipe { search: Search { pieces, merit, ..recipe.search }, plan: None, ..recipe }
             }
-            (Self::Plan(budget), Some(recipe)) => {
-                Ok(Player::Linear(Recipe { plan: Some(budget), ..*recipe }))
-            }
+            Self::Plan(budget) => Recipe { plan: Some(budget), ..recipe },
+        };
+        match (self, bot.recipes()) {
+            (_, Some(recipes)) => Ok(Player::Either(recipes.map(change).into())),
             // A bot without weights of its own needs another's, to judge how a playout went.
             (Self::Plan(budget), None) if bot.program().is_none() => {
-                let judge = NamedBot::find("champion", Stderr::Hide)?.recipe().copied();
-                ours(Planning::over(bot.factory(), judge.unwrap_or_default().weights, budget))
+                let planning = |judge: Recipe| Planning::over(bot.factory(), judge.weights, budget);
+                ours(champion()?.map(|judge| Arc::new(planning(judge)) as Arc<dyn BotFactory>))
             }
             (Self::Plan(_), None) => Err(wrong_use(format!(
                 "cannot plan over `{}`, which is another program",

@@ -204,7 +204,7 @@ mod tests {
         let others = Randomizer::ALL[2..].iter().map(|it| deal(*it, "IOTSZJL", 12));
         assert_eq!(
             others.collect::<Vec<_>>().join(" "),
-            "LTSISZIZIJJS LTSISZIZIJJT JLLZIOZIIOTJ ZZZSOOSOOOOZ JLLZIOZIIOTJ"
+            "IOTSZJLIOTSZ LTSISZIZIJJS LTSISZIZIJJT JLLZIOZIIOTJ ZZZSOOSOOOOZ JLLZIOZIIOTJ"
         );
     }
 

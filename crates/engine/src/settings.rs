@@ -238,11 +238,16 @@ impl Rules {
             parse::word,
             "How pieces are chosen: uniform, bag, cycle, skewed, mild-skewed, nicetris, bust-head or adaptive"
         ),
-        setting!(
-            previews,
-            |text| parse::number(text, 0..=MAX_PREVIEWS as u8),
-            "Coming pieces that are shown, from 0 to 32"
-        ),
+        Setting {
+            key: "previews",
+            help: "Coming pieces that are shown, from 0 to 32; with none, a preset has no hold",
+            get: |rules| rules.previews.to_string(),
+            set: |rules, text| {
+                rules.previews = parse::number(text, 0..=MAX_PREVIEWS as u8)?;
+                rules.hold &= rules.previews > 0;
+                Ok(())
+            },
+        },
         Setting {
             key: "hold",
             help: "Whether a piece can be put aside: true or false",

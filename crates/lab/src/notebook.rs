@@ -43,7 +43,7 @@ fn read(path: &Path) -> io::Result<(Value, HashMap<String, Value>)> {
     if fs::metadata(path)?.len() > MAX_BYTES {
         return Err(damaged("it is too large for a study's notes"));
     }
-    let text = fs::read_to_string(path)?;
+    let text = String::from_utf8(fs::read(path)?).map_err(|_| damaged("it is not UTF-8"))?;
     let mut lines =
         text.split_inclusive('\n').filter(|line| line.ends_with('\n') && !line.trim().is_empty());
     let head: Value =

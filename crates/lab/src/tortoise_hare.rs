@@ -79,20 +79,21 @@ impl TortoiseHare {
         [0..1, 1..2, 2..12][condition].clone().map(|index| match_seed(self.seed, index)).collect()
     }
 
-    fn slices(&self) -> impl Iterator<Item = Slice> {
-        let count = self.values.len().pow(2) as u64;
-        self.conditions()
-            .flat_map(move |condition| (0..count).map(move |number| Slice { condition, number }))
+    /// The conditions take turns, since they differ tenfold in work and progress should be even.
+    fn slices(&self, shard: Shard) -> impl Iterator<Item = Slice> {
+        let numbers = (0..self.values.len().pow(2) as u64).filter(move |number| shard.has(*number));
+        numbers
+            .flat_map(|number| self.conditions().map(move |condition| Slice { condition, number }))
     }
 
     /// How many slices of the grid are not in the notebook.
     pub fn missing(&self, notebook: &Notebook) -> usize {
-        self.slices().filter(|slice| !notebook.has(&slice.name())).count()
+        self.slices(Shard::WHOLE).filter(|slice| !notebook.has(&slice.name())).count()
     }
 
     /// How many parts a shard has.
     pub fn parts_of(&self, shard: Shard) -> u64 {
-        (0..).zip(self.slices()).filter(|(index, _)| shard.has(*index)).count() as u64
+        self.slices(shard).count() as u64
     }
 
     /// Plays a shard's slices of the grid.
@@ -103,7 +104,7 @@ impl TortoiseHare {
     /// By condition.
     fn search(&self, notebook: &Notebook, shard: Shard) -> Result<Vec<Leaders>, StudyError> {
         let mut leaders: Vec<_> = self.conditions().map(|_| Leaders::default()).collect();
-        for (_, slice) in (0..).zip(self.slices()).filter(|(index, _)| shard.has(*index)) {
+        for slice in self.slices(shard) {
             let found = notebook.part(slice.name(), || Ok(self.play_slice(slice)))?;
             leaders[slice.condition] = std::mem::take(&mut leaders[slice.condition]).and(found);
         }

@@ -270,7 +270,7 @@ mod tests {
 
     #[test]
     fn lanes_settle_the_known_pairs_on_width_ten() {
-        for (pieces, previews, height) in [("OL", 0, 5), ("IO", 0, 6), ("IJ", 0, 7), ("JL", 1, 7)] {
+        for (pieces, previews, height) in [("OL", 0, 5), ("IO", 0, 6), ("OJ", 0, 5), ("JL", 1, 7)] {
             assert_eq!(
                 ask(pieces, 10, Some(height), previews).verdict,
                 Verdict::Playable,

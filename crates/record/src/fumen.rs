@@ -15,7 +15,9 @@ const HEIGHT: usize = 23;
 pub enum FumenError {
     #[error("fumen holds only boards that are {WIDTH} wide, and this one is {0}")]
     Width(usize),
-    #[error("fumen holds only {HEIGHT} rows, and placement {placement} needs {rows}")]
+    #[error(
+        "fumen holds only {HEIGHT} rows, and placement {placement} needs {rows}; `--count` can stop before it"
+    )]
     Height { placement: u64, rows: usize },
 }
 

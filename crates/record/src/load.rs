@@ -81,10 +81,13 @@ pub fn find(paths: &[PathBuf]) -> Result<Found, LoadError> {
                     .into(),
             })?;
             let extension = entry.path().extension().unwrap_or_default();
+            // A tournament keeps its results beside its games, and a study its notes.
+            let name = entry.file_name().to_string_lossy();
+            let is_ledger = name == "results.jsonl" || name.ends_with(".notes.jsonl");
             if entry.file_type().is_dir() {
                 continue;
             } else if entry.depth() == 0
-                || EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it))
+                || (EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it)) && !is_ledger)
             {
                 found.files.push(entry.into_path());
             } else {

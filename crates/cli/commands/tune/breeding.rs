@@ -21,7 +21,7 @@ pub(super) struct Args {
     /// How far the first candidates lie from the start [default: 10, or 0.5 for genetic]
     #[arg(long, value_name = "X", value_parser = size)]
     deviation: Option<f64>,
-    /// Variance that cross-entropy adds at first, fading to none [default: 4]
+    /// Variance that cross-entropy adds at first, fading to none [default: 4% of the first variance]
     #[arg(long, value_name = "X", value_parser = size)]
     noise: Option<f64>,
     /// Decides the candidates and their games
@@ -55,12 +55,13 @@ impl Args {
                 "--elite cannot be above the population of {population}"
             )));
         }
+        let deviation = self.deviation.unwrap_or(usual.deviation);
         Ok(Breeding {
             population,
             elite,
             generations: self.generations.map_or(usual.generations, usize::from),
-            deviation: self.deviation.unwrap_or(usual.deviation),
-            noise: self.noise.unwrap_or(usual.noise),
+            deviation,
+            noise: self.noise.unwrap_or(usual.noise * (deviation / usual.deviation).powi(2)),
             ..usual
         })
     }

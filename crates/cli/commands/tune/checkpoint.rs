@@ -38,7 +38,10 @@ impl Checkpoint {
         let file = BufReader::new(File::open(&self.path)?.take(MAX_BYTES));
         let Stored { version, task, evolution } = serde_json::from_reader(file)?;
         anyhow::ensure!(version == VERSION, "it is from a newer stackbout");
-        anyhow::ensure!(task == self.task && evolution.continues(start), "its settings differ");
+        anyhow::ensure!(
+            task == self.task && evolution.continues(start),
+            "its settings differ, and only its own command goes on from it"
+        );
         Ok(evolution)
     }
 
@@ -60,8 +63,8 @@ impl Checkpoint {
             }
             Some(Err(cause)) if !force => {
                 return Err(anyhow!(
-                    "cannot go on from the unfinished run in {}: {cause}; repeat its command, \
-                     choose another --out, or add --force to start afresh",
+                    "cannot go on from the unfinished run in {}: {cause}; choose another --out, \
+                     or add --force to start afresh",
                     self.path.display()
                 ));
             }

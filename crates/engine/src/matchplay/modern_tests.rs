@@ -152,3 +152,9 @@ fn the_attack_table_is_configuration() {
     assert_eq!(game.place(&rules, quad).unwrap().attack, 9);
     assert!(Settings::from_iter([("combo_rows", "41")]).rules().is_err());
 }
+
+#[test]
+fn without_previews_it_has_no_hold_and_its_settings_read_back() {
+    let rules = Settings::from_iter([("preset", "modern"), ("previews", "0")]).rules().unwrap();
+    assert_eq!((rules.hold, rules.settings().rules()), (false, Ok(rules)));
+}

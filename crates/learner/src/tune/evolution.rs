@@ -47,8 +47,9 @@ pub struct Breeding {
     pub seed: u64,
 }
 
-/// Cross-entropy stops when no gene varies more than this among the elite.
-const CONVERGED: f64 = 0.01;
+/// Cross-entropy stops when no gene varies among the elite by more than this share of the first
+/// variance. With a deviation of 10, that is the published 0.01.
+const CONVERGED: f64 = 1e-4;
 /// One gene in so many mutates, by up to this share of the deviation.
 const MUTATION: (usize, f64) = (20, 0.4);
 
@@ -96,7 +97,10 @@ impl Evolution {
 
     pub fn has_converged(&self) -> bool {
         self.breeding.optimiser == Optimiser::CrossEntropy
-            && self.history.last().is_some_and(|last| last.variance < CONVERGED)
+            && self
+                .history
+                .last()
+                .is_some_and(|last| last.variance < CONVERGED * self.breeding.deviation.powi(2))
     }
 
     pub fn is_over(&self) -> bool {

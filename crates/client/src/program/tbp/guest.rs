@@ -192,6 +192,9 @@ impl Bot for Guest {
         self.fallbacks += 1;
         match first.map(|wished| (wished, view.game().check(view.rules(), wished))) {
             Some((wished, Err(why))) => tracing::info!("a TBP bot's {wished} is refused: {why}"),
+            _ if !moves.is_empty() => {
+                tracing::info!("a TBP bot suggests only moves that are no placements")
+            }
             _ => tracing::info!(
                 "a TBP bot suggests nothing on a pile of {}",
                 view.board().pile_height()

@@ -69,8 +69,7 @@ pub(super) struct Start {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::program) struct Move {
     location: Location,
-    #[serde(default)]
-    spin: String,
+    spin: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,7 +88,7 @@ impl Move {
         let (piece, orientation) = (placement.piece().letter(), ORIENTATIONS[facing].to_owned());
         Self {
             location: Location { r#type: piece, orientation, x, y },
-            spin: placement.spin().to_string(),
+            spin: Some(placement.spin().to_string()),
         }
     }
 
@@ -99,7 +98,12 @@ impl Move {
         let facing = ORIENTATIONS.iter().position(|it| it == orientation)?;
         let piece = Piece::from_letter(*r#type)?;
         // Some bots claim spins for other pieces, which earn nothing here.
-        let spin = self.spin.parse().ok().filter(|_| piece == Piece::T).unwrap_or(Spin::None);
+        let spin = self
+            .spin
+            .as_ref()
+            .and_then(|it| it.parse().ok())
+            .filter(|_| piece == Piece::T)
+            .unwrap_or(Spin::None);
         let placement = Placement::from_pivot(piece, facing, [*x, *y]).ok()?;
         Some(placement.with_hold(piece != current).with_spin(spin))
     }
