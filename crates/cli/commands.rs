@@ -7,6 +7,7 @@ mod demo;
 mod eval;
 mod export;
 mod import;
+mod manual;
 mod merge;
 mod play;
 mod prove;
@@ -53,6 +54,8 @@ pub(crate) enum Command {
     Export(export::Args),
     Verify(verify::Args),
     Bench(bench::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
     /// Print a config.toml with every setting explained, and those in force set
     #[command(after_help = "Example:\n  stackbout config")]
     Config,
@@ -92,6 +95,8 @@ impl Command {
             Self::Import(args) => args.run(config),
             Self::Export(args) => args.run(),
             Self::Verify(args) => args.run(),
+            Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(),
             Self::Config => Ok(print(config.to_toml()?.trim_end())?),
         }
     }

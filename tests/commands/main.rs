@@ -11,6 +11,7 @@ mod programs;
 mod research;
 mod serving;
 #[cfg(unix)]
+mod stored;
 mod tbp;
 mod tournaments;
 mod tuning;

@@ -40,8 +40,18 @@ fn a_seed_gives_the_same_games_on_any_number_of_threads() {
 #[test]
 fn every_built_in_bot_plays_by_every_preset() {
     let home = Home::new();
-    for bot in ["dellacherie", "fahey", "bcts", "dt-10", "dt-20", "fahey-imitator", "nes-expert"] {
-        for rules in ["versus --hold", "classic", "research"] {
+    for bot in [
+        "dellacherie",
+        "fahey",
+        "bcts",
+        "dt-10",
+        "dt-20",
+        "hare",
+        "tortoise",
+        "fahey-imitator",
+        "nes-expert",
+    ] {
+        for rules in ["versus --hold", "classic", "research", "modern"] {
             let report =
                 home.json(&format!("solo {bot} --rules {rules} --max-pieces 100 --seed 1"));
             assert!(report["mean_lines"].as_f64().unwrap() > 25.0, "{bot}, {rules}: {report}");
@@ -89,4 +99,24 @@ fn the_demo_runs_the_whole_loop_and_leaves_nothing_behind() {
         &["over TCP", "over UDP", "match 8:", "similarity 0.8", "imitator", "rating"],
     );
     assert_eq!(home.files_in(""), Vec::<std::path::PathBuf>::new());
+}
+
+#[test]
+fn every_command_has_an_example_a_man_page_and_completions() {
+    let home = Home::new();
+    home.ok("man --out pages");
+    let (help, script) = (home.ok("--help"), home.ok("completions bash"));
+    let listed =
+        help.split_once("Commands:\n").unwrap().1.lines().take_while(|line| !line.is_empty());
+    let commands: Vec<_> =
+        listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    assert!(commands.contains(&"prove"), "{help}");
+    for command in commands.into_iter().filter(|it| !["", "help"].contains(it)) {
+        assert_says(
+            &home.ok(&format!("{command} --help")),
+            &["Example", &format!("stackbout {command}")],
+        );
+        assert!(home.path(&format!("pages/stackbout-{command}.1")).exists(), "{command}");
+        assert!(script.contains(&format!("stackbout,{command})")), "{command}");
+    }
 }
