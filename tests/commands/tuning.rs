@@ -43,7 +43,8 @@ fn a_tuned_imitator_stays_as_near_as_it_is_told() {
     for asked in [1.0, 0.8] {
         home.ok(&format!("{tune} --similarity {asked} --out near.sbm --force"));
         let measured = home.json("eval near.sbm games")["similarity"].as_f64().unwrap();
-        assert!((measured - asked).abs() < 0.08 * f64::from(asked < 1.0) + 1e-9, "{measured}");
+        let allowed = if asked < 1.0 { asked - 0.05..=0.95 } else { 1.0..=1.0 };
+        assert!(allowed.contains(&measured), "{measured}");
     }
 }
 

@@ -25,7 +25,7 @@ use crate::wrong_use;
 #[command(after_help = "Examples:\n  \
     stackbout tune --rules research --height 8 --out mine.toml\n  \
     stackbout tune --objective wins --vs bcts --features all --look 2 --breadth 4 --out duel.toml\n  \
-    stackbout tune --objective wins --from nes-expert --similarity 0.8 --out keener.sbm")]
+    stackbout tune --objective wins --vs two:champion --games 16 --from nes-expert --similarity 0.8 --out keener.sbm")]
 pub(crate) struct Args {
     /// What to make the most of: lines, score, attack, or wins against --vs. Unless --max-pieces
     /// says otherwise, games end at 525 pieces for score and attack, and else at 100,000
@@ -41,7 +41,7 @@ pub(crate) struct Args {
     /// Start from these weights, or from this imitator
     #[arg(long, value_name = "BOT")]
     from: Option<String>,
-    /// With an imitator: the share of its choices that stay the same [default: 0.9]
+    /// With an imitator: the least share of its choices that stay the same [default: 0.9]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     similarity: Option<f64>,
     /// Games that each candidate plays

@@ -8,11 +8,13 @@ use crate::Model;
 
 /// So many decisions measure a share to about 0.01.
 const DECISIONS: usize = 2000;
+/// Weights of this root mean square pull the leash taut. Cross-entropy's first candidates do.
+const TAUT: f32 = 10.0;
 
 /// An imitator's score of each placement that it weighed in one decision, with its features.
 type Choice = Vec<(f32, Features)>;
 
-/// An imitator, and how often it must still choose as it does now.
+/// An imitator, and how often at least it must still choose as it does now.
 pub struct Leash {
     model: Model,
     similarity: f64,
@@ -51,7 +53,8 @@ impl Leash {
         Ok(Self { model, similarity, choices })
     }
 
-    /// The imitator, nudged in the direction of `weights` until the leash is taut.
+    /// The imitator, nudged in the direction of `weights`: until the leash is taut, or less if
+    /// they are small. So a search that finds no good direction is not made to follow a bad one.
     pub fn pull(&self, weights: &Weights) -> Model {
         // For each decision, the strength at which another placement overtakes the imitator's own.
         let tipping_point = |choice: &Choice| {
@@ -64,7 +67,10 @@ impl Leash {
         let mut points: Vec<f32> = self.choices.iter().filter_map(tipping_point).collect();
         points.sort_by(f32::total_cmp);
         let changes = ((1.0 - self.similarity) * self.choices.len() as f64) as usize;
-        let strength = points[..changes.min(points.len())].last().copied().unwrap_or(0.0);
+        let taut = points[..changes.min(points.len())].last().copied().unwrap_or(0.0);
+        let squares: Vec<_> = weights.iter().map(|(_, weight)| weight * weight).collect();
+        let size = (squares.iter().sum::<f32>() / squares.len().max(1) as f32).sqrt();
+        let strength = taut * (size / TAUT).min(1.0);
         let mut model = self.model.clone();
         model.imitator.nudge = Some(weights.iter().map(|(it, w)| (it, strength * w)).collect());
         model
