@@ -42,7 +42,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     save(path, bytes, Overwrite::Allow).map_err(unwritable(path))
 }
 
-fn unwritable(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
+pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
     move |error| anyhow!("cannot write {}: {error}; choose another --out", path.display())
 }
 

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::anyhow;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::Cli;
+use crate::destination::unwritable;
 use crate::output::note;
 
 /// Print the script with which a shell completes commands and flags
@@ -47,9 +47,7 @@ impl Man {
         };
         std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
-            .map_err(|error| {
-                anyhow!("cannot write in {}: {error}; choose another --out", folder.display())
-            })?;
+            .map_err(unwritable(&folder))?;
         note(format_args!("wrote the pages in {}", folder.display()));
         Ok(())
     }

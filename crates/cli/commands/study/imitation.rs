@@ -1,6 +1,5 @@
 use std::path::Path;
 
-use anyhow::anyhow;
 use serde_json::json;
 use stackbout_arena::{Conditions, solo};
 use stackbout_client::Stderr;
@@ -8,19 +7,18 @@ use stackbout_engine::Rules;
 use stackbout_lab::imitation::{Plan, Point, Teacher, growth_picture, run as study};
 use stackbout_lab::style_picture;
 use stackbout_learner::Style;
-use stackbout_record::{Overwrite, prepare_folder, save};
+use stackbout_record::prepare_folder;
 
 use super::{Common, People};
 use crate::commands::style::style_table;
+use crate::destination::{replace, unwritable};
 use crate::games::Teachers;
 use crate::output::{csv, note, print, print_json, table};
 use crate::progress::Progress;
 use crate::roster::NamedBot;
 
 pub(super) fn run(people: &People, common: &Common, folder: &Path) -> anyhow::Result<()> {
-    let unwritable =
-        |error| anyhow!("cannot write in {}: {error}; choose another --out", folder.display());
-    prepare_folder(folder).map_err(unwritable)?;
+    prepare_folder(folder).map_err(unwritable(folder))?;
     // Other seeds than those of the teacher's own games.
     let plan = Plan { seed: !common.seed, ..if common.quick { Plan::QUICK } else { Plan::FULL } };
     let mut teachers = vec![fahey(if common.quick { 100 } else { 1700 }, common.seed)?];
@@ -55,10 +53,7 @@ pub(super) fn run(people: &People, common: &Common, folder: &Path) -> anyhow::Re
         ("imitation-growth.svg", growth_picture(&results, &plan)?.into()),
         ("imitation-style.svg", style_picture(&styles)?.into()),
     ];
-    files
-        .iter()
-        .try_for_each(|(name, bytes)| save(&folder.join(name), bytes, Overwrite::Allow))
-        .map_err(unwritable)?;
+    files.iter().try_for_each(|(name, bytes)| replace(&folder.join(name), bytes))?;
     note(format_args!("wrote {} in {}", files.map(|file| file.0).join(", "), folder.display()));
     if common.json {
         return Ok(print_json(&json!({"points": points}))?);
