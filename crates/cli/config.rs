@@ -1,17 +1,17 @@
-//! `config.toml`: finding it, checking it, and writing one out.
+//! `config.toml`: finding it and checking it.
+
+mod writing;
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use stackbout_engine::{Name, Settings, suggestion};
-use stackbout_record::{Overwrite, save};
 use toml::Value;
 
-use crate::sections::{Flags, General, MAX_JOBS, Section, Visitor, visit_all};
+use crate::sections::{Flags, General, Section, Visitor, visit_all};
 use crate::wrong_use;
 
 const FILE: &str = "config.toml";
@@ -121,45 +121,6 @@ impl Config {
             "you have no data folder; name a folder with a flag, or set `data` in config.toml",
         )
     }
-
-    /// Sizes the pool on which games and training run.
-    pub(crate) fn start_jobs(&self, flag: &Jobs) -> anyhow::Result<()> {
-        let jobs = flag.jobs.map_or(self.general().jobs, usize::from);
-        let started = rayon::ThreadPoolBuilder::new().num_threads(jobs).build_global();
-        started.map_err(|error| anyhow!("cannot start {jobs} threads: {error}; give fewer --jobs"))
-    }
-
-    /// Stores settings in the user's file, and leaves its comments and all else as they are.
-    pub(crate) fn keep<S: Section>(&self, changed: &Settings) -> anyhow::Result<()> {
-        let Some(path) = self.own_file.as_ref().filter(|_| !changed.0.is_empty()) else {
-            return Ok(());
-        };
-        // Through a link, so that a file that is kept elsewhere stays there.
-        let path = path.canonicalize().unwrap_or_else(|_| path.clone());
-        let store = || {
-            let text = if path.exists() { read(&path)? } else { "stackbout = 1\n".to_owned() };
-            anyhow::Ok(save(
-                &path,
-                with_settings::<S>(&text, changed)?.as_bytes(),
-                Overwrite::Allow,
-            )?)
-        };
-        store().map_err(|error| anyhow!("cannot keep the settings in {}: {error}", path.display()))
-    }
-
-    /// A `config.toml` with every setting explained. Those at their defaults are commented out.
-    pub(crate) fn to_toml(&self) -> anyhow::Result<String> {
-        let mut listing = Listing(self, include_str!("config_head.txt").to_owned());
-        visit_all(&mut listing)?;
-        Ok(listing.1)
-    }
-}
-
-#[derive(clap::Args, Default)]
-pub(crate) struct Jobs {
-    /// Threads to use [default: one on each core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(0..=MAX_JOBS as i64))]
-    jobs: Option<u16>,
 }
 
 /// Reads a file of settings or weights.
@@ -169,35 +130,6 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
         true => Err(io::Error::other("it is over 1 MB, too large for a file of settings")),
         false => Ok(text),
     }
-}
-
-fn with_settings<S: Section>(text: &str, changed: &Settings) -> anyhow::Result<String> {
-    let mut file: toml_edit::DocumentMut = text.parse()?;
-    let name = file
-        .iter()
-        .map(|(name, _)| name)
-        .find(|name| name.eq_ignore_ascii_case(S::NAME))
-        .unwrap_or(S::NAME)
-        .to_owned();
-    let section = file
-        .entry(&name)
-        .or_insert(toml_edit::table())
-        .as_table_like_mut()
-        .context("a section is no table")?;
-    for (key, value) in &changed.0 {
-        let is_same =
-            |other: &&str| S::TABLE.iter().any(|setting| setting.is(key) && setting.is(other));
-        let spelling = section.iter().map(|(key, _)| key).find(is_same).unwrap_or(key).to_owned();
-        *section.entry(&spelling).or_insert(toml_edit::Item::None) = as_toml(value).parse()?;
-    }
-    Ok(file.to_string())
-}
-
-/// Numbers and switches go without quotes.
-fn as_toml(value: &str) -> String {
-    let bare =
-        value.parse::<Value>().ok().filter(|it| it.is_bool() || it.is_integer() || it.is_float());
-    bare.filter(|bare| bare.to_string() == value).unwrap_or(value.into()).to_string()
 }
 
 fn is_ours(text: &str) -> bool {
@@ -239,22 +171,6 @@ impl Visitor for Check<'_> {
     }
 }
 
-struct Listing<'a>(&'a Config, String);
-
-impl Visitor for Listing<'_> {
-    fn visit<S: Section>(&mut self) -> anyhow::Result<()> {
-        let (flags, text) = (Flags::<S>::default(), &mut self.1);
-        let (section, set) = (self.0.get(&flags)?, self.0.settings(&flags));
-        writeln!(text, "\n[{}]", S::NAME)?;
-        for setting in S::TABLE {
-            let value = as_toml(&(setting.get)(&section));
-            let mark = if set.0.iter().any(|(key, _)| setting.is(key)) { "" } else { "#" };
-            writeln!(text, "\n# {}.\n{mark}{} = {value}", setting.help, setting.key)?;
-        }
-        Ok(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use stackbout_engine::Rules;
@@ -288,13 +204,6 @@ mod tests {
         assert!(is_ours(saved));
         let rules = config(saved).unwrap().get::<Rules>(&Flags::default()).unwrap();
         assert_eq!(rules.to_string(), "versus, pieces IZ, max_pieces 9");
-    }
-
-    #[test]
-    fn keeping_a_setting_leaves_the_rest_of_the_file_alone() {
-        let changed = Settings::from_iter([("max_pieces", "7"), ("pieces", "IO")]);
-        let kept = with_settings::<Rules>("# mine\n[Rules]\n# short\nMax-Pieces = 9\n", &changed);
-        assert_eq!(kept.unwrap(), "# mine\n[Rules]\n# short\nMax-Pieces = 7\npieces = \"IO\"\n");
     }
 
     #[test]

@@ -1,90 +1,14 @@
-//! Running a server, and the bots that this program seats at one.
+//! Running a server beside other work.
 
 use std::net::SocketAddr;
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
 
-use anyhow::{Context, anyhow};
-use stackbout_client::{Address, Client, Join, Stderr, Transport};
-use stackbout_server::{Config, House, Server, Stopper, Totals};
-use tokio::runtime::Runtime;
+use anyhow::Context;
+use stackbout_client::{Address, Transport};
+use stackbout_server::{Config, Server, Stopper, Totals};
 
-use crate::roster::{NamedBot, built_in_names};
-
-pub(crate) fn runtime() -> anyhow::Result<Runtime> {
-    let built = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    built.map_err(|error| anyhow!("cannot start the network runtime: {error}"))
-}
-
-/// Catches Ctrl-C and SIGTERM from now on. The future ends at the first of them.
-#[cfg(unix)]
-pub(crate) fn interruption() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-pub(crate) fn interruption() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::windows::{ctrl_c, ctrl_close};
-
-    let (mut interrupt, mut close) = (ctrl_c()?, ctrl_close()?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = close.recv() => {}
-        }
-    })
-}
-
-/// The seed that was asked for, or one that nobody can guess.
-pub(crate) fn seed(flag: Option<u64>) -> anyhow::Result<u64> {
-    // 53 bits, which every JSON reader holds exactly.
-    let random = || {
-        getrandom::u64()
-            .map(|bits| bits >> 11)
-            .map_err(|error| anyhow!("cannot pick a seed: {error}; give --seed"))
-    };
-    flag.map_or_else(random, Ok)
-}
-
-/// Offers the built-in bots, and nothing that a client could turn into a path or a command.
-struct BuiltInBots;
-
-pub(crate) fn house() -> Option<Arc<dyn House>> {
-    Some(Arc::new(BuiltInBots))
-}
-
-impl House for BuiltInBots {
-    fn names(&self) -> Vec<String> {
-        built_in_names().map(str::to_owned).collect()
-    }
-
-    fn summon(&self, bot: &str, server: SocketAddr, join: Join) {
-        let bot = bot.to_owned();
-        tokio::spawn(async move {
-            let played = async {
-                let typed = bot.clone();
-                let player = tokio::task::spawn_blocking(move || {
-                    NamedBot::find(&typed, Stderr::Hide)?.launch()
-                })
-                .await??;
-                let client = Client::join(&Address::new(Transport::Tcp, server), join).await?;
-                anyhow::Ok(stackbout_client::play(client, player, |_| {}).await?)
-            };
-            if let Err(error) = played.await {
-                tracing::warn!("the server's own {bot} has left: {error}");
-            }
-        });
-    }
-}
+use crate::runtime::runtime;
 
 /// A server on a thread of its own. Dropping it stops it, and closes its recordings.
 pub(crate) struct Background {

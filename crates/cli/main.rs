@@ -5,6 +5,8 @@ mod config;
 mod destination;
 mod games;
 mod hosting;
+mod house;
+mod jobs;
 mod joining;
 mod logging;
 mod menu;
@@ -12,7 +14,9 @@ mod output;
 mod progress;
 mod results;
 mod roster;
+mod runtime;
 mod sections;
+mod seed;
 mod sitting;
 
 use std::io;

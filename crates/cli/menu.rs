@@ -14,7 +14,8 @@ use std::path::PathBuf;
 use stackbout_engine::Settings;
 use stackbout_tui::{Form, Preferences, TuiError, require_terminal};
 
-use crate::config::{Config, Jobs};
+use crate::config::Config;
+use crate::jobs::Jobs;
 use crate::sections::{Flags, General};
 use crate::sitting::{MY_GAMES, Played, Sitting};
 use crate::wrong_use;

@@ -12,9 +12,9 @@ use std::time::Duration;
 use anyhow::anyhow;
 use stackbout_arena::{Entrant, Nature};
 use stackbout_bots::{Bot, BotError, BotFactory, ByRules, Recipe, Seating};
-use stackbout_client::{Program, Slot, Stderr};
 use stackbout_engine::{Name, Rules, parse, suggestion};
 use stackbout_learner::Model;
+use stackbout_program::{Program, Slot, Stderr};
 use stackbout_prover::{Certificate, Certified};
 use stackbout_tui::Adviser;
 

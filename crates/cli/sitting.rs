@@ -14,7 +14,7 @@ use tokio::sync::watch;
 
 use self::diary::Diary;
 pub(crate) use self::home::HomeMatch;
-use crate::hosting::runtime;
+use crate::runtime::runtime;
 use crate::wrong_use;
 
 /// The folder, within the data folder, for the person's own games.

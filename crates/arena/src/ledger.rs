@@ -1,6 +1,5 @@
 //! A tournament's folder: its plan, and each result as it finishes.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
@@ -8,7 +7,7 @@ use std::path::{Path, PathBuf};
 use stackbout_engine::SeatCount;
 use stackbout_record::{Overwrite, save};
 
-use crate::{GameResult, Plan, Shard};
+use crate::{GameResult, Plan};
 
 const PLAN: &str = "tournament.json";
 const RESULTS: &str = "results.jsonl";
@@ -139,77 +138,9 @@ impl Ledger {
     pub(crate) fn tidy(&self) {
         let _ = fs::remove_dir_all(self.folder.join(".playing"));
     }
-
-    /// Gathers the results and recordings of all the shards of one tournament in `out`.
-    pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Self, LedgerError> {
-        let mut shards = BTreeMap::<u64, (&Path, Plan)>::new();
-        for folder in folders {
-            let plan =
-                Self::plan_in(folder)?.ok_or_else(|| fault(folder, "it holds no tournament"))?;
-            if let Some((first, known)) = shards.values().next() {
-                let difference = known
-                    .difference(&plan)
-                    .or((known.shard.of != plan.shard.of).then_some("number of shards"));
-                difference.map_or(Ok(()), |part| {
-                    Err(fault(
-                        folder,
-                        format!(
-                            "it is of another tournament than {}, and differs in its {part}",
-                            first.display()
-                        ),
-                    ))
-                })?;
-            }
-            let shard = plan.shard;
-            if let Some((twin, _)) = shards.insert(shard.index, (folder, plan)) {
-                return Err(fault(
-                    folder,
-                    format!("it is shard {shard}, and so is {}; name each once", twin.display()),
-                ));
-            }
-        }
-        let (first, plan) =
-            shards.values().next().ok_or_else(|| fault(out, "no shards are named"))?;
-        if let Some(index) = (1..=plan.shard.of).find(|index| !shards.contains_key(index)) {
-            return Err(fault(
-                first,
-                format!(
-                    "of its tournament, shard {} is missing; name that folder too",
-                    Shard { index, ..plan.shard }
-                ),
-            ));
-        }
-        for (folder, plan) in shards.values() {
-            crate::tournament::require_finished(folder, plan)?;
-        }
-
-        let merged = Self::open(out, Plan::whole(plan))?;
-        let mut known = std::collections::HashSet::new();
-        merged.read(|result| known.extend([result.game]))?;
-        for (folder, plan) in shards.values() {
-            read_results(folder, plan, |result| {
-                let (from, to) = (recording_in(folder, result.game), merged.recording(result.game));
-                if from.exists() && !to.exists() {
-                    fs::read(&from)
-                        .and_then(|bytes| save(&to, &bytes, Overwrite::Refuse))
-                        .map_err(|error| fault(&to, error))?;
-                }
-                if known.insert(result.game) { merged.add(&result, None) } else { Ok(()) }
-            })?;
-        }
-        Ok(merged)
-    }
 }
 
-impl Plan {
-    fn whole(&self) -> Self {
-        let mut whole = self.clone();
-        whole.shard = Shard::WHOLE;
-        whole
-    }
-}
-
-fn recording_in(folder: &Path, game: u64) -> PathBuf {
+pub(crate) fn recording_in(folder: &Path, game: u64) -> PathBuf {
     folder.join("games").join(format!("{:06}.sbr", game + 1))
 }
 

@@ -1,17 +1,15 @@
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 use stackbout_engine::match_seed;
 
 use crate::bracket::Bracket;
-use crate::ledger::{fault, read_results};
 use crate::stable::{Stable, lock};
 use crate::{
-    ArenaError, Conditions, Entrant, GameResult, Ledger, LedgerError, Nature, Plan, Results,
-    Scoreboard, Shard, Standing, Terms, Venue,
+    ArenaError, Conditions, Entrant, GameResult, Ledger, LedgerError, Nature, Results, Scoreboard,
+    Shard, Standing, Terms, Venue,
 };
 
 /// Apart from the numbers of all deals.
@@ -29,22 +27,22 @@ pub struct Tournament<'a> {
 
 /// A set of the numbers of games, at a bit each.
 #[derive(Default)]
-struct Games(HashMap<u64, u64>);
+pub(crate) struct Games(HashMap<u64, u64>);
 
 impl Games {
     /// Whether the game is new to the set.
-    fn insert(&mut self, game: u64) -> bool {
+    pub(crate) fn insert(&mut self, game: u64) -> bool {
         let is_new = !self.contains(game);
         *self.0.entry(game / 64).or_default() |= 1 << (game % 64);
         is_new
     }
 
-    fn contains(&self, game: u64) -> bool {
+    pub(crate) fn contains(&self, game: u64) -> bool {
         self.0.get(&(game / 64)).is_some_and(|bits| bits >> (game % 64) & 1 == 1)
     }
 }
 
-fn scoreboard<'a>(labels: impl Iterator<Item = &'a String>) -> Scoreboard {
+pub(crate) fn scoreboard<'a>(labels: impl Iterator<Item = &'a String>) -> Scoreboard {
     let mut board = Scoreboard::default();
     for label in labels {
         board.enter(label);
@@ -133,29 +131,6 @@ impl Ledger {
         let mut board = scoreboard(self.plan().entrants.iter().map(|(label, _)| label));
         recall(self, &(0..u64::MAX), &mut board, &|_| ())?;
         Ok(board.results(None, None))
-    }
-}
-
-/// Fails unless the folder holds exactly the games of its shard.
-pub(crate) fn require_finished(folder: &Path, plan: &Plan) -> Result<(), LedgerError> {
-    let (_, terms) = plan.settings().map_err(|cause| fault(folder, cause))?;
-    let round = Bracket::new(&terms, plan.entrants.len(), plan.seed)
-        .next(&scoreboard(plan.entrants.iter().map(|it| &it.0)));
-    let round = round
-        .filter(|_| terms.is_fixed())
-        .ok_or_else(|| fault(folder, "a tournament of its format has no shards"))?;
-    let (mut done, mut stored) = (Games::default(), 0);
-    read_results(folder, plan, |result| {
-        stored += usize::from(done.insert(result.game));
-        Ok(())
-    })?;
-    match round.games_of(plan.shard).filter(|game| !done.contains(*game)).count() {
-        0 if stored == round.games_of(plan.shard).count() => Ok(()),
-        0 => Err(fault(folder, "it holds results of another shard")),
-        left => Err(fault(
-            folder,
-            format!("it is unfinished, with {left} games to go; run its command again"),
-        )),
     }
 }
 

@@ -1,15 +1,16 @@
 use std::time::Duration;
 
-use stackbout_client::{Address, Client, Join, Stderr, play};
+use stackbout_client::{Address, Client, Join, play};
 use stackbout_engine::{Name, Rules, parse};
 use stackbout_kblocks::{Visit, visit};
+use stackbout_program::Stderr;
 use stackbout_server::RoomSettings;
 
 use crate::config::Config;
-use crate::hosting::{interruption, runtime};
 use crate::joining::{RoomChoice, describe};
 use crate::output::{count, note, print};
 use crate::roster::NamedBot;
+use crate::runtime::{interruption, runtime};
 use crate::sections::Flags;
 use crate::wrong_use;
 

@@ -3,14 +3,16 @@ use std::time::Duration;
 use anyhow::anyhow;
 use serde::Serialize;
 use serde_json::json;
-use stackbout_client::{Client, Join, Stderr, Step, Transport, play};
+use stackbout_client::{Client, Join, Transport, play};
 use stackbout_engine::{Ending, Rules, SeatCount};
+use stackbout_program::{Stderr, Step};
 use stackbout_server::RoomSettings;
 
 use crate::config::Config;
-use crate::hosting::{Background, runtime};
+use crate::hosting::Background;
 use crate::output::{print, print_json};
 use crate::roster::NamedBot;
+use crate::runtime::runtime;
 use crate::sections::Flags;
 
 /// Take a bot through the protocol, and show the step at which it fails

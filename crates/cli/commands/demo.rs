@@ -2,20 +2,23 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use stackbout_arena::{Conditions, round_robin};
-use stackbout_client::{Client, Join, Stderr, Transport, play};
+use stackbout_client::{Client, Join, Transport, play};
 use stackbout_engine::Rules;
 use stackbout_learner::Options;
+use stackbout_program::Stderr;
 use stackbout_record::{Overwrite, save};
 
 use super::train;
-use crate::config::{Config, Jobs};
+use crate::config::Config;
 use crate::games::Teachers;
-use crate::hosting::{Background, runtime};
+use crate::hosting::Background;
+use crate::jobs::Jobs;
 use crate::joining::describe;
 use crate::output::print;
 use crate::progress::Progress;
 use crate::results::standings_table;
 use crate::roster::NamedBot;
+use crate::runtime::runtime;
 
 const LESSONS: u64 = 8;
 const DEBUTS: u64 = 3;

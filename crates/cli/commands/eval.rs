@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use anyhow::Context;
 use serde::Serialize;
 use stackbout_bots::Weights;
-use stackbout_client::Stderr;
 use stackbout_engine::Piece;
 use stackbout_learner::{Agreement, similarity_by_piece};
+use stackbout_program::Stderr;
 
-use crate::config::{Config, Jobs};
+use crate::config::Config;
 use crate::games::Teachers;
+use crate::jobs::Jobs;
 use crate::output::{count, note, print, print_json, table};
 use crate::progress::Progress;
 use crate::roster::NamedBot;

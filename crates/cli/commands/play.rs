@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use stackbout_client::{Address, Join, Stderr};
+use stackbout_client::{Address, Join};
 use stackbout_engine::Name;
 use stackbout_engine::Rules;
+use stackbout_program::Stderr;
 use stackbout_server::RoomSettings;
 use stackbout_tui::Preferences;
 

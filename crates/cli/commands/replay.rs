@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
-use stackbout_client::Stderr;
+use stackbout_program::Stderr;
 use stackbout_record::{Overwrite, save};
 use stackbout_tui::{Preferences, picture};
 

@@ -3,8 +3,8 @@ use stackbout_client::{Address, list_rooms};
 use stackbout_engine::Name;
 use stackbout_protocol::RoomInfo;
 
-use crate::hosting::runtime;
 use crate::output::{print, print_json, table};
+use crate::runtime::runtime;
 
 /// List a server's rooms
 #[derive(clap::Args)]

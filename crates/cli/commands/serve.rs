@@ -8,9 +8,12 @@ use stackbout_kblocks::Gateway;
 use stackbout_server::{Limits, RoomSettings, Server};
 
 use crate::config::Config;
-use crate::hosting::{house, interruption, require_recorded, runtime, seed};
+use crate::hosting::require_recorded;
+use crate::house::house;
 use crate::output::{count, print};
+use crate::runtime::{interruption, runtime};
 use crate::sections::Flags;
+use crate::seed::seed;
 use crate::wrong_use;
 
 /// Host matches on TCP and UDP

@@ -4,16 +4,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use indicatif::HumanCount;
 use serde::Serialize;
 use stackbout_arena::{Conditions, SoloReport, solo};
-use stackbout_client::Stderr;
 use stackbout_engine::Rules;
+use stackbout_program::Stderr;
 use stackbout_server::RoomSettings;
 
-use crate::config::{Config, Jobs};
-use crate::hosting::seed;
+use crate::config::Config;
+use crate::jobs::Jobs;
 use crate::output::{count, print, print_json};
 use crate::progress::Progress;
 use crate::roster::NamedBot;
 use crate::sections::Flags;
+use crate::seed::seed;
 
 /// Let a bot play single games
 #[derive(clap::Args)]

@@ -3,14 +3,15 @@ mod tortoise_hare;
 
 use std::path::{Path, PathBuf};
 
-use stackbout_client::Stderr;
 use stackbout_lab::{Claim, Difficulty, Findings, LookAhead, Notebook, PieceSets, Study};
+use stackbout_program::Stderr;
 use textwrap::{Options, WordSplitter};
 
 pub(super) use self::tortoise_hare::{is_shard, merge};
-use crate::config::{Config, Jobs};
+use crate::config::Config;
 use crate::destination::replace;
 use crate::games::Teachers;
+use crate::jobs::Jobs;
 use crate::output::{csv, note, print, print_json, table};
 use crate::progress::Progress;
 use crate::roster::NamedBot;

@@ -3,14 +3,15 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use serde_json::json;
-use stackbout_client::Stderr;
 use stackbout_engine::Rules;
 use stackbout_lab::style_picture;
 use stackbout_learner::Style;
+use stackbout_program::Stderr;
 use stackbout_record::{Overwrite, save};
 
-use crate::config::{Config, Jobs};
+use crate::config::Config;
 use crate::games;
+use crate::jobs::Jobs;
 use crate::output::{print, print_json, table};
 use crate::progress::Progress;
 use crate::roster::{NamedBot, names_games};

@@ -1,6 +1,6 @@
 use std::io;
 
-use stackbout_client::{Stderr, serve_tbp};
+use stackbout_program::{Stderr, serve_tbp};
 
 use crate::roster::NamedBot;
 

@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use stackbout_arena::{Conditions, GameResult, Ledger, Plan, Shard, Terms, Tournament, Venue};
-use stackbout_client::{Stderr, Transport};
+use stackbout_client::Transport;
 use stackbout_engine::Rules;
+use stackbout_program::Stderr;
 
-use crate::config::{Config, Jobs};
-use crate::hosting::{interruption, runtime, seed};
+use crate::config::Config;
+use crate::jobs::Jobs;
 use crate::output::{count, note};
 use crate::progress::Progress;
 use crate::results::{Report, STANDINGS};
 use crate::roster::NamedBot;
+use crate::runtime::{interruption, runtime};
 use crate::sections::Flags;
+use crate::seed::seed;
 use crate::wrong_use;
 
 /// Each entrant's forfeits beyond these are only in results.jsonl.

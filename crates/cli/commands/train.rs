@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde_json::json;
 use stackbout_learner::{Lesson, Model, Options, Trained, train};
 
-use crate::config::{Config, Jobs};
+use crate::config::Config;
 use crate::destination::{Destination, unused_path};
 use crate::games::Teachers;
+use crate::jobs::Jobs;
 use crate::output::{count, print, print_json};
 use crate::progress::Progress;
 use crate::sections::Flags;

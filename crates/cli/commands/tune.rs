@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use stackbout_bots::{Feature, FeatureSet, Recipe, Weights};
-use stackbout_client::Stderr;
 use stackbout_engine::{Rules, Settings, parse};
 use stackbout_learner::{Estimate, Evolution, Leash, Objective, Optimiser, Pupil, Trial, Tuner};
+use stackbout_program::Stderr;
 
 use self::checkpoint::Checkpoint;
-use crate::config::{Config, Jobs};
+use crate::config::Config;
 use crate::destination::{Destination, replace, unused_path};
+use crate::jobs::Jobs;
 use crate::output::{count, csv, print, print_json};
 use crate::progress::Progress;
 use crate::roster::NamedBot;

@@ -1,5 +1,6 @@
-use stackbout_client::{Address, Join, Stderr};
+use stackbout_client::{Address, Join};
 use stackbout_engine::Name;
+use stackbout_program::Stderr;
 use stackbout_tui::Preferences;
 
 use crate::config::Config;

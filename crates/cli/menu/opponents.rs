@@ -1,5 +1,5 @@
-use stackbout_client::Stderr;
 use stackbout_engine::{Pace, Rules, Settings};
+use stackbout_program::Stderr;
 use stackbout_tui::{Choice, Form};
 
 use super::{COUNTDOWN, Menu, absorb};

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use stackbout_client::Stderr;
+use stackbout_program::Stderr;
 use stackbout_record::{Loaded, load};
 use stackbout_tui::Form;
 

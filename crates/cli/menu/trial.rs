@@ -10,8 +10,8 @@ use stackbout_record::{Recording, load};
 use stackbout_tui::Form;
 
 use super::{COUNTDOWN, Menu, shelf};
-use crate::hosting::seed;
 use crate::output::cell;
+use crate::seed::seed;
 use crate::sitting::HomeMatch;
 
 /// One line of the CSV file.

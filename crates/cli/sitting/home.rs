@@ -8,8 +8,10 @@ use stackbout_server::{Limits, RoomSettings};
 use stackbout_tui::PlayOptions;
 
 use super::{Played, Sitting};
-use crate::hosting::{Background, house, seed};
+use crate::hosting::Background;
+use crate::house::house;
 use crate::roster::NamedBot;
+use crate::seed::seed;
 use crate::wrong_use;
 
 pub(crate) struct HomeMatch {

@@ -21,12 +21,10 @@ mod client;
 mod error;
 mod link;
 mod player;
-mod program;
 mod session;
 
 pub use address::{Address, AddressError, Transport};
 pub use client::{Client, Incoming, list_rooms};
 pub use error::ClientError;
 pub use player::play;
-pub use program::{CommandError, Failure, Program, Slot, Stderr, Step, open_door, serve_tbp};
 pub use stackbout_protocol::Join;

@@ -1,3 +1,5 @@
+mod table;
+
 use std::num::{NonZeroU32, NonZeroU64};
 use std::time::Duration;
 

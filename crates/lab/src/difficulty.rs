@@ -8,7 +8,7 @@ use stackbout_bots::{Bot, BotError, BotFactory, Clumsy, Weights, play};
 use stackbout_engine::{Board, Preset, Randomizer, match_seed};
 use stackbout_learner::{Lesson, Style};
 
-use crate::findings::Measured;
+use crate::measured::Measured;
 use crate::plot::dots;
 use crate::{Findings, Notebook, Study, StudyError};
 

@@ -1,7 +1,8 @@
 //! What a study reports: figures beside the paper's, and which of its claims hold.
 
 use serde::Serialize;
-use stackbout_learner::Estimate;
+
+use crate::measured::Measured;
 
 /// One number of a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -32,87 +33,6 @@ pub struct Findings {
     /// SVG.
     #[serde(skip)]
     pub picture: String,
-}
-
-/// A number, and perhaps its 95% interval.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Measured {
-    pub(crate) value: f64,
-    pub(crate) interval: Option<[f64; 2]>,
-}
-
-impl From<f64> for Measured {
-    fn from(value: f64) -> Self {
-        Self { value, interval: None }
-    }
-}
-
-/// Student's t for 95%, by Cornish and Fisher's series, which is within 4% from two degrees of freedom.
-fn student(samples: usize) -> f64 {
-    match samples.saturating_sub(1) as f64 {
-        ..2.0 => 12.706,
-        freedom => 1.96 + 2.373 / freedom + 2.823 / freedom.powi(2) + 2.556 / freedom.powi(3),
-    }
-}
-
-impl Measured {
-    /// Of values that cannot be negative.
-    pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Self {
-        let values: Vec<_> = values.into_iter().collect();
-        let Estimate { mean, error } = Estimate::of(&values);
-        let reach = student(values.len()) * error;
-        Self {
-            value: mean,
-            interval: (values.len() > 1).then_some([(mean - reach).max(0.0), mean + reach]),
-        }
-    }
-
-    /// Pearson's r with Fisher's interval, unless there are too few pairs or one side never varies.
-    pub(crate) fn correlation(pairs: &[[f64; 2]]) -> Option<Self> {
-        let count = pairs.len() as f64;
-        let means = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / count);
-        let moment = |a: usize, b: usize| {
-            pairs.iter().map(|it| (it[a] - means[a]) * (it[b] - means[b])).sum::<f64>()
-        };
-        let value = (moment(0, 1) / (moment(0, 0) * moment(1, 1)).sqrt()).clamp(-1.0, 1.0);
-        let interval =
-            [-1.96, 1.96].map(|side: f64| (value.atanh() + side / (count - 3.0).sqrt()).tanh());
-        (pairs.len() > 3 && value.is_finite()).then_some(Self { value, interval: Some(interval) })
-    }
-
-    /// The ratio of two independent means.
-    pub(crate) fn over(self, other: Self) -> Self {
-        let relative =
-            |it: Self| it.interval.map_or(0.0, |[_, high]| (high - it.value) / it.value.max(1e-9));
-        let (value, reach) =
-            (self.value / other.value.max(1e-9), relative(self).hypot(relative(other)));
-        Self { value, interval: Some([value / reach.exp(), value * reach.exp()]) }
-    }
-
-    /// Whether it lies above the other with all of its interval.
-    pub(crate) fn exceeds(self, other: Self) -> bool {
-        self.interval.map_or(self.value, |it| it[0])
-            > other.interval.map_or(other.value, |it| it[1])
-    }
-}
-
-/// Three or more digits, with commas.
-pub(crate) fn rounded(value: f64) -> String {
-    if value.abs() < 100.0 {
-        let decimals = if value.fract() == 0.0 { 0 } else { 1 + usize::from(value.abs() < 10.0) };
-        return format!("{value:.decimals$}");
-    }
-    let digits = format!("{:.0}", value.abs());
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{}{}", if value < 0.0 { "-" } else { "" }, groups.join(","))
-}
-
-impl std::fmt::Display for Measured {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&rounded(self.value))?;
-        self.interval
-            .map_or(Ok(()), |[low, high]| write!(f, " ({} to {})", rounded(low), rounded(high)))
-    }
 }
 
 impl std::fmt::Display for Figure {
@@ -190,21 +110,5 @@ pub struct Table<'a> {
 impl Table<'_> {
     pub fn at(&self, row: &str, column: &str) -> Option<&Figure> {
         self.figures.iter().copied().find(|it| it.row == row && it.column == column)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn intervals_are_the_textbook_ones() {
-        // t is 2.776 for four degrees of freedom, and the standard error is the root of a half.
-        assert_eq!(Measured::mean([11.0, 12.0, 13.0, 14.0, 15.0]).to_string(), "13 (11.0 to 15.0)");
-        assert!((student(10) - 2.262).abs() < 0.002 && (student(1000) - 1.962).abs() < 0.001);
-        let pairs = [[1.0, 2.0], [2.0, 1.0], [3.0, 4.0], [4.0, 3.0], [5.0, 5.0]];
-        assert_eq!(Measured::correlation(&pairs).unwrap().to_string(), "0.80 (-0.28 to 0.99)");
-        assert!(Measured::correlation(&[[1.0, 2.0]; 9]).is_none());
-        assert_eq!([1234567.8, -100.0].map(rounded), ["1,234,568", "-100"]);
     }
 }

@@ -6,6 +6,7 @@ mod difficulty;
 mod findings;
 pub mod imitation;
 mod look_ahead;
+mod measured;
 mod notebook;
 mod piece_sets;
 mod played;

@@ -5,7 +5,7 @@ use stackbout_bots::{BotError, FeatureSet, Merit, Recipe, Search, Weights};
 use stackbout_engine::{Preset, Rules, match_seed};
 use stackbout_learner::{Breeding, Objective, Optimiser, Pupil, Trial, Tuner};
 
-use crate::findings::Measured;
+use crate::measured::Measured;
 use crate::played::{CLEARS, Played, mean, shares};
 use crate::plot::dots;
 use crate::{Findings, Notebook, Study, StudyError};

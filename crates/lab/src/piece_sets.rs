@@ -5,7 +5,7 @@ use stackbout_bots::{BotError, FeatureSet, Weights};
 use stackbout_engine::{Preset, Randomizer, match_seed};
 use stackbout_learner::{Breeding, Objective, Optimiser, Pupil, Trial, Tuner};
 
-use crate::findings::Measured;
+use crate::measured::Measured;
 use crate::played::{Played, mean};
 use crate::plot::dots;
 use crate::{Findings, Notebook, Study, StudyError};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use stackbout_bots::{Bot, BotError, BotFactory, play};
 use stackbout_engine::{Rules, match_seed};
 
-use crate::findings::Measured;
+use crate::measured::Measured;
 
 pub(crate) const CLEARS: [&str; 4] = ["1 row", "2 rows", "3 rows", "4 rows"];
 

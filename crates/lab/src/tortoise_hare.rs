@@ -11,7 +11,7 @@ use stackbout_bots::Weights;
 use stackbout_engine::{Preset, Rules, Scoring, match_seed};
 
 use self::grid::{Leaders, Slice};
-use crate::findings::Measured;
+use crate::measured::Measured;
 use crate::played::{CLEARS, Played, mean, shares};
 use crate::plot::dots;
 use crate::{Findings, Notebook, Study, StudyError};

@@ -8,7 +8,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
-use crate::hosting::runtime;
+use crate::runtime::runtime;
 
 /// The bytes of one round's two messages.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,8 +3,8 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use serde::Serialize;
 use stackbout_bots::{Bot, instructions, play};
-use stackbout_client::Stderr;
 use stackbout_engine::{Preset, Rules, parse};
+use stackbout_program::Stderr;
 
 use crate::output::{note, print, print_json, table};
 use crate::roster::NamedBot;

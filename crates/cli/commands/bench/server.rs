@@ -13,8 +13,8 @@ use tokio::task::JoinSet;
 
 use super::echo;
 use super::flock::{Flock, Until};
-use crate::hosting::runtime;
 use crate::output::{note, print, print_json};
+use crate::runtime::runtime;
 
 /// Load a real, recording server on loopback: many rooms, many matches, and one room flat out
 #[derive(clap::Args)]

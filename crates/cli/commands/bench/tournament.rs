@@ -3,8 +3,8 @@ use std::time::Instant;
 use anyhow::Context;
 use serde_json::json;
 use stackbout_arena::{Conditions, Ledger, Plan, Shard, Terms, Tournament};
-use stackbout_client::Stderr;
 use stackbout_engine::Rules;
+use stackbout_program::Stderr;
 use sysinfo::{ProcessesToUpdate, System};
 
 use crate::output::{note, print, print_json};

@@ -2,11 +2,11 @@ use std::path::Path;
 
 use serde_json::json;
 use stackbout_arena::{Conditions, solo};
-use stackbout_client::Stderr;
 use stackbout_engine::Rules;
 use stackbout_lab::imitation::{Plan, Point, Teacher, growth_picture, run as study};
 use stackbout_lab::style_picture;
 use stackbout_learner::Style;
+use stackbout_program::Stderr;
 use stackbout_record::prepare_folder;
 
 use super::{Common, People};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::anyhow;
-use stackbout_client::open_door;
+use stackbout_program::open_door;
 
 use crate::output::note;
 use crate::roster::NamedBot;

@@ -11,7 +11,8 @@ use stackbout_protocol::Reply;
 use stackbout_server::RoomSettings;
 use tokio::task::JoinSet;
 
-use crate::hosting::{Background, runtime};
+use crate::hosting::Background;
+use crate::runtime::runtime;
 
 pub(super) struct Loopback(pub(super) Transport);
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use stackbout_arena::{Conditions, round_robin};
-use stackbout_client::Stderr;
 use stackbout_engine::Rules;
 use stackbout_learner::{Comparison, Lesson, Model, Options, Share, rivalries};
+use stackbout_program::Stderr;
 
 use super::{describe, learn};
 use crate::output::count;

@@ -4,7 +4,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::{Area, COLOURS, FONT, PlotError, TITLE, svg};
-use crate::findings::rounded;
+use crate::measured::rounded;
 use crate::{Findings, Table};
 
 const WIDTH: i32 = 980;

@@ -6,8 +6,9 @@ use stackbout_bots::{Bot, BotError, Fahey, Seating};
 use stackbout_engine::{Match, Name, Placement, Rules, SeatCount};
 use stackbout_protocol::{Code, Encoding, Refusal, Reply, Request};
 
-use super::child::Trouble;
-use super::{Program, Running, await_placement};
+use crate::Program;
+use crate::child::Trouble;
+use crate::exec::{Running, await_placement};
 
 /// Enough for garbage to arrive, and few enough for a slow bot.
 const ROUNDS: usize = 60;
@@ -77,11 +78,11 @@ impl Program {
     ) -> bool {
         // So that garbage comes even if nobody attacks.
         rules.sudden_death = 10.try_into().ok();
-        if let Some(guest) = super::Guest::of(self) {
+        if let Some(guest) = crate::tbp::Guest::of(self) {
             return guest.check(rules, turn_time, report);
         }
         let mut exam = Exam {
-            bot: self.idle(),
+            bot: Running::of(self),
             rules,
             turn_time,
             playing: Match::new(rules, SeatCount::DUEL, 0),

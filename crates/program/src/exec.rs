@@ -1,145 +1,37 @@
-//! `exec:` bots: other programs, which speak the JSON Lines protocol on their standard input and
-//! output. For them, we play the server. `tbp:` bots are started in the same way.
-
-mod check;
-mod child;
-mod door;
-mod family;
-mod tbp;
+//! `exec:` bots and remote entrants, which speak our own protocol. For them, we play the server.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use check::{Failure, Step};
-use child::{Child, Trouble};
-pub use door::{Slot, open_door};
-use stackbout_bots::{Bot, BotError, BotFactory, Seating};
+use stackbout_bots::{Bot, BotError, Seating};
 use stackbout_engine::{Game, Name, Placement, View};
 use stackbout_protocol::{
     Code, DEFAULT_RETRIES, Outcome, Refusal, Reply, Request, Start, Table, Turn, VERSION, Welcome,
 };
-use tbp::Guest;
-pub use tbp::serve_tbp;
 
-/// The wait for a placement in a game without clocks, where a hung program must still end.
-const UNTIMED: Duration = Duration::from_secs(60);
-
-const STARTUP: Duration = Duration::from_secs(10);
-
-/// A command that starts a bot, which runs with the user's own rights and without a shell; or a
-/// client that connects by itself.
-#[derive(Clone, Debug)]
-pub struct Program {
-    /// Empty for a remote client.
-    words: Vec<String>,
-    remote: Option<Arc<Slot>>,
-    /// For a program that speaks the Tetris Bot Protocol, how long it thinks about each move.
-    tbp: Option<Duration>,
-    stderr: Stderr,
-    startup: Duration,
-}
-
-/// What becomes of a program's error output. Its last lines are always kept for messages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stderr {
-    Show,
-    Hide,
-}
-
-/// Text that is no command.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the command is empty or has an unclosed quote; write it as in `exec:python3 bot.py`")]
-pub struct CommandError;
-
-impl Program {
-    /// Splits `command` into words as a shell would.
-    pub fn new(command: &str, stderr: Stderr) -> Result<Self, CommandError> {
-        let words = shell_words::split(command).ok().filter(|words| !words.is_empty());
-        Ok(Self {
-            words: words.ok_or(CommandError)?,
-            remote: None,
-            tbp: None,
-            stderr,
-            startup: STARTUP,
-        })
-    }
-
-    /// The same program, spoken to in the Tetris Bot Protocol and left to think so long each move.
-    #[must_use]
-    pub fn speaking_tbp(self, thinking: Duration) -> Self {
-        Self { tbp: Some(thinking), ..self }
-    }
-
-    /// The client that [`open_door`] puts in this slot. Build only one bot of it.
-    pub fn remote(slot: Arc<Slot>) -> Self {
-        Self {
-            words: Vec::new(),
-            remote: Some(slot),
-            tbp: None,
-            stderr: Stderr::Hide,
-            startup: STARTUP,
-        }
-    }
-
-    /// The word that best names the bot: the script in `python3 -u ada.py --fast`.
-    pub fn script(&self) -> &str {
-        let file =
-            self.words.iter().skip(1).find(|word| !word.starts_with('-') && word.contains('.'));
-        file.filter(|word| std::path::Path::new(word).is_file())
-            .or(self.words.first())
-            .map_or("remote", String::as_str)
-    }
-
-    /// How long it may take from launch to `join`, which no turn's clock pays for.
-    #[must_use]
-    pub fn with_startup(self, startup: Duration) -> Self {
-        Self { startup, ..self }
-    }
-
-    /// Starts the program and waits for its `join`. The bot's first match then begins at once.
-    pub fn launch(&self) -> Result<Box<dyn Bot>, BotError> {
-        if let Some(mut guest) = Guest::of(self) {
-            guest.child()?;
-            return Ok(Box::new(guest));
-        }
-        let mut running = self.idle();
-        running.child()?;
-        Ok(Box::new(running))
-    }
-
-    fn idle(&self) -> Running {
-        Running {
-            program: self.clone(),
-            child: None,
-            seating: None,
-            number: 0,
-            turn: 0,
-            may_have_quit: false,
-        }
-    }
-}
-
-impl BotFactory for Program {
-    fn build(&self) -> Box<dyn Bot> {
-        Guest::of(self).map_or_else(|| Box::new(self.idle()) as _, |guest| Box::new(guest) as _)
-    }
-}
+use crate::child::{Child, Trouble};
+use crate::program::{Program, UNTIMED};
 
 /// A program at play. It is started when first needed, and again after any failure.
-struct Running {
+pub(crate) struct Running {
     program: Program,
-    child: Option<Child>,
+    pub(crate) child: Option<Child>,
     seating: Option<Seating>,
     /// Of the current match.
-    number: u64,
+    pub(crate) number: u64,
     /// Of the next turn.
-    turn: u64,
+    pub(crate) turn: u64,
     /// Whether it has said nothing since a `result`, on which a simple program may exit.
-    may_have_quit: bool,
+    pub(crate) may_have_quit: bool,
 }
 
 impl Running {
-    fn child(&mut self) -> Result<&mut Child, BotError> {
+    pub(crate) fn of(program: &Program) -> Self {
+        let program = program.clone();
+        Self { program, child: None, seating: None, number: 0, turn: 0, may_have_quit: false }
+    }
+
+    pub(crate) fn child(&mut self) -> Result<&mut Child, BotError> {
         let child = match self.child.take() {
             Some(child) => child,
             None => greet(&self.program)?,
@@ -164,7 +56,7 @@ impl Running {
         Ok(())
     }
 
-    fn next_turn(&mut self, view: &View) -> Reply {
+    pub(crate) fn next_turn(&mut self, view: &View) -> Reply {
         self.turn += 1;
         Reply::Turn(Turn::new(
             self.number,
@@ -175,7 +67,7 @@ impl Running {
         ))
     }
 
-    fn ask(&mut self, view: &View) -> Result<Placement, BotError> {
+    pub(crate) fn ask(&mut self, view: &View) -> Result<Placement, BotError> {
         let (number, allowed) = (self.turn, view.time_left().unwrap_or(UNTIMED));
         let turn = self.next_turn(view);
         let child = self.child()?;
@@ -220,7 +112,7 @@ fn greet(program: &Program) -> Result<Child, BotError> {
 }
 
 /// Reads until the program makes a legal placement, telling it of each mistake as a server would.
-fn await_placement(
+pub(crate) fn await_placement(
     child: &mut Child,
     view: &View,
     turn: u64,

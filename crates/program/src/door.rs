@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use stackbout_protocol::{Code, Refusal, Reply, Request, VERSION, Welcome};
 
-use super::child::Child;
+use crate::child::Child;
 
 /// Connections that may be open without having shown a token.
 const STRANGERS: usize = 64;
@@ -39,7 +39,7 @@ impl Slot {
         waited.unwrap_or_else(PoisonError::into_inner).0.is_some()
     }
 
-    pub(super) fn take(&self, patience: Duration) -> Option<Child> {
+    pub(crate) fn take(&self, patience: Duration) -> Option<Child> {
         self.is_taken(patience);
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner).take()
     }

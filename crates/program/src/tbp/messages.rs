@@ -34,7 +34,7 @@ pub(super) enum ToBot {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(in crate::program) enum FromBot {
+pub(crate) enum FromBot {
     Info {
         #[serde(flatten)]
         about: Value,
@@ -67,7 +67,7 @@ pub(super) struct Start {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::program) struct Move {
+pub(crate) struct Move {
     location: Location,
     spin: Option<String>,
 }

@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 use stackbout_bots::BotError;
 use stackbout_protocol::{Encoding, Reply, Request, ServerCodec};
 
-use super::Stderr;
-use super::family::Family;
+use crate::Stderr;
+use crate::family::Family;
 
 const LONGEST_LINE: usize = 1 << 20;
 const KEPT_ERROR_BYTES: usize = 2000;
@@ -22,7 +22,7 @@ const KEPT_ERROR_BYTES: usize = 2000;
 const EXIT_WAIT: Duration = Duration::from_millis(100);
 
 /// `M` is what it says: [`Request`]s, unless it speaks another protocol.
-pub(super) struct Child<M = Request> {
+pub(crate) struct Child<M = Request> {
     /// None for a remote bot.
     family: Option<Family>,
     input: Option<Arc<SyncSender<Vec<u8>>>>,
@@ -30,7 +30,7 @@ pub(super) struct Child<M = Request> {
     heard: Arc<Heard>,
     /// Held also by the thread that must end before the bot counts as gone.
     errors: Arc<Mutex<VecDeque<u8>>>,
-    pub(super) last_sent: Reply,
+    pub(crate) last_sent: Reply,
 }
 
 /// What the reading thread has learned.
@@ -41,21 +41,21 @@ struct Heard {
 }
 
 /// Why no message came.
-pub(super) enum Trouble {
+pub(crate) enum Trouble {
     Silent,
     Exited,
     Malformed(String),
 }
 
 /// The ends of a new [`Child`] that the thread which reads its output holds.
-pub(super) struct Ear<M> {
-    pub(super) messages: SyncSender<Result<M, String>>,
+pub(crate) struct Ear<M> {
+    pub(crate) messages: SyncSender<Result<M, String>>,
     heard: Arc<Heard>,
     answers: Weak<SyncSender<Vec<u8>>>,
 }
 
 /// A protocol's messages from a bot.
-pub(super) trait Speech: Sized + Send + 'static {
+pub(crate) trait Speech: Sized + Send + 'static {
     /// Passes on what `source` says, until it ends or nobody listens.
     fn listen(source: impl Read, ear: Ear<Self>);
 }
@@ -85,7 +85,7 @@ impl Speech for Request {
 }
 
 impl<M: Speech> Child<M> {
-    pub(super) fn spawn(words: &[String], stderr: Stderr) -> Result<Self, BotError> {
+    pub(crate) fn spawn(words: &[String], stderr: Stderr) -> Result<Self, BotError> {
         let failed = |error: io::Error| {
             BotError::Failed(format!(
                 "cannot run `{}`: {error}; check its path and that it is executable",
@@ -112,7 +112,7 @@ impl<M: Speech> Child<M> {
         Ok(child)
     }
 
-    pub(super) fn attach(mut stream: TcpStream) -> io::Result<Self> {
+    pub(crate) fn attach(mut stream: TcpStream) -> io::Result<Self> {
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(Duration::from_secs(10)))?;
         let (child, lines) = Self::reading(stream.try_clone()?)?;
@@ -145,7 +145,7 @@ impl<M: Speech> Child<M> {
 }
 
 impl<M> Child<M> {
-    pub(super) fn send(&mut self, reply: Reply) {
+    pub(crate) fn send(&mut self, reply: Reply) {
         let mut line = Vec::new();
         self.heard.encoding.get().unwrap_or(&Encoding::JsonLines).put(&mut line, &reply);
         self.send_line(line);
@@ -153,15 +153,15 @@ impl<M> Child<M> {
     }
 
     /// A program that has stopped reading misses this, and then runs out of time.
-    pub(super) fn send_line(&self, line: Vec<u8>) {
+    pub(crate) fn send_line(&self, line: Vec<u8>) {
         let _ = self.input.as_ref().map(|input| input.try_send(line));
     }
 
-    pub(super) fn close_input(&mut self) {
+    pub(crate) fn close_input(&mut self) {
         self.input = None;
     }
 
-    pub(super) fn receive(&mut self, deadline: Instant) -> Result<M, Trouble> {
+    pub(crate) fn receive(&mut self, deadline: Instant) -> Result<M, Trouble> {
         let left = deadline.checked_duration_since(Instant::now()).ok_or(Trouble::Silent)?;
         match self.output.recv_timeout(left) {
             Ok(request) => request.map_err(Trouble::Malformed),
@@ -170,12 +170,12 @@ impl<M> Child<M> {
         }
     }
 
-    pub(super) fn has_exited(&mut self) -> bool {
+    pub(crate) fn has_exited(&mut self) -> bool {
         self.family.as_mut().is_none_or(|family| family.status().is_some())
     }
 
     /// Says what went wrong while `awaited` was due within `allowed`, and names the usual cause.
-    pub(super) fn explain(
+    pub(crate) fn explain(
         &mut self,
         trouble: Trouble,
         awaited: &str,

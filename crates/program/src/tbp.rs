@@ -4,5 +4,5 @@ mod guest;
 mod messages;
 mod serve;
 
-pub(super) use guest::Guest;
+pub(crate) use guest::Guest;
 pub use serve::serve_tbp;

@@ -10,8 +10,9 @@ use stackbout_bots::{Bot, BotError, Fahey, Seating, Weights, best_by, play};
 use stackbout_engine::{Placement, Rules, Spin, View};
 
 use super::messages::{self, FromBot, Move, Start, ToBot, WIDTH, line};
-use crate::program::child::{Child, Ear, Speech};
-use crate::program::{Failure, Program, Step, UNTIMED};
+use crate::child::{Child, Ear, Speech};
+use crate::program::UNTIMED;
+use crate::{Failure, Program, Step};
 
 /// For how long a bot that suggests nothing is asked again. One that has no move never will.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -38,7 +39,7 @@ impl Speech for FromBot {
 }
 
 /// A program at play. It is started when first needed, and again after any failure.
-pub(in crate::program) struct Guest {
+pub(crate) struct Guest {
     program: Program,
     thinking: Duration,
     child: Option<Child<FromBot>>,
@@ -63,12 +64,12 @@ fn expect<T>(
 }
 
 impl Guest {
-    pub(in crate::program) fn of(program: &Program) -> Option<Self> {
+    pub(crate) fn of(program: &Program) -> Option<Self> {
         let thinking = program.tbp?;
         Some(Self { program: program.clone(), thinking, child: None, agreed: None, fallbacks: 0 })
     }
 
-    pub(in crate::program) fn child(&mut self) -> Result<&mut Child<FromBot>, BotError> {
+    pub(crate) fn child(&mut self) -> Result<&mut Child<FromBot>, BotError> {
         let child = match self.child.take() {
             Some(child) => child,
             None => {
@@ -126,7 +127,7 @@ impl Guest {
     }
 
     /// Gives `report` each step up to the first that fails, and returns whether all passed.
-    pub(in crate::program) fn check(
+    pub(crate) fn check(
         mut self,
         mut rules: Rules,
         turn_time: Duration,

@@ -1,0 +1,149 @@
+//! How a tournament is held.
+
+use std::time::Duration;
+
+use stackbout_engine::{SeatCount, Setting, parse, setting, word_enum};
+
+use crate::Test;
+
+word_enum! {
+    /// Who meets whom.
+    pub enum Format {
+        RoundRobin = "round-robin",
+        /// The first entrant against each of the others.
+        Gauntlet = "gauntlet",
+        Swiss = "swiss",
+        Knockout = "knockout",
+        /// Three to eight in each match.
+        Tables = "tables",
+    }
+}
+
+/// How a tournament is held, apart from the rules of its games.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Terms {
+    pub format: Format,
+    pub games: u64,
+    /// 0 for as many as there are entrants, up to eight.
+    pub seats: usize,
+    /// 0 for enough to find a winner.
+    pub rounds: usize,
+    pub sprt: Option<[f64; 2]>,
+    pub alpha: f64,
+    pub beta: f64,
+    pub turn_time: Duration,
+    pub startup: Duration,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        let ten = Duration::from_secs(10);
+        Self {
+            format: Format::RoundRobin,
+            games: 20,
+            seats: 0,
+            rounds: 0,
+            sprt: None,
+            alpha: 0.05,
+            beta: 0.05,
+            turn_time: ten,
+            startup: ten,
+        }
+    }
+}
+
+fn error_rate(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|rate| *rate > 0.0 && *rate < 0.5)
+        .ok_or_else(|| "give a chance above 0 and below 0.5".to_owned())
+}
+
+impl Terms {
+    pub const SETTINGS: &'static [Setting<Self>] = &[
+        setting!(
+            format,
+            parse::word,
+            "round-robin, gauntlet (the first against each other), swiss, knockout or tables"
+        ),
+        setting!(
+            games,
+            |it| parse::number(it, 0..=10_000_000),
+            "Games for each pair that meets; at tables, for each entrant; with sprt, the most"
+        ),
+        setting!(
+            seats,
+            |it| parse::number(it, 0..=SeatCount::MAX),
+            "Seats at each of the tables, from 3 to 8; 0 for as many as can play"
+        ),
+        setting!(
+            rounds,
+            |it| parse::number(it, 0..=100),
+            "Rounds of a swiss; 0 for one more than a knockout would take"
+        ),
+        Setting {
+            key: "sprt",
+            help: "Stop when the first of two bots is shown to be nearer ELO0 or ELO1 above the second: ELO0,ELO1 or none",
+            get: |terms| {
+                terms.sprt.map_or("none".to_owned(), |[low, high]| format!("{low},{high}"))
+            },
+            set: |terms, text| {
+                let bounds: Option<Vec<f64>> = text
+                    .split([',', ' '])
+                    .filter(|it| !it.is_empty())
+                    .map(|it| it.parse().ok())
+                    .collect();
+                terms.sprt = match bounds.as_deref() {
+                    _ if text.eq_ignore_ascii_case("none") => None,
+                    Some(&[low, high]) if -2000.0 <= low && low < high && high <= 2000.0 => {
+                        Some([low, high])
+                    }
+                    _ => {
+                        return Err(
+                            "give two differences of rating, the lower first, such as 0,20"
+                                .to_owned(),
+                        );
+                    }
+                };
+                Ok(())
+            },
+        },
+        setting!(alpha, error_rate, "With sprt, the chance of accepting ELO1 when ELO0 is true"),
+        setting!(beta, error_rate, "With sprt, the chance of accepting ELO0 when ELO1 is true"),
+        setting!(
+            turn_time,
+            seconds,
+            "Seconds that a program or a remote client has for each turn; 0 for a minute"
+        ),
+        setting!(
+            startup,
+            seconds,
+            "Seconds that a program has to start, or a remote client to come back"
+        ),
+    ];
+
+    pub(crate) fn test(&self) -> Option<Test> {
+        self.sprt.map(|elo| Test::new(elo, self.alpha, self.beta))
+    }
+
+    /// Whether all games are known before any is played.
+    pub fn is_fixed(&self) -> bool {
+        self.sprt.is_none() && !matches!(self.format, Format::Swiss | Format::Knockout)
+    }
+
+    /// Says why these terms do not suit so many entrants, if they do not.
+    pub fn check(&self, entrants: usize) -> Result<(), &'static str> {
+        match self.format {
+            _ if !(2..=256).contains(&entrants) => Err("a tournament takes 2 to 256 bots"),
+            _ if self.sprt.is_some() && (entrants != 2 || self.format != Format::RoundRobin) => {
+                Err("`sprt` compares two bots, in no other `format`")
+            }
+            Format::Tables if entrants < self.seats.max(3) || (1..3).contains(&self.seats) => {
+                Err("tables have 3 to 8 `seats`, and need at least as many bots")
+            }
+            Format::Tables => Ok(()),
+            _ if self.seats > 2 => Err("more than two `seats` need `format` tables"),
+            _ => Ok(()),
+        }
+    }
+}

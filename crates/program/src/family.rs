@@ -1,0 +1,85 @@
+//! A program and all that it starts, which end together and never outlive us.
+
+use std::io;
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+
+pub(crate) struct Family {
+    program: Child,
+    _guardian: Guardian,
+}
+
+impl Family {
+    pub(crate) fn start(
+        words: &[String],
+    ) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (_guardian, mut program) = Guardian::spawn(&mut command)?;
+        let pipes = (program.stdin.take(), program.stdout.take(), program.stderr.take());
+        let family = Self { program, _guardian };
+        match pipes {
+            (Some(input), Some(output), Some(errors)) => Ok((family, (input, output, errors))),
+            _ => Err(io::ErrorKind::BrokenPipe.into()),
+        }
+    }
+
+    /// How the program ended, if it has.
+    pub(crate) fn status(&mut self) -> Option<ExitStatus> {
+        self.program.try_wait().ok().flatten()
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        let _ = self.program.kill();
+        let _ = self.program.wait();
+    }
+}
+
+/// Leads the family's process group, and kills it when its input closes. The system closes that
+/// however we end, even by `kill -9`, which no handler of ours could see.
+#[cfg(unix)]
+struct Guardian(Child);
+
+#[cfg(unix)]
+impl Guardian {
+    fn spawn(program: &mut Command) -> io::Result<(Self, Child)> {
+        use std::os::unix::process::CommandExt;
+
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "read line; kill -9 0"]).process_group(0);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let guardian = Self(shell.spawn()?);
+        let program = program.process_group(guardian.0.id() as i32).spawn()?;
+        Ok((guardian, program))
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Guardian {
+    fn drop(&mut self) {
+        // Waiting closes its input first.
+        let _ = self.0.wait();
+    }
+}
+
+/// A job, whose processes the system ends when its handle closes, however we end.
+#[cfg(windows)]
+struct Guardian {
+    _job: win32job::Job,
+}
+
+#[cfg(windows)]
+impl Guardian {
+    fn spawn(program: &mut Command) -> io::Result<(Self, Child)> {
+        use std::os::windows::io::AsRawHandle;
+
+        let mut limits = win32job::ExtendedLimitInfo::new();
+        let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
+        let program = program.spawn()?;
+        // A program that has ended already cannot join, and its exit is reported instead.
+        let _ = job.assign_process(program.as_raw_handle() as isize);
+        Ok((Self { _job: job }, program))
+    }
+}
