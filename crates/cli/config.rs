@@ -3,8 +3,7 @@
 mod writing;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
@@ -15,7 +14,6 @@ use crate::sections::{Flags, General, Section, Visitor, visit_all};
 use crate::wrong_use;
 
 const FILE: &str = "config.toml";
-const MAX_BYTES: u64 = 1 << 20;
 
 /// The settings of all files, by section. Each has been checked.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -125,18 +123,14 @@ impl Config {
 
 /// Reads a file of settings or weights.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
-    let text = io::read_to_string(File::open(path)?.take(MAX_BYTES + 1))?;
-    match text.len() as u64 > MAX_BYTES {
-        true => Err(io::Error::other("it is over 1 MB, too large for a file of settings")),
-        false => Ok(text),
-    }
+    stackbout_record::read_text(path, 1)
 }
 
 fn is_ours(text: &str) -> bool {
     let is_mark = |line: &str| {
         line.split_once('=').is_some_and(|(key, _)| key.trim().eq_ignore_ascii_case("stackbout"))
     };
-    let lines = text.trim_start_matches('\u{feff}').lines();
+    let lines = text.lines();
     // Under a section, `stackbout = "0.1"` may be another program's dependency.
     lines.take_while(|line| !line.trim_start().starts_with('[')).any(is_mark)
 }

@@ -16,6 +16,7 @@ use stackbout_engine::{Name, Rules, parse, suggestion};
 use stackbout_learner::Model;
 use stackbout_program::{Program, Slot, Stderr};
 use stackbout_prover::{Certificate, Certified};
+use stackbout_record::{read_within, text_of};
 use stackbout_tui::Adviser;
 
 use self::built_in::BUILT_IN;
@@ -23,7 +24,9 @@ use self::look_ahead::LookAhead;
 use crate::{config, wrong_use};
 
 /// Larger files are refused unread.
-const MAX_MODEL_BYTES: u64 = 64 << 20;
+const MAX_MEGABYTES: u64 = 64;
+/// More would only nest planners, whose time then multiplies.
+const MAX_PREFIXES: usize = 3;
 /// What `champion` takes.
 const TBP_THINKING: Duration = Duration::from_millis(10);
 
@@ -118,6 +121,12 @@ impl NamedBot {
             return Ok(Self { label: name.to_string(), name, identity, slot: Some(slot), player });
         }
         if let Some((prefix, look_ahead, bot)) = LookAhead::split(typed)? {
+            let inner = |&typed: &_| Some(LookAhead::split(typed).ok()??.2);
+            if std::iter::successors(Some(bot), inner).nth(MAX_PREFIXES).is_some() {
+                return Err(wrong_use(format!(
+                    "`{typed:.40}` has over {MAX_PREFIXES} prefixes; one is enough"
+                )));
+            }
             let bot = Self::find_unnamed(bot, stderr)?;
             return Ok(Self {
                 label: typed.to_owned(),
@@ -273,19 +282,13 @@ impl NamedBot {
 
 /// The player, and the file's checksum.
 fn from_file(path: &Path) -> anyhow::Result<(Player, u32)> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_MODEL_BYTES + 1).read_to_end(&mut bytes)?;
-    anyhow::ensure!(
-        bytes.len() as u64 <= MAX_MODEL_BYTES,
-        "it is over {} MB, too large for a bot",
-        MAX_MODEL_BYTES >> 20
-    );
+    let bytes = read_within(path, MAX_MEGABYTES)?;
     let checksum = crc32fast::hash(&bytes);
     if Model::recognises(&bytes) {
         return Ok((model(&bytes)?, checksum));
     }
     if Certificate::recognises(&bytes) {
-        return Ok((ours(Certified::new(Certificate::read(&bytes[..])?))?, checksum));
+        return Ok((ours(Certified::new(Certificate::read(&text_of(bytes)?)?))?, checksum));
     }
     let text = config::read(path).map_err(|_| {
         anyhow!("it is neither a model nor a weights file in UTF-8; `stackbout train` makes a model from recordings")

@@ -5,11 +5,14 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use stackbout_engine::SeatCount;
+use stackbout_record::read_text;
 use stackbout_record::{Overwrite, save};
 
 use crate::{GameResult, Plan};
 
 const PLAN: &str = "tournament.json";
+/// Windows lets nobody else read a locked file, so the lock has one of its own.
+const LOCK: &str = ".lock";
 const RESULTS: &str = "results.jsonl";
 /// Eight forfeits with all their error output are far shorter.
 const LONGEST_LINE: u64 = 1 << 20;
@@ -31,18 +34,24 @@ pub struct Ledger {
     pub(crate) folder: PathBuf,
     plan: Plan,
     results: File,
+    found: u64,
+    _lock: File,
 }
 
 impl Ledger {
     /// The plan of the tournament in a folder, if there is one.
     pub fn plan_in(folder: &Path) -> Result<Option<Plan>, LedgerError> {
         let path = folder.join(PLAN);
-        let file = match File::open(&path) {
+        let text = match read_text(&path, 1) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            file => file.map_err(|error| fault(&path, error))?,
+            text => text.map_err(|error| fault(&path, error))?,
         };
-        let plan: Plan = serde_json::from_reader(BufReader::new(file.take(LONGEST_LINE)))
-            .map_err(|error| fault(&path, format!("it is damaged: {error}")))?;
+        let plan: Plan = serde_json::from_str(&text).map_err(|error| {
+            fault(
+                &path,
+                format!("it is damaged ({error}); restore it from a copy, or choose another --out"),
+            )
+        })?;
         if plan.stackbout > Plan::VERSION {
             return Err(fault(&path, "a newer stackbout made it; upgrade this one"));
         }
@@ -53,13 +62,13 @@ impl Ledger {
     /// Begins the tournament in `folder`, or goes on with it there.
     pub fn open(folder: &Path, plan: Plan) -> Result<Self, LedgerError> {
         let path = folder.join(RESULTS);
-        let results = fs::create_dir_all(folder)
-            .and_then(|()| File::options().create(true).append(true).open(&path));
-        let results = results
-            .map_err(|error| fault(folder, format!("{error}; choose another folder with --out")))?;
-        if let Err(TryLockError::WouldBlock) = results.try_lock() {
+        let unusable = |error| fault(folder, format!("{error}; choose another folder with --out"));
+        let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(LOCK)));
+        let lock = lock.map_err(unusable)?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(fault(folder, "another stackbout is running a tournament there"));
         }
+        let results = File::options().create(true).append(true).open(&path).map_err(unusable)?;
         let other = |part| {
             fault(
                 folder,
@@ -84,9 +93,19 @@ impl Ledger {
             }
         }
         // A line that a crash cut short is dropped, and its game is played again.
-        let whole = read_results(folder, &plan, |_| Ok(()))?;
-        results.set_len(whole).map_err(|error| fault(&path, error))?;
-        Ok(Self { folder: folder.to_owned(), plan, results })
+        let mut found = 0;
+        let whole = read_results(folder, &plan, |_| {
+            found += 1;
+            Ok(())
+        })?;
+        let cut = File::options().write(true).open(&path).and_then(|file| file.set_len(whole));
+        cut.map_err(|error| fault(&path, error))?;
+        Ok(Self { folder: folder.to_owned(), plan, results, found, _lock: lock })
+    }
+
+    /// How many results it held when it was opened.
+    pub fn found(&self) -> u64 {
+        self.found
     }
 
     pub fn plan(&self) -> &Plan {
@@ -163,10 +182,12 @@ pub(crate) fn read_results(
         }
         whole += length;
         let is_sound = |it: &GameResult| {
-            (2..=SeatCount::MAX).contains(&it.seats.len())
+            it.game < u64::MAX
+                && (2..=SeatCount::MAX).contains(&it.seats.len())
                 && it.seats.iter().all(|seat| seat.entrant < plan.entrants.len())
         };
-        match serde_json::from_slice(&line).ok().filter(is_sound) {
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+        match serde_json::from_slice(line).ok().filter(is_sound) {
             Some(result) => take(result)?,
             None if line.trim_ascii().is_empty() => {}
             None => {

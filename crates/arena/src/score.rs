@@ -1,7 +1,9 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use stackbout_engine::Ending;
 use stackbout_engine::{Event, Game, Placement};
+use stackbout_record::Player;
 use stackbout_record::{Change, Recording};
 
 /// One game of a tournament: a line of `results.jsonl`.
@@ -55,16 +57,14 @@ impl Score {
         recording: &Recording,
         mut entrant: impl FnMut(&str) -> usize,
     ) -> Option<Vec<Self>> {
-        use stackbout_engine::Ending::{Buried, Survived, ToppedOut};
         let endings: Vec<_> = recording
             .last()
             .iter()
             .map(|game| Some(game.finish?.ending))
             .collect::<Option<_>>()
             .filter(|all: &Vec<_>| all.len() > 1)?;
-        let score = |(player, ending): (&stackbout_record::Player, _)| {
-            let forfeit = (![Survived, ToppedOut, Buried].contains(&ending))
-                .then(|| ending.phrase().to_owned());
+        let score = |(player, ending): (&Player, Ending)| {
+            let forfeit = ending.is_forfeit().then(|| ending.phrase().to_owned());
             Self { entrant: entrant(player.name.as_str()), forfeit, ..Self::default() }
         };
         let mut scores: Vec<_> =

@@ -123,7 +123,7 @@ impl FeatureSet {
     /// Those that the board and the placement's cells decide.
     pub const BOARD: Self = Self::run(Feature::LandingHeight, Feature::StackCliffs);
     /// Those that depend on the rules and on the game so far. The kernel knows nothing of them.
-    pub const STREAK: Self = Self::run(Feature::Attack, Feature::WastedT);
+    pub(crate) const STREAK: Self = Self::run(Feature::Attack, Feature::WastedT);
 
     /// The sets that have a name.
     pub const NAMED: [(&'static str, Self); 6] = [

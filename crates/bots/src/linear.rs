@@ -26,8 +26,8 @@ pub struct Search {
 }
 
 impl Search {
-    pub const MAX_PIECES: usize = 12;
-    pub const MAX_BREADTH: usize = 2000;
+    pub(crate) const MAX_PIECES: usize = 12;
+    pub(crate) const MAX_BREADTH: usize = 2000;
     /// No piece has more drops than this breadth, even with hold.
     pub const ONE_PIECE: Self = Self { pieces: 1, merit: Merit::Final, breadth: 128 };
 }

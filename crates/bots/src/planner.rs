@@ -46,7 +46,7 @@ pub struct Planning {
 }
 
 impl Planning {
-    pub fn of_weights(weights: Weights, search: Search, budget: Budget) -> Self {
+    pub(crate) fn of_weights(weights: Weights, search: Search, budget: Budget) -> Self {
         Self { guide: Guide::Linear(search), weights, budget }
     }
 

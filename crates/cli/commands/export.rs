@@ -1,9 +1,11 @@
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
+use stackbout_engine::Name;
+use stackbout_engine::round;
 
 use crate::output::{count, note};
 use crate::{games, wrong_use};
@@ -30,15 +32,15 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        let (mut out, mut names) = (BufWriter::new(io::stdout()), HashSet::new());
+        let (mut out, mut names) = (BufWriter::new(io::stdout()), Names::default());
         let start = self.from.get() - 1;
         let end = self.count.map_or(u64::MAX, |count| start.saturating_add(count.get()));
         let mut longest = 0;
         games::for_each(&self.paths, |file, loaded| {
             // Two games of one name would be read back as one.
-            let name = loaded.name.distinct(|name| names.contains(name));
+            let name = names.distinct(loaded.name.clone());
             let recording = &loaded.recording;
-            longest = recording.last().iter().map(|game| game.tally.pieces).fold(longest, u64::max);
+            longest = round(recording.last()).max(longest);
             if self.fumen {
                 for (seat, player) in recording.header().players.iter().enumerate() {
                     let fumen = recording.fumen(seat, start..end).map_err(|error| {
@@ -53,7 +55,6 @@ impl Args {
             } else {
                 recording.export_stretch(name.as_str(), start..end, &mut out)?;
             }
-            names.insert(name);
             Ok(out.flush()?)
         })?;
         if start > 0 && start >= longest {
@@ -63,5 +64,22 @@ impl Args {
             )));
         }
         Ok(())
+    }
+}
+
+/// The names given so far, each with how often it was asked for.
+#[derive(Default)]
+struct Names(HashMap<Name, u64>);
+
+impl Names {
+    fn distinct(&mut self, wanted: Name) -> Name {
+        let mut name = wanted.clone();
+        while self.0.contains_key(&name) {
+            let asked = self.0.entry(wanted.clone()).or_default();
+            *asked += 1;
+            name = wanted.numbered(*asked);
+        }
+        self.0.insert(name.clone(), 1);
+        name
     }
 }

@@ -61,22 +61,22 @@ impl Args {
     }
 }
 
-/// Saves the recording under its name, numbered if another has that name. One that is there
-/// already is left as it is, so importing twice counts no game twice.
+/// Saves the recording under its name, with its checksum if another has that name. One that
+/// is there already is left as it is, so importing twice counts no game twice.
 fn store(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
     let stem: String = name
         .chars()
         .take(48)
         .map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' })
         .collect();
-    let mut path = folder.join(format!("{stem}.sbr"));
-    for copy in 2u64.. {
+    let checksum = crc32fast::hash(bytes);
+    for path in [stem.clone(), format!("{stem}-{checksum:08x}")].map(|it| folder.join(it + ".sbr"))
+    {
         if !path.exists() {
             return save(&path, bytes, Overwrite::Refuse).map(|()| path);
         } else if fs::read(&path).is_ok_and(|stored| stored == bytes) {
-            break;
+            return Ok(path);
         }
-        path = folder.join(format!("{stem}-{copy}.sbr"));
     }
-    Ok(path)
+    Err(io::ErrorKind::AlreadyExists.into())
 }

@@ -1,5 +1,3 @@
-use std::fs::File;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -7,12 +5,15 @@ use anyhow::anyhow;
 use serde_json::json;
 use stackbout_engine::{PieceSet, Size, parse};
 use stackbout_prover::{Answer, Certificate, Limits, Proof, Question, Verdict, diagram, prove};
+use stackbout_record::read_text;
 
 use crate::config::Config;
 use crate::destination::{Destination, replace};
 use crate::output::{count, print, print_json};
 use crate::progress::Progress;
 use crate::wrong_use;
+
+const MAX_MEGABYTES: u64 = 256;
 
 /// Find out whether a set of pieces can be played for ever, whoever chooses their order
 #[derive(clap::Args)]
@@ -84,7 +85,7 @@ impl Args {
 
         let mut drawn = None;
         if let Some(proof) = &answer.proof {
-            let certificate = Certificate::read(proof.certificate.as_bytes())?;
+            let certificate = Certificate::read(&proof.certificate)?;
             certificate.check()?;
             out.save(proof.certificate.as_bytes())?;
             if let Some(svg) = diagram(&certificate) {
@@ -145,7 +146,7 @@ impl Args {
 
     fn check(&self, path: &Path) -> anyhow::Result<()> {
         let checked = || {
-            let certificate = Certificate::read(BufReader::new(File::open(path)?))?;
+            let certificate = Certificate::read(&read_text(path, MAX_MEGABYTES)?)?;
             anyhow::Ok(certificate.check().map(|()| certificate)?)
         };
         let certificate = checked().map_err(|error| anyhow!("{}: {error}", path.display()))?;

@@ -1,4 +1,4 @@
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
@@ -83,7 +83,7 @@ impl Args {
             let (interrupted, folder, rules) = (interruption()?, hosting.record.clone(), hosting.rules);
             let server = Server::bind(&self.listen.unwrap_or(config.general().listen), hosting)?;
             let gateway = match &self.kblocks_listen {
-                Some(listen) => Some(gateway(listen, server.address(), rules).await?),
+                Some(listen) => Some(gateway(listen, server.local_address(), rules).await?),
                 None => None,
             };
             print(format_args!("listening on {}", server.address()))?;
@@ -110,12 +110,7 @@ impl Args {
     }
 }
 
-async fn gateway(listen: &str, mut server: SocketAddr, rules: Rules) -> anyhow::Result<Gateway> {
-    match server.ip() {
-        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => server.set_ip(Ipv4Addr::LOCALHOST.into()),
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => server.set_ip(Ipv6Addr::LOCALHOST.into()),
-        _ => {}
-    }
+async fn gateway(listen: &str, server: SocketAddr, rules: Rules) -> anyhow::Result<Gateway> {
     let bound = Gateway::bind(listen, Address::new(Transport::Tcp, server), rules).await;
     bound.map_err(|error| anyhow!("cannot listen on {listen}: {error}; give --kblocks-listen a free port, as in 127.0.0.1:10086"))
 }

@@ -120,7 +120,7 @@ impl Desk<'_> {
     fn run(&self, study: &impl Study) -> anyhow::Result<()> {
         let mut found =
             self.with_notebook(study, study.parts(), |notebook| Ok(study.run(notebook)?))?;
-        if serde_json::to_value(study)?["quick"] == true {
+        if study.is_quick() {
             found.notes.push(
                 "This was a --quick run, whose figures and verdicts are too rough to quote."
                     .to_owned(),

@@ -112,9 +112,7 @@ impl Args {
             plan(seed(self.seed.or(Ledger::plan_in(&folder)?.map(|stored| stored.seed)))?),
         )?;
         say_how_to_resume(folder.clone())?;
-        let mut played = 0u64;
-        ledger.read(|_| played += 1)?;
-        if played > 0 {
+        if let played @ 1.. = ledger.found() {
             note(format_args!("going on after {} in {}", count(played, "game"), folder.display()));
         }
         self.listen.as_ref().map(|listen| guests::await_all(listen, &bots, &folder)).transpose()?;

@@ -25,8 +25,7 @@ pub(super) fn date(started: Option<u64>) -> String {
 /// A game's line in the list: its label, its detail and its help.
 fn describe(Loaded { name, recording, .. }: &Loaded) -> [String; 3] {
     let (header, games) = (recording.header(), recording.last());
-    let mut seats: Vec<_> = (0..games.len()).collect();
-    seats.sort_by_key(|&seat| games[seat].finish.map(|finish| finish.place));
+    let seats = stackbout_engine::ranking(games);
     let players: Vec<_> = seats.iter().map(|&seat| header.players[seat].name.as_str()).collect();
     let (lines, rounds) = (games[seats[0]].tally.lines, games[seats[0]].tally.pieces);
     let label = Some(date(header.started))

@@ -5,10 +5,9 @@
 //! ```no_run
 //! use stackbout_client::{Client, Join, play};
 //!
-//! # async fn run() -> Result<(), Box<dyn std::error::Error>> {
+//! # async fn run(bot: Box<dyn stackbout_bots::Bot>) -> Result<(), Box<dyn std::error::Error>> {
 //! let join = Join { matches: Some(3), ..Join::named("ada") };
 //! let client = Client::join(&"udp://localhost:7878".parse()?, join).await?;
-//! let bot = Box::new(stackbout_bots::Fahey);
 //! play(client, bot, |outcome| println!("seat {:?} won", outcome.winner())).await?;
 //! # Ok(())
 //! # }

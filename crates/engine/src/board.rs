@@ -284,6 +284,13 @@ impl Board {
         }
     }
 
+    /// How many rows were pushed in under `earlier` to make this board, if that is how it came about.
+    pub fn risen_since(&self, earlier: &Self) -> Option<usize> {
+        let risen = self.pile_height().saturating_sub(earlier.pile_height());
+        let lifted = self.columns().iter().map(|column| column.unbounded_shr(risen as u32));
+        lifted.eq(earlier.columns().iter().copied()).then_some(risen)
+    }
+
     /// Pushes a garbage row in from the floor.
     pub fn raise(&mut self, row: GarbageRow) {
         let width = self.width();

@@ -151,7 +151,7 @@ impl AttackTable {
 impl Rules {
     /// The points for a clear, for a player who had `lines` before.
     #[inline]
-    pub(crate) fn points(&self, clear: &Clear, lines: u64) -> u64 {
+    pub fn points(&self, clear: &Clear, lines: u64) -> u64 {
         let rows = clear.rows.min(4);
         let base: u64 = match self.scoring {
             Scoring::Lines => return rows as u64,

@@ -42,6 +42,11 @@ word_enum! {
 }
 
 impl Ending {
+    /// Whether the player failed or left, rather than the game ending by its rules.
+    pub fn is_forfeit(self) -> bool {
+        !matches!(self, Self::Survived | Self::ToppedOut | Self::Buried)
+    }
+
     /// The ending in words that follow a player's name.
     pub fn phrase(self) -> &'static str {
         match self {

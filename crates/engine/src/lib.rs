@@ -49,7 +49,7 @@ pub use event::{Ending, Event, Finish};
 pub use falling::Falling;
 pub use game::{Game, Hand, Illegal, Locked, MAX_PREVIEWS, Queue, Tally};
 pub use garbage::{Garbage, GarbageRow};
-pub use matchplay::{Match, SeatCount};
+pub use matchplay::{Match, SeatCount, ranking, round};
 pub use name::{Name, NameError};
 pub use picture::{Picture, Tile};
 pub use piece::{Piece, PieceError, PieceSet};

@@ -24,6 +24,19 @@ impl SeatCount {
     }
 }
 
+/// How many pieces the leading seat has placed.
+#[inline]
+pub fn round(games: &[Game]) -> u64 {
+    games.iter().map(|game| game.tally.pieces).max().unwrap_or(0)
+}
+
+/// The seats from first place to last. Those who are still in come first.
+pub fn ranking(games: &[Game]) -> Vec<usize> {
+    let mut seats: Vec<_> = (0..games.len()).collect();
+    seats.sort_by_key(|&seat| games[seat].finish.map(|finish| finish.place));
+    seats
+}
+
 /// A match in progress. The server, tournaments and checks of recordings all step this.
 #[derive(Clone, Debug)]
 pub struct Match {
@@ -56,7 +69,7 @@ impl Match {
 
     fn of_games(rules: Rules, games: Vec<Game>, seed: u64) -> Self {
         let seats = games.len();
-        let round = games.iter().map(|game| game.tally.pieces).max().unwrap_or(0);
+        let round = round(&games);
         let mut fresh = Self {
             rules,
             waiting: [None; SeatCount::MAX],
@@ -123,10 +136,6 @@ impl Match {
 
     fn seats_in(&self) -> impl Iterator<Item = usize> {
         (0..self.games.len()).filter(|&seat| self.games[seat].is_in())
-    }
-
-    fn round(&self) -> u64 {
-        self.games.iter().map(|game| game.tally.pieces).max().unwrap_or(0)
     }
 
     fn step_if_ready(&mut self) {
@@ -202,7 +211,7 @@ impl Match {
                 }
             }
         }
-        let round = self.round();
+        let round = round(&self.games);
         if let Some(row) = self.sudden_death.as_mut().and_then(|it| it.row(&self.rules, round)) {
             for victim in self.seats_in().collect::<Seats>() {
                 // Without delay, or a steady attacker could cancel them for ever.

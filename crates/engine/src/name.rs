@@ -31,10 +31,16 @@ impl Name {
     /// This name, or else the first of `name-2`, `name-3` and so on that is not taken.
     #[must_use]
     pub fn distinct(&self, is_taken: impl Fn(&Self) -> bool) -> Self {
-        let stem: String = self.0.chars().take(Self::MAX_CHARS - 8).collect();
-        let numbered = (2..1_000_000).map(|n| Self(format!("{stem}-{n}").into()));
+        let numbered = (2..1_000_000).map(|number| self.numbered(number));
         let mut candidates = std::iter::once(self.clone()).chain(numbered);
         candidates.find(|name| !is_taken(name)).unwrap_or_else(|| self.clone())
+    }
+
+    /// Such as `name-2`, shortened if need be.
+    #[must_use]
+    pub fn numbered(&self, number: u64) -> Self {
+        let ending = format!("-{number}");
+        Self(format!("{self:.*}{ending}", Self::MAX_CHARS - ending.len()).into())
     }
 
     pub fn as_str(&self) -> &str {

@@ -2,10 +2,14 @@
 
 /// A word that is not one of the choices.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("choose one of {}", choices.join(", "))]
-pub struct UnknownWord {
-    /// The words that would have been understood.
-    pub choices: &'static [&'static str],
+#[error("{0}")]
+pub struct UnknownWord(String);
+
+impl UnknownWord {
+    /// The error for `typed`, which names the nearest choice.
+    pub fn new(typed: &str, choices: &[&str]) -> Self {
+        Self(suggestion(typed.trim(), choices.iter().copied()))
+    }
 }
 
 /// Defines an enum with one word for each variant, which it prints as and parses from in any case.
@@ -44,7 +48,7 @@ macro_rules! word_enum {
 
             fn from_str(text: &str) -> ::std::result::Result<Self, Self::Err> {
                 let known = Self::ALL.iter().find(|it| it.word().eq_ignore_ascii_case(text.trim()));
-                known.copied().ok_or($crate::UnknownWord { choices: &[$($word),+] })
+                known.copied().ok_or_else(|| $crate::UnknownWord::new(text, &[$($word),+]))
             }
         }
     };

@@ -103,6 +103,10 @@ impl Difficulty {
 }
 
 impl Study for Difficulty {
+    fn is_quick(&self) -> bool {
+        self.quick
+    }
+
     fn parts(&self) -> u64 {
         ((CLUMSY.len() + 1) * CHOOSERS.len()) as u64
     }

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use plotters::style::BLACK;
 use serde::Serialize;
 use stackbout_arena::{ArenaError, Conditions, Entrant, Nature, round_robin};
-use stackbout_bots::{BotError, BotFactory, Fahey};
+use stackbout_bots::{BotFactory, Fahey};
 use stackbout_engine::{Name, Rules};
 use stackbout_learner::{
     Lesson, Method, Options, Share, Style, TrainError, similarity, train, wilson,
 };
 
 use crate::PlotError;
+use crate::StudyError;
 use crate::plot::{Axis, COLOURS, Curve, curves, svg};
 
 /// Someone to imitate.
@@ -78,17 +79,6 @@ pub struct Point {
     pub risk: f64,
     #[serde(skip)]
     pub style: Style,
-}
-
-/// Why the study cannot go on.
-#[derive(Debug, thiserror::Error)]
-pub enum StudyError {
-    #[error(transparent)]
-    Train(#[from] TrainError),
-    #[error("an imitator cannot play `versus`: {0}")]
-    Bot(#[from] BotError),
-    #[error(transparent)]
-    Arena(#[from] ArenaError),
 }
 
 /// The decisions in `range` of all the lessons laid end to end.

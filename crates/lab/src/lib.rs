@@ -23,6 +23,9 @@ pub use tortoise_hare::TortoiseHare;
 
 /// A paper's experiment. What it serializes is all that decides its results.
 pub trait Study: serde::Serialize {
+    /// Whether it is cut down to seconds, and so too rough to quote.
+    fn is_quick(&self) -> bool;
+
     /// How many parts it will note.
     fn parts(&self) -> u64;
 

@@ -101,6 +101,10 @@ impl LookAhead {
 }
 
 impl Study for LookAhead {
+    fn is_quick(&self) -> bool {
+        self.quick
+    }
+
     fn parts(&self) -> u64 {
         2 * self.runs()
     }

@@ -1,7 +1,7 @@
 //! The finished parts of a study, kept so that it can go on after an interruption, or be shared out.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -10,10 +10,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use stackbout_bots::BotError;
+use stackbout_record::read_text;
 use stackbout_record::{Overwrite, save};
 
 const VERSION: u64 = 1;
-const MAX_BYTES: u64 = 64 << 20;
+const MAX_MEGABYTES: u64 = 64;
 
 /// Why a study cannot go on.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +23,10 @@ pub enum StudyError {
     Notebook { path: PathBuf, cause: io::Error },
     #[error("a player cannot play: {0}")]
     Bot(#[from] BotError),
+    #[error(transparent)]
+    Train(#[from] stackbout_learner::TrainError),
+    #[error(transparent)]
+    Arena(#[from] stackbout_arena::ArenaError),
     #[error(transparent)]
     Plot(#[from] crate::PlotError),
 }
@@ -40,10 +45,7 @@ fn read(path: &Path) -> io::Result<(Value, HashMap<String, Value>)> {
     let damaged = |what: &str| {
         io::Error::other(format!("{what}; delete it to start afresh, or choose another --out"))
     };
-    if fs::metadata(path)?.len() > MAX_BYTES {
-        return Err(damaged("it is too large for a study's notes"));
-    }
-    let text = String::from_utf8(fs::read(path)?).map_err(|_| damaged("it is not UTF-8"))?;
+    let text = read_text(path, MAX_MEGABYTES)?;
     let mut lines =
         text.split_inclusive('\n').filter(|line| line.ends_with('\n') && !line.trim().is_empty());
     let head: Value =

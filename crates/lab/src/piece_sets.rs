@@ -83,6 +83,10 @@ fn ranks(values: &[f64]) -> impl Iterator<Item = f64> {
 }
 
 impl Study for PieceSets {
+    fn is_quick(&self) -> bool {
+        self.quick
+    }
+
     fn parts(&self) -> u64 {
         SETS.len() as u64 * self.sizes().0
     }

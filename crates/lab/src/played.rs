@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use stackbout_bots::{Bot, BotError, BotFactory, play};
+use stackbout_engine::{Preset, Spin, Streak};
 use stackbout_engine::{Rules, match_seed};
 
 use crate::measured::Measured;
@@ -59,7 +60,9 @@ impl Played {
 
     /// The score if every clear had been on level 0.
     pub(crate) fn base_score(&self) -> u64 {
-        [40, 100, 300, 1200].iter().zip(self.clears).map(|(points, count)| points * count).sum()
+        let rules = Preset::Classic.rules();
+        let points = |rows| rules.points(&Streak::default().clear(rows, Spin::None, false), 0);
+        (1..).zip(self.clears).map(|(rows, count)| points(rows) * count).sum()
     }
 }
 

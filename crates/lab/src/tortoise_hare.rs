@@ -204,6 +204,10 @@ impl TortoiseHare {
 }
 
 impl Study for TortoiseHare {
+    fn is_quick(&self) -> bool {
+        self.quick
+    }
+
     fn parts(&self) -> u64 {
         let finals = self.conditions().len() as u64;
         self.parts_of(Shard::WHOLE) + finals + u64::from(self.cap > 0) * (finals + switching::PARTS)

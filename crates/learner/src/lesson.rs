@@ -49,7 +49,7 @@ impl Lesson {
     }
 
     /// Stands for the boards and placements, whatever the file, match and player are called.
-    pub fn fingerprint(&self) -> Fingerprint {
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
         Fingerprint::of(self.decisions.iter().flat_map(|Decision { game, placement, .. }| {
             let placed = [placement.shape().index(), placement.x(), placement.y()];
             let board = game.board.columns().iter().flat_map(|column| column.to_le_bytes());

@@ -45,7 +45,7 @@ pub struct ShareError;
 
 impl Share {
     pub const NONE: Self = Self(0.0);
-    pub const FIFTH: Self = Self(0.2);
+    pub(crate) const FIFTH: Self = Self(0.2);
 
     pub fn new(share: f64) -> Result<Self, ShareError> {
         (0.0..=0.5).contains(&share).then_some(Self(share)).ok_or(ShareError)

@@ -65,13 +65,11 @@ impl Table {
 
     /// How many pieces the leading seat has placed.
     pub fn round(&self) -> u64 {
-        self.games.iter().map(|game| game.tally.pieces).max().unwrap_or(0)
+        stackbout_engine::round(&self.games)
     }
 
     /// The seats from first place to last. Those who are still in come first.
     pub fn ranking(&self) -> Vec<usize> {
-        let mut seats: Vec<_> = (0..self.games.len()).collect();
-        seats.sort_by_key(|&seat| self.games[seat].finish.map(|finish| finish.place));
-        seats
+        stackbout_engine::ranking(&self.games)
     }
 }

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::io::BufRead;
 
 const MAGIC: &str = "stackbout certificate";
-const MAX_BYTES: u64 = 256 << 20;
+const LONGEST_LINE: usize = 1000;
 const MAX_BOARDS: usize = 5_000_000;
 
 type Cells = [(i32, i32); 4];
@@ -53,16 +53,12 @@ impl Certificate {
         String::from_utf8_lossy(&start[..start.len().min(64)]).to_lowercase().contains(MAGIC)
     }
 
-    pub fn read(source: impl BufRead) -> Result<Self, CertificateError> {
-        let lines = source.take(MAX_BYTES).lines().zip(1..);
-        let mut lines =
-            lines.filter(|(line, _)| !line.as_ref().is_ok_and(|it| it.trim().is_empty()));
+    pub fn read(text: &str) -> Result<Self, CertificateError> {
+        let mut lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
         let mut next = || match lines.next() {
-            Some((Ok(line), number)) => {
-                Ok((line.trim_start_matches('\u{feff}').trim().to_uppercase(), number))
-            }
-            Some((Err(error), number)) => Err(CertificateError(format!("line {number}: {error}"))),
-            None => Err(CertificateError("it is cut short, or over 256 MB".to_owned())),
+            Some((line, number)) if line.len() <= LONGEST_LINE => Ok((line.to_uppercase(), number)),
+            Some((_, number)) => Err(CertificateError(format!("line {number} is too long"))),
+            None => Err(CertificateError("it is cut short".to_owned())),
         };
         let mut field = |key: &str, is_sound: &dyn Fn(&str) -> bool| {
             let (line, number) = next()?;
@@ -100,11 +96,11 @@ impl Certificate {
             })?;
             read.positions.insert(read.sorted(position));
         }
-        match next() {
-            Ok((_, number)) => {
+        match lines.next() {
+            Some((_, number)) => {
                 Err(CertificateError(format!("line {number} is one more than `boards` says")))
             }
-            Err(_) => Ok(read),
+            None => Ok(read),
         }
     }
 

@@ -221,11 +221,7 @@ mod tests {
             Question { pieces: pieces.parse().unwrap(), size, previews, least: height.is_none() };
         let answer = prove(question, Limits { time: Duration::MAX, bytes: 20 << 20 }, &|_| ());
         if let Some(proof) = &answer.proof {
-            assert_eq!(
-                Certificate::read(proof.certificate.as_bytes()).unwrap().check(),
-                Ok(()),
-                "{pieces}"
-            );
+            assert_eq!(Certificate::read(&proof.certificate).unwrap().check(), Ok(()), "{pieces}");
         }
         answer
     }
@@ -283,9 +279,7 @@ mod tests {
     fn every_change_to_a_certificate_that_breaks_its_promise_is_caught() {
         let text = ask("IZ", 4, None, 0).proof.unwrap().certificate;
         let check = |text: &str| {
-            Certificate::read(text.as_bytes())
-                .and_then(|it| it.check())
-                .map_err(|it| it.to_string())
+            Certificate::read(&text).and_then(|it| it.check()).map_err(|it| it.to_string())
         };
         for (from, to) in [
             ("height 5", "height 4"),

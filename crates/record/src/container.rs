@@ -63,11 +63,12 @@ impl Format {
 
 /// Appends a frame. Readers that do not know a kind of 0x8000 or more skip it.
 pub fn push_frame(file: &mut Vec<u8>, kind: u16, payload: &impl Encode) {
+    let start = file.len() + HEAD;
+    file.resize(start, 0);
     // Encoding fails only for clocks, paths and borrowed cells, of which payloads have none.
-    let payload = bincode::encode_to_vec(payload, bincode::config::standard()).unwrap_or_default();
-    file.extend(head(payload.len() as u32, kind));
-    file.extend(&payload);
-    file.extend(crc32fast::hash(&payload).to_le_bytes());
+    let length = bincode::encode_into_std_write(payload, file, bincode::config::standard());
+    file[start - HEAD..start].copy_from_slice(&head(length.unwrap_or(0) as u32, kind));
+    file.extend(crc32fast::hash(&file[start..]).to_le_bytes());
 }
 
 fn head(length: u32, kind: u16) -> [u8; HEAD] {
@@ -140,7 +141,7 @@ impl Frame<'_> {
     }
 
     /// The error for a payload that decodes to something impossible.
-    pub fn invalid(&self) -> ContainerError {
+    pub(crate) fn invalid(&self) -> ContainerError {
         ContainerError::Payload(self.at)
     }
 

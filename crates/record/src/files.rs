@@ -1,12 +1,54 @@
-//! Writing files so that nothing is lost or left half done.
+//! Reading files within a limit, and writing them so that nothing is lost or left half done.
 
 use std::fs::{self, File};
+use std::io::Read;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use crate::Header;
+
+/// Reads a whole file. One of over `megabytes` is refused unread.
+pub fn read_within(path: &Path, megabytes: u64) -> io::Result<Vec<u8>> {
+    let (file, limit) = (File::open(path)?, megabytes << 20);
+    let too_large = || {
+        let cause = format!("it is over {megabytes} MB, the limit for a file of its kind");
+        io::Error::new(io::ErrorKind::FileTooLarge, cause)
+    };
+    let length = Some(file.metadata()?.len()).filter(|it| *it <= limit).ok_or_else(too_large)?;
+    let mut bytes = Vec::with_capacity(length as usize);
+    // A pipe has no length to ask for, so the reading is bounded as well.
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Takes off a byte-order mark, and mends lines that end in a carriage return alone, as a
+/// spreadsheet on a Mac saves them.
+pub(crate) fn tidy(text: &mut Vec<u8>) {
+    if text.starts_with("\u{feff}".as_bytes()) {
+        text.drain(..3);
+    }
+    if !text.contains(&b'\n') {
+        text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+}
+
+/// The text in a file's bytes.
+pub fn text_of(mut bytes: Vec<u8>) -> io::Result<String> {
+    tidy(&mut bytes);
+    String::from_utf8(bytes).map_err(|error| {
+        let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = sound.split(|byte| *byte == b'\n').count();
+        let cause = format!("line {line}: it is not UTF-8; save the file as UTF-8");
+        io::Error::new(io::ErrorKind::InvalidData, cause)
+    })
+}
+
+/// [`read_within`] for text.
+pub fn read_text(path: &Path, megabytes: u64) -> io::Result<String> {
+    text_of(read_within(path, megabytes)?)
+}
 
 /// Whether a file that exists may be replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -45,10 +45,10 @@ impl Recording {
                     std::array::from_fn(|x| match picture.tile(x, y) {
                         None => CellColor::Empty,
                         Some(Tile::Garbage) => CellColor::Grey,
-                        Some(Tile::Piece(piece)) => kind(piece).0.into(),
+                        Some(Tile::Piece(piece)) => kind(piece).into(),
                     })
                 });
-                page.piece = piece(placement);
+                page.piece = Some(piece(placement));
                 // A comment stays on the pages that follow until another replaces it.
                 let comment = comment(game, placement);
                 page.comment = (comment != shown).then(|| comment.clone());
@@ -71,33 +71,16 @@ fn comment(game: &Game, placement: Placement) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// Fumen's name for a piece, and its cells around its centre when it faces north.
-fn kind(piece: Piece) -> (PieceType, [(i64, i64); 3]) {
-    match piece {
-        Piece::I => (PieceType::I, [(-1, 0), (1, 0), (2, 0)]),
-        Piece::O => (PieceType::O, [(1, 0), (0, 1), (1, 1)]),
-        Piece::T => (PieceType::T, [(-1, 0), (1, 0), (0, 1)]),
-        Piece::S => (PieceType::S, [(-1, 0), (0, 1), (1, 1)]),
-        Piece::Z => (PieceType::Z, [(1, 0), (0, 1), (-1, 1)]),
-        Piece::J => (PieceType::J, [(-1, 0), (1, 0), (-1, 1)]),
-        Piece::L => (PieceType::L, [(-1, 0), (1, 0), (1, 1)]),
-    }
+fn kind(piece: Piece) -> PieceType {
+    use PieceType::*;
+    [I, O, T, S, Z, J, L][piece.index()]
 }
 
-/// The centre and rotation that cover the placement's cells.
-fn piece(placement: Placement) -> Option<fumen::Piece> {
+fn piece(placement: Placement) -> fumen::Piece {
     use RotationState::{East, North, South, West};
-    let (kind, mut arms) = kind(placement.piece());
-    let cells = placement.cells().map(|(x, y)| (x as i64, y as i64));
-    for rotation in [North, East, South, West] {
-        let covers =
-            |(x, y): &(i64, i64)| arms.iter().all(|(dx, dy)| cells.contains(&(x + dx, y + dy)));
-        if let Some((x, y)) = cells.into_iter().find(covers) {
-            return Some(fumen::Piece { kind, rotation, x: x as u32, y: y as u32 });
-        }
-        arms = arms.map(|(dx, dy)| (dy, -dx));
-    }
-    None
+    let (facing, [x, y]) = placement.pivot();
+    let rotation = [North, East, South, West][facing];
+    fumen::Piece { kind: kind(placement.piece()), rotation, x: x as u32, y: y as u32 }
 }
 
 #[cfg(test)]

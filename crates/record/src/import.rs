@@ -1,11 +1,13 @@
 //! Other programs' games. Each format finds the positions and placements, and [`Transcript`]
 //! makes a recording of them.
 
+mod games;
 pub(crate) mod kbr;
 pub(crate) mod lines;
 pub(crate) mod meta_t;
 pub(crate) mod ngf;
 
+use std::hash::Hash;
 use std::time::Duration;
 
 use stackbout_engine::{Event, Game, Garbage, GarbageRow, Illegal, Name, Placement, Rules};
@@ -90,9 +92,27 @@ impl Transcript {
         Ok(())
     }
 
+    /// Fails once it has outgrown what a recording holds.
+    fn require_room(&self) -> Result<(), RecordingError> {
+        if self.entries.len() > Recording::MAX_ENTRIES {
+            Err(RecordingError::TooLong)
+        } else {
+            Ok(())
+        }
+    }
+
     pub fn finish(self) -> Result<Recording, RecordingError> {
         Recording::new(self.header, self.entries, Completion::Closed { seed: None })
     }
+}
+
+/// Parsed, a line takes many times its own size.
+const LONGEST_LINE: usize = 1 << 20;
+
+pub(crate) fn require_short_lines(text: &str) -> Result<(), ImportError> {
+    let cause = "it is over 1 MB; put each record on a line of its own".to_owned();
+    let long = numbered_lines(text).find(|(_, line)| line.len() > LONGEST_LINE);
+    long.map_or(Ok(()), |(line, _)| Err(ImportError::Line { line, cause }))
 }
 
 /// The lines that are not blank, trimmed, each with its number from 1. Files that were joined

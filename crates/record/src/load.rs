@@ -1,18 +1,18 @@
 //! Opening whatever a `PATH` names: a recording, another program's file, or a folder of them.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 
 use stackbout_engine::Name;
 
+use crate::files;
 use crate::format::RECORDING;
 use crate::import::{self, ImportError};
 use crate::{Completion, Recording, RecordingError};
 
 /// Larger files are refused unread. An hour of play takes well under a megabyte.
-const MAX_BYTES: u64 = 256 << 20;
+const MAX_MEGABYTES: u64 = 256;
 
 /// The endings of the files that are taken from a folder.
 const EXTENSIONS: [&str; 6] = ["sbr", "ngf", "kbr", "tsv", "jsonl", "ndjson"];
@@ -39,8 +39,8 @@ pub struct LoadError {
 enum Cause {
     #[error("{0}; check the path")]
     Io(#[from] io::Error),
-    #[error("it is larger than {} MB; split it", MAX_BYTES >> 20)]
-    TooLarge,
+    #[error("{0}; split it")]
+    TooLarge(io::Error),
     #[error("it is empty")]
     Empty,
     #[error("the folder holds no games (.{})", EXTENSIONS.join(", ."))]
@@ -50,8 +50,8 @@ enum Cause {
          or decisions as JSON Lines; if it is one of these as text, save it as UTF-8"
     )]
     Unrecognised,
-    #[error("line {line}: it is not UTF-8; save the file as UTF-8")]
-    NotUtf8 { line: usize },
+    #[error(transparent)]
+    NotUtf8(io::Error),
     #[error(transparent)]
     Recording(#[from] RecordingError),
     #[error(transparent)]
@@ -107,22 +107,19 @@ pub fn find(paths: &[PathBuf]) -> Result<Found, LoadError> {
 /// Reads the matches in a file, whose format is recognised by its content.
 pub fn load(path: &Path) -> Result<Vec<Loaded>, LoadError> {
     let name = Name::lossy(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let loaded = read(path).and_then(|bytes| parse(&bytes, name));
+    let loaded = read(path).and_then(|bytes| parse(bytes, name));
     loaded.map_err(|cause| LoadError { path: path.to_owned(), cause })
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Cause> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    // A pipe has no length to ask for, so the reading is bounded as well.
-    if file.metadata()?.len() > MAX_BYTES
-        || file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES
-    {
-        return Err(Cause::TooLarge);
-    }
-    Ok(bytes)
+    files::read_within(path, MAX_MEGABYTES).map_err(|error| match error.kind() {
+        io::ErrorKind::FileTooLarge => Cause::TooLarge(error),
+        _ => Cause::Io(error),
+    })
 }
 
-fn parse(bytes: &[u8], name: Name) -> Result<Vec<Loaded>, Cause> {
+fn parse(file: Vec<u8>, name: Name) -> Result<Vec<Loaded>, Cause> {
+    let bytes = &file[..];
     if RECORDING.recognises(bytes) {
         let recording = Recording::from_bytes(bytes)?;
         let warning = (recording.completion() == Completion::CutShort).then(|| {
@@ -137,32 +134,28 @@ fn parse(bytes: &[u8], name: Name) -> Result<Vec<Loaded>, Cause> {
     } else if import::kbr::recognises_binary(bytes) {
         Ok(vec![import::kbr::read_binary(bytes, name)?])
     } else {
-        parse_text(bytes, name)
+        parse_text(file, name)
     }
 }
 
-fn parse_text(bytes: &[u8], name: Name) -> Result<Vec<Loaded>, Cause> {
+fn parse_text(mut bytes: Vec<u8>, name: Name) -> Result<Vec<Loaded>, Cause> {
+    files::tidy(&mut bytes);
     // The text up to the first byte that is not UTF-8 is enough to tell the format.
-    let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    let is_utf8 = text.len() == bytes.len();
-    // Spreadsheets on a Mac may end lines with a carriage return alone.
-    let mended = (!text.contains('\n')).then(|| text.replace('\r', "\n"));
-    let text = mended.as_deref().unwrap_or(text);
-    let whole = || match is_utf8 {
-        true => Ok(text),
-        false => Err(Cause::NotUtf8 { line: text.split('\n').count() }),
-    };
-    if import::lines::recognises(text) {
-        Ok(import::lines::read(whole()?, &name)?)
-    } else if import::kbr::recognises_text(text) {
-        Ok(vec![import::kbr::read_text(whole()?, name)?])
-    } else if import::meta_t::recognises(text) {
-        Ok(import::meta_t::read(whole()?, &name)?)
-    } else if is_utf8 && text.trim_start_matches('\u{feff}').trim().is_empty() {
-        Err(Cause::Empty)
+    let start = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let read = if import::lines::recognises(start) {
+        import::lines::read
+    } else if import::kbr::recognises_text(start) {
+        |text: &str, name: &Name| Ok(vec![import::kbr::read_text(text, name.clone())?])
+    } else if import::meta_t::recognises(start) {
+        import::meta_t::read
+    } else if bytes.trim_ascii().is_empty() {
+        return Err(Cause::Empty);
     } else {
-        Err(Cause::Unrecognised)
-    }
+        return Err(Cause::Unrecognised);
+    };
+    let text = files::text_of(bytes).map_err(Cause::NotUtf8)?;
+    import::require_short_lines(&text)?;
+    Ok(read(&text, &name)?)
 }
 
 #[cfg(test)]

@@ -76,7 +76,7 @@ pub enum RecordingError {
     Container(#[from] ContainerError),
     #[error("its rules are unknown to this stackbout, which may need an upgrade: {0}")]
     Rules(#[from] SettingError),
-    #[error("it holds over a million placements, more than stackbout writes")]
+    #[error("it holds over a million placements, or as much in other changes; split it")]
     TooLong,
     #[error("seat {seat} breaks the rules after {pieces} pieces: {why}")]
     Illegal { seat: usize, pieces: u64, why: Illegal },
@@ -84,7 +84,7 @@ pub enum RecordingError {
 
 impl Recording {
     /// About a million placements, which take 200 MB of memory when read.
-    pub(crate) const MAX_ENTRIES: usize = 2_100_000;
+    pub(crate) const MAX_ENTRIES: usize = 2_000_100;
 
     /// `entries` must name only seats that `header` has.
     pub(crate) fn new(

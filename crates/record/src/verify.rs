@@ -76,9 +76,7 @@ fn repeat(again: &mut Match, ahead: &[Entry]) -> bool {
 /// The place, seat and ending of an entry that the rules alone would not have caused.
 fn forfeit(entry: &Entry) -> Option<(usize, (usize, Ending))> {
     let Change::Event(Event::Finished(finish)) = entry.change else { return None };
-    let by_the_rules =
-        matches!(finish.ending, Ending::Survived | Ending::ToppedOut | Ending::Buried);
-    (!by_the_rules).then_some((finish.place, (entry.seat, finish.ending)))
+    finish.ending.is_forfeit().then_some((finish.place, (entry.seat, finish.ending)))
 }
 
 #[cfg(test)]

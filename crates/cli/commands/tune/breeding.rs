@@ -1,3 +1,4 @@
+use stackbout_engine::parse;
 use stackbout_learner::{Breeding, Optimiser};
 
 use crate::wrong_use;
@@ -6,9 +7,9 @@ use crate::wrong_use;
 #[command(next_help_heading = "Optimiser")]
 #[group(id = "breeding")]
 pub(super) struct Args {
-    /// How each generation comes from the last
-    #[arg(long, value_name = "WORD", default_value = "cross-entropy", ignore_case = true)]
-    method: Method,
+    /// How each generation comes from the last: cross-entropy or genetic
+    #[arg(long, value_name = "WORD", default_value = "cross-entropy", value_parser = parse::word::<Optimiser>)]
+    method: Optimiser,
     /// Candidates in a generation [default: 100, or 50 for genetic]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
     population: Option<u16>,
@@ -29,12 +30,6 @@ pub(super) struct Args {
     seed: u64,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Method {
-    CrossEntropy,
-    Genetic,
-}
-
 fn size(text: &str) -> Result<f64, String> {
     let size = text.parse().ok().filter(|size| (0.0..=1e6).contains(size));
     size.ok_or_else(|| "give a number from 0 to a million".to_owned())
@@ -42,11 +37,7 @@ fn size(text: &str) -> Result<f64, String> {
 
 impl Args {
     pub(super) fn settle(&self) -> anyhow::Result<Breeding> {
-        let usual = match self.method {
-            Method::CrossEntropy => Optimiser::CrossEntropy,
-            Method::Genetic => Optimiser::Genetic,
-        }
-        .defaults(self.seed);
+        let usual = self.method.defaults(self.seed);
         let population = self.population.map_or(usual.population, usize::from);
         let share = (population * usual.elite / usual.population).max(2);
         let elite = self.elite.map_or(share, usize::from);

@@ -1,7 +1,6 @@
 //! The state of an unfinished run, kept beside the file that it will write.
 
-use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
@@ -14,7 +13,7 @@ use crate::output::{count, note};
 use crate::progress::Progress;
 
 const VERSION: u32 = 1;
-const MAX_BYTES: u64 = 64 << 20;
+const MAX_MEGABYTES: u64 = 64;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -35,8 +34,8 @@ impl Checkpoint {
     }
 
     fn read(&self, start: &Evolution) -> anyhow::Result<Evolution> {
-        let file = BufReader::new(File::open(&self.path)?.take(MAX_BYTES));
-        let Stored { version, task, evolution } = serde_json::from_reader(file)?;
+        let text = stackbout_record::read_text(&self.path, MAX_MEGABYTES)?;
+        let Stored { version, task, evolution } = serde_json::from_str(&text)?;
         anyhow::ensure!(version == VERSION, "it is from a newer stackbout");
         anyhow::ensure!(
             task == self.task && evolution.continues(start),

@@ -54,9 +54,10 @@ fn contest(
     let (mut own, mut their_attack) = (Game::on(first.game.board, []), 0);
     for (turn, decision) in decisions.iter().enumerate() {
         let mut theirs = decision.game.board;
-        their_attack += u64::from(
-            theirs.lock(decision.placement, rules.overflow).count_ones().saturating_sub(1),
-        );
+        let rows = theirs.lock(decision.placement, rules.overflow).count_ones() as usize;
+        let clear =
+            decision.game.streak.clear(rows, decision.placement.spin(), theirs.pile_height() == 0);
+        their_attack += rules.attack_table.rows(&clear) as u64;
         let previews = decision.game.queue.iter().skip(1).copied();
         own.queue = [decision.placement.piece()].into_iter().chain(previews).collect();
         let Some(view) = View::solo(&rules, &own) else { break };
@@ -75,15 +76,9 @@ fn contest(
 
 /// The rows that rose to make `after` of `before`, in order. None if it came about otherwise.
 fn garbage_between(before: &Board, after: &Board) -> Vec<GarbageRow> {
-    let risen = after.pile_height().saturating_sub(before.pile_height());
-    let is_lifted =
-        before.columns().iter().copied().eq(after.columns().iter().map(|column| column >> risen));
+    let risen = after.risen_since(before).unwrap_or(0);
     let holes = |y| (0..after.width()).filter(|&x| !after.is_filled(x, y)).map(|x| 1 << x).sum();
-    (0..risen)
-        .rev()
-        .filter(|_| is_lifted)
-        .filter_map(|y| GarbageRow::from_holes(after.size(), holes(y)))
-        .collect()
+    (0..risen).rev().filter_map(|y| GarbageRow::from_holes(after.size(), holes(y))).collect()
 }
 
 #[cfg(test)]

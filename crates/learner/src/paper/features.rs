@@ -1,4 +1,4 @@
-//! The paper's 19 hand-coded features. It gives only their names; `docs/imitation.md` defines them.
+//! The paper's 19 hand-coded features. It gives only their names; `docs/paper.md` defines them.
 
 use stackbout_engine::{Board, Placement};
 

@@ -72,7 +72,7 @@ pub(super) fn sketches(position: &Position) -> Vec<(Placement, Sketch)> {
     let Position { rules, game } = *position;
     for hand in game.hands(rules) {
         for placement in rules.placements(&game.board, hand.piece) {
-            if let Some((sketch, _)) = sketch(&game.board, placement, rules.overflow) {
+            if let Some(sketch) = sketch(&game.board, placement, rules.overflow) {
                 sketches.push((placement.with_hold(hand.hold), sketch));
             }
         }
@@ -87,7 +87,7 @@ fn best_reply(rules: &Rules, board: &Board, piece: Piece, weights: &Sketch) -> O
     for shape in Shape::of(piece) {
         for x in 0..board.width() {
             let Some(drop) = board.drop(shape, x) else { break };
-            let Some((sketch, _)) = sketch(board, drop, rules.overflow) else { continue };
+            let Some(sketch) = sketch(board, drop, rules.overflow) else { continue };
             let score = dot(weights, &sketch);
             if score > highest {
                 (best, highest) = (Some(sketch), score);

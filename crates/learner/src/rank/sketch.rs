@@ -11,13 +11,9 @@ pub(super) type Sketch = [f32; SKETCH];
 pub(super) const QUAD: usize = 9;
 pub(super) const BURNED: usize = 10;
 
-/// The sketch of a placement and the board after it, unless it loses.
+/// The sketch of a placement, unless it loses.
 #[inline(always)]
-pub(super) fn sketch(
-    before: &Board,
-    placement: Placement,
-    overflow: Overflow,
-) -> Option<(Sketch, Board)> {
+pub(super) fn sketch(before: &Board, placement: Placement, overflow: Overflow) -> Option<Sketch> {
     let nine = Features::of(FeatureSet::DT, before, placement, overflow)?;
     let mut after = *before;
     let cleared = after.lock(placement, overflow).count_ones() as i32;
@@ -97,7 +93,7 @@ pub(super) fn sketch(
     let (first, rest) = sketch.split_at_mut(QUAD);
     first.iter_mut().zip(Feature::ALL).for_each(|(slot, feature)| *slot = nine[*feature]);
     rest.iter_mut().zip(extra).for_each(|(slot, value)| *slot = value as f32);
-    Some((sketch, after))
+    Some(sketch)
 }
 
 /// In eight running sums, which become one vector and add up the same on every machine.
@@ -119,7 +115,7 @@ mod tests {
     fn a_stack_that_is_ready_for_an_i_is_measured_apart_from_its_well() {
         let (board, placement) =
             drawn(&["oo....", "oo.##.", "#####.", "#####.", "#####.", "#####."]);
-        let (sketch, _) = sketch(&board, placement, Overflow::Strict).unwrap();
+        let sketch = sketch(&board, placement, Overflow::Strict).unwrap();
         let expected = [0, 0, 4, 1, 8, 3, 0, 2, 6, 0, 82, 5, 6, 5, 15, 0, 0, 0, 4, 1, 0, 0, 1];
         assert_eq!(sketch[QUAD..], expected.map(|value| value as f32));
     }

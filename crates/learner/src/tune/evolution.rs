@@ -3,16 +3,19 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use stackbout_bots::{normal, ranked};
+use stackbout_engine::word_enum;
 use stackbout_engine::{Stream, match_seed};
 
-/// How the next generation comes from the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Optimiser {
-    /// Szita and Lőrincz's noisy cross-entropy: candidates are drawn around the elite's mean.
-    CrossEntropy,
-    /// TetNet's: the fittest lives on, and the others are children of two of the elite.
-    Genetic,
+word_enum! {
+    /// How the next generation comes from the last.
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Optimiser {
+        /// Szita and Lőrincz's noisy cross-entropy: candidates are drawn around the elite's mean.
+        CrossEntropy = "cross-entropy",
+        /// TetNet's: the fittest lives on, and the others are children of two of the elite.
+        Genetic = "genetic",
+    }
 }
 
 impl Optimiser {
@@ -23,12 +26,6 @@ impl Optimiser {
             Self::Genetic => (50, 25, 40, 0.5, 0.0),
         };
         Breeding { optimiser: self, population, elite, generations, deviation, noise, seed }
-    }
-}
-
-impl std::fmt::Display for Optimiser {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
     }
 }
 

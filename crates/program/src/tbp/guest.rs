@@ -98,7 +98,7 @@ impl Guest {
         expect(child, ("`ready`", Instant::now(), startup), |answer| match answer {
             FromBot::Ready => Some(Ok(())),
             FromBot::Error { reason } => Some(Err(BotError::Unsuited(format!(
-                "it refuses the randomizer `{randomizer}` ({reason:.40?}); try --rules modern"
+                "it refuses the randomizer `{randomizer}` ({reason:.40}); try --rules modern"
             )))),
             _ => None,
         })?

@@ -165,7 +165,7 @@ pub(super) fn read<M: DeserializeOwned>(
     }
     let refusal = |error| {
         format!(
-            "{:.60?} is no message: {error}",
+            "{:?} is no message: {error}",
             String::from_utf8_lossy(line.trim_ascii()).chars().take(60).collect::<String>()
         )
     };

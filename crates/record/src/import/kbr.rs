@@ -16,7 +16,7 @@ use stackbout_engine::{Illegal, Name, Overflow, Pace, Preset, SeatCount};
 use well::{Contradiction, DEFINED_PIECES, Well};
 
 use super::{ImportError, Transcript};
-use crate::{Loaded, Player, Recording, RecordingError};
+use crate::{Loaded, Player};
 
 /// The [odds](Well::odds) from which a file is read, and from which it needs no warning.
 const LIKELY: f64 = 1e3;
@@ -91,9 +91,7 @@ fn read(
     for record in records {
         let record = record?;
         playback.follow(record).map_err(|fault| playback.explain(record, fault))?;
-        if playback.transcript.entries.len() > Recording::MAX_ENTRIES {
-            return Err(RecordingError::TooLong.into());
-        }
+        playback.transcript.require_room()?;
     }
     playback.finish(name, cut_short)
 }

@@ -1,15 +1,16 @@
 //! Decisions as JSON Lines: one placement a line, with the board before it.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
+use stackbout_engine::SettingError;
 use stackbout_engine::{
     Board, Game, MAX_PREVIEWS, Name, Piece, Placement, Rules, SeatCount, Settings, Size, Spin,
     UnknownWord,
 };
 
+use super::games::Games;
 use super::{ImportError, OPENING_LINES, Transcript, numbered_lines};
 use crate::{Loaded, Player};
 
@@ -34,9 +35,19 @@ struct Line {
     rules: Value,
 }
 
-/// The lines of one game, each with its number. They are parsed again when the game's turn comes,
-/// which takes far less memory than keeping them all parsed.
-type Lines<'a> = Vec<(usize, &'a str)>;
+/// What the lines of one game show of its players and rules.
+struct Survey<'a> {
+    name: Name,
+    /// Each with its number and its seat. Parsed, they would take many times the memory.
+    lines: Vec<((usize, &'a str), usize)>,
+    players: Vec<Player>,
+    width: Option<usize>,
+    /// The fewest and the most rows of a board.
+    rows: (usize, usize),
+    previews: usize,
+    hold: bool,
+    spins: bool,
+}
 
 pub(crate) fn recognises(text: &str) -> bool {
     // After a stray first line it is still this format, so that the error can name the line.
@@ -46,17 +57,17 @@ pub(crate) fn recognises(text: &str) -> bool {
 }
 
 pub(crate) fn read(text: &str, file: &Name) -> Result<Vec<Loaded>, ImportError> {
-    let mut games: Vec<(Name, Lines)> = Vec::new();
-    let mut index = HashMap::new();
-    for line in numbered_lines(text) {
-        let game = scalar(&parse(line)?.game);
-        let slot = *index.entry(game).or_insert_with_key(|game| {
-            games.push((game.as_deref().map_or(file.clone(), Name::lossy), Vec::new()));
-            games.len() - 1
-        });
-        games[slot].1.push(line);
+    let mut games = Games::new();
+    for source in numbered_lines(text) {
+        let line = parse(source)?;
+        let begin =
+            |game: &Option<String>| Survey::new(game.as_deref().map_or(file.clone(), Name::lossy));
+        let noted = games
+            .of_placement(scalar(&line.game), begin)
+            .and_then(|game| game.note(source, &line, file));
+        noted.map_err(|cause| ImportError::Line { line: source.0, cause })?;
     }
-    games.into_iter().map(|(name, lines)| read_game(name, file, &lines)).collect()
+    games.read(Survey::read)
 }
 
 fn parse((line, text): (usize, &str)) -> Result<Line, ImportError> {
@@ -75,72 +86,73 @@ fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-fn read_game(name: Name, file: &Name, lines: &Lines) -> Result<Loaded, ImportError> {
-    let at = |index: usize| move |cause| ImportError::Line { line: lines[index].0, cause };
-    let parsed: Vec<Line> = lines.iter().copied().map(parse).collect::<Result<_, _>>()?;
-    let rules = rules_of(&parsed).map_err(at(0))?;
+impl<'a> Survey<'a> {
+    fn new(name: Name) -> Self {
+        let (lines, players, rows) = (Vec::new(), Vec::new(), (usize::MAX, 0));
+        Self { name, lines, players, width: None, rows, previews: 0, hold: false, spins: false }
+    }
 
-    let mut players: Vec<Player> = Vec::new();
-    let mut seats = Vec::new();
-    for (index, line) in parsed.iter().enumerate() {
+    fn note(&mut self, source: (usize, &'a str), line: &Line, file: &Name) -> Result<(), String> {
         let name = scalar(&line.player).map_or(file.clone(), |name| Name::lossy(&name));
-        let seat = players.iter().position(|it| it.name == name).unwrap_or(players.len());
+        let seat = self.players.iter().position(|it| it.name == name).unwrap_or(self.players.len());
         if seat == SeatCount::MAX {
-            return Err(at(index)(
-                "a game has at most eight players; give each game its own `game`".into(),
-            ));
-        } else if seat == players.len() {
-            players.push(Player { name, person: false });
+            return Err("a game has at most eight players; give each game its own `game`".into());
+        } else if seat == self.players.len() {
+            self.players.push(Player { name, person: false });
         }
-        seats.push(seat);
+        self.lines.push((source, seat));
+        self.width = self.width.or(line.board.first().map(|row| row.chars().count()));
+        self.rows = (self.rows.0.min(line.board.len()), self.rows.1.max(line.board.len()));
+        self.previews = line.next().map_or(0, |next| next.len()).max(self.previews);
+        self.hold |= line.held.is_some() || line.hold == true || line.hold.is_string();
+        self.spins |= line.spin().is_ok_and(|spin| spin != Spin::None);
+        Ok(())
     }
 
-    let mut transcript = Transcript::new("decisions", rules, players);
-    for (index, (line, seat)) in parsed.iter().zip(seats).enumerate() {
-        let (seen, placement) = line.decision(&rules).map_err(at(index))?;
-        let placed = transcript.place(seat, &seen, placement, (Duration::ZERO, Duration::ZERO));
-        placed.map_err(|why| at(index)(why.to_string()))?;
+    /// The rules that the game's first line states, with what it leaves out taken from the play.
+    fn rules(&self, first: &Value) -> Result<Rules, SettingError> {
+        let stated: Settings = match first {
+            Value::Object(map) => {
+                map.iter().filter_map(|(key, it)| Some((key, scalar(it)?))).collect()
+            }
+            other => scalar(other).map(|preset| ("preset", preset)).into_iter().collect(),
+        };
+        let (preset, (fewest, tallest)) = (stated.rules().unwrap_or_default(), self.rows);
+        // Whole boards are all equally tall; otherwise the empty rows on top were left out.
+        let whole = tallest >= 4 && fewest == tallest;
+        let height = if whole { tallest } else { tallest.max(Size::STANDARD.height()) };
+        // Where pieces may stick out, the boards do not tell the height.
+        let spare = preset.overflow.spare_rows();
+        let tells_height = whole || spare == 0 || height > preset.size.height() + spare;
+        let previews = self.previews.clamp(self.hold.into(), MAX_PREVIEWS);
+        let seen = [
+            self.width.map(|width| ("width", width.to_string())),
+            tells_height.then(|| ("height", height.to_string())),
+            self.spins.then(|| ("spins", true.to_string())),
+            (first.is_null() || self.hold).then(|| ("previews", previews.to_string())),
+            Some(("hold", (self.hold || preset.hold).to_string())),
+        ];
+        Settings::from_iter(seen.into_iter().flatten()).and(&stated).rules()
     }
-    Ok(Loaded { name, recording: transcript.finish()?, warnings: Vec::new() })
-}
 
-/// The rules that the game's first line states, with what it leaves out taken from the play.
-fn rules_of(lines: &[Line]) -> Result<Rules, String> {
-    let stated: Settings = match &lines[0].rules {
-        Value::Object(map) => map.iter().filter_map(|(key, it)| Some((key, scalar(it)?))).collect(),
-        other => scalar(other).map(|preset| ("preset", preset)).into_iter().collect(),
-    };
-    let mut seen = Vec::new();
-    if let Some(row) = lines.iter().find_map(|line| line.board.first()) {
-        seen.push(("width", row.chars().count().to_string()));
+    fn read(self) -> Result<Loaded, ImportError> {
+        let at = |line| move |cause| ImportError::Line { line, cause };
+        let (first, _) = self.lines[0];
+        let rules =
+            self.rules(&parse(first)?.rules).map_err(|error| at(first.0)(error.to_string()))?;
+        let mut transcript = Transcript::new("decisions", rules, self.players);
+        for (source, seat) in self.lines {
+            let (seen, placement) = parse(source)?.decision(&rules).map_err(at(source.0))?;
+            let placed = transcript.place(seat, &seen, placement, (Duration::ZERO, Duration::ZERO));
+            placed.map_err(|why| at(source.0)(why.to_string()))?;
+            transcript.require_room()?;
+        }
+        Ok(Loaded { name: self.name, recording: transcript.finish()?, warnings: Vec::new() })
     }
-    let tallest = lines.iter().map(|line| line.board.len()).max().unwrap_or(0);
-    // Whole boards are all equally tall; otherwise the empty rows on top were left out.
-    let whole = tallest >= 4 && lines.iter().all(|line| line.board.len() == tallest);
-    let height = if whole { tallest } else { tallest.max(Size::STANDARD.height()) };
-    // Where pieces may stick out, the boards do not tell the height.
-    let preset = stated.rules().unwrap_or_default();
-    if whole
-        || height > preset.size.height() + preset.overflow.spare_rows()
-        || preset.overflow.spare_rows() == 0
-    {
-        seen.push(("height", height.to_string()));
-    }
-    if lines.iter().any(|line| line.spin().is_ok_and(|spin| spin != Spin::None)) {
-        seen.push(("spins", true.to_string()));
-    }
-    let hold =
-        lines.iter().any(|line| line.held.is_some() || line.hold == true || line.hold.is_string());
-    let previews = lines.iter().filter_map(|line| line.next().ok()).map(|next| next.len()).max();
-    if lines[0].rules.is_null() || hold {
-        seen.push(("previews", previews.unwrap_or(0).clamp(hold.into(), MAX_PREVIEWS).to_string()));
-    }
-    seen.push(("hold", (hold || preset.hold).to_string()));
-    Settings::from_iter(seen).and(&stated).rules().map_err(|error| error.to_string())
 }
 
 fn piece(key: &str, text: &str) -> Result<Piece, String> {
-    text.parse().map_err(|error| format!("`{key}` is {text:.20?}, but {error}"))
+    text.parse().map_err(|error| format!("`{key}` is \"{text:.20}\", but {error}"))
 }
 
 impl Line {

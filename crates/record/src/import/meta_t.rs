@@ -3,13 +3,13 @@
 mod episode;
 mod table;
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use episode::Episode;
 use stackbout_engine::{Game, Name, Settings};
 pub(crate) use table::recognises;
 
+use super::games::Games;
 use super::{ImportError, Transcript};
 use crate::{Loaded, Player};
 
@@ -17,18 +17,14 @@ use crate::{Loaded, Player};
 const IDENTITY: [&str; 3] = ["SID", "session", "game_number"];
 
 pub(crate) fn read(text: &str, file: &Name) -> Result<Vec<Loaded>, ImportError> {
-    let (mut games, mut index) = (Vec::new(), HashMap::new());
+    let mut games = Games::new();
     table::for_each_placement(text, |row| {
         let episode = Episode::of(row)?;
         let identity = IDENTITY.map(|name| row.get(name).unwrap_or_default().to_owned());
-        let slot = *index.entry(identity).or_insert_with_key(|identity| {
-            games.push((identity.clone(), Vec::new()));
-            games.len() - 1
-        });
-        games[slot].1.push(episode);
+        games.of_placement(identity, |identity| (identity.clone(), Vec::new()))?.1.push(episode);
         Ok(())
     })?;
-    if games.is_empty() {
+    if games.len() == 0 {
         let cause = "no row has the `event_type` `EP_SUMM`; give Meta-T's log of episodes";
         return Err(ImportError::File(cause.into()));
     }
@@ -42,7 +38,7 @@ pub(crate) fn read(text: &str, file: &Name) -> Result<Vec<Loaded>, ImportError> 
         let player = if participant.is_empty() { file.clone() } else { Name::lossy(participant) };
         read_game(name, player, episodes)
     };
-    games.into_iter().map(load).collect()
+    games.read(load)
 }
 
 fn read_game(name: Name, player: Name, mut episodes: Vec<Episode>) -> Result<Loaded, ImportError> {
@@ -83,6 +79,7 @@ fn read_game(name: Name, player: Name, mut episodes: Vec<Episode>) -> Result<Loa
         let thought = if missing == 0 { at - now } else { Duration::ZERO };
         let seen = Game::on(episode.before, std::iter::once(episode.piece).chain(episode.next));
         transcript.place(0, &seen, placement, (at, thought)).map_err(|why| episode.error(why))?;
+        transcript.require_room()?;
         now = at;
 
         let cleared = episode.before.with(placement).full_rows().count_ones();

@@ -183,7 +183,7 @@ impl Room {
         what_happened: &str,
         shared: &mut Shared,
     ) {
-        self.remove(now, shared, what_happened, |_, member| member.conn() == Some(conn));
+        self.remove(now, shared, what_happened, |member| member.conn() == Some(conn));
     }
 
     /// Removes those whose time is up, and the server's bots once nobody else is left.
@@ -197,7 +197,7 @@ impl Room {
             };
             shared.out.dismiss(member.conn(), Refusal::new(Code::Idle, why));
         }
-        self.remove(now, shared, "is gone", |_, member| is_due(member));
+        self.remove(now, shared, "is gone", is_due);
         if self.members.iter().all(|member| member.kind.is_house()) {
             self.send_home(now, shared, |_| true);
         }
@@ -217,7 +217,7 @@ impl Room {
                 Refusal::new(Code::Shutdown, "this bot is no longer needed"),
             );
         }
-        self.remove(now, shared, "is no longer needed", |_, member| goes(member));
+        self.remove(now, shared, "is no longer needed", goes);
     }
 
     /// The one way out of a room. Those who go together share a place in the match.
@@ -226,10 +226,10 @@ impl Room {
         now: Instant,
         shared: &mut Shared,
         what_happened: &str,
-        goes: impl Fn(&Self, &Member) -> bool,
+        goes: impl Fn(&Member) -> bool,
     ) {
         let going: Vec<_> =
-            (0..self.members.len()).rev().filter(|&i| goes(self, &self.members[i])).collect();
+            (0..self.members.len()).rev().filter(|&i| goes(&self.members[i])).collect();
         let mut seats = Vec::new();
         for index in going {
             let member = self.members.remove(index);

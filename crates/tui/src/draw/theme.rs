@@ -36,20 +36,8 @@ impl Rgb {
 
     /// The nearest of xterm's 6x6x6 colours and 24 greys.
     fn index(self) -> u8 {
-        const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
-        let channels = self.channels();
-        let step =
-            |it: u8| (0..6u8).min_by_key(|i| LEVELS[usize::from(*i)].abs_diff(it)).unwrap_or(0);
-        let steps = channels.map(step);
-        let mean = channels.iter().map(|it| u32::from(*it)).sum::<u32>() / 3;
-        let grey = (mean.saturating_sub(3) / 10).min(23) as u8;
-        let distance = |to: [u8; 3]| -> u32 {
-            channels.iter().zip(to).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
-        };
-        match distance(steps.map(|i| LEVELS[usize::from(i)])) < distance([8 + 10 * grey; 3]) {
-            true => 16 + 36 * steps[0] + 6 * steps[1] + steps[2],
-            false => 232 + grey,
-        }
+        let [red, green, blue] = self.channels();
+        anstyle_lossy::rgb_to_xterm(anstyle::RgbColor(red, green, blue)).index()
     }
 }
 

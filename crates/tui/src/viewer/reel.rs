@@ -242,6 +242,5 @@ impl Reel for Live {
 fn leads_to(before: &Game, placement: Placement, rules: &Rules, after: &Board) -> bool {
     let mut placed = before.board;
     placed.lock(placement, rules.overflow);
-    let risen = after.pile_height().saturating_sub(placed.pile_height());
-    placed.columns().iter().copied().eq(after.columns().iter().map(|column| column >> risen))
+    after.risen_since(&placed).is_some()
 }

@@ -2,6 +2,7 @@
 
 use csv::StringRecord;
 
+use crate::import::LONGEST_LINE;
 use crate::import::{ImportError, OPENING_LINES, numbered_lines};
 
 const REQUIRED: [&str; 4] = ["event_type", "curr_zoid", "board_rep", "zoid_rep"];
@@ -111,7 +112,10 @@ pub(super) fn for_each_placement(
         if !reader.read_record(&mut record).map_err(|error| at(error.to_string()))? {
             return Ok(());
         }
-        if record.iter().any(|field| field.contains('\n') && mentions_placement(field)) {
+        let has_swallowed = |field: &str| field.contains('\n') && mentions_placement(field);
+        if record.as_slice().len() + record.len() > 2 * LONGEST_LINE
+            || record.iter().any(has_swallowed)
+        {
             return Err(at("a quote opens a field and takes in the rows below; remove it".into()));
         }
         match &columns {
@@ -129,7 +133,7 @@ pub(super) fn for_each_placement(
 }
 
 fn mentions_placement(text: &str) -> bool {
-    text.to_ascii_uppercase().contains("EP_SUMM")
+    text.as_bytes().windows(7).any(|word| word.eq_ignore_ascii_case(b"EP_SUMM"))
 }
 
 fn is_placement(row: &Row) -> Result<bool, String> {
