@@ -46,6 +46,8 @@ def play(reader: TextIO, writer: TextIO, join: dict[str, Any]) -> None:
         message = json.loads(line)
         if message["type"] == "welcome":
             joined = True
+            if reader is not sys.stdin:
+                print(f"{message['name']} is in room {message['room']}", file=sys.stderr)
         elif message["type"] == "turn":
             board = message["board"]
             _, best = max((merit(board, cells), cells) for cells in message["moves"])

@@ -3,7 +3,7 @@
 mod writing;
 
 use std::collections::BTreeMap;
-use std::io::{self};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
@@ -55,7 +55,7 @@ impl Config {
     fn add(&mut self, text: &str) -> anyhow::Result<()> {
         let mut layout = Layout::default();
         visit_all(&mut layout)?;
-        for (name, value) in text.parse::<toml::Table>()? {
+        for (name, value) in table(text)? {
             match (name.to_lowercase(), value) {
                 (key, Value::Integer(1)) if key == "stackbout" => {}
                 (key, _) if key == "stackbout" => {
@@ -126,11 +126,18 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
     stackbout_record::read_text(path, 1)
 }
 
+pub(crate) fn table(text: &str) -> anyhow::Result<toml::Table> {
+    text.parse().map_err(|error: toml::de::Error| match error.message().contains("escape") {
+        true => anyhow!("{error}In a path, write / in place of \\"),
+        false => error.into(),
+    })
+}
+
 fn is_ours(text: &str) -> bool {
     let is_mark = |line: &str| {
         line.split_once('=').is_some_and(|(key, _)| key.trim().eq_ignore_ascii_case("stackbout"))
     };
-    let lines = text.lines();
+    let lines = text.trim_start_matches('\u{feff}').lines();
     // Under a section, `stackbout = "0.1"` may be another program's dependency.
     lines.take_while(|line| !line.trim_start().starts_with('[')).any(is_mark)
 }

@@ -3,8 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use anyhow::{anyhow, bail};
 use stackbout_record::{Overwrite, prepare_folder, save};
+use stackbout_record::{Recording, opening};
 
 pub(crate) struct Destination {
     pub(crate) path: PathBuf,
@@ -12,14 +14,28 @@ pub(crate) struct Destination {
 }
 
 impl Destination {
-    /// Refuses a folder, and without `force` a file that exists.
-    pub(crate) fn claim(path: PathBuf, force: bool) -> anyhow::Result<Self> {
+    /// Refuses a folder and a recording, and without `force` any file that exists: there, or
+    /// [beside](Self::beside) it with one of `endings`.
+    pub(crate) fn claim(path: PathBuf, endings: &[&str], force: bool) -> anyhow::Result<Self> {
+        let mut all =
+            [path.clone()].into_iter().chain(endings.iter().map(|it| path.with_extension(it)));
         if path.is_dir() {
             bail!("{} is a folder; give --out the name of a file", path.display());
-        } else if path.exists() && !force {
-            bail!("{} exists; add --force to replace it, or choose another name", path.display());
+        } else if Recording::recognises(&opening(&path)) {
+            bail!(
+                "{} is a recording, which is never replaced; choose another name",
+                path.display()
+            );
+        } else if let Some(taken) = all.find(|it| it.exists() && !force) {
+            bail!("{} exists; add --force to replace it, or choose another name", taken.display());
         }
         Ok(Self { path, overwrite: if force { Overwrite::Allow } else { Overwrite::Refuse } })
+    }
+
+    /// For a command that never replaces a file.
+    pub(crate) fn fresh(path: PathBuf) -> anyhow::Result<Self> {
+        ensure!(!path.exists(), "{} exists; choose another name", path.display());
+        Ok(Self { path, overwrite: Overwrite::Refuse })
     }
 
     /// Makes its folder, and tries writing there.
@@ -43,7 +59,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
 }
 
 pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
-    move |error| anyhow!("cannot write {}: {error}; choose another --out", path.display())
+    move |error| anyhow!("cannot write {}: {error}; choose another place", path.display())
 }
 
 /// The first of `STEM-1.ENDING`, `STEM-2.ENDING` and so on that is not in `folder`.

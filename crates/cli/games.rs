@@ -13,14 +13,11 @@ use crate::wrong_use;
 /// The files behind `paths`, with a remark on any that are passed over.
 pub(crate) fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     let found = stackbout_record::find(paths)?;
-    // A folder's own README and hidden files are no surprise.
+    // A folder's own README is no surprise.
     let passed: Vec<_> = found
         .passed_over
         .iter()
-        .filter(|it| {
-            it.file_stem()
-                .is_none_or(|stem| stem != "README" && !stem.as_encoded_bytes().starts_with(b"."))
-        })
+        .filter(|it| it.file_stem().is_none_or(|stem| stem != "README"))
         .collect();
     if !passed.is_empty() {
         let names: Vec<_> = passed.iter().take(3).map(|path| path.display().to_string()).collect();

@@ -3,13 +3,16 @@
 mod commands;
 mod config;
 mod destination;
+mod digest;
 mod games;
+mod guesses;
 mod hosting;
 mod house;
 mod jobs;
 mod joining;
 mod logging;
 mod menu;
+mod my_games;
 mod output;
 mod progress;
 mod results;
@@ -55,7 +58,9 @@ pub(crate) fn wrong_use(message: impl ToString) -> anyhow::Error {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let command = std::env::args_os().nth(1).unwrap_or_default();
+    let cli = Cli::try_parse()
+        .unwrap_or_else(|error| guesses::improve(error, &command.to_string_lossy()).exit());
     let logs = logging::start(cli.log, cli.command.as_ref().map_or(Logging::Off, Command::logging));
     let done = Config::load(cli.config.as_deref()).and_then(|config| match cli.command {
         Some(command) => command.run(&config),

@@ -16,8 +16,9 @@ use stackbout_tui::{Form, Preferences, TuiError, require_terminal};
 
 use crate::config::Config;
 use crate::jobs::Jobs;
+use crate::my_games::MY_GAMES;
 use crate::sections::{Flags, General};
-use crate::sitting::{MY_GAMES, Played, Sitting};
+use crate::sitting::{Played, Sitting};
 use crate::wrong_use;
 
 /// Time to put one's hands on the keys.

@@ -1,20 +1,23 @@
 //! A tournament's tables: printed, and as files.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::anyhow;
 use serde::Serialize;
+use stackbout_arena::Forfeited;
 use stackbout_arena::{Ledger, Results, Standing, Verdict, page};
-use stackbout_record::{Overwrite, Recording, load, save};
+use stackbout_arena::{PAGE, SHEET, STANDINGS};
+use stackbout_record::{Recording, load};
 
+use crate::destination::replace;
+use crate::output::csv;
 use crate::output::{cell, note, print, print_json, table};
 
 /// Games that the page can replay.
 pub(crate) const SHOWN_GAMES: usize = 24;
+const SHOWN_FORFEITS: usize = 500;
 /// With more entrants the cross table is only in the files.
 const WIDEST_CROSS: usize = 10;
-/// Written last, so a folder that has it holds a finished tournament.
-pub(crate) const STANDINGS: &str = "standings.json";
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -45,11 +48,18 @@ impl Report {
             results,
         };
         // The first games are of different pairings.
-        let mut first = std::collections::BTreeSet::new();
+        let (mut first, mut forfeits) = (BTreeSet::new(), BTreeSet::new());
         ledger.read(|result| {
             first.insert(result.game);
             if first.len() > SHOWN_GAMES {
                 first.pop_last();
+            }
+            forfeits.extend(result.seats.into_iter().filter_map(|seat| {
+                let name = plan.entrants[seat.entrant].0.clone();
+                Some(Forfeited { game: result.game + 1, name, cause: seat.forfeit? })
+            }));
+            while forfeits.len() > SHOWN_FORFEITS {
+                forfeits.pop_last();
             }
         })?;
         let shown = |game| {
@@ -58,25 +68,31 @@ impl Report {
                 load(&ledger.recording(game)).ok()?.pop()?.recording,
             ))
         };
-        report.write(folder, &first.into_iter().filter_map(shown).collect::<Vec<_>>())?;
+        let games: Vec<_> = first.into_iter().filter_map(shown).collect();
+        report.write(folder, &games, &Vec::from_iter(forfeits))?;
+        for idle in report.results.standings.iter().filter(|it| it.forfeits > 0 && it.risk == 0.0) {
+            note(format_args!(
+                "warning: {} placed no piece, so its rating says nothing; try `stackbout check` on it",
+                idle.name
+            ));
+        }
         Ok(report.print(json)?)
     }
 
-    pub(crate) fn write(&self, folder: &Path, games: &[(String, Recording)]) -> anyhow::Result<()> {
-        let mut sheet = csv::Writer::from_writer(Vec::new());
-        self.results.standings.iter().try_for_each(|line| {
-            sheet.serialize(Standing { name: cell(&line.name), ..line.clone() })
-        })?;
+    pub(crate) fn write(
+        &self,
+        folder: &Path,
+        games: &[(String, Recording)],
+        forfeits: &[Forfeited],
+    ) -> anyhow::Result<()> {
+        let row = |line: &Standing| Standing { name: cell(&line.name), ..line.clone() };
         let files = [
-            ("standings.csv", sheet.into_inner()?),
-            ("report.html", page(&self.about, &self.results, games).into()),
+            (SHEET, csv(self.results.standings.iter().map(row))?),
+            (PAGE, page(&self.about, &self.results, games, forfeits).into()),
             (STANDINGS, serde_json::to_vec(self)?),
         ];
-        for (name, bytes) in files {
-            save(&folder.join(name), &bytes, Overwrite::Allow)
-                .map_err(|error| anyhow!("cannot write {name} in {}: {error}", folder.display()))?;
-        }
-        note(format_args!("the report is {}", folder.join("report.html").display()));
+        files.iter().try_for_each(|(name, bytes)| replace(&folder.join(name), bytes))?;
+        note(format_args!("the report is {}", folder.join(PAGE).display()));
         Ok(())
     }
 

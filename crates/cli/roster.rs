@@ -1,10 +1,9 @@
 //! What a `BOT` on the command line stands for.
 
 mod built_in;
+mod file;
 mod look_ahead;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,19 +11,19 @@ use std::time::Duration;
 use anyhow::anyhow;
 use stackbout_arena::{Entrant, Nature};
 use stackbout_bots::{Bot, BotError, BotFactory, ByRules, Recipe, Seating};
+use stackbout_engine::nearest;
 use stackbout_engine::{Name, Rules, parse, suggestion};
 use stackbout_learner::Model;
 use stackbout_program::{Program, Slot, Stderr};
-use stackbout_prover::{Certificate, Certified};
-use stackbout_record::{read_within, text_of};
+use stackbout_record::read_within;
 use stackbout_tui::Adviser;
 
 use self::built_in::BUILT_IN;
+pub(crate) use self::file::names_games;
 use self::look_ahead::LookAhead;
-use crate::{config, wrong_use};
+use crate::digest::digest;
+use crate::wrong_use;
 
-/// Larger files are refused unread.
-const MAX_MEGABYTES: u64 = 64;
 /// More would only nest planners, whose time then multiplies.
 const MAX_PREFIXES: usize = 3;
 /// What `champion` takes.
@@ -59,15 +58,6 @@ pub(crate) struct NamedBot {
     /// Where it connects, if it is a remote entrant.
     pub(crate) slot: Option<Arc<Slot>>,
     player: Player,
-}
-
-/// Whether a word that may be a `BOT` or a `PATH` is a path to games.
-pub(crate) fn names_games(typed: &str) -> bool {
-    let (path, mut start) = (Path::new(typed), Vec::new());
-    let is_weights = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
-    let is_model = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
-        && (Model::recognises(&start) || Certificate::recognises(&start));
-    path.exists() && !is_weights && !is_model
 }
 
 pub(crate) fn built_in_names() -> impl Iterator<Item = &'static str> {
@@ -139,32 +129,38 @@ impl NamedBot {
         let stem = |path: &str| {
             Name::lossy(&Path::new(path).file_stem().unwrap_or_default().to_string_lossy())
         };
+        let mut program = |command| {
+            let program = Program::new(command, stderr)
+                .map_err(|error| wrong_use(format!("in `{typed}`, {error}")))?;
+            // So that a tournament does not go on with a script that has been edited.
+            if Path::new(program.script()).is_file()
+                && let Ok(script) = read_within(Path::new(program.script()), file::MAX_MEGABYTES)
+            {
+                identity += &format!(" file {}", digest(&script));
+            }
+            anyhow::Ok(program)
+        };
         let (name, player) = if let Some(bot) =
             BUILT_IN.iter().find(|bot| bot.name.eq_ignore_ascii_case(typed.trim()))
         {
             (Name::lossy(bot.name), (bot.make)()?)
         } else if let Some(command) = typed.strip_prefix("exec:") {
-            let program = Program::new(command, stderr)
-                .map_err(|error| wrong_use(format!("in `{typed}`, {error}")))?;
+            let program = program(command)?;
             (stem(program.script()), Player::Outside(program))
         } else if let Some(command) = typed.strip_prefix("tbp:") {
             let timed = command
                 .split_once(':')
                 .and_then(|(time, rest)| Some((parse::seconds(time).ok()?, rest)));
             let (thinking, command) = timed.unwrap_or((TBP_THINKING, command));
-            let program = Program::new(command, stderr)
-                .map_err(|error| wrong_use(format!("in `{typed}`, {error}")))?;
+            let program = program(command)?;
             (stem(program.script()), Player::Outside(program.speaking_tbp(thinking)))
-        } else if Path::new(typed).exists() || typed.contains(['/', '\\', '.']) {
+        } else if Path::new(typed).exists() {
             let (player, checksum) =
-                from_file(Path::new(typed)).map_err(|error| anyhow!("{typed}: {error}"))?;
-            identity = format!("file {checksum:08x}");
+                file::read(typed).map_err(|error| anyhow!("{typed}: {error}"))?;
+            identity = format!("file {checksum}");
             (stem(typed), player)
         } else {
-            return Err(wrong_use(format!(
-                "there is no bot or file `{typed}`; {}",
-                suggestion(typed, built_in_names())
-            )));
+            return Err(unknown(typed));
         };
         Ok(Self { label: typed.to_owned(), name, identity, slot: None, player })
     }
@@ -280,18 +276,18 @@ impl NamedBot {
     }
 }
 
-/// The player, and the file's checksum.
-fn from_file(path: &Path) -> anyhow::Result<(Player, u32)> {
-    let bytes = read_within(path, MAX_MEGABYTES)?;
-    let checksum = crc32fast::hash(&bytes);
-    if Model::recognises(&bytes) {
-        return Ok((model(&bytes)?, checksum));
-    }
-    if Certificate::recognises(&bytes) {
-        return Ok((ours(Certified::new(Certificate::read(&text_of(bytes)?)?))?, checksum));
-    }
-    let text = config::read(path).map_err(|_| {
-        anyhow!("it is neither a model nor a weights file in UTF-8; `stackbout train` makes a model from recordings")
-    })?;
-    Ok((Player::Linear(text.parse()?), checksum))
+/// The error for what is neither a bot nor a file.
+fn unknown(typed: &str) -> anyhow::Error {
+    const PREFIXES: [&str; 7] = ["exec", "tbp", "remote", "one", "two", "summed", "plan"];
+    let prefixed =
+        typed.split_once(':').and_then(|(it, rest)| Some((nearest(it, PREFIXES)?, rest)));
+    let remedy = match prefixed {
+        Some((prefix, rest)) => format!("did you mean `{prefix}:{rest}`?"),
+        None if typed.trim().contains(' ') => format!("for a program, write \"exec:{typed}\""),
+        None if typed.contains(['/', '\\', '.']) => {
+            return anyhow!("{typed}: there is no such file; check the path");
+        }
+        None => suggestion(typed, built_in_names()),
+    };
+    wrong_use(format!("there is no bot or file `{typed}`; {remedy}"))
 }

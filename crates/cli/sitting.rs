@@ -17,9 +17,6 @@ pub(crate) use self::home::HomeMatch;
 use crate::runtime::runtime;
 use crate::wrong_use;
 
-/// The folder, within the data folder, for the person's own games.
-pub(crate) const MY_GAMES: &str = "my-games";
-
 pub(crate) struct Sitting {
     pub(crate) console: Console,
     pub(crate) name: Name,
@@ -87,7 +84,7 @@ impl Sitting {
         else {
             return Ok(Played::default());
         };
-        let mut diary = Diary::new(self.name.clone(), self.games.clone());
+        let mut diary = Diary::new(Name::lossy(&client.welcome().name), self.games.clone());
         let summary =
             self.console.play(client, PlayOptions::default(), &mut |made| diary.add(made)).await?;
         let (recorded, failure) = diary.close();

@@ -7,11 +7,14 @@ mod files;
 mod harness;
 mod kblocks;
 mod learning;
+mod limits;
+mod mistakes;
+mod overwriting;
 mod programs;
 mod research;
 mod serving;
-#[cfg(unix)]
 mod stored;
+#[cfg(unix)]
 mod tbp;
 mod tournaments;
 mod tuning;

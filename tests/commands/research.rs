@@ -101,3 +101,18 @@ fn the_other_verdicts() {
     assert_eq!(home.json("prove --pieces SZ --width 10 --memory 1")["verdict"], "undecided");
     assert_says(&home.fails(2, "prove --pieces SZ --width 3"), &["4 to 16"]);
 }
+
+#[test]
+fn single_games_can_be_had_one_by_one() {
+    let home = Home::new();
+    let report = home.json("solo bcts --height 6 --games 20 --seed 1 --jobs 2 --csv games.csv");
+    let mut sheet = csv::Reader::from_path(home.path("games.csv")).unwrap();
+    assert_eq!(
+        sheet.headers().unwrap(),
+        vec!["game", "seed", "pieces", "lines", "score", "attack", "cut"]
+    );
+    let rows: Vec<(u64, u64, u64, f64, u64, u64, bool)> =
+        sheet.deserialize().map(Result::unwrap).collect();
+    assert!(rows.iter().map(|row| row.0).eq(1..=20));
+    assert_eq!(report["mean_lines"], rows.iter().map(|row| row.3).sum::<f64>() / 20.0);
+}

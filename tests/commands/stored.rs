@@ -1,9 +1,16 @@
 //! What users stored, and what their programs say, with each version of the formats. The files under
 //! `tests/stored` are never changed: a new version gets a new folder.
 
-use serde_json::Value;
+use std::io::{Read, Write};
+use std::net::UdpSocket;
 
-use crate::harness::{Home, Lines, assert_says, repository};
+use serde_json::Value;
+use stackbout_protocol::{ClientCodec, Encoding, Reply};
+
+use crate::harness::{Home, Lines, PATIENCE, assert_says, repository};
+
+/// The one with which the transcripts were made.
+const SERVER: &str = "--players 1 --seed 1 --width 4 --height 4 --max-pieces 2";
 
 fn version_one() -> Home {
     let home = Home::new();
@@ -14,6 +21,8 @@ fn version_one() -> Home {
         "settings.toml",
         "proof.cert",
         "decisions.jsonl",
+        "tuned.tuning.json",
+        "tortoise-hare.notes.jsonl",
         "cup/tournament.json",
         "cup/results.jsonl",
     ] {
@@ -61,6 +70,24 @@ fn an_unfinished_tournament_goes_on() {
     assert_eq!(wins, [4, 2, 0].map(Some));
 }
 
+#[test]
+fn unfinished_tuning_and_an_unfinished_study_go_on() {
+    let home = version_one();
+    let tune = "tune --rules research --height 7 --population 6 --elite 2 --generations 4 \
+                --games 200 --test-games 20 --out tuned.toml";
+    let ended = home.start(tune).wait();
+    assert_says(&ended.stderr, &["going on after 2 generations"]);
+    assert_says(&ended.stdout, &["55.4 ± 9.2"]);
+
+    let study = "study tortoise-hare --quick --values=-1,1 --seeds 1 --cap 0";
+    home.ok(&format!("{study} --shard 2/2 --out rest"));
+    let whole = home.json("merge . rest --out whole");
+    assert_eq!(
+        (&whole["figures"][0]["value"], &whole["settings"]["seed"]),
+        (&84980.0.into(), &1.into())
+    );
+}
+
 /// Whether `now` has all that `then` had. It may have more keys, and "..." stands for anything.
 fn keeps(then: &Value, now: &Value) -> bool {
     match (then, now) {
@@ -77,7 +104,7 @@ fn keeps(then: &Value, now: &Value) -> bool {
 #[test]
 fn a_client_hears_all_that_it_heard() {
     let home = Home::new();
-    let (_server, address) = home.serve("--players 1 --seed 1 --width 4 --height 4 --max-pieces 2");
+    let (_server, address) = home.serve(SERVER);
     let mut client = Lines::connect(&address);
     for line in include_str!("../stored/1/transcript.txt").lines() {
         match line.split_at(2) {
@@ -91,4 +118,70 @@ fn a_client_hears_all_that_it_heard() {
             }
         }
     }
+}
+
+/// The lines of the binary transcript: whether the client says it, and the bytes.
+fn binary_transcript() -> impl Iterator<Item = (bool, Vec<u8>)> {
+    include_str!("../stored/1/transcript.hex").lines().map(|line| {
+        let byte = |at| u8::from_str_radix(&line[at..at + 2], 16).unwrap();
+        (line.starts_with('>'), (2..line.len()).step_by(2).map(byte).collect())
+    })
+}
+
+/// What a client of that release makes of a message, as JSON.
+fn meaning(reply: &Reply) -> Value {
+    let mut line = Vec::new();
+    Encoding::JsonLines.put(&mut line, reply);
+    let mut meaning: Value = serde_json::from_slice(&line).unwrap();
+    meaning.as_object_mut().unwrap().remove("token");
+    meaning
+}
+
+#[test]
+fn a_binary_client_hears_all_that_it_heard() {
+    let home = Home::new();
+    let (_server, address) = home.serve(SERVER);
+    let Lines(mut stream) = Lines::connect(&address);
+    let (mut stored, mut live) = (ClientCodec::default(), ClientCodec::default());
+    for (is_said, bytes) in binary_transcript() {
+        if is_said {
+            stream.get_mut().write_all(&bytes).unwrap();
+            continue;
+        }
+        stored.feed(&bytes);
+        let then = meaning(&stored.decode().unwrap().unwrap());
+        assert_ne!(then["type"], "unknown");
+        let now = loop {
+            match live.decode().map(|reply| meaning(&reply.unwrap())) {
+                Some(now) if now["type"] == then["type"] => break now,
+                Some(_) => {}
+                None => {
+                    let mut byte = [0];
+                    stream.read_exact(&mut byte).unwrap();
+                    live.feed(&byte);
+                }
+            }
+        };
+        assert!(keeps(&then, &now), "{then}\n{now}");
+    }
+}
+
+#[test]
+fn datagrams_are_laid_out_as_they_were() {
+    let home = Home::new();
+    let (_server, address) = home.serve(SERVER);
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.connect(address).unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    let [join, welcome] = [0, 1].map(|line| binary_transcript().nth(line).unwrap().1);
+    let (id, mut answer) = (&b"12345678"[..], [0; 1200]);
+
+    socket.send(&[b"SB\x01", id, &[0; 28], &join].concat()).unwrap();
+    assert_eq!(socket.recv(&mut answer).unwrap(), 19);
+    assert_eq!(answer[..11], [b"SB\x03", id].concat());
+    socket.send(&[b"SB\x01", id, &answer[11..19], &[0; 20], &join].concat()).unwrap();
+    socket.recv(&mut answer).unwrap();
+    let receipt_and_number = [&1u64.to_be_bytes()[..], &[0; 12]].concat();
+    assert_eq!((&answer[..3], &answer[19..39]), (&b"SB\x01"[..], &receipt_and_number[..]));
+    assert_eq!(answer[39..55], welcome[..16]);
 }

@@ -75,9 +75,11 @@ fn shards_merge_into_the_whole_and_only_then() {
     home.ok(&format!("{CUP} --shard 1/2 --out a"));
     home.ok(&format!("{CUP} --shard 2/2 --out b"));
     home.ok(&format!("{CUP} --width 8 --shard 2/2 --out foreign"));
-    for (shards, said) in
-        [("a", "2/2 is missing"), ("a a b", "name each once"), ("a foreign", "its rules")]
-    {
+    for (shards, said) in [
+        ("a", "2/2 is missing"),
+        ("a a b", "name each once"),
+        ("a foreign", "its `width`: 10 against 8"),
+    ] {
         assert_says(&home.fails(1, &format!("merge {shards} --out all")), &[said]);
     }
     let whole = tables(home.json(CUP));
@@ -209,4 +211,20 @@ fn names_stay_text_in_the_page_and_the_sheet() {
         &page,
         &["<td>@&lt;!--&lt;script&gt;.toml</td>", ">2-0-0</td>", "<canvas", "<option>game 2"],
     );
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn forfeits_are_in_the_report_and_an_edited_script_is_another_bot() {
+    let (home, command) =
+        (Home::new(), "tournament 'ada=exec:python3 bot.py' casual --games 1 --out cup");
+    script(&home, "bot.py", "1 / 0");
+    assert_says(&home.start(command).wait().stderr, &["forfeits game 1", "ada placed no piece"]);
+    assert!(read(&home, "cup/results.jsonl").starts_with(r#"{"game":1,"#));
+    assert_says(
+        &read(&home, "cup/report.html"),
+        &["ZeroDivisionError", r#""game":1,"name":"ada""#],
+    );
+    script(&home, "bot.py", ANSWER);
+    assert_says(&home.fails(1, command), &["`ada` has changed"]);
 }

@@ -14,6 +14,13 @@ const PLAN: &str = "tournament.json";
 /// Windows lets nobody else read a locked file, so the lock has one of its own.
 const LOCK: &str = ".lock";
 const RESULTS: &str = "results.jsonl";
+const GAMES: &str = "games";
+pub const SHEET: &str = "standings.csv";
+pub const PAGE: &str = "report.html";
+/// Written last, so a folder that has it holds a finished tournament.
+pub const STANDINGS: &str = "standings.json";
+/// What a tournament would write over.
+const PRODUCTS: [&str; 4] = [GAMES, SHEET, PAGE, STANDINGS];
 /// Eight forfeits with all their error output are far shorter.
 const LONGEST_LINE: u64 = 1 << 20;
 
@@ -69,7 +76,7 @@ impl Ledger {
             return Err(fault(folder, "another stackbout is running a tournament there"));
         }
         let results = File::options().create(true).append(true).open(&path).map_err(unusable)?;
-        let other = |part| {
+        let other = |part: &str| {
             fault(
                 folder,
                 format!(
@@ -79,12 +86,16 @@ impl Ledger {
         };
         match Self::plan_in(folder)? {
             Some(old) if old.shard != plan.shard => return Err(other("shard")),
-            Some(old) => old.difference(&plan).map_or(Ok(()), |part| Err(other(part)))?,
+            Some(old) => old.difference(&plan).map_or(Ok(()), |part| Err(other(&part)))?,
             None if results.metadata().is_ok_and(|it| it.len() > 0) => {
                 return Err(fault(
                     &path,
                     format!("its {PLAN} is missing; choose another folder with --out"),
                 ));
+            }
+            None if let Some(name) = PRODUCTS.iter().find(|it| folder.join(it).exists()) => {
+                let cause = format!("it has `{name}` already; choose another folder with --out");
+                return Err(fault(folder, cause));
             }
             None => {
                 let text = serde_json::to_vec(&plan).map_err(|error| fault(folder, error))?;
@@ -146,7 +157,7 @@ impl Ledger {
     pub fn workshop(&self) -> Result<PathBuf, LedgerError> {
         self.tidy();
         let folder = self.folder.join(".playing");
-        [&folder, &self.folder.join("games")]
+        [&folder, &self.folder.join(GAMES)]
             .into_iter()
             .try_for_each(fs::create_dir_all)
             .map_err(|error| fault(&self.folder, error))?;
@@ -160,7 +171,7 @@ impl Ledger {
 }
 
 pub(crate) fn recording_in(folder: &Path, game: u64) -> PathBuf {
-    folder.join("games").join(format!("{:06}.sbr", game + 1))
+    folder.join(GAMES).join(format!("{:06}.sbr", game + 1))
 }
 
 /// Gives `take` each whole line's result, and returns how many bytes those are.
@@ -182,8 +193,7 @@ pub(crate) fn read_results(
         }
         whole += length;
         let is_sound = |it: &GameResult| {
-            it.game < u64::MAX
-                && (2..=SeatCount::MAX).contains(&it.seats.len())
+            (2..=SeatCount::MAX).contains(&it.seats.len())
                 && it.seats.iter().all(|seat| seat.entrant < plan.entrants.len())
         };
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);

@@ -18,13 +18,13 @@ mod standings;
 mod terms;
 mod tournament;
 
-pub use ledger::{Ledger, LedgerError};
+pub use ledger::{Ledger, LedgerError, PAGE, SHEET, STANDINGS};
 pub use plan::Plan;
 pub use referee::{ArenaError, Conditions, Ended, Entrant, Forfeit, Nature};
-pub use report::page;
+pub use report::{Forfeited, page};
 pub use score::{GameResult, Score};
 pub use shard::Shard;
-pub use solo::{SoloReport, solo};
+pub use solo::{SoloGame, SoloReport, solo};
 pub use sprt::{Test, Verdict};
 pub use stable::{Fixture, Venue};
 pub use standings::{Results, Scoreboard, Standing};

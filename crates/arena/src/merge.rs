@@ -21,7 +21,7 @@ impl Ledger {
             if let Some((first, known)) = shards.values().next() {
                 let difference = known
                     .difference(&plan)
-                    .or((known.shard.of != plan.shard.of).then_some("number of shards"));
+                    .or((known.shard.of != plan.shard.of).then(|| "number of shards".to_owned()));
                 difference.map_or(Ok(()), |part| {
                     Err(fault(
                         folder,

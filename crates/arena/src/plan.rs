@@ -46,15 +46,22 @@ impl Plan {
     }
 
     /// The first thing, shards aside, in which another plan differs.
-    pub(crate) fn difference(&self, other: &Self) -> Option<&'static str> {
-        let ((rules, terms), (their_rules, their_terms)) =
-            (self.settings().ok().unzip(), other.settings().ok().unzip());
-        let parts = [
-            ("bots", self.entrants == other.entrants),
-            ("seed", self.seed == other.seed),
-            ("rules", rules == their_rules),
-            ("format, games or times", terms == their_terms),
-        ];
-        parts.into_iter().find(|(_, is_same)| !is_same).map(|(part, _)| part)
+    pub(crate) fn difference(&self, other: &Self) -> Option<String> {
+        let changed = self.entrants.iter().zip(&other.entrants).find(|(own, theirs)| own != theirs);
+        match changed {
+            Some(((own, _), (theirs, _))) if own == theirs => {
+                return Some(format!("bots: `{own}` has changed"));
+            }
+            _ if self.entrants != other.entrants => return Some("bots, or their order".to_owned()),
+            _ if self.seed != other.seed => return Some("seed".to_owned()),
+            _ => {}
+        }
+        // Read back, so that a setting which an older release did not store has its default.
+        let all = |plan: &Self| {
+            let (rules, terms) = plan.settings().unwrap_or_default();
+            rules.settings().and(&Settings::of(&terms, Terms::SETTINGS)).0
+        };
+        let (own, theirs) = all(self).into_iter().zip(all(other)).find(|(a, b)| a != b)?;
+        Some(format!("`{}`: {} against {}", own.0, own.1, theirs.1))
     }
 }

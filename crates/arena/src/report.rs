@@ -9,11 +9,25 @@ use crate::Results;
 /// A replay shows no more than this many steps, which keeps the page small.
 const STEPS: usize = 3000;
 
+/// Why an entrant forfeited a game.
+#[derive(PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct Forfeited {
+    /// From 1, as its recording is named.
+    pub game: u64,
+    pub name: String,
+    pub cause: String,
+}
+
 /// The page for these results, in which `games` can be replayed.
-pub fn page(about: &str, results: &Results, games: &[(String, Recording)]) -> String {
+pub fn page(
+    about: &str,
+    results: &Results,
+    games: &[(String, Recording)],
+    forfeits: &[Forfeited],
+) -> String {
     let games: Vec<_> = games.iter().map(|(name, recording)| film(name, recording)).collect();
     // Without `<` no name can end the script element that holds the data.
-    let data = json!({"about": about, "results": results, "games": games})
+    let data = json!({"about": about, "results": results, "games": games, "forfeits": forfeits})
         .to_string()
         .replace('<', "\\u003c");
     include_str!("report.html").replacen("DATA", &data, 1)

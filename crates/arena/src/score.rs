@@ -1,6 +1,7 @@
+use std::num::NonZeroU64;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use stackbout_engine::Ending;
 use stackbout_engine::{Event, Game, Placement};
 use stackbout_record::Player;
@@ -9,7 +10,8 @@ use stackbout_record::{Change, Recording};
 /// One game of a tournament: a line of `results.jsonl`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameResult {
-    /// Its number in the schedule, from 0.
+    /// Its number in the schedule, from 0. The file counts from 1, as the recordings' names do.
+    #[serde(serialize_with = "from_one", deserialize_with = "from_zero")]
     pub game: u64,
     pub seats: Vec<Score>,
 }
@@ -32,6 +34,14 @@ pub struct Score {
     /// Why it forfeited, with the end of its error output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<String>,
+}
+
+fn from_one<S: Serializer>(game: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u64(game + 1)
+}
+
+fn from_zero<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    NonZeroU64::deserialize(deserializer).map(|game| game.get() - 1)
 }
 
 fn is_zero(count: &u64) -> bool {

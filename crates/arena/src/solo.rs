@@ -1,7 +1,9 @@
 use rayon::prelude::*;
 use serde::Serialize;
+use stackbout_engine::Tally;
 use stackbout_engine::{Ending, Game, match_seed};
 
+use crate::Forfeit;
 use crate::referee::{ArenaError, Conditions, Ended, Entrant, play};
 
 /// How a bot did in games by itself.
@@ -18,6 +20,19 @@ pub struct SoloReport {
     pub attacks_per_100_lines: f64,
     /// Placements that stood in for the bot's own.
     pub fallbacks: u64,
+}
+
+/// One of those games.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct SoloGame {
+    /// From 1.
+    game: u64,
+    seed: u64,
+    pieces: u64,
+    lines: u64,
+    score: u64,
+    attack: u64,
+    cut: bool,
 }
 
 /// Whole numbers, so that the order in which threads add them changes nothing.
@@ -58,28 +73,29 @@ impl Sums {
     }
 }
 
-/// Plays single games on rayon's current pool. `progress` is told of finished games and of
-/// placements, as they are added.
+/// Plays single games on rayon's current pool. `placed` is told of placements as they are added,
+/// and `ended` of each game.
 pub fn solo(
     entrant: &Entrant,
     games: u64,
     conditions: &Conditions,
-    progress: &(dyn Fn(u64, u64) + Sync),
+    placed: &(dyn Fn(u64) + Sync),
+    ended: &(dyn Fn(SoloGame) + Sync),
 ) -> Result<SoloReport, ArenaError> {
     let sums = (0..games).into_par_iter().map_init(
         || entrant.factory.build(),
         |bot, index| {
-            let (which, names) =
-                ((index + 1, match_seed(conditions.seed, index)), [entrant.name.clone()]);
-            let Ended { games: ended, mut forfeits, .. } =
-                play(conditions, which, &names, &mut [&mut **bot], &|n| progress(0, n))?;
-            progress(1, 0);
-            match forfeits.pop() {
-                Some(forfeit) => {
-                    Err(ArenaError::Bot { label: entrant.label.clone(), cause: forfeit.cause })
-                }
-                None => Ok(Sums::of(&ended[0], bot.fallbacks())),
+            let (game, seed, names) =
+                (index + 1, match_seed(conditions.seed, index), [entrant.name.clone()]);
+            let Ended { games, mut forfeits, .. } =
+                play(conditions, (game, seed), &names, &mut [&mut **bot], placed)?;
+            if let Some(Forfeit { cause, .. }) = forfeits.pop() {
+                return Err(ArenaError::Bot { label: entrant.label.clone(), cause });
             }
+            let (sums, Tally { pieces, lines, score, attack, .. }) =
+                (Sums::of(&games[0], bot.fallbacks()), games[0].tally);
+            ended(SoloGame { game, seed, pieces, lines, score, attack, cut: sums.cut > 0 });
+            Ok(sums)
         },
     );
     let sums = sums.try_reduce(Sums::default, |a, b| Ok(a.and(b)))?;

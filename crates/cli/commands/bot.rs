@@ -60,7 +60,8 @@ impl Host {
         let slot =
             parse::number(slot, 0..=9).map_err(|remedy| format!("for the slot, {remedy}"))?;
         let port = if engine.contains(':') { "" } else { ":10086" };
-        Ok(Self::Kblocks { engine: format!("{engine}{port}"), slot })
+        let engine = format!("{engine}{port}");
+        parse::word::<Address>(&engine).map(|_| Self::Kblocks { engine, slot })
     }
 }
 

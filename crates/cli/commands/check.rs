@@ -3,6 +3,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 use serde::Serialize;
 use serde_json::json;
+use stackbout_arena::Terms;
 use stackbout_client::{Client, Join, Transport, play};
 use stackbout_engine::{Ending, Rules, SeatCount};
 use stackbout_program::{Stderr, Step};
@@ -24,6 +25,10 @@ pub(crate) struct Args {
     /// Seconds for each turn [default: 10]
     #[arg(long, value_name = "N", value_parser = stackbout_engine::parse::seconds)]
     turn_time: Option<Duration>,
+    /// Seconds that a program has to start [default: 10]
+    #[arg(long, value_name = "N", value_parser = stackbout_engine::parse::seconds)]
+    startup: Option<Duration>,
+
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -40,7 +45,8 @@ struct Verdict {
 
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
-        let (bot, rules) = (NamedBot::find(&self.bot, Stderr::Hide)?, config.get(&self.rules)?);
+        let (mut bot, rules) = (NamedBot::find(&self.bot, Stderr::Hide)?, config.get(&self.rules)?);
+        bot.allow_startup(self.startup.unwrap_or(config.get::<Terms>(&Flags::default())?.startup));
         let room = config.get::<RoomSettings>(&Flags::default())?;
         let turn_time = self
             .turn_time
@@ -91,8 +97,8 @@ impl Verdict {
         let sent = self
             .last_sent
             .as_ref()
-            .map(|line| format!("\nthe last line that it was sent:\n  {line}"));
-        format!("FAILED  {}\n{error}{}", self.step, sent.unwrap_or_default())
+            .map(|line| format!("the last line that it was sent:\n  {line}\n"));
+        format!("FAILED  {}\n{}{error}", self.step, sent.unwrap_or_default())
             .replace('\n', "\n        ")
     }
 }

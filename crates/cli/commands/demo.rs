@@ -6,10 +6,10 @@ use stackbout_client::{Client, Join, Transport, play};
 use stackbout_engine::Rules;
 use stackbout_learner::Options;
 use stackbout_program::Stderr;
-use stackbout_record::{Overwrite, save};
 
 use super::train;
 use crate::config::Config;
+use crate::destination::Destination;
 use crate::games::Teachers;
 use crate::hosting::Background;
 use crate::jobs::Jobs;
@@ -73,8 +73,7 @@ impl Args {
         let lessons = Teachers { players: vec![teacher.name.clone()] }.lessons(&[recordings])?;
         let trained = train::learn(&lessons, &Options::default())?;
         print(indent(&train::describe(&trained)))?;
-        let saved = save(&model_file, &trained.model.to_bytes(), Overwrite::Refuse);
-        saved.map_err(|error| anyhow!("cannot write {}: {error}", model_file.display()))?;
+        Destination::fresh(model_file.clone())?.save(&trained.model.to_bytes())?;
 
         // Other seeds from here on, so that the imitator meets pieces that it has not seen.
         let imitator = find(&format!("imitator={}", model_file.display()))?;

@@ -6,6 +6,7 @@ use serde_json::json;
 use stackbout_record::{Loaded, Overwrite, save};
 
 use crate::config::Config;
+use crate::digest::digest;
 use crate::games;
 use crate::output::{count, print, print_json};
 
@@ -69,9 +70,8 @@ fn store(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
         .take(48)
         .map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' })
         .collect();
-    let checksum = crc32fast::hash(bytes);
-    for path in [stem.clone(), format!("{stem}-{checksum:08x}")].map(|it| folder.join(it + ".sbr"))
-    {
+    let checksum = digest(bytes);
+    for path in [stem.clone(), format!("{stem}-{checksum}")].map(|it| folder.join(it + ".sbr")) {
         if !path.exists() {
             return save(&path, bytes, Overwrite::Refuse).map(|()| path);
         } else if fs::read(&path).is_ok_and(|stored| stored == bytes) {

@@ -9,10 +9,11 @@ use stackbout_tui::Preferences;
 
 use crate::config::Config;
 use crate::joining::{RoomChoice, describe};
+use crate::my_games::MY_GAMES;
 use crate::output::{note, print};
 use crate::roster::NamedBot;
 use crate::sections::Flags;
-use crate::sitting::{HomeMatch, MY_GAMES, Sitting};
+use crate::sitting::{HomeMatch, Sitting};
 use crate::wrong_use;
 
 /// Play in the terminal: alone, against bots, or on a server
@@ -50,6 +51,7 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let (name, preferences) = (config.person(self.name), config.get(&self.preferences)?);
         let folder = config.folder(self.record, MY_GAMES)?;
+        let whose = if self.connect.is_some() { "your side is " } else { "" };
         let played = if let Some(address) = self.connect {
             let join =
                 Join { person: true, ..self.choice.join(&name, config, &self.rules, &self.room)? };
@@ -72,7 +74,7 @@ impl Args {
         played.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
         played.outcomes.iter().try_for_each(|outcome| print(describe(outcome)))?;
         if played.recorded {
-            print(format_args!("recorded in {}", folder.display()))?;
+            print(format_args!("{whose}recorded in {}", folder.display()))?;
         }
         played.error.map_or(Ok(()), Err)
     }

@@ -13,6 +13,7 @@ use crate::output::{count, print, print_json};
 use crate::progress::Progress;
 use crate::wrong_use;
 
+const DIAGRAM: &str = "cycles.svg";
 const MAX_MEGABYTES: u64 = 256;
 
 /// Find out whether a set of pieces can be played for ever, whoever chooses their order
@@ -67,8 +68,8 @@ impl Args {
         // A file in the data folder is named after its question, and is only ever a proof of it.
         let name = format!("{pieces}-width-{}-previews-{}.cert", self.width, self.previews);
         let out = match self.out.clone() {
-            Some(out) => Destination::claim(out, self.force)?,
-            None => Destination::claim(config.folder(None, "certificates")?.join(name), true)?,
+            Some(out) => Destination::claim(out, &[DIAGRAM], self.force)?,
+            None => Destination::claim(config.folder(None, "certificates")?.join(name), &[], true)?,
         };
         out.prepare()?;
 
@@ -89,7 +90,7 @@ impl Args {
             certificate.check()?;
             out.save(proof.certificate.as_bytes())?;
             if let Some(svg) = diagram(&certificate) {
-                replace(drawn.insert(out.beside("cycles.svg")), svg.as_bytes())?;
+                replace(drawn.insert(out.beside(DIAGRAM)), svg.as_bytes())?;
             }
         }
         if !self.json {

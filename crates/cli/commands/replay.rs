@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use stackbout_program::Stderr;
-use stackbout_record::{Overwrite, save};
 use stackbout_tui::{Preferences, picture};
 
 use crate::config::Config;
+use crate::destination::Destination;
 use crate::games;
 use crate::menu::replays;
+use crate::my_games;
 use crate::roster::NamedBot;
 use crate::sections::Flags;
 use crate::sitting::Sitting;
@@ -17,8 +18,9 @@ use crate::wrong_use;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  stackbout replay recordings/fahey-1.sbr --bot bcts")]
 pub(crate) struct Args {
+    /// A game or a folder [default: the games that you played]
     #[arg(value_name = "PATH")]
-    path: PathBuf,
+    path: Option<PathBuf>,
     /// Show where this bot would have put each piece
     #[arg(long, value_name = "BOT")]
     bot: Option<String>,
@@ -36,7 +38,7 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let bot = self.bot.map(|bot| NamedBot::find(&bot, Stderr::Hide)).transpose()?;
         let adviser = || bot.as_ref().map(NamedBot::adviser).transpose();
-        let files = games::files(std::slice::from_ref(&self.path))?;
+        let files = games::files(&[self.path.map_or_else(|| my_games::folder(config), Ok)?])?;
         let mut loaded = Vec::new();
         if files.len() == 1 {
             games::for_each(&files, |_, game| {
@@ -49,8 +51,7 @@ impl Args {
             let game =
                 only.context("a picture shows one game; name its file").map_err(wrong_use)?;
             let svg = picture(&game.recording, self.round.unwrap_or(u64::MAX), adviser()?);
-            return save(&file, svg.as_bytes(), Overwrite::Refuse)
-                .map_err(|error| anyhow!("cannot write {}: {error}", file.display()));
+            return Destination::fresh(file)?.save(svg.as_bytes());
         }
         Sitting::look(config.get(&self.preferences)?, async |sitting| match only {
             Some(game) => Ok(sitting.console.replay(&game.recording, adviser()?).await?),

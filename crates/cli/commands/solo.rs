@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc;
 
 use indicatif::HumanCount;
 use serde::Serialize;
@@ -9,7 +11,9 @@ use stackbout_program::Stderr;
 use stackbout_server::RoomSettings;
 
 use crate::config::Config;
+use crate::destination::Destination;
 use crate::jobs::Jobs;
+use crate::output::csv;
 use crate::output::{count, print, print_json};
 use crate::progress::Progress;
 use crate::roster::NamedBot;
@@ -33,6 +37,10 @@ pub(crate) struct Args {
     /// Record each game in this folder, up to a million pieces of it
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
+    /// Also write a row for each game in this new file
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -53,22 +61,29 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let (bot, rules) = (NamedBot::find(&self.bot, Stderr::Show)?, config.get(&self.rules)?);
         bot.require_suited(rules)?;
+        let sheet = self.csv.map(Destination::fresh).transpose()?;
+        sheet.iter().try_for_each(Destination::prepare)?;
         config.start_jobs(&self.jobs)?;
         let turn_time = config.get::<RoomSettings>(&Flags::default())?.turn_limit();
         let conditions =
             Conditions { rules, seed: seed(self.seed)?, turn_time, record: self.record };
 
         let (progress, placed) = (Progress::new("playing", self.games), AtomicU64::new(0));
-        let report = solo(&bot.entrant(), self.games, &conditions, &|games, pieces| {
-            if pieces > 0 {
-                progress.describe(format!(
-                    "{} pieces",
-                    HumanCount(placed.fetch_add(pieces, Ordering::Relaxed) + pieces)
-                ));
-            }
-            progress.add(games);
+        let placing = |pieces| {
+            let placed = placed.fetch_add(pieces, Ordering::Relaxed) + pieces;
+            progress.describe(format!("{} pieces", HumanCount(placed)));
+            progress.add(0);
+        };
+        let (rows, games) = mpsc::channel();
+        let report = solo(&bot.entrant(), self.games, &conditions, &placing, &|game| {
+            progress.add(1);
+            // Without a sheet nothing is kept, however many games there are.
+            let _ = sheet.as_ref().map(|_| rows.send(game));
         })?;
         drop(progress);
+        if let Some(sheet) = sheet {
+            sheet.save(&csv(BTreeSet::from_iter(games.try_iter()))?)?;
+        }
 
         let summary =
             Summary { bot: &bot.label, rules: rules.to_string(), seed: conditions.seed, report };

@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use anyhow::bail;
+use stackbout_arena::Ledger;
 use stackbout_arena::{Score, Scoreboard};
 
 use crate::games;
@@ -15,7 +17,7 @@ const MOST_PLAYERS: usize = 1000;
 pub(crate) struct Args {
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Also write standings.csv, standings.json and report.html in this folder
+    /// Also write standings.csv, standings.json and report.html in this folder, in place of any there
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print the result as JSON
@@ -25,6 +27,14 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
+        if let Some(folder) = &self.out
+            && Ledger::plan_in(folder)?.is_some()
+        {
+            bail!(
+                "{} holds a tournament, with tables of its own; choose another --out",
+                folder.display()
+            );
+        }
         let (mut board, mut shown, mut matches, mut passed) =
             (Scoreboard::default(), Vec::new(), 0u64, 0u64);
         games::for_each(&self.paths, |_, game| {
@@ -55,7 +65,7 @@ impl Args {
             seed: None,
             results: board.results(None, None),
         };
-        self.out.map(|folder| report.write(&folder, &shown)).transpose()?;
+        self.out.map(|folder| report.write(&folder, &shown, &[])).transpose()?;
         Ok(report.print(self.json)?)
     }
 }

@@ -3,6 +3,8 @@ mod tortoise_hare;
 
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use serde_json::json;
 use stackbout_lab::{Claim, Difficulty, Findings, LookAhead, Notebook, PieceSets, Study};
 use stackbout_program::Stderr;
 use textwrap::{Options, WordSplitter};
@@ -135,8 +137,26 @@ impl Desk<'_> {
             self.file("csv").display(),
             self.file("svg").display()
         ));
-        Ok(if self.json { print_json(&found) } else { print(text(&found)) }?)
+        publish(self.name, study, &found, (!self.json).then(|| text(&found)))
     }
+}
+
+/// Prints a study's text, or else its findings as JSON, with all that is needed to repeat it.
+fn publish(
+    name: &str,
+    settings: &impl Serialize,
+    found: &impl Serialize,
+    text: Option<String>,
+) -> anyhow::Result<()> {
+    let (version, settings) = (env!("CARGO_PKG_VERSION"), json!(settings));
+    if let Some(text) = text {
+        return Ok(print(format_args!(
+            "study {name}, by stackbout {version}, with {settings}\n\n{text}"
+        ))?);
+    }
+    let mut found = json!(found);
+    (found["study"], found["version"], found["settings"]) = (json!(name), json!(version), settings);
+    Ok(print_json(&found)?)
 }
 
 const NOTES: &str = "notes.jsonl";

@@ -1,15 +1,14 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::anyhow;
 use serde_json::json;
 use stackbout_engine::Rules;
 use stackbout_lab::style_picture;
 use stackbout_learner::Style;
 use stackbout_program::Stderr;
-use stackbout_record::{Overwrite, save};
 
 use crate::config::Config;
+use crate::destination::Destination;
 use crate::games;
 use crate::jobs::Jobs;
 use crate::output::{print, print_json, table};
@@ -46,6 +45,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
+        let picture = self.picture.map(Destination::fresh).transpose()?;
         let mut rules = config.get(&self.rules)?;
         rules.max_pieces =
             rules.max_pieces.or(2500.try_into().ok().filter(|_| rules.max_lines.is_none()));
@@ -73,9 +73,7 @@ impl Args {
         } else {
             print(style_table(&players))?;
         }
-        let Some(file) = self.picture else { return Ok(()) };
-        save(&file, style_picture(&players)?.as_bytes(), Overwrite::Refuse)
-            .map_err(|error| anyhow!("cannot write {}: {error}", file.display()))
+        picture.map_or(Ok(()), |file| file.save(style_picture(&players)?.as_bytes()))
     }
 }
 

@@ -5,16 +5,18 @@ mod venue;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use stackbout_arena::STANDINGS;
 use stackbout_arena::{Conditions, GameResult, Ledger, Plan, Shard, Terms, Tournament, Venue};
 use stackbout_client::Transport;
 use stackbout_engine::Rules;
 use stackbout_program::Stderr;
 
 use crate::config::Config;
+use crate::digest::digest;
 use crate::jobs::Jobs;
 use crate::output::{count, note};
 use crate::progress::Progress;
-use crate::results::{Report, STANDINGS};
+use crate::results::Report;
 use crate::roster::NamedBot;
 use crate::runtime::{interruption, runtime};
 use crate::sections::Flags;
@@ -73,6 +75,14 @@ impl Args {
             (self.bots, self.seed) = ([bots, self.bots].concat(), self.seed.or(seed));
         }
         let (terms, rules): (Terms, _) = (config.get(&self.terms)?, config.get(&self.rules)?);
+        if let [only] = &self.bots[..]
+            && self.file.is_none()
+            && Path::new(only).is_file()
+        {
+            return Err(wrong_use(format!(
+                "a tournament takes two bots or more; did you mean `--file {only}`?"
+            )));
+        }
         terms.check(self.bots.len()).map_err(wrong_use)?;
         if self.shard.is_some() && (self.seed.is_none() || !terms.is_fixed()) {
             return Err(wrong_use(
@@ -168,8 +178,8 @@ impl Args {
 
 /// The folder of an unfinished run of the same command, or else a new one.
 fn unfinished_or_new(tournaments: &Path, plan: &Plan) -> anyhow::Result<PathBuf> {
-    let digest = crc32fast::hash(&serde_json::to_vec(plan)?);
-    let mut folders = (1..).map(|run| tournaments.join(format!("{digest:08x}-{run}")));
+    let digest = digest(&serde_json::to_vec(plan)?);
+    let mut folders = (1..).map(|run| tournaments.join(format!("{digest}-{run}")));
     Ok(folders.find(|folder| !folder.join(STANDINGS).exists()).unwrap_or_default())
 }
 

@@ -9,6 +9,8 @@ use crate::config::Config;
 use crate::destination::{Destination, unused_path};
 use crate::games::Teachers;
 use crate::jobs::Jobs;
+use crate::my_games::{self, ENOUGH, TOO_FEW};
+use crate::output::note;
 use crate::output::{count, print, print_json};
 use crate::progress::Progress;
 use crate::sections::Flags;
@@ -16,10 +18,11 @@ use crate::sections::Flags;
 /// Learn a bot that plays like the player of some games
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  stackbout train recordings --player fahey --out imitator.sbm\n  stackbout train new-games --from imitator.sbm --out imitator.sbm"
+    after_help = "Examples:\n  stackbout train --out me.sbm\n  stackbout train recordings --player fahey --out imitator.sbm\n  stackbout train new-games --from imitator.sbm --out imitator.sbm"
 )]
 pub(crate) struct Args {
-    #[arg(value_name = "PATH", required_unless_present_all = ["from", "teacher"])]
+    /// The games to learn from [default: your own side of those that you played]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The model file to write [default: a new one under `models` in your data folder]
     #[arg(long, value_name = "MODEL")]
@@ -55,13 +58,23 @@ impl Args {
             None => unused_path(&config.folder(None, "models")?, "imitator", "sbm"),
         };
         let force = self.force || self.growing.starts_from(&out);
-        let out = Destination::claim(out, force)?;
+        let out = Destination::claim(out, &[], force)?;
         config.start_jobs(&self.jobs)?;
-        let lessons = self.teachers.lessons(&self.paths)?;
+        let lessons = match (self.paths.is_empty(), self.teachers.players.is_empty()) {
+            (true, _) if self.growing.needs_no_games() => Vec::new(),
+            (true, true) => my_games::lessons(config)?,
+            (true, false) => self.teachers.lessons(&[my_games::folder(config)?])?,
+            (false, _) => self.teachers.lessons(&self.paths)?,
+        };
         out.prepare()?;
 
         let grown = self.growing.grow(old, lessons, &options)?;
         out.save(&grown.model.to_bytes())?;
+        if grown.model.decisions() < TOO_FEW as u64 {
+            note(format_args!(
+                "warning: these are too few placements; a likeness begins at about {ENOUGH}"
+            ));
+        }
         if self.json {
             return Ok(print_json(&json!({
                 "model": out.path.to_string_lossy(),
@@ -83,8 +96,10 @@ pub(super) fn learn(lessons: &[Lesson], options: &Options) -> anyhow::Result<Tra
 }
 
 pub(super) fn describe(trained: &Trained) -> String {
-    let (decisions, games) =
-        (count(trained.decisions, "decision"), count(trained.model.sources().len(), "game"));
+    let (decisions, games) = (
+        count(trained.decisions, "decision"),
+        count(trained.model.sources().chunk_by(|a, b| a.name == b.name).count(), "game"),
+    );
     let measured = match trained.similarity {
         Some(similarity) => format!(
             "similarity {similarity:.3} on {} held out ({})",

@@ -118,7 +118,7 @@ impl Args {
             Some(out) => out,
             None => unused_path(&config.folder(None, "models")?, "tuned", ending),
         };
-        let out = Destination::claim(out, self.force)?;
+        let out = Destination::claim(out, &["curve.svg", "curve.csv"], self.force)?;
         let trial =
             Trial::new(rules, self.objective, opponents.iter().map(NamedBot::factory).collect());
         let tuner = self.tuner(from.as_ref(), &rules, trial, &breeding)?;

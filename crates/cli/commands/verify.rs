@@ -44,11 +44,12 @@ impl Args {
                 None if self.json => {}
                 None => {
                     let depth = if checked.from_seed { "; all follows from the seed" } else { "" };
-                    print(format_args!(
+                    // The exit status gives the verdict even if nobody reads this.
+                    let _ = print(format_args!(
                         "ok {}: {}{depth}",
                         checked.file,
                         count(checked.placements, "legal placement")
-                    ))?;
+                    ));
                 }
             }
             files.push(checked);

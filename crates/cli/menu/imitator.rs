@@ -1,20 +1,18 @@
-use anyhow::anyhow;
+use stackbout_engine::Preset;
 use stackbout_engine::{Rules, Size};
 use stackbout_learner::{Lesson, Options, Style, Trained, train};
-use stackbout_record::{Loaded, Overwrite, save};
+use stackbout_record::Loaded;
 use stackbout_tui::{Form, Step};
 use tokio::sync::watch;
 
 use super::opponents::speed_choice;
 use super::shelf::unreadable_note;
 use super::{Menu, absorb};
+use crate::destination::Destination;
+use crate::my_games::{self, ENOUGH, TOO_FEW};
 use crate::output::count;
 use crate::sections::Flags;
 
-/// With fewer placements some piece has hardly been seen.
-const TOO_FEW: usize = 100;
-/// About five minutes of play.
-const ENOUGH: usize = 300;
 /// The games in which an imitator shows its style.
 const SHOWINGS: u64 = 20;
 
@@ -25,12 +23,8 @@ enum Button {
 }
 
 /// An imitator plays one width, and the menu's matches have the standard one.
-fn lesson(Loaded { name, recording, .. }: Loaded, seat: usize) -> Option<Lesson> {
-    let lesson = Lesson::from_recording(&name, &recording)
-        .into_iter()
-        .find(|it| it.player == recording.header().players[seat].name)?;
-    (lesson.rules.size.width() == Size::STANDARD.width() && !lesson.decisions.is_empty())
-        .then_some(lesson)
+fn lesson(game: Loaded, seat: usize) -> Option<Lesson> {
+    my_games::lesson(&game, seat).filter(|it| it.rules.size.width() == Size::STANDARD.width())
 }
 
 fn verdict(lessons: &[Lesson]) -> String {
@@ -103,11 +97,11 @@ impl Menu<'_> {
             return Ok(());
         };
         let ((trained, its), file) = (done??, self.next_imitator_file());
-        let saved = save(&file, &trained.model.to_bytes(), Overwrite::Refuse);
-        saved.map_err(|error| anyhow!("cannot write {}: {error}", file.display()))?;
+        Destination::fresh(file.clone())?.save(&trained.model.to_bytes())?;
 
         let mut form = Form::new("Your imitator is ready");
         form.note(likeness(&trained, &mine, &its));
+        form.note(format!("\nAny command takes its file as a BOT: {}", file.display()));
         self.offer_match(form).await
     }
 
@@ -116,6 +110,7 @@ impl Menu<'_> {
         let speed = speed_choice(&mut form);
         if self.sitting.console.ask(&mut form).await?.is_some() {
             self.face(
+                Preset::Versus,
                 &Vec::from_iter(self.my_imitator()),
                 form.chosen(&speed).copied().flatten(),
                 1,

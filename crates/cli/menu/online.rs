@@ -1,12 +1,13 @@
 //! Joining, watching and hosting.
 
 use stackbout_client::{Address, Join, list_rooms};
+use stackbout_engine::Preset;
 use stackbout_engine::{Name, Pace, Rules, Settings};
 use stackbout_protocol::{DEFAULT_PORT, RoomInfo};
 use stackbout_server::RoomSettings;
 use stackbout_tui::{Choice, Form, PlayOptions};
 
-use super::opponents::{STRENGTHS, wins_choice};
+use super::opponents::{STRENGTHS, rules_choice, wins_choice};
 use super::{Menu, absorb};
 use crate::sections::General;
 use crate::sitting::HomeMatch;
@@ -25,6 +26,7 @@ struct RoomRows {
     pace: Choice<Pace>,
     wins: Choice<u32>,
     fill: Choice<&'static str>,
+    rules: Choice<Preset>,
 }
 
 impl RoomRows {
@@ -41,12 +43,14 @@ impl RoomRows {
                 [("wait for players".to_owned(), "none")].into_iter().chain(stand_ins),
                 0,
             ),
+            rules: rules_choice(form),
         }
     }
 
     fn settings(&self, form: &Form<()>) -> Option<Settings> {
         let pace = form.chosen(&self.pace)?;
         Some(Settings::from_iter([
+            ("preset", form.chosen(&self.rules)?.to_string()),
             ("players", form.chosen(&self.seats)?.to_string()),
             ("pace", pace.to_string()),
             ("bot_speed", u8::from(*pace == Pace::Free).to_string()),

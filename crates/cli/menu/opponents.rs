@@ -1,4 +1,5 @@
-use stackbout_engine::{Pace, Rules, Settings};
+use stackbout_engine::Preset;
+use stackbout_engine::{Pace, Settings};
 use stackbout_program::Stderr;
 use stackbout_tui::{Choice, Form};
 
@@ -7,12 +8,13 @@ use crate::roster::NamedBot;
 use crate::sitting::HomeMatch;
 
 /// From the weakest up.
-pub(super) const STRENGTHS: [(&str, &str); 5] = [
+pub(super) const STRENGTHS: [(&str, &str); 6] = [
     ("beginner", "novice"),
     ("easy", "casual"),
     ("medium", "dellacherie"),
     ("hard", "bcts"),
     ("very hard", "fahey"),
+    ("strongest", "champion"),
 ];
 
 /// Offers bots' pieces a second, or none for synchronized pace.
@@ -27,6 +29,11 @@ pub(super) fn speed_choice<B: Clone>(form: &mut Form<B>) -> Choice<Option<&'stat
 pub(super) fn wins_choice<B: Clone>(form: &mut Form<B>) -> Choice<u32> {
     let options = [1, 2, 3, 5, 7].map(|wins| (crate::output::count(wins, "win"), wins));
     form.choice("First to", "The wins that take the series", options, 0)
+}
+
+pub(super) fn rules_choice<B: Clone>(form: &mut Form<B>) -> Choice<Preset> {
+    let options = [Preset::Versus, Preset::Modern].map(|preset| (preset, preset));
+    form.choice("Rules", "modern has hold, five previews, T-spins and combos", options, 0)
 }
 
 impl Menu<'_> {
@@ -53,6 +60,7 @@ impl Menu<'_> {
         );
         let (speed, wins) = (speed_choice(&mut form), wins_choice(&mut form));
 
+        let rules = rules_choice(&mut form);
         while self.sitting.console.ask(&mut form).await?.is_some() {
             let bots = vec![
                 form.chosen(&strength).cloned().unwrap_or_default();
@@ -60,6 +68,7 @@ impl Menu<'_> {
             ];
             let played = self
                 .face(
+                    form.chosen(&rules).copied().unwrap_or(Preset::Versus),
                     &bots,
                     form.chosen(&speed).copied().flatten(),
                     form.chosen(&wins).copied().unwrap_or(1),
@@ -70,14 +79,15 @@ impl Menu<'_> {
         Ok(())
     }
 
-    /// Plays `versus` against these `BOT`s.
+    /// Plays against these `BOT`s.
     pub(super) async fn face(
         &mut self,
+        preset: Preset,
         bots: &[String],
         speed: Option<&str>,
         first_to: u32,
     ) -> anyhow::Result<()> {
-        let (mut rules, first_to) = (Rules::default(), first_to.to_string());
+        let (mut rules, first_to) = (preset.rules(), first_to.to_string());
         rules.pace = if speed.is_some() { Pace::Free } else { Pace::Synchronized };
         let room = Settings::from_iter([
             COUNTDOWN,

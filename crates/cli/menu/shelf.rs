@@ -2,21 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use stackbout_engine::Name;
-use stackbout_record::{Loaded, Recording, find, load};
+use stackbout_record::{Loaded, find, load};
 
 use super::Menu;
+use crate::my_games;
 
 /// The recordings in a folder, oldest first. A folder that is not there yet has none.
 pub(super) fn files(folder: &Path) -> Vec<PathBuf> {
     find(&[folder.to_owned()]).map(|found| found.files).unwrap_or_default()
-}
-
-/// The person's seat. In a game with no other person it is theirs under any name.
-fn own_seat(recording: &Recording, name: &Name) -> Option<usize> {
-    let players = &recording.header().players;
-    let people: Vec<_> = (0..players.len()).filter(|&seat| players[seat].person).collect();
-    people.iter().copied().find(|&seat| people.len() == 1 || players[seat].name == *name)
 }
 
 impl Menu<'_> {
@@ -32,7 +25,7 @@ impl Menu<'_> {
             for file in files(&folder) {
                 let games = load(&file).inspect_err(|_| unreadable += 1).unwrap_or_default();
                 taken.extend(games.into_iter().filter_map(|game| {
-                    own_seat(&game.recording, &name).and_then(|seat| take(game, seat))
+                    my_games::seat(&game.recording, &name).and_then(|seat| take(game, seat))
                 }));
             }
             (taken, unreadable)

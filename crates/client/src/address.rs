@@ -14,7 +14,8 @@ word_enum! {
     }
 }
 
-/// Where a server is, such as `udp://example.org:7878`. TCP and the port may be left out.
+/// Where a server is, such as `udp://example.org:7878`. TCP and the port may be left out, and
+/// a port alone is one of this machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     pub(crate) transport: Transport,
@@ -40,11 +41,17 @@ impl FromStr for Address {
         let (scheme, rest) = text.trim().split_once("://").unwrap_or(("tcp", text.trim()));
         let transport = scheme.parse().map_err(|_| AddressError("the scheme is unknown"))?;
         let rest = rest.trim_end_matches('/');
+        let is_number = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
         let has_port = !rest.ends_with(']') && rest.parse::<Ipv6Addr>().is_err();
         let (host, port) = match rest.rsplit_once(':').filter(|_| has_port) {
             Some((host, port)) => (host, port.parse().ok().filter(|port| *port != 0)),
+            None if is_number(rest) => ("localhost", rest.parse().ok().filter(|port| *port != 0)),
             None => (rest, Some(DEFAULT_PORT)),
         };
+        // The system would read a bare number as some stranger's IPv4 address.
+        if is_number(host) {
+            return Err(AddressError("a number is no host"));
+        }
         let host = host.trim_start_matches('[').trim_end_matches(']').to_owned();
         if host.is_empty() || host.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return Err(AddressError("the host is missing or has a space in it"));
@@ -74,11 +81,14 @@ mod tests {
             (" UDP://127.0.0.1:99/ ", "udp://127.0.0.1:99"),
             ("[::1]:99", "tcp://[::1]:99"),
             ("udp://[::1]", "udp://[::1]:7878"),
+            ("9000", "tcp://localhost:9000"),
             ("::1", "tcp://[::1]:7878"),
         ] {
             assert_eq!(typed.parse::<Address>().unwrap().to_string(), meant);
         }
-        for typed in ["", "http://localhost", "localhost:0", "localhost:99999", ":99"] {
+        for typed in
+            ["", "http://localhost", "localhost:0", "localhost:99999", ":99", "99999", "9000:7878"]
+        {
             assert!(typed.parse::<Address>().is_err(), "{typed}");
         }
     }

@@ -3,6 +3,8 @@
 //!
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod gateway;
 mod seat;
 mod steering;

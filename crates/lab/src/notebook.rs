@@ -147,8 +147,8 @@ mod tests {
             ["a", "b"].map(|name| notebook.part(name.to_owned(), || Ok(value)).unwrap())
         };
         assert_eq!((run(0.1 + 0.2), run(2.0)), ([0.1 + 0.2; 2], [0.1 + 0.2; 2]));
-        let text = fs::read_to_string(&path).unwrap();
-        fs::write(&path, &text[..text.len() - 5]).unwrap();
+        let text = std::fs::read_to_string(&path).unwrap();
+        std::fs::write(&path, &text[..text.len() - 5]).unwrap();
         assert_eq!(run(3.0).iter().filter(|it| **it == 3.0).count(), 1);
         let other = Notebook::open(path.clone(), &json!(2), &|_| ()).err().unwrap();
         assert!(other.to_string().contains("other settings"));

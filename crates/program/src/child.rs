@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
+use std::path::Path;
 use std::process;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
@@ -87,10 +88,13 @@ impl Speech for Request {
 impl<M: Speech> Child<M> {
     pub(crate) fn spawn(words: &[String], stderr: Stderr) -> Result<Self, BotError> {
         let failed = |error: io::Error| {
-            BotError::Failed(format!(
-                "cannot run `{}`: {error}; check its path and that it is executable",
-                words[0]
-            ))
+            let remedy = match Path::new(&words[0]).is_file() {
+                true => {
+                    "put its interpreter first, as in \"exec:python3 bot.py\", or make it executable and give its folder, as in exec:./bot"
+                }
+                false => "check its path",
+            };
+            BotError::Failed(format!("cannot run `{}`: {error}; {remedy}", words[0]))
         };
         let (family, (mut stdin, stdout, error_output)) = Family::start(words).map_err(failed)?;
         let (mut child, lines) = Self::reading(stdout).map_err(failed)?;
@@ -186,8 +190,13 @@ impl<M> Child<M> {
             Trouble::Silent if self.heard.partial_message.load(Ordering::Relaxed) => {
                 (BotError::TimedOut, format!("{late}; end each message with a newline"))
             }
-            Trouble::Silent => {
-                (BotError::TimedOut, format!("{late}; is its output flushed after each line?"))
+            Trouble::Silent => (
+                BotError::TimedOut,
+                format!("{late}; is it too slow, or its output not flushed after each line?"),
+            ),
+            // Only a line that begins as a JSON object does was meant as a message.
+            Trouble::Malformed(malformed) if malformed.starts_with(r#""{\""#) => {
+                (BotError::Failed, malformed)
             }
             Trouble::Malformed(malformed) => {
                 (BotError::Failed, format!("{malformed}; debug prints belong on standard error"))

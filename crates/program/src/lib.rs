@@ -13,4 +13,6 @@ mod tbp;
 pub use check::{Failure, Step};
 pub use door::{Slot, open_door};
 pub use program::{CommandError, Program, Stderr};
+#[cfg(feature = "fuzzing")]
+pub use tbp::fuzzing;
 pub use tbp::serve_tbp;

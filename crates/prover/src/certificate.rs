@@ -5,7 +5,6 @@
 //! piece must have a straight drop that stays within the height and leads to the set again.
 
 use std::collections::HashSet;
-use std::io::BufRead;
 
 const MAGIC: &str = "stackbout certificate";
 const LONGEST_LINE: usize = 1000;
@@ -54,7 +53,12 @@ impl Certificate {
     }
 
     pub fn read(text: &str) -> Result<Self, CertificateError> {
-        let mut lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
+        let mut lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(str::trim)
+            .zip(1..)
+            .filter(|(line, _)| !line.is_empty());
         let mut next = || match lines.next() {
             Some((line, number)) if line.len() <= LONGEST_LINE => Ok((line.to_uppercase(), number)),
             Some((_, number)) => Err(CertificateError(format!("line {number} is too long"))),

@@ -279,7 +279,7 @@ mod tests {
     fn every_change_to_a_certificate_that_breaks_its_promise_is_caught() {
         let text = ask("IZ", 4, None, 0).proof.unwrap().certificate;
         let check = |text: &str| {
-            Certificate::read(&text).and_then(|it| it.check()).map_err(|it| it.to_string())
+            Certificate::read(text).and_then(|it| it.check()).map_err(|it| it.to_string())
         };
         for (from, to) in [
             ("height 5", "height 4"),

@@ -23,6 +23,16 @@ pub fn read_within(path: &Path, megabytes: u64) -> io::Result<Vec<u8>> {
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// A file's first bytes, which tell its kind. One that cannot be read has none.
+pub fn opening(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    // Reading a pipe would take the bytes out of it.
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut bytes));
+    }
+    bytes
+}
+
 /// Takes off a byte-order mark, and mends lines that end in a carriage return alone, as a
 /// spreadsheet on a Mac saves them.
 pub(crate) fn tidy(text: &mut Vec<u8>) {
@@ -60,6 +70,10 @@ pub enum Overwrite {
 /// A nameless file that holds `bytes`, in a folder that is made if need be.
 fn draft(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+    if folder.is_file() {
+        let cause = format!("{} is a file, not a folder", folder.display());
+        return Err(io::Error::new(io::ErrorKind::NotADirectory, cause));
+    }
     fs::create_dir_all(folder)?;
     // `make_in` leaves the permissions to the user's umask; a plain temporary file is private.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;

@@ -13,8 +13,7 @@ use crate::container::{ContainerError, Format, Frame, push_frame};
 use crate::{Change, Completion, Entry, Header, Origin, Player, Recording, RecordingError};
 
 /// The line ends in the magic number show a transfer that has changed them.
-pub(crate) const RECORDING: Format =
-    Format { noun: "recording", magic: *b"\x89SBR\r\n\x1a\n", version: 1 };
+const RECORDING: Format = Format { noun: "recording", magic: *b"\x89SBR\r\n\x1a\n", version: 1 };
 
 const HEADER: u16 = 1;
 const STEP: u16 = 2;
@@ -195,6 +194,11 @@ fn read_header(frame: &Frame) -> Result<Header, RecordingError> {
 }
 
 impl Recording {
+    /// Whether the bytes begin as a recording does.
+    pub fn recognises(bytes: &[u8]) -> bool {
+        RECORDING.recognises(bytes)
+    }
+
     /// Reads a recording file. One that is cut short opens up to its last whole frame.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, RecordingError> {
         let mut frames = RECORDING.frames(bytes)?;

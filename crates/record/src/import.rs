@@ -7,7 +7,6 @@ pub(crate) mod lines;
 pub(crate) mod meta_t;
 pub(crate) mod ngf;
 
-use std::hash::Hash;
 use std::time::Duration;
 
 use stackbout_engine::{Event, Game, Garbage, GarbageRow, Illegal, Name, Placement, Rules};

@@ -18,7 +18,8 @@ mod verify;
 pub use self::fumen::FumenError;
 pub use decisions::Decision;
 pub use files::{
-    Overwrite, create_recording_file, prepare_folder, read_text, read_within, save, text_of,
+    Overwrite, create_recording_file, opening, prepare_folder, read_text, read_within, save,
+    text_of,
 };
 pub use import::{ImportError, Transcript};
 pub use load::{Found, LoadError, Loaded, find, load};

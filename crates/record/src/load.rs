@@ -5,9 +5,9 @@ use std::io::{self};
 use std::path::{Path, PathBuf};
 
 use stackbout_engine::Name;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::files;
-use crate::format::RECORDING;
 use crate::import::{self, ImportError};
 use crate::{Completion, Recording, RecordingError};
 
@@ -72,7 +72,12 @@ pub fn find(paths: &[PathBuf]) -> Result<Found, LoadError> {
     let mut found = Found::default();
     for path in paths {
         let before = found.files.len();
-        for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        // Such as a tournament's games in progress, or what a Mac keeps beside each file.
+        let is_hidden = |entry: &DirEntry| {
+            entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+        for entry in entries.filter_entry(|entry| !is_hidden(entry)) {
             let entry = entry.map_err(|error| LoadError {
                 path: error.path().unwrap_or(path).to_owned(),
                 cause: error
@@ -120,7 +125,7 @@ fn read(path: &Path) -> Result<Vec<u8>, Cause> {
 
 fn parse(file: Vec<u8>, name: Name) -> Result<Vec<Loaded>, Cause> {
     let bytes = &file[..];
-    if RECORDING.recognises(bytes) {
+    if Recording::recognises(bytes) {
         let recording = Recording::from_bytes(bytes)?;
         let warning = (recording.completion() == Completion::CutShort).then(|| {
             format!(
@@ -166,13 +171,13 @@ mod tests {
 
     #[test]
     fn a_carriage_return_alone_ends_a_line() {
-        let loaded = parse(&[O, O].join(&b'\r'), Name::lossy("x")).unwrap();
+        let loaded = parse([O, O].join(&b'\r'), Name::lossy("x")).unwrap();
         assert_eq!(loaded[0].recording.placements(), 2);
     }
 
     #[test]
     fn the_line_that_is_not_utf8_is_named() {
-        let error = parse(&[O, b"", b"\xe9"].join(&b'\n'), Name::lossy("x")).unwrap_err();
+        let error = parse([O, b"", b"\xe9"].join(&b'\n'), Name::lossy("x")).unwrap_err();
         assert!(error.to_string().starts_with("line 3: it is not UTF-8"));
     }
 }

@@ -9,6 +9,8 @@ mod alarms;
 mod bout;
 mod clock;
 mod config;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod gate;
 mod hub;
 mod limits;

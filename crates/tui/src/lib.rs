@@ -33,5 +33,7 @@ pub use journal::Move;
 pub use play::{PlayOptions, Summary};
 pub use preferences::Preferences;
 pub use terminal::require_terminal;
+#[cfg(feature = "fuzzing")]
+pub use viewer::fuzzing;
 pub use viewer::{Adviser, picture};
 pub use waiting::Step;

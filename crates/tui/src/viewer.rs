@@ -1,5 +1,7 @@
 //! Looking at a recording or a live room: pause, step, seek, speed, any seat, and a bot's advice.
 
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod reel;
 mod screens;
 

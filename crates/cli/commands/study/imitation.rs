@@ -13,7 +13,7 @@ use super::{Common, People};
 use crate::commands::style::style_table;
 use crate::destination::{replace, unwritable};
 use crate::games::Teachers;
-use crate::output::{csv, note, print, print_json, table};
+use crate::output::{csv, note, table};
 use crate::progress::Progress;
 use crate::roster::NamedBot;
 
@@ -55,9 +55,6 @@ pub(super) fn run(people: &People, common: &Common, folder: &Path) -> anyhow::Re
     ];
     files.iter().try_for_each(|(name, bytes)| replace(&folder.join(name), bytes))?;
     note(format_args!("wrote {} in {}", files.map(|file| file.0).join(", "), folder.display()));
-    if common.json {
-        return Ok(print_json(&json!({"points": points}))?);
-    }
     let header = [
         "teacher",
         "method",
@@ -67,14 +64,18 @@ pub(super) fn run(people: &People, common: &Common, folder: &Path) -> anyhow::Re
         "wins against fahey",
         "solo pieces",
     ];
-    print(format_args!(
-        "Figure 5, with 95% intervals\n{}\n",
-        table(&header, 2, results.iter().flat_map(rows))
-    ))?;
-    Ok(print(format_args!(
-        "Figure 6, of which the paper states no numbers\n{}",
+    let text = format!(
+        "Figure 5, with 95% intervals\n{}\n\nFigure 6, of which the paper states no numbers\n{}",
+        table(&header, 2, results.iter().flat_map(rows)),
         style_table(&styles)
-    ))?)
+    );
+    let settings = json!({"seed": common.seed, "quick": common.quick});
+    super::publish(
+        "imitation",
+        &settings,
+        &json!({"points": points}),
+        (!common.json).then_some(text),
+    )
 }
 
 /// Ten games of Fahey's player. The paper's 6,774 lines are about 17,000 pieces.
@@ -83,7 +84,7 @@ fn fahey(pieces: u64, seed: u64) -> anyhow::Result<Teacher> {
     rules.max_pieces = pieces.try_into().ok();
     let conditions =
         Conditions { rules, seed, turn_time: None, record: Some(scratch.path().to_owned()) };
-    solo(&NamedBot::find("fahey", Stderr::Hide)?.entrant(), 10, &conditions, &|_, _| ())?;
+    solo(&NamedBot::find("fahey", Stderr::Hide)?.entrant(), 10, &conditions, &|_| (), &|_| ())?;
     let mut lessons =
         Teachers { players: Vec::new() }.lessons(&[Path::to_owned(scratch.path())])?;
     // The files' names hold the time, which must not decide their order.

@@ -1,16 +1,18 @@
 use std::path::Path;
 
 use anyhow::anyhow;
+use anyhow::bail;
+use stackbout_engine::nearest;
 
 use crate::config::{self, Config};
 
 /// Reads a tournament's file: `bots`, a `seed`, terms, and `[rules]`. Returns the first two, and
 /// adds the rest to `config`.
-pub(super) fn read(path: &Path, config: &mut Config) -> anyhow::Result<(Vec<String>, Option<u64>)> {
+pub(crate) fn read(path: &Path, config: &mut Config) -> anyhow::Result<(Vec<String>, Option<u64>)> {
     let parse = || {
         let (mut bots, mut seed, mut sections, mut terms) =
             (Vec::new(), None, toml::Table::new(), toml::Table::new());
-        for (key, value) in config::read(path)?.parse::<toml::Table>()? {
+        for (key, value) in config::table(&config::read(path)?)? {
             match (key.to_lowercase().as_str(), value) {
                 ("bots", value) => {
                     bots = value
@@ -31,6 +33,9 @@ pub(super) fn read(path: &Path, config: &mut Config) -> anyhow::Result<(Vec<Stri
                     toml::Table::from_iter([("preset".to_owned(), preset)]).into(),
                 )]),
                 (_, value @ toml::Value::Table(_)) => sections.extend([(key, value)]),
+                (typed, _) if let Some(meant) = nearest(typed, ["bots", "seed"]) => {
+                    bail!("there is no setting `{key}`; did you mean `{meant}`?")
+                }
                 (_, value) => terms.extend([(key, value)]),
             }
         }

@@ -84,6 +84,11 @@ impl Growing {
         self.from.as_ref().map(find).transpose()
     }
 
+    /// Whether a teacher is to coach a model that exists.
+    pub(super) fn needs_no_games(&self) -> bool {
+        self.from.is_some() && self.teacher.is_some()
+    }
+
     /// Whether `out` is the model that grows, which it is then no accident to replace.
     pub(super) fn starts_from(&self, out: &Path) -> bool {
         let from = self.from.as_ref().and_then(|from| Path::new(from).canonicalize().ok());

@@ -1,6 +1,5 @@
 //! The state of an unfinished run, kept beside the file that it will write.
 
-use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::anyhow;

@@ -163,7 +163,7 @@ impl Guest {
 
 /// The legal placement that is most like `wished`: one that keeps the player in, makes no more
 /// holes than need be, and shares the most cells with it.
-fn nearest(view: &View, wished: Placement) -> Option<Placement> {
+pub(super) fn nearest(view: &View, wished: Placement) -> Option<Placement> {
     let (rules, board) = (view.rules(), view.board());
     let hand = view.game().hands(rules).find(|hand| hand.piece == wished.piece())?;
     let likeness = |legal: Placement| {

@@ -61,10 +61,14 @@ impl Room {
         }
         if !join.watch {
             if self.free_seats(now, &shared.limits) == 0 {
-                let remedy = "you may `watch`, or ask for any room with `quick`";
+                let away = self.members.iter().find(|it| it.is_guest() && it.conn().is_none());
+                let grace = shared.limits.grace.as_secs_f64();
+                let kept = away.map(|it| format!(" ({}'s is kept for up to {grace} s)", it.name));
+                let (kept, remedy) =
+                    (kept.unwrap_or_default(), "you may `watch`, or ask for any room with `quick`");
                 return Err(Refusal::new(
                     Code::RoomFull,
-                    format!("all {seats} seats of room `{room}` are taken; {remedy}"),
+                    format!("all {seats} seats of room `{room}` are taken{kept}; {remedy}"),
                 ));
             }
             self.make_way(now, &name, shared);

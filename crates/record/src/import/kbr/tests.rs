@@ -9,6 +9,7 @@ use super::records::KINDS;
 use super::well::piece_values;
 use super::*;
 use crate::Change;
+use crate::Recording;
 use crate::kblocks::TYPES;
 
 /// Writes what KBlocks would for one player.

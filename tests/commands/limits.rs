@@ -1,0 +1,64 @@
+//! Input past a stated limit is refused. On Linux these run with a gigabyte of address space.
+
+use std::fs::File;
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::harness::{Home, Running, assert_says};
+
+fn refusal(home: &Home, arguments: &str) -> String {
+    let mut command = home.command(arguments);
+    if cfg!(target_os = "linux") {
+        command = home.program("sh");
+        let capped = format!("ulimit -v 1000000; exec \"$0\" {arguments}");
+        command.args(["-c", &capped, env!("CARGO_BIN_EXE_stackbout")]);
+    }
+    let ended = Running::of(command.env("RAYON_NUM_THREADS", "1")).wait();
+    assert!(matches!(ended.status, Some(1 | 2)), "`{arguments}` said: {}", ended.stderr);
+    ended.stderr
+}
+
+#[test]
+fn a_huge_file_is_refused_by_every_reader() {
+    let home = Home::new();
+    for (file, command, megabytes) in [
+        ("a.sbr", "verify a.sbr", 256),
+        ("a.sbm", "solo a.sbm", 64),
+        ("a.cert", "prove --check a.cert", 256),
+        ("a.toml", "config --config a.toml", 1),
+        ("b.toml", "tournament --file b.toml", 1),
+        ("tournament.json", "tournament bcts random --out .", 1),
+        ("c.tuning.json", "tune --out c.toml", 64),
+        ("look-ahead.notes.jsonl", "study look-ahead --out .", 64),
+    ] {
+        // It is one hole, so it takes no room on most disks.
+        File::create(home.path(file)).unwrap().set_len(300 << 20).unwrap();
+        assert_says(&refusal(&home, command), &[file, &format!("over {megabytes} MB")]);
+        std::fs::remove_file(home.path(file)).unwrap();
+    }
+}
+
+#[test]
+fn a_gzip_bomb_is_refused() {
+    let (home, mut packer) = (Home::new(), GzEncoder::new(Vec::new(), Compression::best()));
+    packer.write_all(&vec![0x20; 1 << 20]).unwrap();
+    home.write("bomb.ngf", packer.finish().unwrap().repeat(4000));
+    assert_says(&refusal(&home, "import bomb.ngf"), &["bomb.ngf", "unpacks to over 64 MB"]);
+}
+
+#[test]
+fn text_that_would_swell_in_memory_is_refused() {
+    let home = Home::new();
+    home.write("wide.jsonl", format!(r#"{{"board":[],"rules":[{}0]}}"#, "0,".repeat(20 << 20)));
+    assert_says(&refusal(&home, "verify wide.jsonl"), &["line 1", "over 1 MB"]);
+
+    let game =
+        |number| format!("{{\"game\":{number},\"board\":[],\"piece\":\"O\",\"cells\":[]}}\n");
+    home.write("many.jsonl", (0..=100_000).map(game).collect::<String>());
+    assert_says(&refusal(&home, "verify many.jsonl"), &["line 100001", "over 100,000 games"]);
+
+    home.write("deep.toml", format!("bots = ['bcts', '{}bcts']", "two:".repeat(200_000)));
+    assert_says(&refusal(&home, "tournament --file deep.toml"), &["over 3 prefixes"]);
+}
