@@ -125,3 +125,16 @@ fn every_format_is_named_in_the_help_and_when_none_fits() {
         assert_says(&text, &["KBlocks", "NestrisChamps", "Meta-T", "JSON Lines"]);
     }
 }
+
+#[test]
+fn spaces_around_a_name_part_no_game_and_a_json_array_is_told_apart() {
+    let home = Home::new();
+    let line = |game, x| {
+        let cells = [[x, 0], [x + 1, 0], [x, 1], [x + 1, 1]];
+        serde_json::json!({"game": game, "board": [], "piece": "O", "cells": cells})
+    };
+    home.write("spaced.jsonl", format!("{}\n{}", line("g", 0), line(" g ", 2)));
+    assert_eq!(home.json("import spaced.jsonl")["imported"][0]["placements"], 2);
+    home.write("array.json", format!("{:#}", serde_json::json!([line("g", 0)])));
+    assert_says(&home.fails(1, "import array.json"), &["line 1", "one JSON object on one line"]);
+}

@@ -1,7 +1,6 @@
 //! Tournaments: stopped and resumed, split, served, and entered by bad programs.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::Value;
 
@@ -56,9 +55,9 @@ fn a_real_server_and_a_file_give_the_same_tables() {
 fn a_killed_tournament_goes_on_to_the_same_tables() {
     let home = Home::new();
     let command = "tournament casual novice --height 10 --games 600 --seed 1 --jobs 2 --no-record";
-    let run = home.start(&format!("{command} --out cup"));
+    let mut run = home.start(&format!("{command} --out cup"));
     wait_until("some results", || read(&home, "cup/results.jsonl").lines().count() > 3);
-    run.signal("KILL");
+    run.child.kill().unwrap();
     run.wait();
     let stored = read(&home, "cup/results.jsonl");
     home.write("cup/results.jsonl", &stored[..stored.len() - 20]);
@@ -166,6 +165,7 @@ fn a_bad_program_forfeits_each_game_with_its_reason() {
 }
 
 #[test]
+#[cfg(unix)]
 #[ignore = "needs python3 and ps"]
 fn nothing_that_a_program_started_outlives_the_tournament() {
     for signal in ["INT", "KILL"] {
@@ -177,7 +177,7 @@ fn nothing_that_a_program_started_outlives_the_tournament() {
         wait_until("the program's child", || !read(&home, "pids").is_empty());
         let any_alive = || {
             let states =
-                Command::new("ps").args(["-o", "stat=", "-p", &read(&home, "pids")]).output();
+                home.program("ps").args(["-o", "stat=", "-p", &read(&home, "pids")]).output();
             String::from_utf8(states.unwrap().stdout)
                 .unwrap()
                 .lines()

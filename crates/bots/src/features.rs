@@ -155,6 +155,7 @@ impl FeatureSet {
         self.0 & other.0 != 0
     }
 
+    #[cfg(target_arch = "x86_64")]
     pub(crate) fn covers(self, other: Self) -> bool {
         other.0 & !self.0 == 0
     }

@@ -1,19 +1,21 @@
 mod breeding;
 mod checkpoint;
+mod report;
 
 use std::path::PathBuf;
 
 use serde_json::json;
 use stackbout_bots::{Feature, FeatureSet, Recipe, Weights};
 use stackbout_engine::{Rules, Settings, parse};
-use stackbout_learner::{Estimate, Evolution, Leash, Objective, Optimiser, Pupil, Trial, Tuner};
+use stackbout_learner::{Leash, Objective, Optimiser, Pupil, Trial, Tuner};
 use stackbout_program::Stderr;
 
 use self::checkpoint::Checkpoint;
+use self::report::Report;
 use crate::config::Config;
 use crate::destination::{Destination, replace, unused_path};
 use crate::jobs::Jobs;
-use crate::output::{count, csv, print, print_json};
+use crate::output::{csv, print, print_json};
 use crate::progress::Progress;
 use crate::roster::NamedBot;
 use crate::sections::Flags;
@@ -209,53 +211,5 @@ impl Args {
             }
         };
         Ok(Tuner { features: self.features.unwrap_or(features), pupil, trial, games: self.games })
-    }
-}
-
-struct Report {
-    rules: Rules,
-    evolution: Evolution,
-    after: Estimate,
-    before: Option<Estimate>,
-    similarity: Option<f64>,
-}
-
-impl Report {
-    fn json(&self, args: &Args, out: &Destination) -> serde_json::Value {
-        json!({
-            "bot": out.path.to_string_lossy(),
-            "rules": self.rules.to_string(),
-            "objective": args.objective.word(),
-            "generations": self.evolution.history().len(),
-            "converged": self.evolution.has_converged(),
-            "games": args.test_games,
-            "fresh": self.after,
-            "before": self.before,
-            "similarity": self.similarity,
-        })
-    }
-
-    fn text(&self, args: &Args, out: &Destination) -> String {
-        let show = |Estimate { mean, error }| match args.objective {
-            Objective::Wins => format!("{:.1}% ± {:.1}", 100.0 * mean, 100.0 * error),
-            _ => format!("{mean:.1} ± {error:.1}"),
-        };
-        let how = if self.evolution.has_converged() { "converged" } else { "stopped" };
-        let lines = [
-            Some(format!("{how} after {}", count(self.evolution.history().len(), "generation"))),
-            Some(format!(
-                "on {} fresh games of {} (± one standard error):",
-                args.test_games, self.rules
-            )),
-            Some(format!("  {:12}{}", args.objective, show(self.after))),
-            self.before.map(|before| format!("  {:12}{}", "before", show(before))),
-            self.similarity.map(|share| format!("  {:12}{share:.3}", "similarity")),
-            Some(format!(
-                "saved {}, and its learning curve in {}",
-                out.path.display(),
-                out.beside("curve.svg").display()
-            )),
-        ];
-        lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }
 }

@@ -11,6 +11,7 @@ pub(super) const MOST: usize = 64;
 type ByDrop = [u16; MOST];
 
 #[repr(align(32))]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub(super) struct Drops {
     /// For each column, each drop's cells in it, counted from the piece's lowest row.
     pub(super) cells: [ByDrop; Size::MAX_WIDTH],

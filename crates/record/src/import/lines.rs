@@ -53,7 +53,9 @@ pub(crate) fn recognises(text: &str) -> bool {
     // After a stray first line it is still this format, so that the error can name the line.
     let is_decision = |line: &str| line.contains('{') && line.contains("\"board\"");
     let mut opening = numbered_lines(text).take(OPENING_LINES).enumerate();
-    opening.any(|(index, (_, line))| (index == 0 && line.starts_with('{')) || is_decision(line))
+    opening.any(|(index, (_, line))| {
+        (index == 0 && (line.starts_with('{') || line == "[")) || is_decision(line)
+    })
 }
 
 pub(crate) fn read(text: &str, file: &Name) -> Result<Vec<Loaded>, ImportError> {
@@ -81,7 +83,7 @@ fn parse((line, text): (usize, &str)) -> Result<Line, ImportError> {
 fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::Null => None,
-        Value::String(text) => Some(text.clone()),
+        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
         other => Some(other.to_string()),
     }
 }
