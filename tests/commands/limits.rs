@@ -30,8 +30,8 @@ fn a_huge_file_is_refused_by_every_reader() {
         ("a.toml", "config --config a.toml", 1),
         ("b.toml", "tournament --file b.toml", 1),
         ("tournament.json", "tournament bcts random --out .", 1),
-        ("c.tuning.json", "tune --out c.toml", 64),
-        ("look-ahead.notes.jsonl", "study look-ahead --out .", 64),
+        ("c.tuning.json", "tune --out c.toml", 16),
+        ("look-ahead.notes.jsonl", "study look-ahead --out .", 16),
     ] {
         // It is one hole, so it takes no room on most disks.
         File::create(home.path(file)).unwrap().set_len(300 << 20).unwrap();
@@ -58,6 +58,13 @@ fn text_that_would_swell_in_memory_is_refused() {
         |number| format!("{{\"game\":{number},\"board\":[],\"piece\":\"O\",\"cells\":[]}}\n");
     home.write("many.jsonl", (0..=100_000).map(game).collect::<String>());
     assert_says(&refusal(&home, "verify many.jsonl"), &["line 100001", "over 100,000 games"]);
+
+    let fields = vec![",".repeat(1000); 5000].join("\"\n\"");
+    home.write("endless.csv", format!("event_type,curr_zoid,board_rep,zoid_rep\n{fields}"));
+    assert_says(&refusal(&home, "verify endless.csv"), &["line 2", "takes in the rows below"]);
+
+    home.write("look-ahead.notes.jsonl", format!("[{}0]\n", r#"{"":0},"#.repeat(2 << 20)));
+    assert_says(&refusal(&home, "study look-ahead --out ."), &["a line is over 1 MB"]);
 
     home.write("deep.toml", format!("bots = ['bcts', '{}bcts']", "two:".repeat(200_000)));
     assert_says(&refusal(&home, "tournament --file deep.toml"), &["over 3 prefixes"]);

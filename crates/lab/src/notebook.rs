@@ -1,20 +1,25 @@
 //! The finished parts of a study, kept so that it can go on after an interruption, or be shared out.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use stackbout_bots::BotError;
 use stackbout_record::read_text;
 use stackbout_record::{Overwrite, save};
 
 const VERSION: u64 = 1;
-const MAX_MEGABYTES: u64 = 64;
+const MAX_MEGABYTES: u64 = 16;
+/// Parsed, a line takes many times its own size.
+const LONGEST_LINE: usize = 1 << 20;
+
+/// The line of each finished part, by its name.
+type Parts = BTreeMap<String, String>;
 
 /// Why a study cannot go on.
 #[derive(Debug, thiserror::Error)]
@@ -34,18 +39,21 @@ pub enum StudyError {
 /// A file of JSON Lines: the study's settings, and then a name and a result on each.
 pub struct Notebook<'a> {
     path: PathBuf,
-    done: HashMap<String, Value>,
+    done: Parts,
     file: Mutex<File>,
     /// Told of each part, and whether it was done before.
     progress: &'a (dyn Fn(bool) + Sync),
 }
 
 /// The settings in a notebook and its parts. A last line that a crash has cut is left out.
-fn read(path: &Path) -> io::Result<(Value, HashMap<String, Value>)> {
+fn read(path: &Path) -> io::Result<(Value, Parts)> {
     let damaged = |what: &str| {
         io::Error::other(format!("{what}; delete it to start afresh, or choose another --out"))
     };
     let text = read_text(path, MAX_MEGABYTES)?;
+    if text.lines().any(|line| line.len() > LONGEST_LINE) {
+        return Err(damaged("a line is over 1 MB"));
+    }
     let mut lines =
         text.split_inclusive('\n').filter(|line| line.ends_with('\n') && !line.trim().is_empty());
     let head: Value =
@@ -53,18 +61,21 @@ fn read(path: &Path) -> io::Result<(Value, HashMap<String, Value>)> {
     if head["notebook"] != VERSION {
         return Err(damaged("it is not the notes of a study by this stackbout"));
     }
-    let parts: Result<_, _> = lines.map(serde_json::from_str::<(String, Value)>).collect();
+    let part = |line| serde_json::from_str(line).map(|(name, IgnoredAny)| (name, line.to_owned()));
+    let parts: Result<_, _> = lines.map(part).collect();
     Ok((head["settings"].clone(), parts.map_err(|_| damaged("a line is damaged"))?))
 }
 
-fn write(path: &Path, settings: &Value, parts: &HashMap<String, Value>) -> io::Result<()> {
+fn write(path: &Path, settings: &Value, parts: &Parts) -> io::Result<()> {
     let head = json!({"notebook": VERSION, "settings": settings});
-    let lines = std::iter::once(head).chain(parts.iter().map(|part| json!(part)));
-    save(
-        path,
-        lines.map(|line| format!("{line}\n")).collect::<String>().as_bytes(),
-        Overwrite::Allow,
-    )
+    let text = parts.values().fold(
+        format!(
+            "{head}
+"
+        ),
+        |text, line| text + line,
+    );
+    save(path, text.as_bytes(), Overwrite::Allow)
 }
 
 fn at(path: &Path) -> impl Fn(io::Error) -> StudyError {
@@ -80,7 +91,7 @@ impl<'a> Notebook<'a> {
     ) -> Result<Self, StudyError> {
         let open = || {
             let (stored, done) =
-                if path.exists() { read(&path)? } else { (settings.clone(), HashMap::new()) };
+                if path.exists() { read(&path)? } else { (settings.clone(), Parts::new()) };
             if stored != *settings {
                 return Err(io::Error::other(format!(
                     "it holds a study with other settings, {stored}; repeat those, delete it, or choose another --out"
@@ -95,7 +106,7 @@ impl<'a> Notebook<'a> {
 
     /// Puts the notes of some shards together at `out`. Returns their settings.
     pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Value, StudyError> {
-        let (mut settings, mut parts) = (None, HashMap::new());
+        let (mut settings, mut parts) = (None, Parts::new());
         for path in shards.iter().map(PathBuf::as_path).chain(Some(out).filter(|out| out.exists()))
         {
             let (own, done) = read(path).map_err(at(path))?;
@@ -121,7 +132,9 @@ impl<'a> Notebook<'a> {
         name: String,
         work: impl FnOnce() -> Result<T, BotError>,
     ) -> Result<T, StudyError> {
-        if let Some(noted) = self.done.get(&name).and_then(|noted| T::deserialize(noted).ok()) {
+        if let Some(Ok((IgnoredAny, noted))) =
+            self.done.get(&name).map(|line| serde_json::from_str(line))
+        {
             (self.progress)(true);
             return Ok(noted);
         }

@@ -12,24 +12,25 @@ use crate::output::{count, note};
 use crate::progress::Progress;
 
 const VERSION: u32 = 1;
-const MAX_MEGABYTES: u64 = 64;
+const MAX_MEGABYTES: u64 = 16;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
     version: u32,
-    task: Value,
+    /// As JSON.
+    task: String,
     evolution: Evolution,
 }
 
 pub(super) struct Checkpoint {
     path: PathBuf,
     /// All that decides the run, apart from its [`Breeding`].
-    task: Value,
+    task: String,
 }
 
 impl Checkpoint {
     pub(super) fn new(path: PathBuf, task: Value) -> Self {
-        Self { path, task }
+        Self { path, task: task.to_string() }
     }
 
     fn read(&self, start: &Evolution) -> anyhow::Result<Evolution> {

@@ -1,5 +1,7 @@
 //! The rows of a Meta-T log, as the program wrote them or as a spreadsheet saved them again.
 
+use std::io::Read;
+
 use csv::StringRecord;
 
 use crate::import::LONGEST_LINE;
@@ -100,7 +102,7 @@ pub(super) fn for_each_placement(
     // The bare quotes of `evt_sequence` do no harm, since only one that opens a field is special.
     let mut builder = csv::ReaderBuilder::new();
     let mut reader =
-        builder.delimiter(separator).has_headers(false).flexible(true).from_reader(body);
+        builder.delimiter(separator).has_headers(false).flexible(true).from_reader(body.take(0));
     let (mut record, mut columns, mut counted) = (StringRecord::new(), None, 0);
     loop {
         // The reader's own count of lines stops before the blank ones that it skips.
@@ -109,13 +111,13 @@ pub(super) fn for_each_placement(
         line += body[counted..start].iter().filter(|byte| **byte == b'\n').count();
         counted = start;
         let at = |cause| ImportError::Line { line, cause };
+        // No line is so long, so a record that uses this up runs over several.
+        reader.get_mut().set_limit(2 * LONGEST_LINE as u64);
         if !reader.read_record(&mut record).map_err(|error| at(error.to_string()))? {
             return Ok(());
         }
         let has_swallowed = |field: &str| field.contains('\n') && mentions_placement(field);
-        if record.as_slice().len() + record.len() > 2 * LONGEST_LINE
-            || record.iter().any(has_swallowed)
-        {
+        if reader.get_ref().limit() == 0 || record.iter().any(has_swallowed) {
             return Err(at("a quote opens a field and takes in the rows below; remove it".into()));
         }
         match &columns {
