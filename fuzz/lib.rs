@@ -48,7 +48,7 @@ pub fn use_recording(recording: &Recording) {
     let again = Recording::from_bytes(&recording.to_bytes()).unwrap();
     assert_eq!(again.last(), recording.last());
     let _ = (recording.verify(), recording.fumen(0, 0..3));
-    recording.export_stretch("game", 0..3, std::io::sink()).unwrap();
+    recording.export("game", 0..3, std::io::sink()).unwrap();
     let mut board = Scoreboard::default();
     Score::of_recording(recording, |name| board.entrant(name)).inspect(|seats| board.add(seats));
     board.results(None, None);

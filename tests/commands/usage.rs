@@ -38,7 +38,7 @@ fn a_seed_gives_the_same_games_on_any_number_of_threads() {
 }
 
 #[test]
-fn every_built_in_bot_plays_by_every_preset() {
+fn every_strong_built_in_bot_clears_lines_by_every_preset() {
     let home = Home::new();
     for bot in [
         "dellacherie",
@@ -46,6 +46,8 @@ fn every_built_in_bot_plays_by_every_preset() {
         "bcts",
         "dt-10",
         "dt-20",
+        "champion",
+        "champion-modern",
         "hare",
         "tortoise",
         "fahey-imitator",

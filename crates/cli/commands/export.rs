@@ -53,7 +53,7 @@ impl Args {
                     }
                 }
             } else {
-                recording.export_stretch(name.as_str(), start..end, &mut out)?;
+                recording.export(name.as_str(), start..end, &mut out)?;
             }
             Ok(out.flush()?)
         })?;

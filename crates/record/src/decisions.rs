@@ -48,18 +48,9 @@ impl Recording {
         })
     }
 
-    /// Writes the decisions as JSON Lines, with `game` as this match's name.
-    pub fn export(&self, game: &str, out: impl Write) -> io::Result<()> {
-        self.export_stretch(game, 0..u64::MAX, out)
-    }
-
-    /// Like [`Recording::export`], for each seat's placements in `stretch`, counted from 0.
-    pub fn export_stretch(
-        &self,
-        game: &str,
-        stretch: Range<u64>,
-        mut out: impl Write,
-    ) -> io::Result<()> {
+    /// Writes each seat's placements in `stretch`, counted from 0, as JSON Lines, with `game` as
+    /// this match's name.
+    pub fn export(&self, game: &str, stretch: Range<u64>, mut out: impl Write) -> io::Result<()> {
         let rules = match &self.header().rules.changes().0[..] {
             [(_, preset)] => preset.as_str().into(),
             changes => changes.iter().cloned().collect(),

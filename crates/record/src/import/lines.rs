@@ -210,7 +210,7 @@ mod tests {
 
     fn export(recording: &Recording) -> String {
         let mut text = Vec::new();
-        recording.export("g", &mut text).unwrap();
+        recording.export("g", 0..u64::MAX, &mut text).unwrap();
         String::from_utf8(text).unwrap()
     }
 
