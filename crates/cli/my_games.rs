@@ -1,5 +1,6 @@
 //! The games of the person at the keyboard.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use stackbout_engine::Name;
@@ -8,6 +9,7 @@ use stackbout_record::{Header, Loaded, Origin, Recording};
 
 use crate::config::Config;
 use crate::games::for_each;
+use crate::output::note;
 use crate::wrong_use;
 
 /// The folder, within the data folder, for the person's own games.
@@ -40,11 +42,24 @@ pub(crate) fn lesson(Loaded { name, recording, .. }: &Loaded, seat: usize) -> Op
 
 /// The person's part in each of their own games.
 pub(crate) fn lessons(config: &Config) -> anyhow::Result<Vec<Lesson>> {
-    let (person, mut lessons) = (config.person(None), Vec::new());
+    let (person, mut lessons, mut others) = (config.person(None), Vec::new(), BTreeSet::new());
     for_each(&[folder(config)?], |_, game| {
-        lessons.extend(seat(&game.recording, &person).and_then(|seat| lesson(&game, seat)));
+        let people = game.recording.header().players.iter().filter(|player| player.person);
+        match seat(&game.recording, &person) {
+            Some(seat) => lessons.extend(lesson(&game, seat)),
+            None => others.extend(people.map(|player| player.name.to_string())),
+        }
         Ok(())
     })?;
+    // Another name may be a friend's, at a second terminal of this account.
+    if !others.is_empty() {
+        let passed = format!(
+            "your name is {person}, so the games of {} were passed over; give --player for each name that is yours",
+            Vec::from_iter(others).join(", ")
+        );
+        anyhow::ensure!(!lessons.is_empty(), passed);
+        note(format_args!("note: {passed}"));
+    }
     Ok(lessons)
 }
 

@@ -1,3 +1,6 @@
+use stackbout_engine::{Name, Rules};
+use stackbout_record::Transcript;
+
 use crate::harness::{Home, assert_says};
 
 #[test]
@@ -126,4 +129,12 @@ fn the_quick_study_writes_its_table_and_both_figures() {
         std::fs::read_to_string(home.path("study/imitation.csv")).unwrap().lines().count(),
         1 + 6
     );
+}
+
+#[test]
+fn games_under_another_name_are_pointed_out() {
+    let home = Home::new();
+    let side = Transcript::online(Rules::default(), Name::lossy("guest-2"), None).finish().unwrap();
+    home.write("data/stackbout/my-games/online.sbr", side.to_bytes());
+    assert_says(&home.fails(1, "train"), &["the games of guest-2", "--player"]);
 }

@@ -228,3 +228,32 @@ fn forfeits_are_in_the_report_and_an_edited_script_is_another_bot() {
     script(&home, "bot.py", ANSWER);
     assert_says(&home.fails(1, command), &["`ada` has changed"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs python3"]
+fn the_manuals_contest_leaves_out_a_broken_entry_and_notices_an_edited_one() {
+    let manual = fs::read_to_string(crate::harness::repository("docs/tournaments.md")).unwrap();
+    let recipe = manual.split("```bash\n").nth(1).unwrap().split("```").next().unwrap();
+    let recipe = recipe.replace("stackbout ", "\"$0\" ").replace("--games 10", "--games 1");
+    let (home, stackbout) = (Home::new(), env!("CARGO_BIN_EXE_stackbout"));
+    let example = fs::read_to_string(crate::harness::repository("examples/bot.py")).unwrap();
+    home.write("my cup.1/entries/ada/bot.py", &example);
+    home.write("my cup.1/entries/bob/bot.py", &example);
+    home.write("my cup.1/entries/broken/bot.py", "1 / 0");
+    let recipe = format!("cd 'my cup.1'\n{} --max-pieces 5", recipe.trim_end());
+    let contest = || Running::of(home.program("bash").args(["-c", &recipe, stackbout]));
+    assert_says(&contest().succeeds(), &["left out", "broken/check.txt", "ada", "bob"]);
+    home.write("my cup.1/entries/bob/bot.py", example + "# better\n");
+    assert_says(&contest().wait().stderr, &["`bob` has changed"]);
+}
+
+#[test]
+fn standings_warn_of_matches_under_different_rules() {
+    let home = Home::new();
+    home.ok("tournament random casual --games 2 --height 8 --out low");
+    home.ok("tournament random casual --games 2 --out high");
+    let warnings = |paths: &str| home.start(&format!("standings {paths}")).wait().stderr;
+    assert_says(&warnings("low/games high/games"), &["2 sets of rules"]);
+    assert_eq!(warnings("low/games"), "");
+}

@@ -1,8 +1,8 @@
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::bail;
-use stackbout_arena::Ledger;
-use stackbout_arena::{Score, Scoreboard};
+use stackbout_arena::{Ledger, Score, Scoreboard};
 
 use crate::games;
 use crate::output::{count, note};
@@ -37,6 +37,7 @@ impl Args {
         }
         let (mut board, mut shown, mut matches, mut passed) =
             (Scoreboard::default(), Vec::new(), 0u64, 0u64);
+        let mut rules = HashSet::new();
         games::for_each(&self.paths, |_, game| {
             let Some(seats) = Score::of_recording(&game.recording, |name| board.entrant(name))
             else {
@@ -48,6 +49,7 @@ impl Args {
                 "there are over {MOST_PLAYERS} players; name fewer games"
             );
             board.add(&seats);
+            rules.insert(game.recording.header().rules);
             matches += 1;
             shown.extend(
                 (shown.len() < SHOWN_GAMES).then(|| (game.name.to_string(), game.recording)),
@@ -59,6 +61,9 @@ impl Args {
                 "note: passed over {} with one player or no result",
                 count(passed, "game")
             ));
+        }
+        if let sets @ 2.. = rules.len() {
+            note(format_args!("warning: the table mixes matches under {sets} sets of rules"));
         }
         let report = Report {
             about: count(matches, "recorded match"),

@@ -73,11 +73,9 @@ impl Program {
 
     /// The word that best names the bot: the script in `python3 -u ada.py --fast`.
     pub fn script(&self) -> &str {
-        let file =
-            self.words.iter().skip(1).find(|word| !word.starts_with('-') && word.contains('.'));
-        file.filter(|word| std::path::Path::new(word).is_file())
-            .or(self.words.first())
-            .map_or("remote", String::as_str)
+        let is_script = |word: &&String| word.contains('.') && std::path::Path::new(word).is_file();
+        let script = self.words.iter().skip(1).find(is_script);
+        script.or(self.words.first()).map_or("remote", String::as_str)
     }
 
     /// How long it may take from launch to `join`, which no turn's clock pays for.
