@@ -164,20 +164,22 @@ pub(crate) fn standings_table(standings: &[Standing]) -> String {
         "fallbacks" => standings.iter().any(|it| it.fallbacks > 0),
         _ => true,
     };
+    // Halves go up, as they do on the page.
+    let fixed = |value: f64, digits: usize| format!("{:.digits$}", value.next_up());
     let row = |(index, it): (usize, &Standing)| {
-        let error = it.rating_error.map_or("no games".to_owned(), |error| format!("±{error:.0}"));
+        let error =
+            it.rating_error.map_or("no games".to_owned(), |error| format!("±{}", fixed(error, 0)));
         let first = [
             (index + 1).to_string(),
             it.name.clone(),
             it.points.unwrap_or(0.0).to_string(),
-            format!("{:.0}", it.rating),
+            fixed(it.rating, 0),
             error,
         ];
         let counts = [it.games, it.wins, it.draws, it.losses, it.forfeits, it.fallbacks]
             .map(|count| count.to_string());
-        let style = [it.attack, it.defence, it.risk].map(|value| format!("{value:.1}"));
-        let cells =
-            first.into_iter().chain(counts).chain(style).chain([format!("{:.3}", it.thinking_ms)]);
+        let style = [it.attack, it.defence, it.risk].map(|value| fixed(value, 1));
+        let cells = first.into_iter().chain(counts).chain(style).chain([fixed(it.thinking_ms, 3)]);
         cells.zip(header).filter(|(_, title)| is_shown(title)).map(|(cell, _)| cell).collect()
     };
     table(

@@ -84,7 +84,7 @@ fn empty_suggestions_stray_lines_silence_and_crashes_are_coped_with() {
         let head = "import json, sys, time\n\
             def say(**message): print(json.dumps(message), flush=True)\n\
             def at(x, y): return [dict(location=dict(type=piece, orientation='north', x=x, y=y), spin='none')]\n\
-            print('warming up'); say(type='info'); asked = 0\n\
+            print('warming up'); say(level=1); say(type='info'); asked = 0\n\
             for m in map(json.loads, sys.stdin):\n  \
             if m['type'] == 'rules': say(type='ready')\n  \
             if m['type'] == 'start': piece = m['queue'][0]\n  \
@@ -106,9 +106,11 @@ fn empty_suggestions_stray_lines_silence_and_crashes_are_coped_with() {
     let played =
         home.ok("tournament 'tbp:0ms:python3 bot.py' bcts --games 2 --max-pieces 5 --seed 1");
     assert_says(&played, &["fallbacks", " 10 "]);
-    for (body, said) in
-        [("1 / 0", "ZeroDivisionError"), ("time.sleep(60)", "no `suggestion` within 2.0 s")]
-    {
+    for (body, said) in [
+        ("1 / 0", "ZeroDivisionError"),
+        ("say(type='suggestion', moves=[dict(spin='none')])", "missing field `location`"),
+        ("time.sleep(60)", "no `suggestion` within 2.0 s"),
+    ] {
         script(body);
         assert_says(&home.fails(1, solo), &[said]);
     }

@@ -6,6 +6,8 @@
 use std::io::{BufReader, Read};
 use std::time::{Duration, Instant};
 
+use serde::Deserialize;
+use serde_json::Value;
 use stackbout_bots::{Bot, BotError, Fahey, Seating, Weights, best_by, play};
 use stackbout_engine::{Placement, Rules, Spin, View};
 
@@ -18,17 +20,22 @@ use crate::{Failure, Program, Step};
 const PATIENCE: Duration = Duration::from_secs(1);
 
 impl Speech for FromBot {
-    /// Lines that are no messages are passed over, as unknown types are.
+    /// Lines without a type are passed over, as unknown types are. A message that lacks a part is
+    /// an error, since its sender will not send it again.
     fn listen(source: impl Read, ear: Ear<Self>) {
         let mut source = BufReader::new(source);
         loop {
-            let heard = match messages::read(&mut source) {
+            let heard = match messages::read::<Value>(&mut source) {
                 Ok(None) => return,
                 Ok(Some(Err(stray))) => {
                     tracing::info!("from a TBP bot, {stray}");
                     continue;
                 }
-                Ok(Some(Ok(message))) => ear.messages.send(Ok(message)).is_ok(),
+                Ok(Some(Ok(line))) if !line["type"].is_string() => continue,
+                Ok(Some(Ok(line))) => {
+                    let refused = |error| messages::refusal(&line.to_string(), &error);
+                    ear.messages.send(Self::deserialize(&line).map_err(refused)).is_ok()
+                }
                 Err(error) => return drop(ear.messages.send(Err(error.to_string()))),
             };
             if !heard {

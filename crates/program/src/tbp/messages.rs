@@ -163,13 +163,12 @@ pub(super) fn read<M: DeserializeOwned>(
             _ => {}
         }
     }
-    let refusal = |error| {
-        format!(
-            "{:?} is no message: {error}",
-            String::from_utf8_lossy(line.trim_ascii()).chars().take(60).collect::<String>()
-        )
-    };
-    Ok(Some(serde_json::from_slice(&line).map_err(refusal)))
+    let refused = |error| refusal(&String::from_utf8_lossy(line.trim_ascii()), &error);
+    Ok(Some(serde_json::from_slice(&line).map_err(refused)))
+}
+
+pub(super) fn refusal(line: &str, error: &serde_json::Error) -> String {
+    format!("{:?} is no message: {error}", line.chars().take(60).collect::<String>())
 }
 
 #[cfg(test)]
