@@ -1,5 +1,8 @@
 //! Colours and characters, for what the terminal can show and the person can tell apart.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use ratatui::style::{Color, Modifier, Style};
 use stackbout_engine::{Piece, Tile};
 
@@ -36,8 +39,13 @@ impl Rgb {
 
     /// The nearest of xterm's 6x6x6 colours and 24 greys.
     fn index(self) -> u8 {
+        thread_local! {
+            /// A search for each cell would take most of a frame's time, and the colours are few.
+            static FOUND: RefCell<BTreeMap<u32, u8>> = RefCell::default();
+        }
         let [red, green, blue] = self.channels();
-        anstyle_lossy::rgb_to_xterm(anstyle::RgbColor(red, green, blue)).index()
+        let search = || anstyle_lossy::rgb_to_xterm(anstyle::RgbColor(red, green, blue)).index();
+        FOUND.with_borrow_mut(|found| *found.entry(self.0).or_insert_with(search))
     }
 }
 
