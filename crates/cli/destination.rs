@@ -3,10 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
-use anyhow::{anyhow, bail};
-use stackbout_record::{Overwrite, prepare_folder, save};
-use stackbout_record::{Recording, opening};
+use anyhow::{anyhow, bail, ensure};
+use stackbout_record::{Overwrite, Recording, opening, prepare_folder, save};
 
 pub(crate) struct Destination {
     pub(crate) path: PathBuf,

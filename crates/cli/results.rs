@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Serialize;
-use stackbout_arena::Forfeited;
-use stackbout_arena::{Ledger, Results, Standing, Verdict, page};
-use stackbout_arena::{PAGE, SHEET, STANDINGS};
+use stackbout_arena::{
+    Forfeited, Ledger, PAGE, Results, SHEET, STANDINGS, Standing, Verdict, page,
+};
 use stackbout_record::{Recording, load};
 
 use crate::destination::replace;
-use crate::output::csv;
-use crate::output::{cell, note, print, print_json, table};
+use crate::output::{cell, csv, note, print, print_json, table};
 
 /// Games that the page can replay.
 pub(crate) const SHOWN_GAMES: usize = 24;
@@ -55,8 +54,8 @@ impl Report {
                 first.pop_last();
             }
             forfeits.extend(result.seats.into_iter().filter_map(|seat| {
-                let name = plan.entrants[seat.entrant].0.clone();
-                Some(Forfeited { game: result.game + 1, name, cause: seat.forfeit? })
+                let (cause, name) = (seat.forfeit?, plan.entrants[seat.entrant].0.clone());
+                Some(Forfeited { game: result.game + 1, name, cause })
             }));
             while forfeits.len() > SHOWN_FORFEITS {
                 forfeits.pop_last();

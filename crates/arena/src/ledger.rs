@@ -5,8 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use stackbout_engine::SeatCount;
-use stackbout_record::read_text;
-use stackbout_record::{Overwrite, save};
+use stackbout_record::{Overwrite, read_text, save};
 
 use crate::{GameResult, Plan};
 

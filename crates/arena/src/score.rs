@@ -2,16 +2,14 @@ use std::num::NonZeroU64;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use stackbout_engine::Ending;
-use stackbout_engine::{Event, Game, Placement};
-use stackbout_record::Player;
-use stackbout_record::{Change, Recording};
+use stackbout_engine::{Ending, Event, Game, Placement};
+use stackbout_record::{Change, Player, Recording};
 
 /// One game of a tournament: a line of `results.jsonl`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameResult {
     /// Its number in the schedule, from 0. The file counts from 1, as the recordings' names do.
-    #[serde(serialize_with = "from_one", deserialize_with = "from_zero")]
+    #[serde(serialize_with = "write_from_one", deserialize_with = "read_from_one")]
     pub game: u64,
     pub seats: Vec<Score>,
 }
@@ -36,11 +34,11 @@ pub struct Score {
     pub forfeit: Option<String>,
 }
 
-fn from_one<S: Serializer>(game: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+fn write_from_one<S: Serializer>(game: &u64, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_u64(game + 1)
 }
 
-fn from_zero<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+fn read_from_one<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
     NonZeroU64::deserialize(deserializer).map(|game| game.get() - 1)
 }
 

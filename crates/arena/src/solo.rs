@@ -1,7 +1,6 @@
 use rayon::prelude::*;
 use serde::Serialize;
-use stackbout_engine::Tally;
-use stackbout_engine::{Ending, Game, match_seed};
+use stackbout_engine::{Ending, Game, Tally, match_seed};
 
 use crate::Forfeit;
 use crate::referee::{ArenaError, Conditions, Ended, Entrant, play};

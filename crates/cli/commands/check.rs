@@ -28,7 +28,6 @@ pub(crate) struct Args {
     /// Seconds that a program has to start [default: 10]
     #[arg(long, value_name = "N", value_parser = stackbout_engine::parse::seconds)]
     startup: Option<Duration>,
-
     /// Print the result as JSON
     #[arg(long)]
     json: bool,

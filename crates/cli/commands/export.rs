@@ -4,8 +4,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use stackbout_engine::Name;
-use stackbout_engine::round;
+use stackbout_engine::{Name, round};
 
 use crate::output::{count, note};
 use crate::{games, wrong_use};
@@ -67,7 +66,8 @@ impl Args {
     }
 }
 
-/// The names given so far, each with how often it was asked for.
+/// The names given so far, each with how often it was asked for. [`Name::distinct`] would count
+/// up from 2 again for each of thousands of games of one name.
 #[derive(Default)]
 struct Names(HashMap<Name, u64>);
 

@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
 use stackbout_client::{Address, Join};
-use stackbout_engine::Name;
-use stackbout_engine::Rules;
+use stackbout_engine::{Name, Rules};
 use stackbout_program::Stderr;
 use stackbout_server::RoomSettings;
 use stackbout_tui::Preferences;

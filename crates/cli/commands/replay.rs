@@ -6,13 +6,11 @@ use stackbout_tui::{Preferences, picture};
 
 use crate::config::Config;
 use crate::destination::Destination;
-use crate::games;
 use crate::menu::replays;
-use crate::my_games;
 use crate::roster::NamedBot;
 use crate::sections::Flags;
 use crate::sitting::Sitting;
-use crate::wrong_use;
+use crate::{games, my_games, wrong_use};
 
 /// View a recorded game, or choose among those in a folder
 #[derive(clap::Args)]

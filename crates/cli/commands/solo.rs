@@ -13,8 +13,7 @@ use stackbout_server::RoomSettings;
 use crate::config::Config;
 use crate::destination::Destination;
 use crate::jobs::Jobs;
-use crate::output::csv;
-use crate::output::{count, print, print_json};
+use crate::output::{count, csv, print, print_json};
 use crate::progress::Progress;
 use crate::roster::NamedBot;
 use crate::sections::Flags;
@@ -40,7 +39,6 @@ pub(crate) struct Args {
     /// Also write a row for each game in this new file
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
-
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -78,7 +76,9 @@ impl Args {
         let report = solo(&bot.entrant(), self.games, &conditions, &placing, &|game| {
             progress.add(1);
             // Without a sheet nothing is kept, however many games there are.
-            let _ = sheet.as_ref().map(|_| rows.send(game));
+            if sheet.is_some() {
+                let _ = rows.send(game);
+            }
         })?;
         drop(progress);
         if let Some(sheet) = sheet {

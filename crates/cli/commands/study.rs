@@ -141,7 +141,7 @@ impl Desk<'_> {
     }
 }
 
-/// Prints a study's text, or else its findings as JSON, with all that is needed to repeat it.
+/// Prints a study's text, or else its findings as JSON, with the version and its settings.
 fn publish(
     name: &str,
     settings: &impl Serialize,

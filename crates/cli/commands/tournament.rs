@@ -5,8 +5,9 @@ mod venue;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use stackbout_arena::STANDINGS;
-use stackbout_arena::{Conditions, GameResult, Ledger, Plan, Shard, Terms, Tournament, Venue};
+use stackbout_arena::{
+    Conditions, GameResult, Ledger, Plan, STANDINGS, Shard, Terms, Tournament, Venue,
+};
 use stackbout_client::Transport;
 use stackbout_engine::Rules;
 use stackbout_program::Stderr;

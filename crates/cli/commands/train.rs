@@ -10,8 +10,7 @@ use crate::destination::{Destination, unused_path};
 use crate::games::Teachers;
 use crate::jobs::Jobs;
 use crate::my_games::{self, ENOUGH, TOO_FEW};
-use crate::output::note;
-use crate::output::{count, print, print_json};
+use crate::output::{count, note, print, print_json};
 use crate::progress::Progress;
 use crate::sections::Flags;
 

@@ -1,5 +1,4 @@
-use stackbout_engine::Preset;
-use stackbout_engine::{Rules, Size};
+use stackbout_engine::{Preset, Rules, Size};
 use stackbout_learner::{Lesson, Options, Style, Trained, train};
 use stackbout_record::Loaded;
 use stackbout_tui::{Form, Step};

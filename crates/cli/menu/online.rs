@@ -1,8 +1,7 @@
 //! Joining, watching and hosting.
 
 use stackbout_client::{Address, Join, list_rooms};
-use stackbout_engine::Preset;
-use stackbout_engine::{Name, Pace, Rules, Settings};
+use stackbout_engine::{Name, Pace, Preset, Rules, Settings};
 use stackbout_protocol::{DEFAULT_PORT, RoomInfo};
 use stackbout_server::RoomSettings;
 use stackbout_tui::{Choice, Form, PlayOptions};

@@ -1,5 +1,4 @@
-use stackbout_engine::Preset;
-use stackbout_engine::{Pace, Settings};
+use stackbout_engine::{Pace, Preset, Settings};
 use stackbout_program::Stderr;
 use stackbout_tui::{Choice, Form};
 

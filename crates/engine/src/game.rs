@@ -293,9 +293,8 @@ impl Game {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Overflow;
     use crate::board::tests::board;
-    use crate::{Preset, Shape};
+    use crate::{Overflow, Preset, Shape};
 
     fn at(piece: Piece, x: usize, y: usize) -> Placement {
         Placement::new(Shape::flat(piece), x, y).unwrap()

@@ -12,9 +12,8 @@ use stackbout_learner::{
     Lesson, Method, Options, Share, Style, TrainError, similarity, train, wilson,
 };
 
-use crate::PlotError;
-use crate::StudyError;
 use crate::plot::{Axis, COLOURS, Curve, curves, svg};
+use crate::{PlotError, StudyError};
 
 /// Someone to imitate.
 pub struct Teacher {

@@ -10,8 +10,7 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use stackbout_bots::BotError;
-use stackbout_record::read_text;
-use stackbout_record::{Overwrite, save};
+use stackbout_record::{Overwrite, read_text, save};
 
 const VERSION: u64 = 1;
 const MAX_MEGABYTES: u64 = 16;
@@ -68,13 +67,7 @@ fn read(path: &Path) -> io::Result<(Value, Parts)> {
 
 fn write(path: &Path, settings: &Value, parts: &Parts) -> io::Result<()> {
     let head = json!({"notebook": VERSION, "settings": settings});
-    let text = parts.values().fold(
-        format!(
-            "{head}
-"
-        ),
-        |text, line| text + line,
-    );
+    let text = parts.values().fold(format!("{head}\n"), |text, line| text + line);
     save(path, text.as_bytes(), Overwrite::Allow)
 }
 

@@ -3,8 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use stackbout_bots::{Bot, BotError, BotFactory, play};
-use stackbout_engine::{Preset, Spin, Streak};
-use stackbout_engine::{Rules, match_seed};
+use stackbout_engine::{Preset, Rules, Spin, Streak, match_seed};
 
 use crate::measured::Measured;
 

@@ -7,10 +7,11 @@ use crate::imitator::Skill;
 use crate::lesson::Example;
 use crate::paper::{self, Course};
 use crate::progress::Meter;
-use crate::rank;
 use crate::similarity::{BATCH, compare};
 use crate::split::Parts;
-use crate::{Agreement, Imitator, Lesson, Method, Model, Options, Progress, Source, Split, Stage};
+use crate::{
+    Agreement, Imitator, Lesson, Method, Model, Options, Progress, Source, Split, Stage, rank,
+};
 
 /// A model, and how close to its teacher it can be expected to play.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,11 +1,10 @@
 //! Remote entrants: clients that connect over TCP, each with its own token, and are then played
 //! with as a program is.
 
-use std::io;
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use stackbout_protocol::{Code, Refusal, Reply, Request, VERSION, Welcome};
 

@@ -60,7 +60,7 @@ impl Program {
         Self { tbp: Some(thinking), ..self }
     }
 
-    /// The client that [`open_door`] puts in this slot. Build only one bot of it.
+    /// The client that [`crate::open_door`] puts in this slot. Build only one bot of it.
     pub fn remote(slot: Arc<Slot>) -> Self {
         Self {
             words: Vec::new(),

@@ -1,8 +1,7 @@
 //! Reading files within a limit, and writing them so that nothing is lost or left half done.
 
 use std::fs::{self, File};
-use std::io::Read;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use stackbout_engine::Name;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::files;
 use crate::import::{self, ImportError};
-use crate::{Completion, Recording, RecordingError};
+use crate::{Completion, Recording, RecordingError, files};
 
 /// Larger files are refused unread. An hour of play takes well under a megabyte.
 const MAX_MEGABYTES: u64 = 256;

@@ -1,7 +1,6 @@
 use std::path::Path;
 
-use anyhow::anyhow;
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use stackbout_engine::nearest;
 
 use crate::config::{self, Config};

@@ -3,8 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use stackbout_bots::{normal, ranked};
-use stackbout_engine::word_enum;
-use stackbout_engine::{Stream, match_seed};
+use stackbout_engine::{Stream, match_seed, word_enum};
 
 word_enum! {
     /// How the next generation comes from the last.

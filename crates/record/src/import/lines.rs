@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
-use stackbout_engine::SettingError;
 use stackbout_engine::{
-    Board, Game, MAX_PREVIEWS, Name, Piece, Placement, Rules, SeatCount, Settings, Size, Spin,
-    UnknownWord,
+    Board, Game, MAX_PREVIEWS, Name, Piece, Placement, Rules, SeatCount, SettingError, Settings,
+    Size, Spin, UnknownWord,
 };
 
 use super::games::Games;

@@ -8,9 +8,8 @@ use stackbout_engine::Event;
 use super::records::KINDS;
 use super::well::piece_values;
 use super::*;
-use crate::Change;
-use crate::Recording;
 use crate::kblocks::TYPES;
+use crate::{Change, Recording};
 
 /// Writes what KBlocks would for one player.
 struct Script {

@@ -4,8 +4,7 @@ use std::io::Read;
 
 use csv::StringRecord;
 
-use crate::import::LONGEST_LINE;
-use crate::import::{ImportError, OPENING_LINES, numbered_lines};
+use crate::import::{ImportError, LONGEST_LINE, OPENING_LINES, numbered_lines};
 
 const REQUIRED: [&str; 4] = ["event_type", "curr_zoid", "board_rep", "zoid_rep"];
 const OPTIONAL: [&str; 8] = [
