@@ -15,6 +15,31 @@ pub enum Event {
     Finished(Finish),
 }
 
+/// One method for each kind of [`Event`], for code that must miss none. A `match` in another crate
+/// needs a wildcard arm, which would take a new kind in silence.
+#[doc(hidden)]
+pub trait EventVisitor {
+    type Output;
+    fn dealt(self, piece: Piece) -> Self::Output;
+    fn placed(self, placement: Placement) -> Self::Output;
+    fn announced(self, garbage: Garbage) -> Self::Output;
+    fn rose(self) -> Self::Output;
+    fn finished(self, finish: Finish) -> Self::Output;
+}
+
+impl Event {
+    #[doc(hidden)]
+    pub fn visit<V: EventVisitor>(self, visitor: V) -> V::Output {
+        match self {
+            Self::Dealt(piece) => visitor.dealt(piece),
+            Self::Placed(placement) => visitor.placed(placement),
+            Self::Announced(garbage) => visitor.announced(garbage),
+            Self::Rose => visitor.rose(),
+            Self::Finished(finish) => visitor.finished(finish),
+        }
+    }
+}
+
 /// How a seat's game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Finish {

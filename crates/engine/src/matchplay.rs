@@ -37,6 +37,16 @@ pub fn ranking(games: &[Game]) -> Vec<usize> {
     seats
 }
 
+/// The seat that is alone in first place, once a match of two or more is over.
+pub fn winner(games: &[Game]) -> Option<usize> {
+    let is_first = |game: &Game| game.finish.is_none_or(|finish| finish.place == 1);
+    let mut first = (0..games.len()).filter(|&seat| is_first(&games[seat]));
+    match (first.next(), first.next()) {
+        (Some(seat), None) if games.len() > 1 => Some(seat),
+        _ => None,
+    }
+}
+
 /// A match in progress. The server, tournaments and checks of recordings all step this.
 #[derive(Clone, Debug)]
 pub struct Match {

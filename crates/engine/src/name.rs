@@ -1,9 +1,14 @@
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 use std::sync::Arc;
 
 /// The name of a player or a room. It holds nothing that a terminal or a log would act on.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+///
+/// Emoji and some scripts need invisible characters, so a name may hold them. Two names that
+/// differ only in those, or in their kinds of space, are equal.
+#[derive(Clone, Debug, Eq)]
 pub struct Name(Arc<str>);
 
 /// Text that cannot be a name.
@@ -46,13 +51,52 @@ impl Name {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    fn visible(&self) -> impl Iterator<Item = char> {
+        let text = self.0.trim_matches(|c: char| c.is_whitespace() || is_invisible(c));
+        text.chars().filter(|c| !is_invisible(*c)).map(|c| if c.is_whitespace() { ' ' } else { c })
+    }
 }
 
-/// Control characters, and the invisible ones that break lines or reverse the text around them.
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 || self.cmp(other).is_eq()
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.visible().cmp(other.visible())
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.visible().collect::<String>().hash(state);
+    }
+}
+
+/// Control characters, the invisible ones that break lines or reverse the text around them, and
+/// Unicode's noncharacters, some of which XML forbids.
 fn is_control(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fdd0}'..='\u{fdef}')
+        || c as u32 & 0xfffe == 0xfffe
+}
+
+/// Unicode's other default-ignorable code points, and the blank Braille pattern.
+fn is_invisible(c: char) -> bool {
+    matches!(c as u32,
+        0xad | 0x34f | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f | 0x200c..=0x200d
+        | 0x206a..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xffa0 | 0xfff0..=0xfff8
+        | 0x1bca0..=0x1bca3 | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff)
 }
 
 impl FromStr for Name {
@@ -64,7 +108,7 @@ impl FromStr for Name {
             Err(NameError::Empty)
         } else if text.chars().count() > Self::MAX_CHARS {
             Err(NameError::TooLong(Self::MAX_CHARS))
-        } else if text.chars().any(is_control) {
+        } else if text.chars().any(is_control) || Self(text.into()).visible().next().is_none() {
             Err(NameError::Control)
         } else {
             Ok(Self(text.into()))
@@ -89,6 +133,19 @@ mod tests {
             assert!(Name::lossy(text).as_str().starts_with("a?"));
         }
         assert_eq!(" Zoë 猫 ".parse::<Name>().unwrap().as_str(), "Zoë 猫");
+    }
+
+    #[test]
+    fn a_name_can_be_seen_and_has_no_invisible_twin() {
+        for text in ["\u{3164}", "\u{ad}", "\u{2800} \u{200d}", "a\u{ffff}"] {
+            assert_eq!(text.parse::<Name>(), Err(NameError::Control), "{text:?}");
+        }
+        let taken = std::collections::HashSet::from([Name::lossy("bob b")]);
+        for twin in ["bob b\u{200d}", "b\u{ad}ob b", "bob\u{a0}b", "bob b \u{3164}"] {
+            let name = Name::lossy(twin).distinct(|name| taken.contains(name));
+            assert_eq!(name.as_str(), format!("{twin}-2"));
+        }
+        assert_eq!(Name::lossy("\u{2764}\u{fe0f}").as_str(), "\u{2764}\u{fe0f}");
     }
 
     #[test]

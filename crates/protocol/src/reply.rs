@@ -164,11 +164,7 @@ impl Outcome {
 
     /// The seat that is alone in first place, if it had an opponent.
     pub fn winner(&self) -> Option<usize> {
-        let place = |seat: usize| self.table.games()[seat].finish.map(|finish| finish.place);
-        match self.table.ranking()[..] {
-            [first, second, ..] if place(first) != place(second) => Some(first),
-            _ => None,
-        }
+        stackbout_engine::winner(self.table.games())
     }
 }
 

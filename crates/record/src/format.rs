@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bincode::{Decode, Encode};
 use stackbout_engine::{
-    Board, Event, Finish, Garbage, GarbageRow, Name, Piece, Placement, Rules, SeatCount, Settings,
-    Shape, Spin,
+    Board, Event, EventVisitor, Finish, Garbage, GarbageRow, Name, Piece, Placement, Rules,
+    SeatCount, Settings, Shape, Spin,
 };
 
 use crate::container::{ContainerError, Format, Frame, push_frame};
@@ -95,8 +95,7 @@ pub(crate) fn begin(header: &Header) -> Vec<u8> {
 /// Appends entries that share one time.
 pub(crate) fn push_step(file: &mut Vec<u8>, entries: &[Entry]) {
     let Some(first) = entries.first() else { return };
-    let changes =
-        entries.iter().filter_map(|entry| Some((entry.seat as u8, store(entry)?))).collect();
+    let changes = entries.iter().map(|entry| (entry.seat as u8, store(entry))).collect();
     push_frame(file, STEP, &StepFrame { at_millis: first.at.as_millis() as u64, changes });
 }
 
@@ -104,40 +103,51 @@ pub(crate) fn push_end(file: &mut Vec<u8>, seed: Option<u64>) {
     push_frame(file, END, &EndFrame { seed });
 }
 
-fn store(entry: &Entry) -> Option<StoredChange> {
+fn store(entry: &Entry) -> StoredChange {
     let number = |piece: &Piece| piece.index() as u8;
-    Some(match &entry.change {
-        Change::Event(Event::Dealt(piece)) => StoredChange::Dealt { piece: number(piece) },
-        Change::Event(Event::Placed(placement)) => {
-            let [shape, x, y] =
-                [placement.shape().index(), placement.x(), placement.y()].map(|it| it as u8);
-            let (hold, thought_micros) = (placement.hold(), entry.thought.as_micros() as u64);
-            match placement.spin() {
-                Spin::None => StoredChange::Placed { shape, x, y, hold, thought_micros },
-                spin => StoredChange::Spun {
-                    shape,
-                    x,
-                    y,
-                    hold,
-                    thought_micros,
-                    full: spin == Spin::Full,
-                },
-            }
-        }
-        Change::Event(Event::Announced(Garbage { due, row })) => {
-            StoredChange::Announced { due: *due, holes: row.holes() }
-        }
-        Change::Event(Event::Rose) => StoredChange::Rose,
-        Change::Event(Event::Finished(Finish { place, ending })) => {
-            StoredChange::Finished { place: *place as u8, ending: ending.to_string() }
-        }
-        Change::Event(_) => return None,
+    match &entry.change {
+        Change::Event(event) => event.visit(StoreEvent { thought: entry.thought }),
         Change::Set { board, queue, hold } => StoredChange::Set {
             columns: board.columns().to_vec(),
             queue: queue.iter().map(number).collect(),
             hold: hold.as_ref().map(number),
         },
-    })
+    }
+}
+
+struct StoreEvent {
+    thought: Duration,
+}
+
+impl EventVisitor for StoreEvent {
+    type Output = StoredChange;
+
+    fn dealt(self, piece: Piece) -> StoredChange {
+        StoredChange::Dealt { piece: piece.index() as u8 }
+    }
+
+    fn placed(self, placement: Placement) -> StoredChange {
+        let [shape, x, y] =
+            [placement.shape().index(), placement.x(), placement.y()].map(|it| it as u8);
+        let (hold, thought_micros) = (placement.hold(), self.thought.as_micros() as u64);
+        let full = placement.spin() == Spin::Full;
+        match placement.spin() {
+            Spin::None => StoredChange::Placed { shape, x, y, hold, thought_micros },
+            _ => StoredChange::Spun { shape, x, y, hold, thought_micros, full },
+        }
+    }
+
+    fn announced(self, garbage: Garbage) -> StoredChange {
+        StoredChange::Announced { due: garbage.due, holes: garbage.row.holes() }
+    }
+
+    fn rose(self) -> StoredChange {
+        StoredChange::Rose
+    }
+
+    fn finished(self, finish: Finish) -> StoredChange {
+        StoredChange::Finished { place: finish.place as u8, ending: finish.ending.to_string() }
+    }
 }
 
 /// The change and the time thought about it, unless it is impossible.
