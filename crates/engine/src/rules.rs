@@ -1,3 +1,4 @@
+mod revision;
 mod table;
 
 use std::num::{NonZeroU32, NonZeroU64};

@@ -67,11 +67,13 @@ pub fn open_door(listen: &str, guests: Vec<(String, String, Arc<Slot>)>) -> io::
 fn admit(stream: TcpStream, guests: &[(String, String, Arc<Slot>)]) -> io::Result<()> {
     let mut child = Child::attach(stream)?;
     let refusal = match child.receive(Instant::now() + GREETING) {
-        Ok(Request::Join(join)) if join.version != VERSION => Refusal::new(
-            Code::Version,
-            format!("this tournament speaks protocol version {VERSION}"),
-        ),
-        Ok(Request::Join(join))
+        Ok(Request::Join(join) | Request::JoinWith { join, .. }) if join.version != VERSION => {
+            Refusal::new(
+                Code::Version,
+                format!("this tournament speaks protocol version {VERSION}"),
+            )
+        }
+        Ok(Request::Join(join) | Request::JoinWith { join, .. })
             if let Some((name, token, slot)) =
                 guests.iter().find(|it| Some(&it.1) == join.token.as_ref()) =>
         {

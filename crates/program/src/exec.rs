@@ -90,7 +90,7 @@ fn greet(program: &Program) -> Result<Child, BotError> {
     let deadline = Instant::now() + program.startup;
     let join = loop {
         match child.receive(deadline) {
-            Ok(Request::Join(join)) => break join,
+            Ok(Request::Join(join) | Request::JoinWith { join, .. }) => break join,
             Ok(_) => {}
             Err(trouble) => return Err(child.explain(trouble, "`join`", program.startup)),
         }

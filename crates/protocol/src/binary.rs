@@ -1,7 +1,8 @@
 //! Messages in bincode: a kind of two bytes, big-endian, and then that kind's payload.
 //!
 //! bincode describes nothing about itself, so a released kind's payload never changes. Something
-//! new gets a new kind, which older readers pass over.
+//! new gets a new kind, which older readers pass over. New fields for a released message travel in an
+//! extension: a frame of a new kind just before it, which the reader keeps until the message comes.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use bincode::error::EncodeError;
 use bincode::{BorrowDecode, Encode};
 use stackbout_engine::{Finish, Game, Garbage, GarbageRow, Name, Picture, Piece, SeatCount, Size};
 
-use crate::{Outcome, Reply, Request, Seat, Table, Turn, Update};
+use crate::{JoinOptions, Outcome, Reply, Request, Seat, Table, Turn, Update};
 
 /// Bounds what a forged length can make the decoder allocate.
 const DECODE_LIMIT: usize = 4 << 20;
@@ -122,10 +123,15 @@ impl WireSeat<'_> {
     }
 }
 
+/// Appends one frame.
 fn put(out: &mut Vec<u8>, kind: u16, payload: impl Encode) {
+    let start = out.len();
+    out.extend([0; 4]);
     out.extend(kind.to_be_bytes());
     // Writing to a vector cannot fail.
     let _ = bincode::encode_into_std_write(payload, out, bincode::config::standard());
+    let length = (out.len() - start - 4) as u32;
+    out[start..start + 4].copy_from_slice(&length.to_be_bytes());
 }
 
 fn get<'a, T: BorrowDecode<'a, ()>>(payload: &'a [u8]) -> Option<T> {
@@ -150,13 +156,21 @@ pub(crate) fn put_request(out: &mut Vec<u8>, request: &Request) {
         Request::Pause { paused } => put(out, 7, paused),
         Request::Leave => put(out, 8, ()),
         Request::Ping => put(out, 9, ()),
+        Request::JoinWith { join, options } => {
+            put(out, 10, options.pairs());
+            put(out, 1, join);
+        }
     }
 }
 
-pub(crate) fn get_request(message: &[u8]) -> Option<Request> {
-    let (kind, payload) = split(message)?;
+/// Reads one frame. An extension goes into `options`, and is [`Request::Unknown`] by itself.
+pub(crate) fn get_request(frame: &[u8], options: &mut Option<JoinOptions>) -> Option<Request> {
+    let (kind, payload) = split(frame)?;
     match kind {
-        1 => get(payload).map(Request::Join),
+        1 => get(payload).map(|join| match options.take() {
+            Some(options) => Request::JoinWith { join, options },
+            None => Request::Join(join),
+        }),
         2 => get(payload).map(Request::Place),
         3 => get(payload).map(|()| Request::List),
         4 => get(payload).map(|ready| Request::Ready { ready }),
@@ -165,6 +179,10 @@ pub(crate) fn get_request(message: &[u8]) -> Option<Request> {
         7 => get(payload).map(|paused| Request::Pause { paused }),
         8 => get(payload).map(|()| Request::Leave),
         9 => get(payload).map(|()| Request::Ping),
+        10 => {
+            *options = Some(JoinOptions::from_pairs(&get(payload)?));
+            Some(Request::Unknown)
+        }
         _ => Some(Request::Unknown),
     }
 }

@@ -3,7 +3,7 @@
 use bytes::BytesMut;
 use tokio_util::codec::{AnyDelimiterCodec, Decoder, LengthDelimitedCodec};
 
-use crate::{Code, Refusal, Reply, Request, binary, json};
+use crate::{Code, JoinOptions, Refusal, Reply, Request, binary, json};
 
 /// How a connection writes its messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,21 +40,13 @@ impl Encoding {
     /// Appends a message from the server.
     pub fn put(self, out: &mut Vec<u8>, reply: &Reply) {
         match self {
-            Self::Bincode => with_length(out, |out| binary::put_reply(out, reply)),
+            Self::Bincode => binary::put_reply(out, reply),
             Self::JsonLines => {
                 json::put_reply(out, reply);
                 out.push(b'\n');
             }
         }
     }
-}
-
-fn with_length(out: &mut Vec<u8>, put: impl FnOnce(&mut Vec<u8>)) {
-    let start = out.len();
-    out.extend([0; 4]);
-    put(out);
-    let length = (out.len() - start - 4) as u32;
-    out[start..start + 4].copy_from_slice(&length.to_be_bytes());
 }
 
 fn frames(limit: usize) -> LengthDelimitedCodec {
@@ -68,6 +60,8 @@ pub struct ServerCodec {
     encoding: Option<Encoding>,
     frames: LengthDelimitedCodec,
     lines: AnyDelimiterCodec,
+    /// From an extension, until the `join` that follows it.
+    options: Option<JoinOptions>,
     unread: BytesMut,
 }
 
@@ -75,7 +69,14 @@ impl ServerCodec {
     /// `limit` is the longest message in bytes.
     pub fn new(limit: usize) -> Self {
         let lines = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), limit);
-        Self { limit, encoding: None, frames: frames(limit), lines, unread: BytesMut::new() }
+        Self {
+            limit,
+            encoding: None,
+            frames: frames(limit),
+            lines,
+            options: None,
+            unread: BytesMut::new(),
+        }
     }
 
     /// The client's encoding, once it has sent a byte.
@@ -100,7 +101,9 @@ impl ServerCodec {
         let too_large = Malformed::TooLarge(self.limit);
         match self.encoding? {
             Encoding::Bincode => match self.frames.decode(&mut self.unread).transpose()? {
-                Ok(frame) => Some(binary::get_request(&frame).ok_or(Malformed::Bincode)),
+                Ok(frame) => {
+                    Some(binary::get_request(&frame, &mut self.options).ok_or(Malformed::Bincode))
+                }
                 Err(_) => Some(Err(too_large)),
             },
             Encoding::JsonLines => match self.lines.decode(&mut self.unread).transpose()? {
@@ -124,7 +127,14 @@ fn request_from_json(line: &[u8]) -> Result<Request, Malformed> {
     if !line.starts_with(b"{") {
         return Err(malformed("it is no JSON object"));
     }
-    serde_json::from_slice(line).map_err(|error| malformed(&error.to_string()))
+    let malformed = |error: serde_json::Error| malformed(&error.to_string());
+    match serde_json::from_slice(line).map_err(malformed)? {
+        Request::Join(join) => match serde_json::from_slice(line).map_err(malformed)? {
+            options if options == JoinOptions::default() => Ok(Request::Join(join)),
+            options => Ok(Request::JoinWith { join, options }),
+        },
+        request => Ok(request),
+    }
 }
 
 /// Reads and writes bincode for a client.
@@ -146,7 +156,7 @@ impl ClientCodec {
 
     /// Appends a message for the server.
     pub fn put(out: &mut Vec<u8>, request: &Request) {
-        with_length(out, |out| binary::put_request(out, request));
+        binary::put_request(out, request);
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {

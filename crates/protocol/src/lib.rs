@@ -5,6 +5,7 @@
 
 mod binary;
 mod codec;
+mod join_options;
 mod json;
 mod pairs;
 mod refusal;
@@ -14,6 +15,7 @@ mod table;
 pub mod udp;
 
 pub use codec::{ClientCodec, Encoding, Malformed, ServerCodec};
+pub use join_options::JoinOptions;
 pub use pairs::Pairs;
 pub use refusal::{Code, Refusal};
 pub use reply::{Member, Outcome, Reply, RoomInfo, Start, Turn, Update, Welcome};

@@ -17,9 +17,9 @@ impl Pairs {
         Settings(self.0.clone())
     }
 
-    /// The rules among these settings. Any that this release does not know are passed over.
+    /// These settings as rules. One that this release does not know is refused by name.
     pub fn rules(&self) -> Result<Rules, SettingError> {
-        self.settings().known_to(Rules::SETTINGS).rules()
+        self.settings().rules()
     }
 }
 

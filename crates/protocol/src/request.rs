@@ -6,7 +6,7 @@ use bincode::{Decode, Encode};
 use serde::Deserialize;
 use stackbout_engine::{Placement, Spin, View};
 
-use crate::{Code, Pairs, Refusal, VERSION};
+use crate::{Code, JoinOptions, Pairs, Refusal, VERSION};
 
 /// A message from a client.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -37,12 +37,20 @@ pub enum Request {
     /// Gives up the seat at once, without a grace period, and ends the connection.
     Leave,
     Ping,
+    /// A `join` with options. A server that does not know them sees a plain `join`.
+    #[serde(skip)]
+    JoinWith {
+        join: Box<Join>,
+        options: JoinOptions,
+    },
     /// A kind from a later release, which is ignored.
     #[serde(other)]
     Unknown,
 }
 
-fn null_as_false<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+pub(crate) fn null_as_false<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<bool, D::Error> {
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 

@@ -246,12 +246,12 @@ impl Hub {
                     self.in_room(now, room, |room, shared| room.expel(now, conn, "left", shared));
                 }
             }
-            (Request::Join(join), None) if room.is_none() => {
+            (Request::Join(join) | Request::JoinWith { join, .. }, None) if room.is_none() => {
                 let room = self.join(now, conn, &join)?;
                 self.sessions.entry(conn).and_modify(|session| session.room = Some(room));
                 self.alarms.set(Sleeper::Newcomer(conn), None);
             }
-            (Request::Join(_), _) => {
+            (Request::Join(_) | Request::JoinWith { .. }, _) => {
                 return refuse("a connection joins once; open another for another room");
             }
             (request, Some(room)) => room.handle(now, conn, &request, &mut self.shared)?,

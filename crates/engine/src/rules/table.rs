@@ -157,11 +157,6 @@ impl Rules {
         optional!(max_lines, 1 << 53, "End a game at this many lines; 0 for no limit"),
     ];
 
-    /// Every rule with its value, from which [`Settings::rules`] makes these rules again.
-    pub fn settings(&self) -> Settings {
-        Settings::of(self, Self::SETTINGS)
-    }
-
     /// The preset and those rules that differ from it.
     pub fn changes(&self) -> Settings {
         let changed = Settings::changed(self, &self.preset.rules(), Self::SETTINGS);

@@ -1,0 +1,68 @@
+use serde::Deserialize;
+use stackbout_engine::{Rules, Settings};
+
+use crate::request::null_as_false;
+use crate::{Code, Encoding, Pairs, Refusal};
+
+/// What `join` has gained since [`Join`](crate::Join) was released. In JSON these are more keys of
+/// the same object.
+///
+/// ```
+/// use stackbout_protocol::{Join, JoinOptions, Request};
+///
+/// let mut options = JoinOptions::current();
+/// options.all_moves = true;
+/// let request = Request::JoinWith { join: Join::named("ada").into(), options };
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct JoinOptions {
+    /// The latest [`Rules::REVISION`] that the client can follow. With none, any rules will do.
+    pub rules_revision: Option<u32>,
+    /// Each turn lists every legal placement.
+    #[serde(deserialize_with = "null_as_false")]
+    pub all_moves: bool,
+}
+
+impl JoinOptions {
+    /// For a client that follows the rules with this release's engine.
+    pub fn current() -> Self {
+        Self { rules_revision: Some(Rules::REVISION), ..Self::default() }
+    }
+
+    /// What a `join` without options means. A bincode client that sends none has the first
+    /// release's engine, which would pass over a rule that it does not know.
+    pub fn implied_by(encoding: Encoding) -> Self {
+        Self { rules_revision: (encoding == Encoding::Bincode).then_some(1), ..Self::default() }
+    }
+
+    /// Refuses rules that the client cannot follow.
+    pub fn admit(&self, rules: &Rules) -> Result<(), Refusal> {
+        match self.rules_revision.and_then(|revision| rules.first_unknown_to(revision)) {
+            None => Ok(()),
+            Some((key, value)) => Err(Refusal::new(
+                Code::Version,
+                format!(
+                    "this room plays with `{key}` set to {value}, which your program does not \
+                     know; update it, or join another room"
+                ),
+            )),
+        }
+    }
+
+    /// As named text, so that a further option needs no new kind of message.
+    pub(crate) fn pairs(&self) -> Pairs {
+        let revision = self.rules_revision.map(|it| ("rules_revision", it.to_string()));
+        let all_moves = ("all_moves", self.all_moves.to_string());
+        revision.into_iter().chain([all_moves]).collect::<Settings>().into()
+    }
+
+    /// An option from a later release is ignored, as an unknown JSON key is.
+    pub(crate) fn from_pairs(pairs: &Pairs) -> Self {
+        Self {
+            rules_revision: pairs.get("rules_revision").and_then(|text| text.parse().ok()),
+            all_moves: pairs.get("all_moves") == Some("true"),
+        }
+    }
+}
