@@ -8,6 +8,7 @@ mod eval;
 mod export;
 mod import;
 mod manual;
+pub(crate) mod menu;
 mod merge;
 mod play;
 mod prove;
@@ -56,7 +57,7 @@ pub(crate) enum Command {
     Bench(bench::Args),
     Completions(manual::Completions),
     Man(manual::Man),
-    /// Print a config.toml with every setting explained, and those in force set
+    /// Print a config.toml with every setting explained, and the effective ones set
     #[command(after_help = "Example:\n  stackbout config")]
     Config,
 }

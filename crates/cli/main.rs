@@ -3,30 +3,24 @@
 mod commands;
 mod config;
 mod destination;
-mod digest;
 mod games;
 mod guesses;
-mod hosting;
-mod house;
 mod jobs;
 mod joining;
 mod logging;
-mod menu;
 mod my_games;
 mod output;
 mod progress;
 mod results;
-mod roster;
 mod runtime;
 mod sections;
-mod seed;
-mod sitting;
 
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use stackbout_registry::{WrongUse, wrong_use};
 
 use crate::commands::Command;
 use crate::config::Config;
@@ -36,7 +30,7 @@ use crate::logging::Logging;
 ///
 /// Without a command it opens the menu.
 #[derive(Parser)]
-#[command(name = "stackbout", version, max_term_width = 100, after_help = roster::help())]
+#[command(name = "stackbout", version, max_term_width = 100, after_help = stackbout_registry::help())]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -48,15 +42,6 @@ struct Cli {
     log: Option<tracing::level_filters::LevelFilter>,
 }
 
-/// A mistake on the command line, for which the exit status is 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct WrongUse(String);
-
-pub(crate) fn wrong_use(message: impl ToString) -> anyhow::Error {
-    WrongUse(message.to_string()).into()
-}
-
 fn main() -> ExitCode {
     let command = std::env::args_os().nth(1).unwrap_or_default();
     let cli = Cli::try_parse()
@@ -64,7 +49,7 @@ fn main() -> ExitCode {
     let logs = logging::start(cli.log, cli.command.as_ref().map_or(Logging::Off, Command::logging));
     let done = Config::load(cli.config.as_deref()).and_then(|config| match cli.command {
         Some(command) => command.run(&config),
-        None => menu::run(&config),
+        None => commands::menu::run(&config),
     });
     drop(logs);
     let Err(error) = done else { return ExitCode::SUCCESS };

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
+pub(crate) use stackbout_record::{cell, count};
 
 /// Prints a line of the result. Unlike `println!`, it does not panic on a closed pipe.
 pub(crate) fn print(text: impl Display) -> io::Result<()> {
@@ -42,17 +43,6 @@ pub(crate) fn table(
         }
     }
     table.trim_fmt()
-}
-
-/// Such as `1 game` or `3 games`.
-pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, one: &str) -> String {
-    let ending = if one.ends_with("ch") { "es" } else { "s" };
-    format!("{number} {one}{}", if number == N::from(1) { "" } else { ending })
-}
-
-/// Someone's text for a CSV file, which a spreadsheet will not take for a formula.
-pub(crate) fn cell(text: &str) -> String {
-    format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
 }
 
 /// A CSV file with a column for each field of the rows.

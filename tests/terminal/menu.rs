@@ -119,7 +119,7 @@ fn a_rebound_key_and_a_setting_outlast_the_program() {
 }
 
 #[test]
-fn the_blind_trial_hides_the_chooser_until_its_row_is_saved() {
+fn the_blind_trial_hides_the_randomizer_until_its_row_is_saved() {
     let mut window = open(&Home::new(), "Blind trial");
     window.wait_for("> Begin");
     window.send("\r");

@@ -77,7 +77,7 @@ fn a_match_against_a_bot_has_a_pause_a_result_and_a_rematch() {
 }
 
 #[test]
-fn with_releases_a_held_key_shifts_through_a_turn_and_a_held_drop_drops_once() {
+fn with_releases_a_held_key_shifts_through_a_rotation_and_a_held_drop_drops_once() {
     let mut window = Window::play(&format!("{STILL} {PLAIN}"));
     window.wait_for_piece();
     // Enter comes up, left goes down, and x goes down and comes up.
@@ -111,7 +111,7 @@ fn eight_boards_follow_the_size_of_the_window() {
     window.wait_for("needs ");
     window.resize(120, 40);
     window.wait_until("seven boards with rates", |it| {
-        shows_all(it) && it.matches("ppm").count() == 7
+        shows_all(it) && it.matches("PPS").count() == 7
     });
     window.wait_for("Paused");
 }

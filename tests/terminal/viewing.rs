@@ -43,23 +43,23 @@ fn a_replay_steps_and_finds_where_a_bot_disagrees() {
 }
 
 #[test]
-fn a_watcher_follows_a_match_and_can_step_back_in_it() {
+fn a_spectator_follows_a_match_and_can_step_back_in_it() {
     let (_server, address) = Background::server(&format!("{STILL} --players 1 --turn-time 0"));
-    let mut watcher =
+    let mut spectator =
         Window::open(&Home::new(), &format!("watch {PLAIN} --connect {address}"), &[]);
-    watcher.wait_for("Waiting for a match in main");
+    spectator.wait_for("Waiting for a match in main");
     let mut player = Window::play(&format!("--connect {address}"));
     player.wait_for("Press enter");
     player.send("\r");
     player.wait_for_piece();
-    watcher.wait_for("live");
+    spectator.wait_for("live");
     player.send(" ");
-    watcher.wait_for("| . . . .O O  . . . .|");
+    spectator.wait_for("| . . . .O O  . . . .|");
     player.send(&format!("{LEFT}{LEFT} "));
-    watcher.wait_for("| . .O O O O  . . . .|");
-    watcher.send(LEFT);
-    wait_for_piece_number(&mut watcher, "2");
-    watcher.wait_for("end live");
-    watcher.send("\x03");
-    assert_eq!(watcher.finish(), 0);
+    spectator.wait_for("| . .O O O O  . . . .|");
+    spectator.send(LEFT);
+    wait_for_piece_number(&mut spectator, "2");
+    spectator.wait_for("end live");
+    spectator.send("\x03");
+    assert_eq!(spectator.finish(), 0);
 }

@@ -4,12 +4,12 @@ use stackbout_client::{Address, Client, Join, play};
 use stackbout_engine::{Name, Rules, parse};
 use stackbout_kblocks::{Visit, visit};
 use stackbout_program::Stderr;
+use stackbout_registry::NamedBot;
 use stackbout_server::RoomSettings;
 
 use crate::config::Config;
 use crate::joining::{RoomChoice, describe};
 use crate::output::{count, note, print};
-use crate::roster::NamedBot;
 use crate::runtime::{interruption, runtime};
 use crate::sections::Flags;
 use crate::wrong_use;

@@ -4,15 +4,14 @@ use anyhow::anyhow;
 use serde::Serialize;
 use serde_json::json;
 use stackbout_arena::Terms;
-use stackbout_client::{Client, Join, Transport, play};
+use stackbout_client::{Address, Client, Join, Transport, play};
 use stackbout_engine::{Ending, Rules, SeatCount};
 use stackbout_program::{Stderr, Step};
-use stackbout_server::RoomSettings;
+use stackbout_registry::NamedBot;
+use stackbout_server::{Background, RoomSettings};
 
 use crate::config::Config;
-use crate::hosting::Background;
 use crate::output::{print, print_json};
-use crate::roster::NamedBot;
 use crate::runtime::runtime;
 use crate::sections::Flags;
 
@@ -117,7 +116,7 @@ fn on_a_server(
     let (player, mut ending) = (bot.launch()?, None);
     runtime()?.block_on(async {
         let client = Client::join(
-            &server.over(transport),
+            &Address::new(transport, server.address),
             Join { matches: Some(1), ..Join::named(bot.name.as_str()) },
         )
         .await?;

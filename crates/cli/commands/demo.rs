@@ -2,22 +2,22 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use stackbout_arena::{Conditions, round_robin};
-use stackbout_client::{Client, Join, Transport, play};
+use stackbout_client::{Address, Client, Join, Transport, play};
 use stackbout_engine::Rules;
 use stackbout_learner::Options;
 use stackbout_program::Stderr;
+use stackbout_registry::NamedBot;
+use stackbout_server::Background;
 
 use super::train;
 use crate::config::Config;
 use crate::destination::Destination;
 use crate::games::Teachers;
-use crate::hosting::Background;
 use crate::jobs::Jobs;
 use crate::joining::describe;
 use crate::output::print;
 use crate::progress::Progress;
 use crate::results::standings_table;
-use crate::roster::NamedBot;
 use crate::runtime::runtime;
 
 const LESSONS: u64 = 8;
@@ -111,7 +111,7 @@ impl Args {
 fn duel(server: &Background, [one, other]: [&NamedBot; 2], matches: u64) -> anyhow::Result<()> {
     let enter = async |bot: &NamedBot, transport| {
         let join = Join { matches: Some(matches), ..Join::named(bot.name.as_str()) };
-        let client = Client::join(&server.over(transport), join).await?;
+        let client = Client::join(&Address::new(transport, server.address), join).await?;
         let narrate = |outcome: &_| {
             if transport == Transport::Tcp {
                 // A closed pipe ends the demo at its next heading.

@@ -7,13 +7,13 @@ use stackbout_bots::Weights;
 use stackbout_engine::Piece;
 use stackbout_learner::{Agreement, similarity_by_piece};
 use stackbout_program::Stderr;
+use stackbout_registry::NamedBot;
 
 use crate::config::Config;
 use crate::games::Teachers;
 use crate::jobs::Jobs;
 use crate::output::{count, note, print, print_json, table};
 use crate::progress::Progress;
-use crate::roster::NamedBot;
 
 /// Measure how often a bot picks the recorded placement
 #[derive(clap::Args)]

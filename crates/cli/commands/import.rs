@@ -3,10 +3,9 @@ use std::{fs, io};
 
 use anyhow::anyhow;
 use serde_json::json;
-use stackbout_record::{Loaded, Overwrite, save};
+use stackbout_record::{Loaded, Overwrite, digest, save};
 
 use crate::config::Config;
-use crate::digest::digest;
 use crate::games;
 use crate::output::{count, print, print_json};
 

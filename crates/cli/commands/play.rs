@@ -3,22 +3,20 @@ use std::path::PathBuf;
 use stackbout_client::{Address, Join};
 use stackbout_engine::{Name, Rules};
 use stackbout_program::Stderr;
+use stackbout_registry::NamedBot;
 use stackbout_server::RoomSettings;
-use stackbout_tui::Preferences;
+use stackbout_tui::{LocalMatch, Preferences, Session, own_games};
 
 use crate::config::Config;
 use crate::joining::{RoomChoice, describe};
-use crate::my_games::MY_GAMES;
 use crate::output::{note, print};
-use crate::roster::NamedBot;
 use crate::sections::Flags;
-use crate::sitting::{HomeMatch, Sitting};
 use crate::wrong_use;
 
 /// Play in the terminal: alone, against bots, or on a server
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  stackbout play --vs fahey --vs bcts\n  stackbout play --connect localhost:7878\n\nAt home there is no countdown or time limit, and in free pace bots place one piece a second."
+    after_help = "Examples:\n  stackbout play --vs fahey --vs bcts\n  stackbout play --connect localhost:7878\n\nIn a local match there is no countdown or time limit, and in free pace bots place one piece a second."
 )]
 pub(crate) struct Args {
     /// A bot to play against; up to seven
@@ -49,29 +47,32 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let (name, preferences) = (config.person(self.name), config.get(&self.preferences)?);
-        let folder = config.folder(self.record, MY_GAMES)?;
+        let folder = config.folder(self.record, own_games::FOLDER)?;
         let whose = if self.connect.is_some() { "your side is " } else { "" };
         let played = if let Some(address) = self.connect {
             let join =
                 Join { person: true, ..self.choice.join(&name, config, &self.rules, &self.room)? };
-            Sitting::hold(preferences, name, folder.clone(), async |sitting| {
-                sitting.visit(&address, join).await
+            Session::run(preferences, name, folder.clone(), async |session| {
+                session.join(&address, join).await
             })?
         } else if self.choice.is_made() {
             return Err(wrong_use("rooms are on a server; add --connect ADDR"));
         } else {
             let bots = NamedBot::find_all(&self.vs, Stderr::Hide)?;
-            let home = HomeMatch {
-                seed: self.seed,
-                ..HomeMatch::new(config.get(&self.rules)?, bots, &config.settings(&self.room))?
-            };
-            Sitting::hold(preferences, name, folder.clone(), async |sitting| {
-                sitting.host(home).await
+            let mut local =
+                LocalMatch::new(config.get(&self.rules)?, bots, &config.settings(&self.room))?;
+            local.seed = self.seed;
+            Session::run(preferences, name, folder.clone(), async |session| {
+                session.host(local).await
             })?
         };
         let Some(played) = played else { return Ok(()) };
-        played.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
-        played.outcomes.iter().try_for_each(|outcome| print(describe(outcome)))?;
+        for warning in &played.warnings {
+            note(format_args!("warning: {warning}"));
+        }
+        for outcome in &played.outcomes {
+            print(describe(outcome))?;
+        }
         if played.recorded {
             print(format_args!("{whose}recorded in {}", folder.display()))?;
         }

@@ -2,14 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use stackbout_program::Stderr;
-use stackbout_tui::{Preferences, picture};
+use stackbout_registry::NamedBot;
+use stackbout_tui::{Adviser, Preferences, Session, picture};
 
 use crate::config::Config;
 use crate::destination::Destination;
-use crate::menu::replays;
-use crate::roster::NamedBot;
 use crate::sections::Flags;
-use crate::sitting::Sitting;
 use crate::{games, my_games, wrong_use};
 
 /// View a recorded game, or choose among those in a folder
@@ -35,7 +33,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let bot = self.bot.map(|bot| NamedBot::find(&bot, Stderr::Hide)).transpose()?;
-        let adviser = || bot.as_ref().map(NamedBot::adviser).transpose();
+        let adviser = || bot.as_ref().map(Adviser::launch).transpose();
         let files = games::files(&[self.path.map_or_else(|| my_games::folder(config), Ok)?])?;
         let mut loaded = Vec::new();
         if files.len() == 1 {
@@ -51,12 +49,9 @@ impl Args {
             let svg = picture(&game.recording, self.round.unwrap_or(u64::MAX), adviser()?);
             return Destination::fresh(file)?.save(svg.as_bytes());
         }
-        Sitting::look(config.get(&self.preferences)?, async |sitting| match only {
-            Some(game) => Ok(sitting.console.replay(&game.recording, adviser()?).await?),
-            None => {
-                replays::browse(sitting, files, bot.clone().into_iter().collect(), bot.is_some())
-                    .await
-            }
+        Session::run_viewer(config.get(&self.preferences)?, async |session| match only {
+            Some(game) => session.replay(&game.recording, adviser()?).await,
+            None => session.browse(files, Vec::from_iter(bot.clone()), bot.is_some()).await,
         })
     }
 }

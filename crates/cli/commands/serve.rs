@@ -5,15 +5,13 @@ use anyhow::anyhow;
 use stackbout_client::{Address, Transport};
 use stackbout_engine::{Rules, Size};
 use stackbout_kblocks::Gateway;
+use stackbout_registry::{built_in_spawner, seed_or_random};
 use stackbout_server::{Limits, RoomSettings, Server};
 
 use crate::config::Config;
-use crate::hosting::require_recorded;
-use crate::house::house;
 use crate::output::{count, print};
 use crate::runtime::{interruption, runtime};
 use crate::sections::Flags;
-use crate::seed::seed;
 use crate::wrong_use;
 
 /// Host matches on TCP and UDP
@@ -54,13 +52,13 @@ impl Args {
             rules: config.get(&self.rules)?,
             room: config.get(&self.room)?,
             limits: config.get(&self.limits)?,
-            seed: seed(self.seed)?,
+            seed: seed_or_random(self.seed)?,
             matches: self.matches,
             record: (!self.no_record)
                 .then(|| config.folder(self.record, "recordings"))
                 .transpose()?,
             seating: Vec::new(),
-            house: house(),
+            house: built_in_spawner(),
         };
         if hosting.rules.randomizer.reads_board() && hosting.room.players.get() > 1 {
             tracing::warn!(
@@ -106,7 +104,7 @@ impl Args {
         })?;
         runtime.shutdown_background();
         tracing::info!("stopped after {}", count(totals.matches, "match"));
-        require_recorded(totals)
+        Ok(totals.require_recorded()?)
     }
 }
 

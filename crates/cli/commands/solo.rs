@@ -8,6 +8,7 @@ use serde::Serialize;
 use stackbout_arena::{Conditions, SoloReport, solo};
 use stackbout_engine::Rules;
 use stackbout_program::Stderr;
+use stackbout_registry::{NamedBot, seed_or_random};
 use stackbout_server::RoomSettings;
 
 use crate::config::Config;
@@ -15,9 +16,7 @@ use crate::destination::Destination;
 use crate::jobs::Jobs;
 use crate::output::{count, csv, print, print_json};
 use crate::progress::Progress;
-use crate::roster::NamedBot;
 use crate::sections::Flags;
-use crate::seed::seed;
 
 /// Let a bot play single games
 #[derive(clap::Args)]
@@ -64,7 +63,7 @@ impl Args {
         config.start_jobs(&self.jobs)?;
         let turn_time = config.get::<RoomSettings>(&Flags::default())?.turn_limit();
         let conditions =
-            Conditions { rules, seed: seed(self.seed)?, turn_time, record: self.record };
+            Conditions { rules, seed: seed_or_random(self.seed)?, turn_time, record: self.record };
 
         let (progress, placed) = (Progress::new("playing", self.games), AtomicU64::new(0));
         let placing = |pieces| {

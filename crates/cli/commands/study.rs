@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 use stackbout_lab::{Claim, Difficulty, Findings, LookAhead, Notebook, PieceSets, Study};
 use stackbout_program::Stderr;
+use stackbout_registry::NamedBot;
 use textwrap::{Options, WordSplitter};
 
 pub(super) use self::tortoise_hare::{is_shard, merge};
@@ -16,7 +17,6 @@ use crate::games::Teachers;
 use crate::jobs::Jobs;
 use crate::output::{csv, note, print, print_json, table};
 use crate::progress::Progress;
-use crate::roster::NamedBot;
 
 /// Rerun a paper, and print our figures beside its own
 ///

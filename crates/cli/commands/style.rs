@@ -6,6 +6,7 @@ use stackbout_engine::Rules;
 use stackbout_lab::style_picture;
 use stackbout_learner::Style;
 use stackbout_program::Stderr;
+use stackbout_registry::{NamedBot, names_games};
 
 use crate::config::Config;
 use crate::destination::Destination;
@@ -13,7 +14,6 @@ use crate::games;
 use crate::jobs::Jobs;
 use crate::output::{print, print_json, table};
 use crate::progress::Progress;
-use crate::roster::{NamedBot, names_games};
 use crate::sections::Flags;
 
 /// Compare how bots and recorded players play: attack, defence, risk and sizes of clear

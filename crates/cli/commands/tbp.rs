@@ -1,8 +1,7 @@
 use std::io;
 
 use stackbout_program::{Stderr, serve_tbp};
-
-use crate::roster::NamedBot;
+use stackbout_registry::NamedBot;
 
 /// Offer a bot to another program's front end, in the Tetris Bot Protocol on standard input and output
 #[derive(clap::Args)]

@@ -11,17 +11,16 @@ use stackbout_arena::{
 use stackbout_client::Transport;
 use stackbout_engine::Rules;
 use stackbout_program::Stderr;
+use stackbout_record::digest;
+use stackbout_registry::{NamedBot, seed_or_random};
 
 use crate::config::Config;
-use crate::digest::digest;
 use crate::jobs::Jobs;
 use crate::output::{count, note};
 use crate::progress::Progress;
 use crate::results::Report;
-use crate::roster::NamedBot;
 use crate::runtime::{interruption, runtime};
 use crate::sections::Flags;
-use crate::seed::seed;
 use crate::wrong_use;
 
 /// Each entrant's forfeits beyond these are only in results.jsonl.
@@ -120,7 +119,9 @@ impl Args {
         };
         let ledger = Ledger::open(
             &folder,
-            plan(seed(self.seed.or(Ledger::plan_in(&folder)?.map(|stored| stored.seed)))?),
+            plan(seed_or_random(
+                self.seed.or(Ledger::plan_in(&folder)?.map(|stored| stored.seed)),
+            )?),
         )?;
         say_how_to_resume(folder.clone())?;
         if let played @ 1.. = ledger.found() {

@@ -9,6 +9,7 @@ use stackbout_bots::{Feature, FeatureSet, Recipe, Weights};
 use stackbout_engine::{Rules, Settings, parse};
 use stackbout_learner::{Leash, Objective, Optimiser, Pupil, Trial, Tuner};
 use stackbout_program::Stderr;
+use stackbout_registry::NamedBot;
 
 use self::checkpoint::Checkpoint;
 use self::report::Report;
@@ -17,7 +18,6 @@ use crate::destination::{Destination, replace, unused_path};
 use crate::jobs::Jobs;
 use crate::output::{csv, print, print_json};
 use crate::progress::Progress;
-use crate::roster::NamedBot;
 use crate::sections::Flags;
 use crate::wrong_use;
 

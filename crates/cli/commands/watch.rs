@@ -1,16 +1,18 @@
 use stackbout_client::{Address, Join};
 use stackbout_engine::Name;
 use stackbout_program::Stderr;
-use stackbout_tui::Preferences;
+use stackbout_registry::NamedBot;
+use stackbout_tui::{Adviser, Preferences, Session};
 
 use crate::config::Config;
-use crate::roster::NamedBot;
 use crate::sections::Flags;
-use crate::sitting::Sitting;
 
-/// Watch a room on a server, also from the middle of a match
+/// Spectate a room on a server, also from the middle of a match
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  stackbout watch --connect localhost:7878 --room finals")]
+#[command(
+    visible_alias = "spectate",
+    after_help = "Example:\n  stackbout watch --connect localhost:7878 --room finals"
+)]
 pub(crate) struct Args {
     /// The server: tcp://HOST:PORT or udp://HOST:PORT
     #[arg(long, value_name = "ADDR", default_value = "localhost")]
@@ -31,10 +33,10 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let (room, password) = (self.room.map(|room| room.to_string()), self.password);
-        let join = Join { room, password, watch: true, quick: true, ..Join::named("watcher") };
-        let adviser =
-            self.bot.map(|bot| NamedBot::find(&bot, Stderr::Hide)?.adviser()).transpose()?;
-        let watch = async |sitting: &mut Sitting| sitting.watch(&self.connect, join, adviser).await;
-        Sitting::look(config.get(&self.preferences)?, watch)
+        let join = Join { room, password, watch: true, quick: true, ..Join::named("spectator") };
+        let launch = |bot: String| Adviser::launch(&NamedBot::find(&bot, Stderr::Hide)?);
+        let adviser = self.bot.map(launch).transpose()?;
+        let watch = async |session: &mut Session| session.watch(&self.connect, join, adviser).await;
+        Session::run_viewer(config.get(&self.preferences)?, watch)
     }
 }

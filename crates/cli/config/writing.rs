@@ -11,11 +11,11 @@ use super::{Config, read};
 use crate::sections::{Flags, Section, Visitor, visit_all};
 
 impl Config {
-    /// Stores settings in the user's file, and leaves its comments and all else as they are.
-    pub(crate) fn keep<S: Section>(&self, changed: &Settings) -> anyhow::Result<()> {
-        let Some(path) = self.own_file.as_ref().filter(|_| !changed.0.is_empty()) else {
-            return Ok(());
-        };
+    /// Stores those of the settings that belong to `S` in the user's file, and leaves its comments
+    /// and all else as they are.
+    pub(crate) fn store<S: Section>(&self, changed: &Settings) -> anyhow::Result<()> {
+        let changed = &changed.known_to(S::TABLE);
+        let (Some(path), false) = (&self.own_file, changed.0.is_empty()) else { return Ok(()) };
         // Through a link, so that a file that is kept elsewhere stays there.
         let path = path.canonicalize().unwrap_or_else(|_| path.clone());
         let store = || {

@@ -4,6 +4,7 @@
 
 pub mod container;
 mod decisions;
+mod digest;
 mod files;
 mod format;
 mod fumen;
@@ -13,10 +14,12 @@ mod load;
 mod recorder;
 mod recording;
 mod replay;
+mod text;
 mod verify;
 
 pub use self::fumen::FumenError;
 pub use decisions::Decision;
+pub use digest::digest;
 pub use files::{
     Overwrite, create_recording_file, opening, prepare_folder, read_text, read_within, save,
     text_of,
@@ -26,4 +29,5 @@ pub use load::{Found, LoadError, Loaded, find, load};
 pub use recorder::Recorder;
 pub use recording::{Change, Completion, Entry, Header, Origin, Player, Recording, RecordingError};
 pub use replay::Replay;
+pub use text::{cell, count};
 pub use verify::{Mismatch, Verified};

@@ -6,6 +6,7 @@
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
 mod alarms;
+mod background;
 mod bout;
 mod clock;
 mod config;
@@ -25,6 +26,7 @@ mod udp_port;
 #[cfg(test)]
 mod tests;
 
+pub use background::Background;
 pub use config::{Config, House};
 pub use limits::Limits;
 pub use net::{Server, ServerError, Stopper, Totals};

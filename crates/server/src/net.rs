@@ -29,7 +29,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
 /// Datagrams read in one go, before TCP and the clocks get their turn.
 const DATAGRAM_BATCH: usize = 64;
 
-/// Why a server cannot start.
+/// Why a server cannot start, or did not end well.
 #[derive(Debug, thiserror::Error)]
 pub enum ServerError {
     #[error(
@@ -42,6 +42,12 @@ pub enum ServerError {
     Settings(#[from] Refusal),
     #[error("the system gives no random numbers for tokens: {0}")]
     Random(getrandom::Error),
+    #[error("cannot start the server's thread: {0}")]
+    Thread(io::Error),
+    #[error("the server failed")]
+    Panicked,
+    #[error("the disk did not take {0} of the recordings whole; free some space, or use --record")]
+    RecordingsCut(u64),
 }
 
 /// What a server has done.

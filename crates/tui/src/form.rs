@@ -8,14 +8,15 @@ use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
 
 use crate::draw::{Theme, Tone};
+use crate::error::TerminalError;
 use crate::screen::{Screen, show, typed};
-use crate::{Console, TuiError};
+use crate::session::Session;
 
 const LONGEST_TEXT: usize = 200;
 
 /// A menu whose buttons stand for values of `B`. It keeps its cursor and its values between showings.
 #[derive(Clone, Debug)]
-pub struct Form<B> {
+pub(crate) struct Form<B> {
     title: String,
     notes: Vec<(Tone, String)>,
     rows: Vec<Row<B>>,
@@ -38,14 +39,14 @@ enum Control<B> {
 }
 
 /// A row of a [`Form`] that offers values of `V`.
-pub struct Choice<V> {
+pub(crate) struct Choice<V> {
     row: usize,
     values: Vec<V>,
 }
 
 /// A row of a [`Form`] to type in.
 #[derive(Clone, Copy)]
-pub struct Field(usize);
+pub(crate) struct Field(usize);
 
 /// What a key did to a form.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,22 +58,22 @@ pub(crate) enum Answer<B> {
 
 impl<B: Clone> Form<B> {
     /// The form with no title is the main menu.
-    pub fn new(title: impl Into<String>) -> Self {
+    pub(crate) fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), notes: Vec::new(), rows: Vec::new(), cursor: 0, notice: None }
     }
 
     /// Adds a paragraph above the rows.
-    pub fn note(&mut self, text: impl Into<String>) {
+    pub(crate) fn note(&mut self, text: impl Into<String>) {
         self.notes.push((Tone::Plain, text.into()));
     }
 
     /// Says something until the next key.
-    pub fn tell(&mut self, text: impl ToString) {
+    pub(crate) fn tell(&mut self, text: impl ToString) {
         self.notice = Some((Tone::Good, text.to_string()));
     }
 
     /// Says what went wrong, until the next key.
-    pub fn complain(&mut self, text: impl ToString) {
+    pub(crate) fn complain(&mut self, text: impl ToString) {
         self.notice = Some((Tone::Danger, text.to_string()));
     }
 
@@ -81,17 +82,17 @@ impl<B: Clone> Form<B> {
         self.rows.len() - 1
     }
 
-    pub fn button(&mut self, label: &str, help: &str, value: B) {
+    pub(crate) fn button(&mut self, label: &str, help: &str, value: B) {
         self.entry(label, "", help, value);
     }
 
     /// A button with `detail` in a second column.
-    pub fn entry(&mut self, label: &str, detail: &str, help: &str, value: B) {
+    pub(crate) fn entry(&mut self, label: &str, detail: &str, help: &str, value: B) {
         self.push(label, help, Control::Button { value, detail: detail.to_owned() });
     }
 
-    /// Offers the options, starting at number `chosen`.
-    pub fn choice<V>(
+    /// Offers one or more options, starting at number `chosen`.
+    pub(crate) fn choice<V>(
         &mut self,
         label: &str,
         help: &str,
@@ -100,34 +101,33 @@ impl<B: Clone> Form<B> {
     ) -> Choice<V> {
         let (options, values): (Vec<_>, _) =
             options.into_iter().map(|(text, value)| (text.to_string(), value)).unzip();
-        let chosen = chosen.min(options.len().saturating_sub(1));
+        let chosen = chosen.min(options.len() - 1);
         Choice { row: self.push(label, help, Control::Choice { options, chosen }), values }
     }
 
-    pub fn field(&mut self, label: &str, help: &str, text: &str) -> Field {
+    pub(crate) fn field(&mut self, label: &str, help: &str, text: &str) -> Field {
         Field(self.push(label, help, Control::Field(text.to_owned())))
     }
 
-    /// The value that is chosen, unless there were no options.
-    pub fn chosen<'a, V>(&self, choice: &'a Choice<V>) -> Option<&'a V> {
-        match self.rows.get(choice.row)?.control {
-            Control::Choice { chosen, .. } => choice.values.get(chosen),
-            _ => None,
+    pub(crate) fn chosen<V: Clone>(&self, choice: &Choice<V>) -> V {
+        match self.rows[choice.row].control {
+            Control::Choice { chosen, .. } => choice.values[chosen].clone(),
+            _ => choice.values[0].clone(),
         }
     }
 
-    pub fn text(&self, field: Field) -> &str {
+    pub(crate) fn text(&self, field: Field) -> &str {
         match self.rows.get(field.0).map(|row| &row.control) {
             Some(Control::Field(text)) => text.trim(),
             _ => "",
         }
     }
 
-    pub fn focus(&mut self, field: Field) {
+    pub(crate) fn focus(&mut self, field: Field) {
         self.cursor = field.0;
     }
 
-    pub fn focus_first_button(&mut self) {
+    pub(crate) fn focus_first_button(&mut self) {
         self.cursor = self
             .rows
             .iter()
@@ -136,7 +136,7 @@ impl<B: Clone> Form<B> {
     }
 
     /// Takes the cursor and the notice of an earlier edition of this form.
-    pub fn resume(&mut self, earlier: &Self) {
+    pub(crate) fn resume(&mut self, earlier: &Self) {
         self.cursor = earlier.cursor.min(self.rows.len().saturating_sub(1));
         self.notice.clone_from(&earlier.notice);
     }
@@ -183,7 +183,7 @@ impl<B: Clone> Form<B> {
             (
                 KeyCode::Left | KeyCode::Right | KeyCode::Enter,
                 Control::Choice { options, chosen },
-            ) if !options.is_empty() => {
+            ) => {
                 let step = if key == KeyCode::Left { options.len() - 1 } else { 1 };
                 *chosen = (*chosen + step) % options.len();
                 return Some(Answer::Changed);
@@ -225,9 +225,9 @@ impl<B: Clone> Screen for FormScreen<'_, B> {
     }
 }
 
-impl Console {
+impl Session {
     /// Shows the form until a button is pressed, or the person goes back.
-    pub async fn ask<B: Clone>(&mut self, form: &mut Form<B>) -> Result<Option<B>, TuiError> {
+    pub(crate) async fn ask<B: Clone>(&mut self, form: &mut Form<B>) -> anyhow::Result<Option<B>> {
         loop {
             match self.answer(form).await? {
                 Answer::Back => return Ok(None),
@@ -240,10 +240,10 @@ impl Console {
     pub(crate) async fn answer<B: Clone>(
         &mut self,
         form: &mut Form<B>,
-    ) -> Result<Answer<B>, TuiError> {
+    ) -> Result<Answer<B>, TerminalError> {
         let mut screen = FormScreen { form, theme: self.theme, answer: None };
         show(&mut self.terminal, &mut screen).await?;
-        screen.answer.ok_or(TuiError::Interrupted)
+        screen.answer.ok_or(TerminalError::Interrupted)
     }
 }
 
@@ -275,7 +275,7 @@ mod tests {
             KeyCode::Enter,
         ];
         assert_eq!(keys.map(|key| form.handle_key(key)).last(), Some(&Some(Answer::Pressed('g'))));
-        assert_eq!((form.chosen(&seats), form.text(address)), (Some(&3), "q"));
+        assert_eq!((form.chosen(&seats), form.text(address)), (3, "q"));
     }
 
     #[test]

@@ -4,18 +4,19 @@
 //! wrong on Windows and behind some multiplexers. The first release that arrives settles it.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use stackbout_input::Control;
 
 use crate::keys::{Action, Bindings, Key};
 use crate::preferences::{KeyReleases, Preferences};
 
 /// What a key event means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stroke {
+pub(crate) enum KeyInput {
     /// Act once.
     Tap(Action),
-    /// Act, and go on until the [`Stroke::Release`].
+    /// Act, and go on until the [`KeyInput::Release`].
     Press(Action),
-    Release(Action),
+    Release(Control),
     /// A key without an action went down.
     Unbound,
 }
@@ -37,7 +38,7 @@ impl Keyboard {
         Self { bindings, releases: preferences.key_releases, down: Vec::new() }
     }
 
-    pub(crate) fn read(&mut self, event: KeyEvent) -> Option<Stroke> {
+    pub(crate) fn read(&mut self, event: KeyEvent) -> Option<KeyInput> {
         let key = Key::from(event.code);
         let action = self.bindings.action(key);
         if event.kind == KeyEventKind::Release {
@@ -47,7 +48,7 @@ impl Keyboard {
             return None;
         }
         let Some(action) = action else {
-            return (!matches!(event.code, KeyCode::Modifier(_))).then_some(Stroke::Unbound);
+            return (!matches!(event.code, KeyCode::Modifier(_))).then_some(KeyInput::Unbound);
         };
         let was_down = self.down.contains(&key);
         if !was_down {
@@ -57,13 +58,13 @@ impl Keyboard {
         match (self.releases, action.repeats()) {
             // Windows reports a repeat as another press.
             (KeyReleases::On, _) if was_down => None,
-            (KeyReleases::On, true) => Some(Stroke::Press(action)),
+            (KeyReleases::On, true) => Some(KeyInput::Press(action)),
             (_, false) if is_repeat => None,
-            _ => Some(Stroke::Tap(action)),
+            _ => Some(KeyInput::Tap(action)),
         }
     }
 
-    fn release(&mut self, key: Key, action: Option<Action>) -> Option<Stroke> {
+    fn release(&mut self, key: Key, action: Option<Action>) -> Option<KeyInput> {
         if self.releases == KeyReleases::Auto {
             // Whatever is still down gave a tap, so its next repeat has to count as a press.
             self.down.retain(|key| !self.bindings.action(*key).is_some_and(Action::repeats));
@@ -71,7 +72,7 @@ impl Keyboard {
         }
         self.down.retain(|down| *down != key);
         let has_other_key = self.down.iter().any(|down| self.bindings.action(*down) == action);
-        action.filter(|_| !has_other_key).map(Stroke::Release)
+        if has_other_key { None } else { action?.control().map(KeyInput::Release) }
     }
 
     /// The releases of keys that are down now will go to another window.
@@ -97,7 +98,7 @@ mod tests {
         Keyboard::new(&Preferences { key_releases, ..Preferences::default() })
     }
 
-    fn strokes(keyboard: &mut Keyboard, code: KeyCode, kinds: &[KeyEventKind]) -> Vec<Stroke> {
+    fn inputs(keyboard: &mut Keyboard, code: KeyCode, kinds: &[KeyEventKind]) -> Vec<KeyInput> {
         let event = |kind| KeyEvent::new_with_kind(code, KeyModifiers::NONE, kind);
         kinds.iter().filter_map(|kind| keyboard.read(event(*kind))).collect()
     }
@@ -105,36 +106,39 @@ mod tests {
     #[test]
     fn the_first_release_switches_from_the_terminals_repeats_to_our_own() {
         let (mut keyboard, left) = (keyboard(KeyReleases::Auto), Action::Left);
-        let mut hold = || strokes(&mut keyboard, KeyCode::Left, &[Press, Repeat, Release]);
-        assert_eq!(hold(), [Stroke::Tap(left), Stroke::Tap(left), Stroke::Release(left)]);
-        assert_eq!(hold(), [Stroke::Press(left), Stroke::Release(left)]);
+        let mut hold = || inputs(&mut keyboard, KeyCode::Left, &[Press, Repeat, Release]);
+        assert_eq!(
+            hold(),
+            [KeyInput::Tap(left), KeyInput::Tap(left), KeyInput::Release(Control::Left)]
+        );
+        assert_eq!(hold(), [KeyInput::Press(left), KeyInput::Release(Control::Left)]);
     }
 
     #[test]
     fn a_setting_forces_either_mode() {
-        let first = |mode, kinds| strokes(&mut keyboard(mode), KeyCode::Left, kinds).pop();
-        assert_eq!(first(KeyReleases::On, &[Press]), Some(Stroke::Press(Action::Left)));
-        assert_eq!(first(KeyReleases::Off, &[Release, Press]), Some(Stroke::Tap(Action::Left)));
+        let first = |mode, kinds| inputs(&mut keyboard(mode), KeyCode::Left, kinds).pop();
+        assert_eq!(first(KeyReleases::On, &[Press]), Some(KeyInput::Press(Action::Left)));
+        assert_eq!(first(KeyReleases::Off, &[Release, Press]), Some(KeyInput::Tap(Action::Left)));
     }
 
     #[test]
     fn a_held_hard_drop_key_drops_one_piece() {
-        let once = [Stroke::Tap(Action::HardDrop), Stroke::Release(Action::HardDrop)];
+        let once = [KeyInput::Tap(Action::HardDrop), KeyInput::Release(Control::HardDrop)];
         let mut keyboard = keyboard(KeyReleases::Auto);
-        assert_eq!(strokes(&mut keyboard, SPACE, &[Press, Repeat, Repeat, Release]), once);
-        assert_eq!(strokes(&mut keyboard, SPACE, &[Press, Press, Press, Release]), once);
+        assert_eq!(inputs(&mut keyboard, SPACE, &[Press, Repeat, Repeat, Release]), once);
+        assert_eq!(inputs(&mut keyboard, SPACE, &[Press, Press, Press, Release]), once);
     }
 
     #[test]
     fn without_releases_every_press_counts_and_the_lack_is_noticed() {
         let mut keyboard = keyboard(KeyReleases::Auto);
         assert_eq!(
-            strokes(&mut keyboard, KeyCode::Left, &[Press; 3]),
-            [Stroke::Tap(Action::Left); 3]
+            inputs(&mut keyboard, KeyCode::Left, &[Press; 3]),
+            [KeyInput::Tap(Action::Left); 3]
         );
         assert!(!keyboard.lacks_releases());
-        assert_eq!(strokes(&mut keyboard, SPACE, &[Press; 2]).len(), 2);
-        strokes(&mut keyboard, KeyCode::Up, &[Press]);
+        assert_eq!(inputs(&mut keyboard, SPACE, &[Press; 2]).len(), 2);
+        inputs(&mut keyboard, KeyCode::Up, &[Press]);
         assert!(keyboard.lacks_releases());
     }
 

@@ -5,8 +5,7 @@ use std::str::FromStr;
 
 use crossterm::event::KeyCode;
 use stackbout_engine::{suggestion, word_enum};
-
-use crate::TuiError;
+use stackbout_input::Control;
 
 word_enum! {
     /// What a key can do.
@@ -33,12 +32,18 @@ impl Action {
         matches!(self, Self::Left | Self::Right | Self::SoftDrop)
     }
 
-    /// Whether it is meant for the falling piece.
-    pub(crate) fn steers(self) -> bool {
-        !matches!(
-            self,
-            Self::Pause | Self::Stats | Self::Ready | Self::Fill | Self::Begin | Self::Quit
-        )
+    /// What it does to the falling piece, if it is meant for that.
+    pub(crate) fn control(self) -> Option<Control> {
+        Some(match self {
+            Self::Left => Control::Left,
+            Self::Right => Control::Right,
+            Self::SoftDrop => Control::SoftDrop,
+            Self::HardDrop => Control::HardDrop,
+            Self::Clockwise => Control::Clockwise,
+            Self::Anticlockwise => Control::Anticlockwise,
+            Self::Hold => Control::Hold,
+            _ => return None,
+        })
     }
 }
 
@@ -176,12 +181,13 @@ impl Bindings {
     }
 
     /// Fails if a key has two actions. `set` cannot refuse that, or no two keys could be swapped.
-    pub(crate) fn check(&self) -> Result<(), TuiError> {
+    pub(crate) fn check(&self) -> Result<(), String> {
         for &second in Action::ALL {
             for &key in self.keys(second) {
                 if let Some(first) = self.action(key).filter(|first| *first != second) {
-                    let (first, second) = (first.word(), second.word());
-                    return Err(TuiError::KeyClash { key: key.to_string(), first, second });
+                    return Err(format!(
+                        "`key_{first}` and `key_{second}` both have the key `{key}`; give one of them another"
+                    ));
                 }
             }
         }
@@ -197,7 +203,7 @@ mod tests {
     fn keys_can_be_swapped_but_not_shared() {
         let mut bindings = Bindings::default();
         bindings.set(Action::Clockwise, "Z, comma").unwrap();
-        let clash = bindings.check().unwrap_err().to_string();
+        let clash = bindings.check().unwrap_err();
         assert!(clash.starts_with("`key_clockwise` and `key_anticlockwise` both have the key `z`"));
         bindings.set(Action::Anticlockwise, "x").unwrap();
         bindings.check().unwrap();

@@ -1,39 +1,37 @@
-//! Part of the stackbout binary: screens and keys.
+//! Part of the stackbout binary: the terminal application, with its menu, matches and replays.
 //!
 //! Only `terminal` and `screen` touch the terminal. The screens are state machines that are given
 //! the time, and `draw` only fills a buffer.
 
-mod bout;
-mod console;
-mod descent;
 mod draw;
 mod error;
 mod form;
-mod held;
-mod journal;
 mod keyboard;
 mod keys;
-mod pilot;
+mod local_match;
+mod match_state;
+mod menu;
+mod own_game_recorder;
+pub mod own_games;
 mod play;
 mod preferences;
+mod room_screen;
 mod screen;
+mod session;
 mod settings;
 mod stopwatch;
 mod terminal;
 #[cfg(test)]
 mod testing;
 mod viewer;
-mod visit;
 mod waiting;
 
-pub use console::Console;
-pub use error::TuiError;
-pub use form::{Choice, Field, Form};
-pub use journal::Move;
-pub use play::{PlayOptions, Summary};
+pub use local_match::LocalMatch;
+pub use menu::MenuConfig;
 pub use preferences::Preferences;
-pub use terminal::require_terminal;
+pub use room_screen::Summary;
+pub use session::Session;
+pub use terminal::has_terminal;
 #[cfg(feature = "fuzzing")]
 pub use viewer::fuzzing;
 pub use viewer::{Adviser, picture};
-pub use waiting::Step;

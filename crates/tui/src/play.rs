@@ -1,84 +1,83 @@
-//! Joins a [`Visit`] to the network, the terminal and the clock.
+//! Joins a [`RoomScreen`] to the network, the terminal and the clock.
 
 use std::time::Instant;
 
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
-use stackbout_client::{Client, ClientError, Incoming};
-use stackbout_protocol::{Outcome, Request};
+use stackbout_client::{Address, Client, Incoming, Join};
+use stackbout_engine::Name;
+use stackbout_protocol::Request;
 
-use crate::journal::{Journal, Move};
+use crate::own_game_recorder::OwnGameRecorder;
+use crate::room_screen::{PlayOptions, RoomScreen, Summary};
 use crate::screen::{Screen, show};
-use crate::visit::Visit;
-use crate::{Console, TuiError};
+use crate::session::Session;
 
-/// How a stay in a room goes.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct PlayOptions {
-    /// Whether the first match starts without a key press.
-    pub ready_at_once: bool,
-    /// Whether there is one match, whose rules stay hidden.
-    pub blind: bool,
-    /// A line for the lobby, such as how friends can join.
-    pub note: Option<String>,
-}
+impl Session {
+    /// Plays on someone else's server, and records the person's own side.
+    pub async fn join(&mut self, address: &Address, join: Join) -> anyhow::Result<Summary> {
+        let Some(client) = self.connect(address, join).await? else {
+            return Ok(Summary::default());
+        };
+        let name = Name::lossy(&client.welcome().name);
+        let mut recorder = OwnGameRecorder::new(name, self.games.clone());
+        let summary = self.play(client, PlayOptions::default(), Some(&mut recorder)).await?;
+        let (recorded, failure) = recorder.close();
+        Ok(Summary { recorded, error: summary.error.or(failure), ..summary })
+    }
 
-/// What came of [`Console::play`].
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The matches that were played or watched to their end, in order.
-    pub outcomes: Vec<Outcome>,
-    /// Why the stay ended, unless the person quit.
-    pub error: Option<ClientError>,
-}
-
-impl Console {
-    /// Plays in the client's room until the person quits, and then leaves it. `keep` is given each
-    /// of the person's placements as it is made.
-    pub async fn play(
+    /// A client in its room, unless the person gives up first.
+    pub(crate) async fn connect(
         &mut self,
-        mut client: Client,
+        address: &Address,
+        join: Join,
+    ) -> anyhow::Result<Option<Client>> {
+        self.wait(format!("Joining {address}"), Client::join(address, join)).await
+    }
+
+    /// Plays in the client's room until the person quits, and then leaves it.
+    pub(crate) async fn play(
+        &mut self,
+        client: Client,
         options: PlayOptions,
-        keep: &mut dyn FnMut(Move),
-    ) -> Result<Summary, TuiError> {
+        recorder: Option<&mut OwnGameRecorder>,
+    ) -> anyhow::Result<Summary> {
         if options.ready_at_once {
             client.send(Request::Ready { ready: true });
         }
-        let mut visit =
-            Visit::new(&client.welcome().name, &self.preferences, self.theme, Instant::now());
-        visit.options = options;
-        let mut screen =
-            RoomScreen { client: &mut client, visit, journal: Journal::default(), keep };
-        let summary = show(&mut self.terminal, &mut screen).await.map(|()| screen.visit.finish());
-        client.leave().await;
-        summary
+        let mut room =
+            RoomScreen::new(&client.welcome().name, &self.preferences, self.theme, Instant::now());
+        room.options = options;
+        let mut screen = Connected { client, room, recorder };
+        let shown = show(&mut self.terminal, &mut screen).await;
+        screen.client.leave().await;
+        shown?;
+        Ok(screen.room.finish())
     }
 }
 
-struct RoomScreen<'a> {
-    client: &'a mut Client,
-    visit: Visit,
-    journal: Journal,
-    keep: &'a mut dyn FnMut(Move),
+struct Connected<'a> {
+    client: Client,
+    room: RoomScreen,
+    recorder: Option<&'a mut OwnGameRecorder>,
 }
 
-impl Screen for RoomScreen<'_> {
+impl Screen for Connected<'_> {
     fn handle_event(&mut self, event: &Event, now: Instant) {
-        self.visit.handle_event(event, now);
+        self.room.handle_event(event, now);
     }
 
     async fn listen(&mut self) {
-        if !self.visit.expects_news() {
+        if !self.room.expects_news() {
             return std::future::pending().await;
         }
         // A backlog is drawn once, at its end.
         loop {
             let news = self.client.next().await;
-            if let Ok(Incoming::Reply(reply)) = &news {
-                self.journal.heard(reply, Instant::now()).into_iter().for_each(&mut *self.keep);
+            if let (Ok(Incoming::Reply(reply)), Some(recorder)) = (&news, &mut self.recorder) {
+                recorder.handle_reply(reply, Instant::now());
             }
-            self.visit.handle_news(news, Instant::now());
+            self.room.handle_news(news, Instant::now());
             if !self.client.has_news() {
                 return;
             }
@@ -86,21 +85,21 @@ impl Screen for RoomScreen<'_> {
     }
 
     fn advance(&mut self, now: Instant) -> Option<Instant> {
-        self.visit.advance(now);
-        for request in self.visit.take_requests() {
-            if let Request::Place(place) = &request {
-                self.journal.placed(place, now).into_iter().for_each(&mut *self.keep);
+        self.room.advance(now);
+        for request in self.room.take_requests() {
+            if let (Request::Place(place), Some(recorder)) = (&request, &mut self.recorder) {
+                recorder.handle_place(place, now);
             }
             self.client.send(request);
         }
-        self.visit.next_change()
+        self.room.next_change()
     }
 
     fn draw(&self, buffer: &mut Buffer) {
-        self.visit.draw(buffer);
+        self.room.draw(buffer);
     }
 
     fn is_over(&self) -> bool {
-        self.visit.is_over()
+        self.room.is_over()
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use stackbout_engine::{Setting, parse, setting, word_enum};
+use stackbout_input::Handling;
 
 use crate::keys::{Action, Bindings};
 
@@ -23,24 +24,6 @@ word_enum! {
         Auto = "auto",
         On = "on",
         Off = "off",
-    }
-}
-
-/// How fast held keys act, where the terminal reports releases.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Handling {
-    /// Delayed auto shift: from the press to the first repeat.
-    pub(crate) das: Duration,
-    /// Auto repeat rate: from one repeat to the next.
-    pub(crate) arr: Duration,
-    /// For one row of a soft drop.
-    pub(crate) soft_drop: Duration,
-}
-
-impl Default for Handling {
-    fn default() -> Self {
-        let [das, arr, soft_drop] = [167, 33, 33].map(Duration::from_millis);
-        Self { das, arr, soft_drop }
     }
 }
 
@@ -101,11 +84,6 @@ macro_rules! keys {
 }
 
 impl Preferences {
-    /// Fails if a key has two actions.
-    pub fn check(&self) -> Result<(), crate::TuiError> {
-        self.bindings.check()
-    }
-
     /// Every preference by name. No rule has one of these names.
     pub const SETTINGS: &'static [Setting<Self>] = &[
         millis!(das, "Milliseconds before a held key starts to shift the piece again"),
@@ -120,7 +98,7 @@ impl Preferences {
         setting!(
             pile_stats,
             parse::switch,
-            "Whether to show pile height, bumpiness and closed holes from the start: true or false"
+            "Whether to show stack height, bumpiness and closed holes from the start: true or false"
         ),
         setting!(colours, parse::word, "auto (by NO_COLOR and COLORTERM), truecolor, 256 or none"),
         setting!(
@@ -138,11 +116,15 @@ impl Preferences {
         keys!("key_right", Right, "Keys that move right"),
         keys!("key_soft_drop", SoftDrop, "Keys that make the piece fall faster"),
         keys!("key_hard_drop", HardDrop, "Keys that drop and lock the piece"),
-        keys!("key_clockwise", Clockwise, "Keys that turn clockwise"),
-        keys!("key_anticlockwise", Anticlockwise, "Keys that turn anticlockwise"),
+        keys!("key_clockwise", Clockwise, "Keys that rotate clockwise"),
+        keys!("key_anticlockwise", Anticlockwise, "Keys that rotate anticlockwise"),
         keys!("key_hold", Hold, "Keys that put the piece aside, where the rules have hold"),
         keys!("key_pause", Pause, "Keys that pause a local game, and resume it"),
-        keys!("key_stats", Stats, "Keys that show or hide pile height, bumpiness and closed holes"),
+        keys!(
+            "key_stats",
+            Stats,
+            "Keys that show or hide stack height, bumpiness and closed holes"
+        ),
         keys!("key_ready", Ready, "Keys that say you are ready for a match or a rematch"),
         keys!("key_fill", Fill, "Keys with which a room's host gives the empty seats to bots"),
         keys!("key_begin", Begin, "Keys with which a room's host starts with those who are there"),

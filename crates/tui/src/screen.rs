@@ -5,7 +5,7 @@ use std::time::Instant;
 use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 use ratatui::buffer::Buffer;
 
-use crate::TuiError;
+use crate::error::TerminalError;
 use crate::keys::Key;
 use crate::terminal::{Input, Terminal};
 
@@ -33,9 +33,9 @@ pub(crate) trait Screen {
 pub(crate) async fn show(
     terminal: &mut Terminal,
     screen: &mut impl Screen,
-) -> Result<(), TuiError> {
+) -> Result<(), TerminalError> {
     if terminal.interrupted {
-        return Err(TuiError::Interrupted);
+        return Err(TerminalError::Interrupted);
     }
     let mut told = None;
     loop {

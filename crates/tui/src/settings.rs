@@ -4,13 +4,15 @@ use std::time::Instant;
 
 use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
-use stackbout_engine::{Name, Settings};
+use stackbout_engine::Settings;
 
 use crate::draw::{Canvas, Footer, Hint, Panel, Theme, Tone};
-use crate::form::Answer;
+use crate::error::TerminalError;
+use crate::form::{Answer, Choice, Field, Form};
 use crate::keys::{Action, Key};
+use crate::preferences::Preferences;
 use crate::screen::{Screen, show, typed};
-use crate::{Choice, Console, Field, Form, Preferences, TuiError};
+use crate::session::Session;
 
 const SWITCH: &[&str] = &["false", "true"];
 
@@ -25,7 +27,7 @@ const CHOICES: &[(&str, &str, &[&str])] = &[
     ("soft_drop", "Soft drop rate", &["0", "8", "17", "33", "50", "100"]),
     ("key_releases", "Key releases", &["auto", "on", "off"]),
     ("ghost", "Ghost", SWITCH),
-    ("pile_stats", "Pile figures", SWITCH),
+    ("pile_stats", "Stack stats", SWITCH),
     ("colours", "Colours", &["auto", "truecolor", "256", "none"]),
     ("colour_blind", "Colour-blind", SWITCH),
     ("ascii", "ASCII only", SWITCH),
@@ -37,13 +39,13 @@ enum Button {
     Reset,
 }
 
-struct Sheet {
+struct SettingsForm {
     form: Form<Button>,
     name: Field,
     choices: Vec<(&'static str, Choice<String>)>,
 }
 
-impl Sheet {
+impl SettingsForm {
     fn of(preferences: &Preferences, name: &str) -> Self {
         let find = |key: &str| Preferences::SETTINGS.iter().find(|setting| setting.is(key));
         let mut form = Form::new("Settings");
@@ -90,25 +92,23 @@ impl Sheet {
     }
 }
 
-impl Console {
+impl Session {
     /// Lets the person change their name and their preferences, which take effect at once.
-    pub async fn edit_preferences(&mut self, name: &mut Name) -> Result<(), TuiError> {
-        let mut sheet = Sheet::of(&self.preferences, name.as_str());
+    pub(crate) async fn edit_preferences(&mut self) -> Result<(), TerminalError> {
+        let mut rows = SettingsForm::of(&self.preferences, self.name.as_str());
         loop {
             let mut preferences = self.preferences.clone();
-            match self.answer(&mut sheet.form).await? {
+            match self.answer(&mut rows.form).await? {
                 Answer::Back => return Ok(()),
                 Answer::Changed => {
-                    let chosen = sheet
-                        .choices
-                        .iter()
-                        .filter_map(|(key, choice)| Some((key, sheet.form.chosen(choice)?)));
+                    let chosen =
+                        rows.choices.iter().map(|(key, choice)| (key, rows.form.chosen(choice)));
                     let changed = Settings::from_iter(chosen)
                         .apply(preferences.clone(), Preferences::SETTINGS);
-                    self.prefer(changed.unwrap_or(preferences));
-                    match sheet.form.text(sheet.name).parse() {
-                        Ok(typed) => *name = typed,
-                        Err(error) => sheet.form.complain(error),
+                    self.set_preferences(changed.unwrap_or(preferences));
+                    match rows.form.text(rows.name).parse() {
+                        Ok(typed) => self.name = typed,
+                        Err(error) => rows.form.complain(error),
                     }
                     continue;
                 }
@@ -121,9 +121,10 @@ impl Console {
                     }
                 }
             }
-            let earlier = std::mem::replace(&mut sheet, Sheet::of(&preferences, name.as_str()));
-            sheet.form.resume(&earlier.form);
-            self.prefer(preferences);
+            let earlier =
+                std::mem::replace(&mut rows, SettingsForm::of(&preferences, self.name.as_str()));
+            rows.form.resume(&earlier.form);
+            self.set_preferences(preferences);
         }
     }
 }
@@ -149,8 +150,7 @@ impl Screen for KeyPrompt {
         let mut canvas = Canvas::new(buffer, &self.theme);
         let question = format!("Press the key for {}", self.action.word().replace('_', " "));
         Panel::new("Settings").line(Tone::Accent, question).draw_alone(&mut canvas);
-        Footer { hints: vec![Hint::new("esc", "keep the old one")], notice: None, tip: None }
-            .draw(&mut canvas);
+        Footer::new(vec![Hint::new("esc", "keep the old one")]).draw(&mut canvas);
     }
 
     fn is_over(&self) -> bool {
@@ -169,7 +169,7 @@ mod tests {
                 crate::testing::preferences(&[(key, value)]);
             }
         }
-        assert_eq!(Sheet::of(&Preferences::default(), "").choices.len(), CHOICES.len());
+        assert_eq!(SettingsForm::of(&Preferences::default(), "").choices.len(), CHOICES.len());
     }
 
     #[test]

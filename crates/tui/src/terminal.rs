@@ -15,14 +15,18 @@ use ratatui::layout::Size;
 use self::events::Events;
 use self::modes::{Modes, Output};
 use self::signals::Signals;
-use crate::TuiError;
+use crate::error::TerminalError;
 use crate::preferences::KeyReleases;
 
-/// Fails unless both standard input and standard output are a terminal.
-pub fn require_terminal() -> Result<(), TuiError> {
+/// Whether both standard input and standard output are a terminal.
+pub fn has_terminal() -> bool {
+    require_terminal().is_ok()
+}
+
+fn require_terminal() -> Result<(), TerminalError> {
     match (io::stdin().is_terminal(), io::stdout().is_terminal()) {
-        (false, _) => Err(TuiError::NoTerminal("input")),
-        (_, false) => Err(TuiError::NoTerminal("output")),
+        (false, _) => Err(TerminalError::NoTerminal("input")),
+        (_, false) => Err(TerminalError::NoTerminal("output")),
         _ => Ok(()),
     }
 }
@@ -47,27 +51,18 @@ pub(crate) struct Terminal {
 }
 
 impl Terminal {
-    pub(crate) fn take(key_releases: KeyReleases) -> Result<Self, TuiError> {
+    pub(crate) fn take(key_releases: KeyReleases) -> Result<Self, TerminalError> {
         require_terminal()?;
-        let take = || {
-            // Before any mode is set, so that no signal can leave one behind.
-            let signals = Signals::catch()?;
-            let modes = Modes::set(key_releases != KeyReleases::Off)?;
-            let frames = ratatui::Terminal::new(CrosstermBackend::new(Output::default()))?;
-            Ok(Self {
-                modes,
-                frames,
-                shown: Buffer::default(),
-                events: Events::read()?,
-                signals,
-                interrupted: false,
-            })
-        };
-        take().map_err(TuiError::Terminal)
+        // Before any mode is set, so that no signal can leave one behind.
+        let signals = Signals::catch()?;
+        let modes = Modes::set(key_releases != KeyReleases::Off)?;
+        let frames = ratatui::Terminal::new(CrosstermBackend::new(Output::default()))?;
+        let events = Events::read()?;
+        Ok(Self { modes, frames, shown: Buffer::default(), events, signals, interrupted: false })
     }
 
-    pub(crate) fn size(&self) -> Result<Size, TuiError> {
-        self.frames.size().map_err(TuiError::Terminal)
+    pub(crate) fn size(&self) -> Result<Size, TerminalError> {
+        self.frames.size().map_err(TerminalError::Io)
     }
 
     /// Draws a frame, and writes nothing if it is the same as the last.
@@ -75,7 +70,7 @@ impl Terminal {
         &mut self,
         size: Size,
         draw: impl FnOnce(&mut Buffer),
-    ) -> Result<(), TuiError> {
+    ) -> Result<(), TerminalError> {
         let mut frame = Buffer::empty(size.into());
         draw(&mut frame);
         if frame != self.shown {
@@ -87,27 +82,27 @@ impl Terminal {
                     frame = Buffer::default();
                 }
             };
-            self.frames.draw(copy).map_err(TuiError::Terminal)?;
+            self.frames.draw(copy)?;
             self.shown = frame;
         }
         Ok(())
     }
 
     /// Waits for input. Cancelling this loses nothing.
-    pub(crate) async fn input(&mut self) -> Result<Input, TuiError> {
+    pub(crate) async fn input(&mut self) -> Result<Input, TerminalError> {
         tokio::select! {
             biased;
-            () = self.modes.lost() => Err(TuiError::Panicked),
+            () = self.modes.lost() => Err(TerminalError::Panicked),
             () = self.signals.next() => Ok(Input::End),
             event = self.events.next() => {
-                event.map(|(event, at)| Input::Event(event, at)).map_err(TuiError::Terminal)
+                event.map(|(event, at)| Input::Event(event, at)).map_err(TerminalError::Io)
             }
         }
     }
 
     /// An event that has already been read.
-    pub(crate) fn waiting_event(&mut self) -> Result<Option<(Event, Instant)>, TuiError> {
-        self.events.waiting().transpose().map_err(TuiError::Terminal)
+    pub(crate) fn waiting_event(&mut self) -> Result<Option<(Event, Instant)>, TerminalError> {
+        self.events.waiting().transpose().map_err(TerminalError::Io)
     }
 }
 

@@ -2,8 +2,8 @@
 
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
-mod reel;
 mod screens;
+mod timeline;
 
 use std::time::{Duration, Instant};
 
@@ -11,9 +11,10 @@ use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use stackbout_bots::{Bot, Seating};
 use stackbout_engine::{Name, Placement, View};
+use stackbout_registry::NamedBot;
 
-use self::reel::{Frame, Reel};
 pub use self::screens::picture;
+use self::timeline::{Frame, Timeline};
 use crate::draw::{Canvas, Focus, Footer, Hint, Panel, Scene, Theme, Tone};
 
 /// Names, and quarters of normal speed.
@@ -27,12 +28,18 @@ const ADVICE_TIME: Duration = Duration::from_secs(3);
 
 /// A bot that says where it would have put each piece.
 pub struct Adviser {
-    pub name: Name,
-    pub bot: Box<dyn Bot>,
+    name: Name,
+    bot: Box<dyn Bot>,
+}
+
+impl Adviser {
+    pub fn launch(bot: &NamedBot) -> anyhow::Result<Self> {
+        Ok(Self { name: bot.name.clone(), bot: bot.launch()? })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Motion {
+enum Playback {
     Paused,
     /// The current frame has been shown since then.
     Playing(Instant),
@@ -43,7 +50,7 @@ enum Motion {
 }
 
 /// What is shown of the frame in focus.
-struct Shot {
+struct CurrentFrame {
     /// The frame's number and the seat.
     of: (usize, usize),
     frame: Frame,
@@ -51,7 +58,7 @@ struct Shot {
     advice: Option<Placement>,
 }
 
-impl Shot {
+impl CurrentFrame {
     fn disagrees(&self) -> bool {
         self.played
             .zip(self.advice)
@@ -60,34 +67,34 @@ impl Shot {
 }
 
 struct Viewer<R> {
-    reel: R,
+    timeline: R,
     theme: Theme,
     adviser: Option<Adviser>,
     /// The match and seat for which the adviser was started.
     advising: Option<(u64, usize)>,
     position: usize,
     seat: usize,
-    motion: Motion,
+    playback: Playback,
     speed: usize,
-    shot: Option<Shot>,
+    current: Option<CurrentFrame>,
     notice: Option<String>,
     /// What to say while there is nothing to show.
     waiting: String,
     closed: bool,
 }
 
-impl<R: Reel> Viewer<R> {
-    fn new(reel: R, theme: Theme, adviser: Option<Adviser>, now: Instant) -> Self {
+impl<R: Timeline> Viewer<R> {
+    fn new(timeline: R, theme: Theme, adviser: Option<Adviser>, now: Instant) -> Self {
         Self {
-            motion: if reel.is_live() { Motion::Following } else { Motion::Playing(now) },
-            reel,
+            playback: if timeline.is_live() { Playback::Following } else { Playback::Playing(now) },
+            timeline,
             theme,
             adviser,
             advising: None,
             position: 0,
             seat: 0,
             speed: NORMAL_SPEED,
-            shot: None,
+            current: None,
             notice: None,
             waiting: "Waiting for a match".to_owned(),
             closed: false,
@@ -95,22 +102,24 @@ impl<R: Reel> Viewer<R> {
     }
 
     fn last(&self) -> usize {
-        self.reel.frames().end.saturating_sub(1)
+        self.timeline.frames().end.saturating_sub(1)
     }
 
     fn handle_key(&mut self, key: KeyCode, now: Instant) {
         self.notice = None;
-        let frames = self.reel.frames();
+        let frames = self.timeline.frames();
         let tenth = (frames.len() / 10).max(1);
         match key {
             KeyCode::Esc | KeyCode::Char('q' | 'Q') => self.closed = true,
-            KeyCode::Char(' ' | 'p') if self.motion != Motion::Paused => {
-                self.motion = Motion::Paused
+            KeyCode::Char(' ' | 'p') if self.playback != Playback::Paused => {
+                self.playback = Playback::Paused
             }
-            KeyCode::Char(' ' | 'p') if self.position == self.last() && !self.reel.is_live() => {
-                (self.position, self.motion) = (0, Motion::Playing(now));
+            KeyCode::Char(' ' | 'p')
+                if self.position == self.last() && !self.timeline.is_live() =>
+            {
+                (self.position, self.playback) = (0, Playback::Playing(now));
             }
-            KeyCode::Char(' ' | 'p') => self.motion = Motion::Playing(now),
+            KeyCode::Char(' ' | 'p') => self.playback = Playback::Playing(now),
             KeyCode::Left => self.step(-1),
             KeyCode::Right => self.step(1),
             KeyCode::Up | KeyCode::Char('+') => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
@@ -118,29 +127,30 @@ impl<R: Reel> Viewer<R> {
             KeyCode::PageUp => self.seek(self.position.saturating_sub(tenth), now),
             KeyCode::PageDown => self.seek(self.position + tenth, now),
             KeyCode::Home => self.seek(0, now),
-            KeyCode::End => (self.position, self.motion) = (self.last(), Motion::Playing(now)),
+            KeyCode::End => (self.position, self.playback) = (self.last(), Playback::Playing(now)),
             KeyCode::Char(digit @ '0'..='9') => {
                 self.seek(frames.start + frames.len() * (digit as usize - '0' as usize) / 10, now);
             }
             KeyCode::Tab => self.seat += 1,
             KeyCode::BackTab => {
-                self.seat += self.shot.as_ref().map_or(1, |shot| shot.frame.table.games().len()) - 1
+                self.seat +=
+                    self.current.as_ref().map_or(1, |current| current.frame.table.games().len()) - 1
             }
-            KeyCode::Char('d') if self.adviser.is_some() => self.motion = Motion::Searching,
+            KeyCode::Char('d') if self.adviser.is_some() => self.playback = Playback::Searching,
             _ => {}
         }
     }
 
     fn seek(&mut self, position: usize, now: Instant) {
-        self.position = position.clamp(self.reel.frames().start, self.last());
-        if self.motion != Motion::Paused {
-            self.motion = Motion::Playing(now);
+        self.position = position.clamp(self.timeline.frames().start, self.last());
+        if self.playback != Playback::Paused {
+            self.playback = Playback::Playing(now);
         }
     }
 
     /// Moves to the next or the last piece of the seat in focus, or by one frame if that is out.
     fn step(&mut self, by: isize) {
-        self.motion = Motion::Paused;
+        self.playback = Playback::Paused;
         let pieces = |frame: Frame| {
             frame
                 .table
@@ -149,12 +159,14 @@ impl<R: Reel> Viewer<R> {
                 .filter(|game| game.is_in())
                 .map(|game| (frame.number, game.tally.pieces))
         };
-        let from = self.reel.frame(self.position).and_then(pieces);
-        while let Some(next) =
-            self.position.checked_add_signed(by).filter(|next| self.reel.frames().contains(next))
+        let from = self.timeline.frame(self.position).and_then(pieces);
+        while let Some(next) = self
+            .position
+            .checked_add_signed(by)
+            .filter(|next| self.timeline.frames().contains(next))
         {
             self.position = next;
-            if from.is_none() || self.reel.frame(next).and_then(pieces) != from {
+            if from.is_none() || self.timeline.frame(next).and_then(pieces) != from {
                 return;
             }
         }
@@ -163,50 +175,55 @@ impl<R: Reel> Viewer<R> {
     /// Catches up with the time, and says when that is next needed.
     fn advance(&mut self, now: Instant) -> Option<Instant> {
         let mut wake = None;
-        while let Motion::Playing(since) = self.motion {
-            let next = since + self.reel.lasts(self.position) * 4 / SPEEDS[self.speed].1;
+        while let Playback::Playing(since) = self.playback {
+            let next = since + self.timeline.lasts(self.position) * 4 / SPEEDS[self.speed].1;
             if self.position >= self.last() {
-                self.motion = if self.reel.is_live() { Motion::Following } else { Motion::Paused };
+                self.playback =
+                    if self.timeline.is_live() { Playback::Following } else { Playback::Paused };
             } else if next > now {
                 wake = Some(next);
                 break;
             } else {
-                (self.position, self.motion) = (self.position + 1, Motion::Playing(next));
+                (self.position, self.playback) = (self.position + 1, Playback::Playing(next));
             }
         }
-        if self.motion == Motion::Searching && !(0..SEARCH_STRIDE).any(|_| self.search_step()) {
-            (self.motion, wake) = (Motion::Searching, Some(now));
+        if self.playback == Playback::Searching && !(0..SEARCH_STRIDE).any(|_| self.search_step()) {
+            (self.playback, wake) = (Playback::Searching, Some(now));
         }
-        if self.motion == Motion::Following {
+        if self.playback == Playback::Following {
             self.position = self.last();
         }
-        self.position = self.position.max(self.reel.frames().start);
-        self.shoot();
+        self.position = self.position.max(self.timeline.frames().start);
+        self.refresh();
         wake
     }
 
     /// Moves on by one piece, pauses there, and says whether the search is over.
     fn search_step(&mut self) -> bool {
         self.step(1);
-        self.shoot();
-        let found = self.shot.as_ref().is_some_and(Shot::disagrees);
+        self.refresh();
+        let found = self.current.as_ref().is_some_and(CurrentFrame::disagrees);
         if !found && self.position == self.last() {
             self.notice = Some("no more disagreements".to_owned());
         }
         found || self.position == self.last() || self.adviser.is_none()
     }
 
-    /// Brings the shot up to date. The adviser is asked only about a new position.
-    fn shoot(&mut self) {
-        let Some(frame) = self.reel.frame(self.position) else { return };
+    /// Brings the current frame up to date. The adviser is asked only about a new position.
+    fn refresh(&mut self) {
+        let Some(frame) = self.timeline.frame(self.position) else { return };
         self.seat %= frame.table.games().len();
         let of = (self.position, self.seat);
-        let advice = match self.shot.take().filter(|shot| shot.of == of) {
-            Some(shot) => shot.advice,
+        let advice = match self.current.take().filter(|current| current.of == of) {
+            Some(current) => current.advice,
             None => self.advise(&frame),
         };
-        self.shot =
-            Some(Shot { of, played: self.reel.played(self.position, self.seat), frame, advice });
+        self.current = Some(CurrentFrame {
+            of,
+            played: self.timeline.played(self.position, self.seat),
+            frame,
+            advice,
+        });
     }
 
     fn advise(&mut self, frame: &Frame) -> Option<Placement> {
@@ -228,33 +245,34 @@ impl<R: Reel> Viewer<R> {
 
     /// Draws the boards, without the keys.
     fn draw_boards(&self, canvas: &mut Canvas<'_>) {
-        let Some(shot @ Shot { frame, .. }) = &self.shot else {
+        let Some(current @ CurrentFrame { frame, .. }) = &self.current else {
             Panel::new("Watching").line(Tone::Plain, &self.waiting).draw_alone(canvas);
             return;
         };
-        let motion = match self.motion {
-            Motion::Paused => "paused",
-            Motion::Following => "live",
-            Motion::Searching => "seeking",
-            Motion::Playing(_) => SPEEDS[self.speed].0,
+        let playback = match self.playback {
+            Playback::Paused => "paused",
+            Playback::Following => "live",
+            Playback::Searching => "seeking",
+            Playback::Playing(_) => SPEEDS[self.speed].0,
         };
         let focus = Focus::on(&frame.table, self.seat, frame.time).map(|still| {
-            let verdict = if shot.disagrees() { "differs" } else { "agrees" };
-            let adviser = self.adviser.as_ref().filter(|_| shot.played.and(shot.advice).is_some());
+            let verdict = if current.disagrees() { "differs" } else { "agrees" };
+            let adviser =
+                self.adviser.as_ref().filter(|_| current.played.and(current.advice).is_some());
             Focus {
-                next: if shot.played.is_some() {
+                next: if current.played.is_some() {
                     still.next.get(1..).unwrap_or_default()
                 } else {
                     still.next
                 },
-                falling: shot.played.map(Into::into),
-                ghost: shot.advice.map(Into::into),
+                falling: current.played.map(Into::into),
+                ghost: current.advice.map(Into::into),
                 caption: adviser.map(|adviser| {
                     format!("{} {verdict}", self.theme.shorten(adviser.name.as_str(), 12))
                 }),
-                figures: vec![
+                stats: vec![
                     ("piece", (still.tally.pieces.saturating_add(1)).to_string()),
-                    ("", motion.to_owned()),
+                    ("", playback.to_owned()),
                 ],
                 ..still
             }
@@ -274,16 +292,16 @@ impl<R: Reel> Viewer<R> {
         let mut canvas = Canvas::new(buffer, &self.theme);
         self.draw_boards(&mut canvas);
         let mut hints = Vec::new();
-        if let Some(shot) = &self.shot {
+        if let Some(current) = &self.current {
             hints.push(Hint::new(
                 "space",
-                if self.motion == Motion::Paused { "play" } else { "pause" },
+                if self.playback == Playback::Paused { "play" } else { "pause" },
             ));
             hints.push(Hint::new(self.theme.either("←/→", "left/right"), "step"));
             hints.extend(self.adviser.as_ref().map(|_| Hint::new("d", "differs")));
-            hints.extend((shot.frame.table.games().len() > 1).then(|| Hint::new("tab", "seat")));
+            hints.extend((current.frame.table.games().len() > 1).then(|| Hint::new("tab", "seat")));
             hints.extend(
-                (self.reel.is_live() && self.motion != Motion::Following)
+                (self.timeline.is_live() && self.playback != Playback::Following)
                     .then(|| Hint::new("end", "live")),
             );
             hints.extend([

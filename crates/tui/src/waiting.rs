@@ -8,17 +8,18 @@ use ratatui::buffer::Buffer;
 use tokio::sync::watch;
 
 use crate::draw::{Canvas, Footer, Hint, Panel, Theme, Tone};
+use crate::error::TerminalError;
 use crate::screen::{Screen, show, typed};
-use crate::{Console, TuiError};
+use crate::session::Session;
 
 const BAR: usize = 36;
 
 /// How far some work has come.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Step {
-    pub doing: String,
+pub(crate) struct Step {
+    pub(crate) doing: String,
     /// Done and total, if known.
-    pub progress: Option<(u64, u64)>,
+    pub(crate) progress: Option<(u64, u64)>,
 }
 
 struct Waiting<'a, F: Future> {
@@ -54,8 +55,7 @@ impl<F: Future> Screen for Waiting<'_, F> {
         }
         let mut canvas = Canvas::new(buffer, &self.theme);
         panel.draw_alone(&mut canvas);
-        Footer { hints: vec![Hint::new("esc", "give up")], notice: None, tip: None }
-            .draw(&mut canvas);
+        Footer::new(vec![Hint::new("esc", "give up")]).draw(&mut canvas);
     }
 
     fn is_over(&self) -> bool {
@@ -63,17 +63,30 @@ impl<F: Future> Screen for Waiting<'_, F> {
     }
 }
 
-impl Console {
+impl Session {
+    /// Says what is going on until `work` is done, unless the person gives up first.
+    pub(crate) async fn wait<T, E>(
+        &mut self,
+        doing: impl Into<String>,
+        work: impl Future<Output = Result<T, E>>,
+    ) -> anyhow::Result<Option<T>>
+    where
+        anyhow::Error: From<E>,
+    {
+        let (_sender, steps) = watch::channel(Step { doing: doing.into(), progress: None });
+        Ok(self.wait_with_progress("stackbout", steps, work).await?.transpose()?)
+    }
+
     /// Shows the latest of `steps` until `work` is done, unless the person gives up first.
-    pub async fn wait<F: Future>(
+    pub(crate) async fn wait_with_progress<F: Future>(
         &mut self,
         title: &str,
         steps: watch::Receiver<Step>,
         work: F,
-    ) -> Result<Option<F::Output>, TuiError> {
+    ) -> Result<Option<F::Output>, TerminalError> {
         let mut screen =
             Waiting { title, theme: self.theme, steps, work: std::pin::pin!(work), result: None };
         show(&mut self.terminal, &mut screen).await?;
-        screen.result.ok_or(TuiError::Interrupted)
+        screen.result.ok_or(TerminalError::Interrupted)
     }
 }

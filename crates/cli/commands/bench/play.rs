@@ -5,9 +5,9 @@ use serde::Serialize;
 use stackbout_bots::{Bot, instructions, play};
 use stackbout_engine::{Preset, Rules, parse};
 use stackbout_program::Stderr;
+use stackbout_registry::NamedBot;
 
 use crate::output::{note, print, print_json, table};
-use crate::roster::NamedBot;
 
 /// Measure how many decisions a second the engine and the built-in players make together
 #[derive(clap::Args)]

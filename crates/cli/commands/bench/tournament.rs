@@ -5,10 +5,10 @@ use serde_json::json;
 use stackbout_arena::{Conditions, Ledger, Plan, Shard, Terms, Tournament};
 use stackbout_engine::Rules;
 use stackbout_program::Stderr;
+use stackbout_registry::NamedBot;
 use sysinfo::{ProcessesToUpdate, System};
 
 use crate::output::{note, print, print_json};
-use crate::roster::NamedBot;
 
 /// Measure what the tournament runner adds to the bots' own time, how it scales, and its memory
 #[derive(clap::Args)]

@@ -8,6 +8,7 @@ use stackbout_lab::style_picture;
 use stackbout_learner::Style;
 use stackbout_program::Stderr;
 use stackbout_record::prepare_folder;
+use stackbout_registry::NamedBot;
 
 use super::{Common, People};
 use crate::commands::style::style_table;
@@ -15,7 +16,6 @@ use crate::destination::{replace, unwritable};
 use crate::games::Teachers;
 use crate::output::{csv, note, table};
 use crate::progress::Progress;
-use crate::roster::NamedBot;
 
 pub(super) fn run(people: &People, common: &Common, folder: &Path) -> anyhow::Result<()> {
     prepare_folder(folder).map_err(unwritable(folder))?;

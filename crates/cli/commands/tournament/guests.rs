@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use stackbout_program::open_door;
+use stackbout_registry::NamedBot;
 
 use crate::output::note;
-use crate::roster::NamedBot;
 
 /// Opens the door, and waits until every remote entrant has come in.
 pub(super) fn await_all(listen: &str, bots: &[NamedBot], folder: &Path) -> anyhow::Result<()> {

@@ -5,13 +5,12 @@ use std::time::Duration;
 use anyhow::Context;
 use stackbout_arena::{ArenaError, Ended, Fixture, Venue};
 use stackbout_bots::Bot;
-use stackbout_client::{Client, ClientError, Incoming, Join, Transport, play};
+use stackbout_client::{Address, Client, ClientError, Incoming, Join, Transport, play};
 use stackbout_engine::SeatCount;
 use stackbout_protocol::Reply;
-use stackbout_server::RoomSettings;
+use stackbout_server::{Background, RoomSettings};
 use tokio::task::JoinSet;
 
-use crate::hosting::Background;
 use crate::runtime::runtime;
 
 pub(super) struct Loopback(pub(super) Transport);
@@ -51,7 +50,7 @@ impl Loopback {
         let server = Background::start(Background::PRIVATE, config)?;
 
         // A bot that fails leaves, so only a watcher is sure to hear the result.
-        let (address, mut players) = (server.over(self.0), JoinSet::new());
+        let (address, mut players) = (Address::new(self.0, server.address), JoinSet::new());
         let watcher = (1..)
             .map(|number| format!("watcher-{number}"))
             .find(|name| names.iter().all(|it| it.as_str() != name));

@@ -8,11 +8,11 @@ use stackbout_arena::{Conditions, round_robin};
 use stackbout_engine::Rules;
 use stackbout_learner::{Comparison, Lesson, Model, Options, Share, rivalries};
 use stackbout_program::Stderr;
+use stackbout_registry::NamedBot;
 
 use super::{describe, learn};
 use crate::output::count;
 use crate::progress::Progress;
-use crate::roster::NamedBot;
 use crate::wrong_use;
 
 /// The duels that decide whether a model has become stronger.

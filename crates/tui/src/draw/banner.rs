@@ -21,7 +21,7 @@ pub(super) const ROWS: usize = LETTERS.len() + 1;
 pub(super) fn draw(canvas: &mut Canvas<'_>, at: Point) {
     let look = |x: usize, y: usize| match LETTERS[LETTERS.len() - 1 - y].as_bytes()[x] {
         b'#' => Look::Filled(Tile::Piece(Piece::ALL[x / 4 % Piece::ALL.len()])),
-        _ => Look::Air,
+        _ => Look::Outside,
     };
     draw_cells(canvas, at, (LETTERS[0].len(), LETTERS.len()), Scale::Normal, look);
 }

@@ -50,8 +50,8 @@ impl<'a> Canvas<'a> {
     }
 
     /// Blanks a stretch of a row.
-    pub(super) fn erase(&mut self, (x, y): Point, width: usize, paper: Rgb) {
-        let paper = self.theme.colour(paper);
+    pub(super) fn erase(&mut self, (x, y): Point, width: usize, background: Rgb) {
+        let background = self.theme.colour(background);
         // A wide character just before the stretch would cover its first column.
         if let Some(cell) = x.checked_sub(1).and_then(|x| self.cell((x, y)))
             && cell.symbol().width() > 1
@@ -61,7 +61,7 @@ impl<'a> Canvas<'a> {
         for x in x..x + width {
             if let Some(cell) = self.cell((x, y)) {
                 cell.reset();
-                cell.set_bg(paper);
+                cell.set_bg(background);
             }
         }
     }

@@ -28,6 +28,10 @@ pub(crate) struct Footer<'a> {
 const GAP: usize = 2;
 
 impl Footer<'_> {
+    pub(crate) fn new(hints: Vec<Hint>) -> Self {
+        Self { hints, notice: None, tip: None }
+    }
+
     pub(crate) fn draw(mut self, canvas: &mut Canvas<'_>) {
         let Some(y) = canvas.height().checked_sub(1) else { return };
         if let Some(tip) =

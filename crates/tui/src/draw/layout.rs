@@ -6,7 +6,7 @@ use super::canvas::Point;
 use super::well::Scale;
 
 /// Rows of cells above the person's own board: as many as a new piece takes.
-pub(super) const SKY: usize = 2;
+pub(super) const SPAWN_ROWS: usize = 2;
 /// The columns of a sidebar, with the gap between it and the board.
 pub(super) const SIDEBAR: usize = 10;
 /// The rows that a sidebar needs, however low the board is.
@@ -34,7 +34,7 @@ pub(super) struct Card {
 
 impl Main {
     pub(super) fn extent(self, size: Size) -> (usize, usize) {
-        let (width, height) = self.scale.well(size, SKY);
+        let (width, height) = self.scale.well(size, SPAWN_ROWS);
         (self.indent() + width + SIDEBAR, height.max(SIDEBAR_ROWS))
     }
 

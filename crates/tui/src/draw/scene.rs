@@ -7,24 +7,36 @@ use stackbout_protocol::Table;
 use unicode_width::UnicodeWidthStr;
 
 use super::canvas::Point;
-use super::layout::{Boards, Card, HEADING, Layout, Main, SKY};
+use super::layout::{Boards, Card, HEADING, Layout, Main, SPAWN_ROWS};
 use super::sidebar::Sidebar;
 use super::theme::Rgb;
 use super::well::{Scale, Sprite, Well};
 use super::{Canvas, Panel, Theme, Tone, ordinal};
 
-/// Pieces and attack rows a minute.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Rates {
-    pub(crate) pieces: u64,
-    pub(crate) attack: u64,
+    /// Pieces in 100 seconds.
+    pieces: u64,
+    /// Attack per minute.
+    pub(crate) apm: u64,
 }
 
 impl Rates {
     pub(crate) fn between(from: Tally, to: Tally, time: Duration) -> Self {
         let millis = u64::try_from(time.as_millis()).unwrap_or(u64::MAX).max(1000);
-        let rate = |from: u64, to: u64| to.saturating_sub(from).saturating_mul(60_000) / millis;
-        Self { pieces: rate(from.pieces, to.pieces), attack: rate(from.attack, to.attack) }
+        let rate = |from: u64, to: u64, per| to.saturating_sub(from).saturating_mul(per) / millis;
+        Self {
+            pieces: rate(from.pieces, to.pieces, 100_000),
+            apm: rate(from.attack, to.attack, 60_000),
+        }
+    }
+
+    /// Pieces per second, in five columns at most below 100,000.
+    pub(crate) fn pps(self) -> String {
+        match (self.pieces / 100, self.pieces % 100) {
+            (whole @ 100.., _) => whole.to_string(),
+            (whole, hundredths) => format!("{whole}.{hundredths:02}"),
+        }
     }
 }
 
@@ -46,7 +58,7 @@ pub(crate) struct Focus<'a> {
     /// Stands under the board in place of the name.
     pub(crate) caption: Option<String>,
     /// Labels and values that follow the usual ones.
-    pub(crate) figures: Vec<(&'static str, String)>,
+    pub(crate) stats: Vec<(&'static str, String)>,
 }
 
 impl<'a> Focus<'a> {
@@ -66,7 +78,7 @@ impl<'a> Focus<'a> {
             ghost: None,
             drops_in: None,
             caption: None,
-            figures: Vec::new(),
+            stats: Vec::new(),
         })
     }
 }
@@ -101,7 +113,7 @@ impl Scene<'_> {
         let mut middle = canvas.width() / 2;
         if let Some((focus, (main, at))) = self.focus.as_ref().zip(layout.main) {
             self.draw_main(canvas, focus, main, at);
-            let well = main.scale.well(self.rules.size, SKY).0;
+            let well = main.scale.well(self.rules.size, SPAWN_ROWS).0;
             if panel.is_some_and(|panel| panel.width() <= well) {
                 middle = at.0 + main.indent() + well / 2;
             }
@@ -135,13 +147,13 @@ impl Scene<'_> {
         (left, top): Point,
     ) {
         let Some((seat, game)) = self.table.iter().nth(focus.seat) else { return };
-        let (width, height) = main.scale.well(self.rules.size, SKY);
+        let (width, height) = main.scale.well(self.rules.size, SPAWN_ROWS);
         let bottom = top + main.extent(self.rules.size).1;
         let (x, y) = (left + main.indent(), bottom - height);
         let well = Well {
             size: self.rules.size,
             picture: focus.picture,
-            sky: SKY,
+            rows_above: SPAWN_ROWS,
             falling: focus.falling,
             ghost: focus.ghost,
             incoming: focus.incoming,
@@ -151,7 +163,7 @@ impl Scene<'_> {
         well.draw(canvas, (x, y), main.scale);
 
         // Level with the board's top row, unless the board is too low for that.
-        let lowered = if y == top { main.scale.rows(SKY) - 1 } else { 0 };
+        let lowered = if y == top { main.scale.rows(SPAWN_ROWS) - 1 } else { 0 };
         let sidebar = Sidebar { scene: self, focus, rows: top + lowered..bottom - 1 };
         match main.wide {
             true => sidebar.draw_apart(canvas, left, x + width + 1),
@@ -164,7 +176,7 @@ impl Scene<'_> {
             _ => (seat.name.to_string(), Tone::Strong),
         };
         tag(canvas, (x, bottom - 1), width.max(12), &label, tone);
-        self.draw_fate(canvas, focus.seat, (x, y + height / 2), width);
+        self.draw_place(canvas, focus.seat, (x, y + height / 2), width);
         if let Some(first) = self.awaited.first().and_then(|seat| self.table.seats().get(*seat)) {
             let whom = match self.awaited.len() {
                 1 => first.name.to_string(),
@@ -187,7 +199,7 @@ impl Scene<'_> {
         let well = Well {
             size: self.rules.size,
             picture: &seat.picture,
-            sky: 0,
+            rows_above: 0,
             falling: None,
             ghost: None,
             incoming: incoming(game),
@@ -198,11 +210,11 @@ impl Scene<'_> {
 
         let tone = if is_out(game) { Tone::Faint } else { Tone::Strong };
         if card.headed {
-            let Rates { pieces, attack } = self.rates_of(index);
-            let rates = match format!("{pieces}ppm {attack}apm") {
-                _ if room > 20 => format!("{pieces} ppm  {attack} apm"),
+            let (pps, apm) = (self.rates_of(index).pps(), self.rates_of(index).apm);
+            let rates = match format!("{pps}PPS {apm}APM") {
+                _ if room > 20 => format!("{pps} PPS  {apm} APM"),
                 both if both.len() < room => both,
-                _ => format!("{pieces}ppm"),
+                _ => format!("{pps} PPS"),
             };
             canvas.centred((left, top), room - 1, seat.name.as_str(), tone);
             canvas.centred((left, top + 1), room - 1, &rates, Tone::Faint);
@@ -213,11 +225,11 @@ impl Scene<'_> {
         if game.is_in() && (seat.away || is_awaited) {
             tag(canvas, (x, y), width, state, Tone::Accent);
         }
-        self.draw_fate(canvas, index, (x, y + (height - 1) / 2), width);
+        self.draw_place(canvas, index, (x, y + (height - 1) / 2), width);
     }
 
     /// Says across a board that its game has ended, and in which place.
-    fn draw_fate(&self, canvas: &mut Canvas<'_>, seat: usize, at: Point, width: usize) {
+    fn draw_place(&self, canvas: &mut Canvas<'_>, seat: usize, at: Point, width: usize) {
         let games = self.table.games();
         let Some(finish) = games[seat].finish.filter(|_| games.len() > 1) else { return };
         match (is_out(&games[seat]), ordinal(finish.place)) {

@@ -1,4 +1,4 @@
-//! What stands beside the large board: the hold, the coming pieces and the figures.
+//! What stands beside the large board: the hold, the coming pieces and the stats.
 
 use std::ops::Range;
 
@@ -12,8 +12,6 @@ use super::{Canvas, Focus, Scene, Tone};
 const WIDTH: usize = SIDEBAR - 1;
 /// A piece, with the gap below it.
 const PIECE_ROWS: usize = 3;
-const LONG: [&str; 2] = ["pieces/min", "attack/min"];
-const SHORT: [&str; 2] = ["ppm", "apm"];
 
 pub(super) struct Sidebar<'a> {
     pub(super) scene: &'a Scene<'a>,
@@ -22,13 +20,13 @@ pub(super) struct Sidebar<'a> {
 }
 
 impl Sidebar<'_> {
-    /// The hold and the figures at the column `left`, and the coming pieces at `right`.
+    /// The hold and the stats at the column `left`, and the coming pieces at `right`.
     pub(super) fn draw_apart(&self, canvas: &mut Canvas<'_>, left: usize, right: usize) {
         let top = self.draw_hold(canvas, (left, self.rows.start));
-        // Each figure goes under its label, with a gap if there is room for that too.
+        // Each stat goes under its label, with a gap if there is room for that too.
         let stacked = |gap: usize| {
             let mut lines = Vec::new();
-            for (label, value) in self.figures(LONG) {
+            for (label, value) in self.stats() {
                 lines.extend(std::iter::repeat_n((Tone::Plain, String::new()), gap));
                 lines.extend(label.split(' ').map(|word| (Tone::Faint, word.to_owned())));
                 lines.push((Tone::Strong, canvas.theme.shorten(&value, WIDTH)));
@@ -36,7 +34,7 @@ impl Sidebar<'_> {
             lines.split_off(gap)
         };
         match [1, 0].map(stacked).iter().find(|lines| top + lines.len() <= self.rows.end) {
-            None => self.draw_figures(canvas, left),
+            None => self.draw_stats(canvas, left),
             Some(lines) => {
                 for (y, (tone, text)) in (self.rows.end - lines.len()..).zip(lines) {
                     canvas.text((left, y), text, *tone);
@@ -50,31 +48,30 @@ impl Sidebar<'_> {
     pub(super) fn draw_together(&self, canvas: &mut Canvas<'_>, x: usize) {
         let top = self.draw_hold(canvas, (x, self.rows.start));
         self.draw_next(canvas, x, top..self.rows.end.saturating_sub(self.short_rows().len()));
-        self.draw_figures(canvas, x);
+        self.draw_stats(canvas, x);
     }
 
-    /// `rate_labels` name pieces and attack rows a minute.
-    fn figures(&self, rate_labels: [&'static str; 2]) -> Vec<(&'static str, String)> {
+    fn stats(&self) -> Vec<(&'static str, String)> {
         let (tally, seconds) = (self.focus.tally, self.focus.time.as_secs());
         let rates = self.scene.rates_of(self.focus.seat);
-        let mut figures = vec![
+        let mut stats = vec![
             ("score", tally.score.to_string()),
             ("lines", tally.lines.to_string()),
             ("level", self.scene.rules.level_after(tally.lines).to_string()),
             ("time", format!("{}:{:02}", seconds / 60, seconds % 60)),
-            (rate_labels[0], rates.pieces.to_string()),
+            ("PPS", rates.pps()),
         ];
         if self.scene.table.games().len() > 1 {
-            figures.push((rate_labels[1], rates.attack.to_string()));
+            stats.push(("APM", rates.apm.to_string()));
         }
-        figures.extend(self.focus.figures.iter().cloned());
-        figures
+        stats.extend(self.focus.stats.iter().cloned());
+        stats
     }
 
-    /// A figure shares a row with its label's last word, unless that fills a row itself.
+    /// A stat shares a row with its label's last word, unless that fills a row itself.
     fn short_rows(&self) -> Vec<(&'static str, String)> {
         let mut rows = Vec::new();
-        for (label, value) in self.figures(SHORT) {
+        for (label, value) in self.stats() {
             let (above, beside) = match label.split_once(' ') {
                 Some((first, last)) => (Some(first), last),
                 None if label.len() >= WIDTH => (Some(label), ""),
@@ -86,8 +83,8 @@ impl Sidebar<'_> {
         rows
     }
 
-    /// One figure a row, at the bottom. A long one takes the place of its label's end.
-    fn draw_figures(&self, canvas: &mut Canvas<'_>, x: usize) {
+    /// One stat a row, at the bottom. A long one takes the place of its label's end.
+    fn draw_stats(&self, canvas: &mut Canvas<'_>, x: usize) {
         for (y, (label, value)) in self.rows.clone().rev().zip(self.short_rows().iter().rev()) {
             let value = canvas.theme.shorten(value, WIDTH);
             let spare = WIDTH.saturating_sub(value.chars().count());
@@ -135,6 +132,7 @@ impl Sidebar<'_> {
 
 fn draw_piece(canvas: &mut Canvas<'_>, at: Point, piece: Piece, look: fn(Tile) -> Look) {
     let cells = Shape::flat(piece).cells();
-    let look = |x, y| if cells.contains(&(x, y)) { look(Tile::Piece(piece)) } else { Look::Air };
+    let look =
+        |x, y| if cells.contains(&(x, y)) { look(Tile::Piece(piece)) } else { Look::Outside };
     draw_cells(canvas, at, (4, 2), Scale::Normal, look);
 }

@@ -22,12 +22,12 @@ fn picture(scene: &Scene<'_>, (width, height): (u16, u16), looks: &[(&str, &str)
 fn without_colour_pieces_ghost_and_garbage_differ() {
     let rules = rules(&[("width", "6"), ("height", "6")]);
     let board = Board::from_rows(rules.size, &["###.##"]).unwrap();
-    let (mut game, mut pile) = (Game::on(board, [Piece::O]), Picture::of(&board));
+    let (mut game, mut stack) = (Game::on(board, [Piece::O]), Picture::of(&board));
     let corner = board.drops(Piece::O).next().unwrap();
-    pile.follow(&mut game, &rules, Event::Placed(corner)).unwrap();
+    stack.follow(&mut game, &rules, Event::Placed(corner)).unwrap();
     let falling = Falling::spawn(&rules, &game.board, Piece::T).right(&game.board).unwrap();
     let ghost = Some(falling.landing(&game.board));
-    let table = Table::from_iter([(Seat::new(Name::lossy("ada"), pile), game)]);
+    let table = Table::from_iter([(Seat::new(Name::lossy("ada"), stack), game)]);
     let mut scene = scene(&rules, &table, Some(0));
     scene.focus = scene.focus.map(|it| Focus {
         falling: Some(falling.into()),
@@ -64,11 +64,7 @@ fn up_to_eight_boards_fit_80x24_and_keep_their_rates_in_120x40() {
             assert!(NAMES[..seats].iter().all(|name| screen.contains(name)), "{screen}");
             assert_eq!(screen.matches(['▝', '▘']).count(), 2 * seats, "{screen}");
         }
-        assert_eq!(
-            large.matches("ppm").count() + large.matches("pieces/min").count(),
-            seats,
-            "{large}"
-        );
+        assert_eq!(large.matches("PPS").count(), seats, "{large}");
         // A floor this long shows that the person's own board has kept its size.
         assert!(
             focus.is_none() || small.contains(&format!("▀▀▀▀▀▀▀ {}", NAMES[seats - 1])),

@@ -108,8 +108,8 @@ impl Theme {
         }
     }
 
-    pub(super) fn paint(&self, ink: Rgb, paper: Rgb) -> Style {
-        Style::new().fg(self.colour(ink)).bg(self.colour(paper))
+    pub(super) fn paint(&self, foreground: Rgb, background: Rgb) -> Style {
+        Style::new().fg(self.colour(foreground)).bg(self.colour(background))
     }
 
     pub(super) fn tile(&self, tile: Tile) -> Rgb {
@@ -123,7 +123,7 @@ impl Theme {
     /// A style that leaves the background as it is.
     pub(super) fn style(&self, tone: Tone) -> Style {
         let like = |piece| self.tile(Tile::Piece(piece));
-        let (ink, modifier) = match tone {
+        let (foreground, modifier) = match tone {
             Tone::Plain => (Rgb(0xc8ccda), Modifier::empty()),
             Tone::Faint => (Rgb(0x8a90a6), Modifier::empty()),
             Tone::Wall => (Rgb(0x454b66), Modifier::empty()),
@@ -132,7 +132,7 @@ impl Theme {
             Tone::Good => (like(Piece::S), Modifier::empty()),
             Tone::Danger => (like(Piece::Z), Modifier::BOLD),
         };
-        Style::new().fg(self.colour(ink)).add_modifier(modifier)
+        Style::new().fg(self.colour(foreground)).add_modifier(modifier)
     }
 
     pub(crate) fn either<T>(&self, unicode: T, ascii: T) -> T {

@@ -21,9 +21,9 @@ impl Scale {
         (cells * self as usize).div_ceil(2)
     }
 
-    /// The columns and rows of a well, with its walls and floor and `sky` rows of cells above.
-    pub(super) fn well(self, size: Size, sky: usize) -> (usize, usize) {
-        (size.width() * self as usize + 2, self.rows(size.height() + sky) + 1)
+    /// The columns and rows of a well, with its walls and floor and `rows_above` rows of cells above.
+    pub(super) fn well(self, size: Size, rows_above: usize) -> (usize, usize) {
+        (size.width() * self as usize + 2, self.rows(size.height() + rows_above) + 1)
     }
 }
 
@@ -31,13 +31,13 @@ impl Scale {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Look {
     /// Outside the board.
-    Air,
+    Outside,
     Empty {
         column: usize,
     },
     Ghost(Piece),
     Filled(Tile),
-    /// Filled, and picked out from the pile around it.
+    /// Filled, and picked out from the stack around it.
     Marked(Piece),
     /// Filled, but out of play.
     Faded(Tile),
@@ -46,7 +46,7 @@ pub(super) enum Look {
 impl Look {
     fn rgb(self, theme: &Theme) -> Rgb {
         match self {
-            Self::Air => Rgb::SCREEN,
+            Self::Outside => Rgb::SCREEN,
             Self::Empty { column } => Rgb::WELL[column % 2],
             Self::Ghost(piece) => theme.tile(Tile::Piece(piece)).dimmed(42),
             Self::Filled(tile) => theme.tile(tile),
@@ -67,14 +67,14 @@ impl Look {
             false => Style::new().add_modifier(Modifier::REVERSED),
         };
         match self {
-            Self::Air => ([' '; 2], theme.paint(rgb, rgb)),
+            Self::Outside => ([' '; 2], theme.paint(rgb, rgb)),
             Self::Empty { .. } => {
                 let dot = if theme.has_colour() { ' ' } else { theme.either('·', '.') };
                 ([' ', dot], theme.paint(rgb, rgb))
             }
             Self::Ghost(piece) => {
-                let ink = theme.tile(Tile::Piece(piece));
-                ([theme.either('░', ':'); 2], theme.paint(ink, ink.dimmed(20)))
+                let foreground = theme.tile(Tile::Piece(piece));
+                ([theme.either('░', ':'); 2], theme.paint(foreground, foreground.dimmed(20)))
             }
             _ if theme.is_solid() => (['█'; 2], theme.paint(rgb, rgb)),
             Self::Marked(piece) => ([piece.letter(), '*'], block),
@@ -97,7 +97,7 @@ fn halves(upper: Look, lower: Look, theme: &Theme) -> (char, Style) {
             (false, false) => ('▄', theme.paint(bottom, top)),
         };
     }
-    let (symbol, ink) = match (upper, lower) {
+    let (symbol, foreground) = match (upper, lower) {
         _ if upper.is_filled() && lower.is_filled() => (theme.either('█', '8'), top),
         _ if upper.is_filled() => (theme.either('▀', '"'), top),
         _ if lower.is_filled() => (theme.either('▄', 'o'), bottom),
@@ -106,7 +106,10 @@ fn halves(upper: Look, lower: Look, theme: &Theme) -> (char, Style) {
         }
         _ => (' ', top),
     };
-    (symbol, theme.paint(ink, if upper == Look::Air { Rgb::SCREEN } else { Rgb::WELL[0] }))
+    (
+        symbol,
+        theme.paint(foreground, if upper == Look::Outside { Rgb::SCREEN } else { Rgb::WELL[0] }),
+    )
 }
 
 /// Draws `width` by `height` cells, with `y` counting up from the bottom as on a board.
@@ -139,12 +142,12 @@ pub(super) fn draw_cells(
     }
 }
 
-/// A piece that is not part of the pile.
+/// A piece that is not part of the stack.
 #[derive(Clone, Copy)]
 pub(crate) struct Sprite {
     piece: Piece,
     cells: [(usize, usize); 4],
-    /// A piece that rests on the pile would otherwise look like part of it.
+    /// A piece that rests on the stack would otherwise look like part of it.
     is_placed: bool,
 }
 
@@ -164,7 +167,7 @@ pub(super) struct Well<'a> {
     pub(super) size: Size,
     pub(super) picture: &'a Picture,
     /// Rows of cells above the board, where pieces appear.
-    pub(super) sky: usize,
+    pub(super) rows_above: usize,
     pub(super) falling: Option<Sprite>,
     pub(super) ghost: Option<Sprite>,
     /// Garbage rows on their way, shown as a bar in the left wall.
@@ -187,13 +190,13 @@ impl Well<'_> {
                 (_, Some(tile)) if self.is_out => Look::Faded(tile),
                 (_, Some(tile)) => Look::Filled(tile),
                 _ if y < self.size.height() => Look::Empty { column: x },
-                _ => Look::Air,
+                _ => Look::Outside,
             }
         };
-        let cells = (self.size.width(), self.size.height() + self.sky);
+        let cells = (self.size.width(), self.size.height() + self.rows_above);
         draw_cells(canvas, (left + 1, top), cells, scale, look);
 
-        let (width, height) = scale.well(self.size, self.sky);
+        let (width, height) = scale.well(self.size, self.rows_above);
         let (right, floor) = (left + width - 1, top + height - 1);
         let (walls, danger) = (canvas.theme.style(self.walls), canvas.theme.style(Tone::Danger));
         let [west, east, bar, south_west, south, south_east] =

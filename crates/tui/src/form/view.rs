@@ -68,7 +68,7 @@ impl<B: Clone> Form<B> {
             .fold(panel, |panel, (tone, text)| panel.line(tone, text));
         let mut canvas = Canvas::new(buffer, theme);
         panel.draw_alone(&mut canvas);
-        Footer { hints: self.hints(theme), notice: None, tip: None }.draw(&mut canvas);
+        Footer::new(self.hints(theme)).draw(&mut canvas);
     }
 
     fn hints(&self, theme: &Theme) -> Vec<Hint> {

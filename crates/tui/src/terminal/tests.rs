@@ -16,7 +16,7 @@ async fn panic_in(place: &str) {
     let mut terminal = Terminal::take(KeyReleases::Auto).unwrap();
     terminal.draw(Size::ZERO, |_| assert_ne!(place, "drawing", "on purpose")).unwrap();
     std::thread::spawn(|| panic!("on purpose"));
-    assert!(matches!(terminal.input().await, Err(TuiError::Panicked)));
+    assert!(matches!(terminal.input().await, Err(TerminalError::Panicked)));
 }
 
 #[tokio::test]

@@ -5,16 +5,17 @@ use std::time::Instant;
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use stackbout_client::{Client, ClientError, Incoming};
+use stackbout_client::{Address, Client, ClientError, Incoming, Join};
 use stackbout_engine::Name;
 use stackbout_protocol::Reply;
 use stackbout_record::Recording;
 
-use super::reel::{Live, Recorded, Reel};
-use super::{Adviser, Motion, Viewer};
+use super::timeline::{Live, Recorded, Timeline};
+use super::{Adviser, Playback, Viewer};
 use crate::draw::{Theme, svg};
+use crate::preferences::Preferences;
 use crate::screen::{Screen, show, typed};
-use crate::{Console, Preferences, TuiError};
+use crate::session::Session;
 
 /// Where frames come from while the viewer is shown.
 trait Source<R> {
@@ -27,7 +28,7 @@ impl<R> Source<R> for () {
     }
 }
 
-/// A watcher's client, or why it has ended.
+/// A spectator's client, or why it has ended.
 impl Source<Live> for Result<Client, ClientError> {
     async fn feed(&mut self, viewer: &mut Viewer<Live>) {
         let Ok(client) = self else { return std::future::pending().await };
@@ -38,18 +39,18 @@ impl Source<Live> for Result<Client, ClientError> {
                     format!("Waiting for a match in {name}: {seated} of {} seated", room.seats);
             }
             Ok(Incoming::Reply(Reply::Welcome(_))) => viewer.notice = None,
-            Ok(Incoming::Reply(reply)) => viewer.reel.handle_reply(reply, Instant::now()),
+            Ok(Incoming::Reply(reply)) => viewer.timeline.handle_reply(reply, Instant::now()),
             Ok(_) => viewer.notice = Some("connection lost; trying again".to_owned()),
             // What has been seen can still be looked at.
             Err(error) => {
                 (viewer.closed, viewer.notice, *self) =
-                    (viewer.shot.is_none(), Some(error.to_string()), Err(error))
+                    (viewer.current.is_none(), Some(error.to_string()), Err(error))
             }
         }
     }
 }
 
-impl<R: Reel, S: Source<R>> Screen for (Viewer<R>, S) {
+impl<R: Timeline, S: Source<R>> Screen for (Viewer<R>, S) {
     fn handle_event(&mut self, event: &Event, now: Instant) {
         typed(event).inspect(|key| self.0.handle_key(*key, now));
     }
@@ -77,31 +78,33 @@ fn replayer(recording: &Recording, theme: Theme, adviser: Option<Adviser>) -> Vi
     viewer
 }
 
-impl Console {
+impl Session {
     /// Shows a recording until the person quits.
     pub async fn replay(
         &mut self,
         recording: &Recording,
         adviser: Option<Adviser>,
-    ) -> Result<(), TuiError> {
-        show(&mut self.terminal, &mut (replayer(recording, self.theme, adviser), ())).await
+    ) -> anyhow::Result<()> {
+        Ok(show(&mut self.terminal, &mut (replayer(recording, self.theme, adviser), ())).await?)
     }
 
-    /// Shows a watcher's room until the person quits, and then leaves it.
+    /// Spectates a room until the person quits, and then leaves it.
     pub async fn watch(
         &mut self,
-        client: Client,
+        address: &Address,
+        join: Join,
         adviser: Option<Adviser>,
-    ) -> Result<(), TuiError> {
+    ) -> anyhow::Result<()> {
+        let Some(client) = self.connect(address, join).await? else { return Ok(()) };
         let mut screen =
             (Viewer::new(Live::default(), self.theme, adviser, Instant::now()), Ok(client));
         let shown = show(&mut self.terminal, &mut screen).await;
         match screen.1 {
             Ok(client) => client.leave().await,
-            Err(error) if screen.0.shot.is_none() => return Err(error.into()),
+            Err(error) if screen.0.current.is_none() => return Err(error.into()),
             Err(_) => {}
         }
-        shown
+        Ok(shown?)
     }
 }
 
@@ -111,12 +114,13 @@ pub fn picture(recording: &Recording, round: u64, adviser: Option<Adviser>) -> S
         (name == "COLORTERM").then(|| "truecolor".to_owned())
     });
     let mut viewer = replayer(recording, theme, adviser);
-    let is_early =
-        |index: &usize| viewer.reel.frame(*index).is_some_and(|frame| frame.table.round() < round);
+    let is_early = |index: &usize| {
+        viewer.timeline.frame(*index).is_some_and(|frame| frame.table.round() < round)
+    };
     let position =
-        viewer.reel.frames().collect::<Vec<_>>().partition_point(is_early).min(viewer.last());
-    (viewer.position, viewer.motion) = (position, Motion::Paused);
-    viewer.shoot();
+        viewer.timeline.frames().collect::<Vec<_>>().partition_point(is_early).min(viewer.last());
+    (viewer.position, viewer.playback) = (position, Playback::Paused);
+    viewer.refresh();
     // Room for every board at normal size, in one row.
     let (size, seats) = (recording.header().rules.size, recording.header().players.len());
     let (columns, rows) = (28 + seats * (2 * size.width() + 5), size.height() + 6);

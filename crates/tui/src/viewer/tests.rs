@@ -5,7 +5,7 @@ use stackbout_engine::{Match, SeatCount};
 use stackbout_protocol::{Reply, Start, Update};
 use stackbout_record::{Header, Origin, Player, Recorder, Recording};
 
-use super::reel::{Live, Recorded};
+use super::timeline::{Live, Recorded};
 use super::*;
 use crate::testing::{NAMES, drawn, ms, preferences, rules};
 
@@ -28,19 +28,19 @@ fn recording(seats: usize, pace: &str) -> Recording {
     Recording::from_bytes(&recorder.close(1)).unwrap()
 }
 
-fn viewer<R: Reel>(reel: R, adviser: Option<Box<dyn Bot>>, now: Instant) -> Viewer<R> {
+fn viewer<R: Timeline>(timeline: R, adviser: Option<Box<dyn Bot>>, now: Instant) -> Viewer<R> {
     let theme = Theme::new(&preferences(&[]), |_| None);
-    Viewer::new(reel, theme, adviser.map(|bot| Adviser { name: Name::lossy("guru"), bot }), now)
+    Viewer::new(timeline, theme, adviser.map(|bot| Adviser { name: Name::lossy("guru"), bot }), now)
 }
 
 /// Presses the keys, and returns how many pieces the seat in focus has placed.
-fn press<R: Reel>(viewer: &mut Viewer<R>, keys: &[KeyCode], now: Instant) -> u64 {
+fn press<R: Timeline>(viewer: &mut Viewer<R>, keys: &[KeyCode], now: Instant) -> u64 {
     for key in keys {
         viewer.handle_key(*key, now);
         while viewer.advance(now) == Some(now) {}
     }
     viewer.advance(now);
-    viewer.shot.as_ref().unwrap().frame.table.games()[viewer.seat].tally.pieces
+    viewer.current.as_ref().unwrap().frame.table.games()[viewer.seat].tally.pieces
 }
 
 #[test]
@@ -76,15 +76,16 @@ fn seeking_and_stepping_give_the_same_boards_as_playing_through() {
         }) {
             let before = press(&mut viewer, &[], now);
             let pieces = press(&mut viewer, &[key], now);
-            let (shot, decision) = (viewer.shot.as_ref().unwrap(), &decisions[pieces as usize]);
+            let (current, decision) =
+                (viewer.current.as_ref().unwrap(), &decisions[pieces as usize]);
             assert_eq!(
-                (shot.frame.table.games()[1].board, shot.played),
+                (current.frame.table.games()[1].board, current.played),
                 (decision.game.board, Some(decision.placement))
             );
             assert!(key != KeyCode::Right || pieces == before + 1);
         }
         press(&mut viewer, &[KeyCode::End], now);
-        assert_eq!(viewer.shot.as_ref().unwrap().frame.table.games(), recording.last());
+        assert_eq!(viewer.current.as_ref().unwrap().frame.table.games(), recording.last());
     }
 }
 
@@ -114,32 +115,34 @@ fn d_goes_from_one_disagreement_to_the_next() {
 #[test]
 fn a_watcher_can_go_back_see_what_was_played_and_return_to_the_present() {
     let (recording, now) = (recording(2, "synchronized"), Instant::now());
-    let (recorded, mut watcher) = (Recorded::new(&recording), viewer(Live::default(), None, now));
+    let (recorded, mut spectator) = (Recorded::new(&recording), viewer(Live::default(), None, now));
     let rules = recording.header().rules.settings().into();
-    watcher.reel.handle_reply(
+    spectator.timeline.handle_reply(
         Reply::Start(Start { number: 4, seat: None, players: Vec::new(), rules, seed: 0 }),
         now,
     );
-    let hear = |watcher: &mut Viewer<Live>, frames: std::ops::Range<usize>| {
+    let hear = |spectator: &mut Viewer<Live>, frames: std::ops::Range<usize>| {
         for table in frames.map(|index| recorded.frame(index).unwrap().table) {
             (0..2).for_each(|_| {
-                watcher.reel.handle_reply(Reply::Update(Update::new(4, Arc::clone(&table))), now)
+                spectator
+                    .timeline
+                    .handle_reply(Reply::Update(Update::new(4, Arc::clone(&table))), now)
             });
         }
     };
-    hear(&mut watcher, 0..50);
+    hear(&mut spectator, 0..50);
     assert_eq!(
-        (press(&mut watcher, &[], now), press(&mut watcher, &[KeyCode::Left], now)),
+        (press(&mut spectator, &[], now), press(&mut spectator, &[KeyCode::Left], now)),
         (49, 48)
     );
-    hear(&mut watcher, 50..100);
+    hear(&mut spectator, 50..100);
     assert_eq!(
-        (press(&mut watcher, &[], now), press(&mut watcher, &[KeyCode::End], now)),
+        (press(&mut spectator, &[], now), press(&mut spectator, &[KeyCode::End], now)),
         (48, 99)
     );
-    assert_eq!(watcher.motion, Motion::Following);
+    assert_eq!(spectator.playback, Playback::Following);
     for index in 0..99 {
-        assert_eq!(watcher.reel.played(index, 1), recorded.played(index, 1), "piece {index}");
+        assert_eq!(spectator.timeline.played(index, 1), recorded.played(index, 1), "piece {index}");
     }
 }
 

@@ -1,0 +1,17 @@
+//! Part of the stackbout binary: turns a `BOT`, as someone typed it, into a bot.
+
+mod built_in;
+mod error;
+mod file;
+mod look_ahead;
+mod named_bot;
+mod player;
+mod seed;
+mod spawner;
+
+pub use built_in::help;
+pub use error::{WrongUse, wrong_use};
+pub use file::names_games;
+pub use named_bot::NamedBot;
+pub use seed::seed_or_random;
+pub use spawner::built_in_spawner;

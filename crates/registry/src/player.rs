@@ -1,0 +1,43 @@
+use std::sync::Arc;
+
+use stackbout_bots::{BotFactory, ByRules, Recipe};
+use stackbout_learner::Model;
+use stackbout_program::Program;
+
+/// The kinds of bot, as far as commands and prefixes treat them differently.
+#[derive(Clone)]
+pub(crate) enum Player {
+    Opaque(Arc<dyn BotFactory>),
+    Linear(Recipe),
+    Either(Box<ByRules<Recipe>>),
+    Learned(Arc<Model>),
+    External(Program),
+}
+
+impl Player {
+    pub(crate) fn opaque(factory: impl BotFactory + 'static) -> anyhow::Result<Self> {
+        Ok(Self::Opaque(Arc::new(factory)))
+    }
+
+    pub(crate) fn learned(bytes: &[u8]) -> anyhow::Result<Self> {
+        Ok(Self::Learned(Arc::new(Model::from_bytes(bytes)?)))
+    }
+
+    pub(crate) fn factory(&self) -> Arc<dyn BotFactory> {
+        match self {
+            Self::Opaque(factory) => Arc::clone(factory),
+            Self::Linear(recipe) => recipe.factory(),
+            Self::Either(both) => Arc::new(both.map(|recipe| recipe.factory())),
+            Self::Learned(model) => Arc::new(model.imitator()),
+            Self::External(program) => Arc::new(program.clone()),
+        }
+    }
+
+    pub(crate) fn recipes(&self) -> Option<ByRules<Recipe>> {
+        match *self {
+            Self::Linear(recipe) => Some(ByRules { plain: recipe, with_spins: recipe }),
+            Self::Either(ref both) => Some(**both),
+            _ => None,
+        }
+    }
+}

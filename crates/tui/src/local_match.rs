@@ -1,0 +1,95 @@
+//! Matches on a server of the person's own, which they and the bots join as they would any other.
+
+use std::time::Duration;
+
+use stackbout_client::{Address, Client, Join, Transport};
+use stackbout_engine::{Pace, Rules, SeatCount, Settings};
+use stackbout_registry::{NamedBot, built_in_spawner, seed_or_random, wrong_use};
+use stackbout_server::{Background, Limits, RoomSettings};
+
+use crate::room_screen::{PlayOptions, Summary};
+use crate::session::Session;
+
+pub struct LocalMatch {
+    pub(crate) rules: Rules,
+    pub(crate) bots: Vec<NamedBot>,
+    pub(crate) room: RoomSettings,
+    /// Without one, it is chosen at random.
+    pub seed: Option<u64>,
+    /// Where others may join, if they may.
+    pub(crate) listen: Option<String>,
+    pub(crate) options: PlayOptions,
+}
+
+impl LocalMatch {
+    /// A private match without clocks, unless `room` says otherwise.
+    pub fn new(rules: Rules, bots: Vec<NamedBot>, room: &Settings) -> anyhow::Result<Self> {
+        let players = SeatCount::new(bots.len() + 1)
+            .ok_or_else(|| wrong_use("a match has room for seven --vs bots"))?;
+        bots.iter().try_for_each(|bot| bot.require_suited(rules))?;
+        // An uncapped bot would finish a free-paced match before a person had placed a piece.
+        let speed = if rules.pace == Pace::Free { "1" } else { "0" };
+        let defaults =
+            [("turn_time", "0"), ("countdown", "0"), ("pausable", "true"), ("bot_speed", speed)];
+        let room = Settings::from_iter(defaults)
+            .and(room)
+            .apply(RoomSettings::default(), RoomSettings::SETTINGS)
+            .map_err(wrong_use)?;
+        let options = PlayOptions { ready_at_once: true, ..PlayOptions::default() };
+        Ok(Self {
+            rules,
+            bots,
+            room: RoomSettings { players, ..room },
+            seed: None,
+            listen: None,
+            options,
+        })
+    }
+}
+
+impl Session {
+    pub async fn host(&mut self, local: LocalMatch) -> anyhow::Result<Summary> {
+        let launched = local.bots.iter().map(NamedBot::launch).collect::<Result<Vec<_>, _>>()?;
+        let limits = Limits::default();
+        let hosting = stackbout_server::Config {
+            rules: local.rules,
+            room: local.room,
+            limits: Limits {
+                idle_time: if local.listen.is_some() { limits.idle_time } else { Duration::ZERO },
+                // Games in another room would be recorded among the person's own.
+                rooms: 1,
+                ..limits
+            },
+            seed: seed_or_random(local.seed)?,
+            matches: local.options.blind.then_some(1),
+            record: Some(self.games.clone()),
+            seating: Vec::new(),
+            house: built_in_spawner(),
+        };
+        let server =
+            Background::start(local.listen.as_deref().unwrap_or(Background::PRIVATE), hosting)?;
+        let address = Address::new(Transport::Tcp, server.address);
+        // First, so that a bot of the same name is the one that gets a number.
+        let person =
+            Client::join(&address, Join { person: true, ..Join::named(self.name.as_str()) })
+                .await?;
+        let mut opponents = Vec::new();
+        for (bot, player) in local.bots.iter().zip(launched) {
+            let client = Client::join(&address, Join::named(bot.name.as_str())).await?;
+            opponents.push(tokio::spawn(stackbout_client::play(client, player, |_| {})));
+        }
+
+        let summary = self.play(person, local.options, None).await;
+        // On another thread, since the server waits for the bots on this one to hang up.
+        let stopped = tokio::task::spawn_blocking(|| server.stop()).await?;
+        let mut warnings = Vec::new();
+        for (bot, opponent) in
+            local.bots.iter().zip(opponents).filter(|(_, opponent)| opponent.is_finished())
+        {
+            warnings.extend(opponent.await?.err().map(|error| format!("{}: {error}", bot.label)));
+        }
+        let summary = summary?;
+        let error = summary.error.or(stopped.err().map(Into::into));
+        Ok(Summary { recorded: true, warnings, error, ..summary })
+    }
+}

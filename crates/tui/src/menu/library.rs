@@ -1,0 +1,79 @@
+//! The person's own games and imitators, as found on disk. Nothing else is stored about them.
+
+use std::path::{Path, PathBuf};
+
+use stackbout_record::{Loaded, find, load};
+
+use super::Menu;
+use crate::form::Form;
+use crate::own_games;
+
+/// The recordings in a folder, oldest first. A folder that is not there yet has none.
+pub(super) fn files(folder: &Path) -> Vec<PathBuf> {
+    find(&[folder.to_owned()]).map(|found| found.files).unwrap_or_default()
+}
+
+impl Menu<'_> {
+    /// What `take` makes of each of the person's games and their seat in it, and the number of
+    /// files that could not be read.
+    pub(super) async fn own_games<T: Send + 'static>(
+        &mut self,
+        take: fn(Loaded, usize) -> Option<T>,
+    ) -> anyhow::Result<(Vec<T>, usize)> {
+        let (folder, name) = (self.session.games.clone(), self.session.name.clone());
+        let read = move || {
+            let (mut taken, mut unreadable) = (Vec::new(), 0);
+            for file in files(&folder) {
+                let games = load(&file).inspect_err(|_| unreadable += 1).unwrap_or_default();
+                taken.extend(games.into_iter().filter_map(|game| {
+                    own_games::seat(&game.recording, &name).and_then(|seat| take(game, seat))
+                }));
+            }
+            (taken, unreadable)
+        };
+        let reading = self.session.wait("Reading your games", tokio::task::spawn_blocking(read));
+        reading.await?.ok_or_else(|| anyhow::anyhow!("your games were not read"))
+    }
+
+    fn imitator_file(&self, number: usize) -> PathBuf {
+        self.config.models.join(format!("my-imitator-{number}.sbm"))
+    }
+
+    fn imitators_made(&self) -> usize {
+        let number = |entry: std::fs::DirEntry| {
+            entry
+                .file_name()
+                .to_str()?
+                .strip_prefix("my-imitator-")?
+                .strip_suffix(".sbm")?
+                .parse::<u32>()
+                .ok()
+        };
+        std::fs::read_dir(&self.config.models)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(number)
+            .max()
+            .unwrap_or(0) as usize
+    }
+
+    /// The newest imitator as a `BOT`.
+    pub(super) fn my_imitator(&self) -> Option<String> {
+        let made = Some(self.imitators_made()).filter(|made| *made > 0)?;
+        Some(format!("imitator={}", self.imitator_file(made).display()))
+    }
+
+    pub(super) fn next_imitator_file(&self) -> PathBuf {
+        self.imitator_file(self.imitators_made() + 1)
+    }
+}
+
+/// Adds a line to the form, if some files could not be read.
+pub(super) fn note_unreadable<B: Clone>(form: &mut Form<B>, count: usize) {
+    if count > 0 {
+        form.note(format!(
+            "{count} of your recordings cannot be read; `stackbout verify` says why."
+        ));
+    }
+}

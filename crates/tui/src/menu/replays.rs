@@ -1,0 +1,126 @@
+use std::path::PathBuf;
+
+use stackbout_program::Stderr;
+use stackbout_record::{Loaded, count, load};
+use stackbout_registry::NamedBot;
+
+use super::modes::Mode;
+use super::{Menu, library, show_error};
+use crate::form::Form;
+use crate::session::Session;
+use crate::viewer::Adviser;
+
+/// Each file is read to be described, so a folder's older ones are left to `replay FILE`.
+const NEWEST: usize = 200;
+
+/// In the local time zone.
+pub(super) fn date(started: Option<u64>) -> String {
+    let time = started.and_then(|seconds| jiff::Timestamp::from_second(seconds as i64).ok());
+    time.map(|time| {
+        time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    })
+    .unwrap_or_default()
+}
+
+/// A game's line in the list: its label, its detail and its help.
+fn describe(Loaded { name, recording, .. }: &Loaded) -> [String; 3] {
+    let (header, games) = (recording.header(), recording.last());
+    let seats = stackbout_engine::ranking(games);
+    let players: Vec<_> = seats.iter().map(|&seat| header.players[seat].name.as_str()).collect();
+    let (lines, rounds) = (games[seats[0]].tally.lines, games[seats[0]].tally.pieces);
+    let label = Some(date(header.started))
+        .filter(|date| !date.is_empty())
+        .unwrap_or_else(|| name.to_string());
+    let rules = match Mode::of(header.rules).filter(|_| games.len() == 1) {
+        Some(mode) => {
+            format!("{} from level {}, {}", mode.name(), header.rules.level, count(rounds, "piece"))
+        }
+        None => format!("{} of {}", count(rounds, "round"), header.rules),
+    };
+    [label, format!("{:>10}  {}", count(lines, "line"), players.join(", ")), rules]
+}
+
+impl Session {
+    /// Lists the games in `files`, newest first, and shows those that are chosen.
+    pub async fn browse(
+        &mut self,
+        files: Vec<PathBuf>,
+        advisers: Vec<NamedBot>,
+        advise: bool,
+    ) -> anyhow::Result<()> {
+        let mut form = Form::new("Replays");
+        if files.len() > NEWEST {
+            form.note(format!(
+                "The last {NEWEST} of {} files. `stackbout replay FILE` shows any other.",
+                files.len()
+            ));
+        }
+        let list = move || {
+            let games = |file: &PathBuf| match load(file) {
+                Ok(games) => games
+                    .iter()
+                    .map(describe)
+                    .enumerate()
+                    .map(|(index, line)| (line, (file.clone(), index)))
+                    .collect(),
+                Err(error) => {
+                    vec![(
+                        ["unreadable".into(), String::new(), error.to_string()],
+                        (file.clone(), 0),
+                    )]
+                }
+            };
+            files.iter().rev().take(NEWEST).flat_map(games).collect::<Vec<_>>()
+        };
+        let Some(listed) =
+            self.wait("Reading the games", tokio::task::spawn_blocking(list)).await?
+        else {
+            return Ok(());
+        };
+        let options = [("nobody".to_owned(), None)]
+            .into_iter()
+            .chain(advisers.into_iter().map(|bot| (bot.name.to_string(), Some(bot))));
+        let adviser = form.choice(
+            "Compare with",
+            "Shows where a bot would have put each piece",
+            options,
+            advise.into(),
+        );
+        for ([label, detail, help], game) in listed {
+            form.entry(&label, &detail, &help, game);
+        }
+        form.focus_first_button();
+        while let Some((file, index)) = self.ask(&mut form).await? {
+            let bot = form.chosen(&adviser);
+            let show = async {
+                let (games, adviser) =
+                    (load(&file)?, bot.as_ref().map(Adviser::launch).transpose()?);
+                let game = games
+                    .get(index)
+                    .ok_or_else(|| anyhow::anyhow!("{} has changed", file.display()))?;
+                self.replay(&game.recording, adviser).await
+            };
+            let shown = show.await;
+            show_error(&mut form, shown)?;
+        }
+        Ok(())
+    }
+}
+
+impl Menu<'_> {
+    pub(super) async fn replays(&mut self) -> anyhow::Result<()> {
+        let files = library::files(&self.session.games);
+        if files.is_empty() {
+            let mut form = Form::<()>::new("Replays");
+            form.note("There are none yet. Every game that you play is recorded.");
+            return self.session.ask(&mut form).await.map(drop);
+        }
+        let advisers = ["fahey", "bcts", "dellacherie"]
+            .map(str::to_owned)
+            .into_iter()
+            .chain(self.my_imitator());
+        // A damaged imitator is no reason to keep the replays shut.
+        let advisers = advisers.filter_map(|bot| NamedBot::find(&bot, Stderr::Hide).ok()).collect();
+        self.session.browse(files, advisers, false).await
+    }
+}

@@ -1,0 +1,78 @@
+use stackbout_engine::{Randomizer, Settings};
+
+use super::library::note_unreadable;
+use super::modes::{Mode, Run};
+use super::{COUNTDOWN, Menu, show_error};
+use crate::form::Form;
+use crate::local_match::LocalMatch;
+
+impl Menu<'_> {
+    async fn runs(&mut self) -> anyhow::Result<(Vec<Run>, usize)> {
+        self.own_games(|game, _| Run::of(&game.recording)).await
+    }
+
+    pub(super) async fn solo(&mut self) -> anyhow::Result<()> {
+        let mut form = Form::new("Solo");
+        for mode in Mode::ALL {
+            form.button(mode.name(), mode.about(), mode);
+        }
+        let level = form.choice(
+            "Level",
+            "How fast the pieces fall at first",
+            (0..=19).map(|level| (level, level)),
+            0,
+        );
+        let randomizers = [Randomizer::Adaptive]
+            .into_iter()
+            .chain(Randomizer::BY_DIFFICULTY)
+            .map(|it| (it.word(), Some(it)));
+        let help = "adaptive follows your stack; the rest run from easy to hard. Only the mode's own count for bests";
+        let pieces = form.choice(
+            "Pieces",
+            help,
+            [("the mode's own", None)].into_iter().chain(randomizers),
+            0,
+        );
+
+        while let Some(mode) = self.session.ask(&mut form).await? {
+            let mut rules = mode.rules();
+            rules.level = form.chosen(&level);
+            if let Some(randomizer) = form.chosen(&pieces) {
+                rules.randomizer = randomizer;
+                // Each preview makes such a randomizer look at an older board.
+                rules.previews = if randomizer.reads_board() { 1 } else { rules.previews };
+            }
+            let before = Run::ranked(&self.runs().await?.0, mode).first().copied();
+            let local = LocalMatch::new(rules, Vec::new(), &Settings::from_iter([COUNTDOWN]))?;
+            let played = self.session.host(local).await.and_then(|played| played.check());
+            if show_error(&mut form, played)?.is_some()
+                && let Some(best) = Run::ranked(&self.runs().await?.0, mode)
+                    .first()
+                    .filter(|best| before != Some(**best))
+            {
+                form.tell(format!("A new personal best: {}", best.result()));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn bests(&mut self) -> anyhow::Result<()> {
+        let ((runs, unreadable), mut form) =
+            (self.runs().await?, Form::<()>::new("Personal bests"));
+        for mode in Mode::ALL {
+            let line = |(place, run): (usize, &Run)| {
+                let date = super::replays::date(run.started);
+                format!("\n  {}. {date}   {}", place + 1, run.result())
+            };
+            let lines: String =
+                Run::ranked(&runs, mode).iter().take(3).enumerate().map(line).collect();
+            form.note(format!(
+                "{}{}",
+                mode.name(),
+                if lines.is_empty() { "\n  none yet" } else { &lines }
+            ));
+        }
+        note_unreadable(&mut form, unreadable);
+        self.session.ask(&mut form).await.map(drop)
+    }
+}

@@ -1,0 +1,370 @@
+//! A server's room: the lobby, its matches and their results. It takes keys, messages
+//! and the time, and gives requests and a picture.
+
+mod view;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossterm::event::Event;
+use ratatui::layout::Size;
+use stackbout_client::{ClientError, Incoming};
+use stackbout_input::AutoRepeat;
+use stackbout_protocol::{Code, Member, Outcome, Refusal, Reply, Request, RoomInfo, Start};
+
+use crate::draw::Theme;
+use crate::keyboard::{KeyInput, Keyboard};
+use crate::keys::Action;
+use crate::match_state::MatchState;
+use crate::preferences::Preferences;
+use crate::stopwatch::Stopwatch;
+
+/// For how long the server's complaint is shown.
+const NOTICE: Duration = Duration::from_secs(4);
+/// For this long after a result, a key for the piece was still meant for the match.
+const LATE_KEYS: Duration = Duration::from_secs(1);
+
+/// How a room's screen behaves.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PlayOptions {
+    /// Whether the first match starts without a key press.
+    pub(crate) ready_at_once: bool,
+    /// Whether there is one match, whose rules stay hidden.
+    pub(crate) blind: bool,
+    /// A line for the lobby, such as how friends can join.
+    pub(crate) note: Option<String>,
+}
+
+/// What came of playing in a room.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// The matches that were played or watched to their end, in order.
+    pub outcomes: Vec<Outcome>,
+    pub recorded: bool,
+    /// For which the screen had no room.
+    pub warnings: Vec<String>,
+    /// What ended it early, or went wrong after it.
+    pub error: Option<anyhow::Error>,
+}
+
+#[derive(Debug)]
+enum Stage {
+    Lobby,
+    Playing(MatchState),
+    Over { state: MatchState, outcome: Outcome, at: Instant },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Link {
+    Up,
+    Reconnecting,
+    /// The server has shut down after a result.
+    Closed,
+}
+
+#[derive(Debug)]
+pub(crate) struct RoomScreen {
+    pub(crate) options: PlayOptions,
+    preferences: Preferences,
+    theme: Theme,
+    name: String,
+    keyboard: Keyboard,
+    repeat: AutoRepeat,
+    clock: Stopwatch,
+    window: Option<Size>,
+    link: Link,
+    room: Option<Arc<RoomInfo>>,
+    starts_at: Option<Instant>,
+    /// The piece stops before the server confirms a pause, so that it cannot lock in between.
+    pause_asked: bool,
+    stage: Stage,
+    /// A message, and when it goes away.
+    notice: Option<(String, Instant)>,
+    outcomes: Vec<Outcome>,
+    outbox: Vec<Request>,
+    end: Option<Result<(), ClientError>>,
+    now: Instant,
+}
+
+impl RoomScreen {
+    pub(crate) fn new(name: &str, preferences: &Preferences, theme: Theme, now: Instant) -> Self {
+        Self {
+            options: PlayOptions::default(),
+            preferences: preferences.clone(),
+            theme,
+            name: name.to_owned(),
+            keyboard: Keyboard::new(preferences),
+            repeat: AutoRepeat::new(preferences.handling),
+            clock: Stopwatch::start(now),
+            window: None,
+            link: Link::Up,
+            room: None,
+            starts_at: None,
+            pause_asked: false,
+            stage: Stage::Lobby,
+            notice: None,
+            outcomes: Vec::new(),
+            outbox: Vec::new(),
+            end: None,
+            now,
+        }
+    }
+
+    pub(crate) fn handle_event(&mut self, event: &Event, now: Instant) {
+        self.advance(now);
+        match *event {
+            Event::Key(key) if let Some(input) = self.keyboard.read(key) => self.key(input),
+            Event::FocusLost => {
+                self.keyboard.lose_focus();
+                self.repeat.release_all();
+            }
+            Event::Resize(width, height) => {
+                self.window = Some(Size { width, height });
+                self.pause_if_unseen();
+            }
+            _ => {}
+        }
+        self.advance(now);
+    }
+
+    pub(crate) fn handle_news(&mut self, news: Result<Incoming, ClientError>, now: Instant) {
+        self.advance(now);
+        match news {
+            Ok(Incoming::Reply(reply)) => self.reply(reply),
+            Ok(Incoming::Reconnecting) => {
+                (self.link, self.pause_asked) = (Link::Reconnecting, false);
+                // What is sent now is lost. The server will repeat the open turn.
+                if let Stage::Playing(state) = &mut self.stage {
+                    state.local = None;
+                }
+            }
+            Ok(_) => {}
+            Err(ClientError::Refused(refusal))
+                if refusal.is(Code::Shutdown) && matches!(self.stage, Stage::Over { .. }) =>
+            {
+                (self.link, self.starts_at) = (Link::Closed, None);
+            }
+            Err(error) => self.end = Some(Err(error)),
+        }
+        self.advance(now);
+    }
+
+    pub(crate) fn advance(&mut self, now: Instant) {
+        self.now = self.now.max(now);
+        self.notice.take_if(|(_, until)| *until <= self.now);
+        let paused = self.pause_asked || self.room.as_ref().is_some_and(|room| room.paused);
+        self.clock.set_running(!paused, self.now);
+        if let Stage::Playing(state) = &mut self.stage {
+            state.advance(&mut self.repeat, self.clock.read(self.now));
+            let places = state.local.iter_mut().flat_map(|player| player.take_places());
+            self.outbox.extend(places.map(Request::from));
+        }
+    }
+
+    /// When [`RoomScreen::advance`] next has something to do.
+    pub(crate) fn next_change(&self) -> Option<Instant> {
+        let play = match &self.stage {
+            Stage::Playing(state) => {
+                state.next_change(&self.repeat).and_then(|it| self.clock.when(it))
+            }
+            _ => None,
+        };
+        let count = self.starts_at.zip(self.countdown().filter(|seconds| *seconds > 1));
+        let count =
+            count.and_then(|(at, seconds)| at.checked_sub(Duration::from_secs(seconds - 1)));
+        [play, count, self.notice.as_ref().map(|(_, until)| *until)].into_iter().flatten().min()
+    }
+
+    pub(crate) fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.outbox)
+    }
+
+    /// Whether the server may still say something.
+    pub(crate) fn expects_news(&self) -> bool {
+        self.link != Link::Closed && !self.is_over()
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.end.is_some()
+    }
+
+    pub(crate) fn finish(self) -> Summary {
+        let error = self.end.and_then(Result::err).map(Into::into);
+        Summary { outcomes: self.outcomes, error, ..Summary::default() }
+    }
+
+    fn key(&mut self, input: KeyInput) {
+        let action = match input {
+            KeyInput::Release(control) => return self.repeat.release(control),
+            KeyInput::Press(action) | KeyInput::Tap(action) => Some(action),
+            KeyInput::Unbound => None,
+        };
+        let control = action.and_then(Action::control);
+        if let (KeyInput::Press(_), Some(control)) = (input, control) {
+            self.repeat.press(control, self.clock.read(self.now));
+        }
+        if let (Link::Closed, Stage::Over { at, .. }) = (self.link, &self.stage) {
+            if control.is_none() || self.now >= *at + LATE_KEYS {
+                self.end = Some(Ok(()));
+            }
+        } else if let Some(action) = action.filter(|action| self.is_available(*action)) {
+            self.act(action);
+        }
+    }
+
+    /// Whether the action does something now. The keys that are shown follow this too.
+    fn is_available(&self, action: Action) -> bool {
+        let seated = self.member().filter(|_| self.link == Link::Up);
+        let playing = match &self.stage {
+            Stage::Playing(state) => Some(state),
+            _ => None,
+        };
+        let in_match = playing.is_some_and(|state| state.seat.is_some());
+        let has_room = |room: &Arc<RoomInfo>| room.members.len() < room.seats as usize;
+        match action {
+            Action::Quit => true,
+            Action::Stats => in_match,
+            Action::Pause => {
+                seated.is_some()
+                    && playing.and_then(MatchState::own_game).is_some_and(|game| game.is_in())
+                    && self.is_pausable()
+            }
+            Action::Ready => {
+                let mid_series =
+                    matches!(&self.stage, Stage::Over { outcome, .. } if !outcome.series_over);
+                seated.is_some_and(|me| !me.ready) && !in_match && !mid_series
+            }
+            Action::Fill | Action::Begin => {
+                let is_idle = playing.is_none() && self.starts_at.is_none();
+                seated.is_some_and(|me| me.host) && is_idle && self.room.iter().any(has_room)
+            }
+            _ => playing.is_some_and(|state| {
+                let exists = action != Action::Hold || state.rules.hold;
+                exists && state.local.is_some() && self.clock.is_running()
+            }),
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        const READY: Request = Request::Ready { ready: true };
+        match action {
+            Action::Quit => self.end = Some(Ok(())),
+            Action::Stats => self.preferences.pile_stats ^= true,
+            Action::Pause => self.ask_pause(self.clock.is_running()),
+            Action::Ready => self.outbox.push(READY),
+            // A host who asks for a match is ready for it.
+            Action::Fill => {
+                let bot = self.preferences.fill_with.clone();
+                self.outbox.extend([Request::Fill { bot }, READY]);
+            }
+            Action::Begin => self.outbox.extend([READY, Request::Begin]),
+            _ => {
+                if let Stage::Playing(MatchState { local: Some(player), .. }) = &mut self.stage
+                    && let Some(control) = action.control()
+                {
+                    player.handle_control(control, &self.repeat);
+                }
+            }
+        }
+    }
+
+    fn ask_pause(&mut self, paused: bool) {
+        self.pause_asked = paused;
+        self.outbox.push(Request::Pause { paused });
+    }
+
+    /// Nobody can play in a window that is too small for the boards.
+    fn pause_if_unseen(&mut self) {
+        let (Stage::Playing(state), Some(window)) = (&self.stage, self.window) else { return };
+        if self.is_available(Action::Pause)
+            && self.clock.is_running()
+            && !state.scene(&self.preferences).fits(window, &self.theme)
+        {
+            self.ask_pause(true);
+        }
+    }
+
+    fn reply(&mut self, reply: Reply) {
+        let time = self.clock.read(self.now);
+        match (reply, &mut self.stage) {
+            (Reply::Welcome(welcome), _) => (self.name, self.link) = (welcome.name, Link::Up),
+            (Reply::Room(room), _) => {
+                let wait = room.starts_in_ms.map(Duration::from_millis);
+                self.starts_at = wait.and_then(|wait| self.now.checked_add(wait));
+                self.pause_asked &= room.playing && !room.paused;
+                self.room = Some(room);
+            }
+            (Reply::Start(start), _) => self.start(&start, time),
+            (Reply::Turn(turn), Stage::Playing(state)) if turn.number == state.number => {
+                state.handle_turn(&turn, &mut self.repeat, time);
+            }
+            (Reply::Update(update), Stage::Playing(state)) if update.number == state.number => {
+                state.handle_table(update.table, time);
+            }
+            (Reply::Result(outcome), _) => self.result(outcome, time),
+            (Reply::Error(refusal), _) => self.refused(&refusal),
+            _ => {}
+        }
+    }
+
+    fn start(&mut self, start: &Start, time: Duration) {
+        let seat = start.seat.map(usize::from);
+        match (&mut self.stage, start.rules.rules()) {
+            (Stage::Playing(state), _) if state.number == start.number => {
+                (state.seat, state.local) = (seat, None);
+            }
+            (_, Ok(rules)) => {
+                let players = start.players.iter().map(String::as_str);
+                self.stage =
+                    Stage::Playing(MatchState::new(start.number, rules, players, seat, time));
+                self.starts_at = None;
+                self.pause_if_unseen();
+            }
+            (_, Err(error)) => self.end = Some(Err(error.into())),
+        }
+    }
+
+    fn result(&mut self, outcome: Outcome, time: Duration) {
+        self.outcomes.push(outcome.clone());
+        self.pause_asked = false;
+        self.stage = match std::mem::replace(&mut self.stage, Stage::Lobby) {
+            Stage::Playing(mut state) if state.number == outcome.number => {
+                state.handle_table(Arc::clone(&outcome.table), time);
+                Stage::Over { state, outcome, at: self.now }
+            }
+            // The match on the screen ended while the connection was lost, and so has a later one.
+            Stage::Playing(state) if state.number < outcome.number => Stage::Lobby,
+            other => other,
+        };
+    }
+
+    fn refused(&mut self, refusal: &Refusal) {
+        self.notice = Some((refusal.to_string(), self.now + NOTICE));
+        self.pause_asked = false;
+        // After these two the server has moved on, and its next turn sets the board right.
+        let is_past = refusal.is(Code::WrongTurn) || refusal.is(Code::TimedOut);
+        if let (false, Stage::Playing(MatchState { local: Some(player), .. })) =
+            (is_past, &mut self.stage)
+        {
+            player.handle_refusal();
+        }
+    }
+
+    /// The person's place in the room, unless they only watch.
+    fn member(&self) -> Option<&Member> {
+        self.room.as_ref()?.members.iter().find(|member| member.name == self.name)
+    }
+
+    fn is_pausable(&self) -> bool {
+        self.room.as_ref().is_some_and(|room| room.settings.get("pausable") == Some("true"))
+    }
+
+    /// The seconds to the next match, counting down to 1.
+    fn countdown(&self) -> Option<u64> {
+        let left = self.starts_at?.saturating_duration_since(self.now);
+        Some((left.as_secs() + u64::from(left.subsec_nanos() > 0)).max(1))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,224 @@
+//! What a room looks like at each of its stages.
+
+use ratatui::buffer::Buffer;
+use stackbout_engine::{Ending, Name, SeatCount};
+use stackbout_protocol::{Member, Outcome, RoomInfo};
+
+use super::{Link, RoomScreen, Stage};
+use crate::draw::{Canvas, Footer, Hint, Panel, Tone, ordinal, pad};
+use crate::keys::Action;
+use crate::match_state::MatchState;
+
+const NO_RELEASES: &str = "No key releases here: held keys repeat at the system's rate.";
+const NAME_WIDTH: usize = 16;
+
+impl RoomScreen {
+    pub(crate) fn draw(&self, buffer: &mut Buffer) {
+        let mut canvas = Canvas::new(buffer, &self.theme);
+        let upcoming = self.upcoming();
+        let (state, panel) = match (&self.stage, &upcoming) {
+            (_, Some((state, seconds))) => (Some(state), Some(Panel::countdown(*seconds))),
+            (Stage::Lobby, _) => (None, Some(self.lobby())),
+            (Stage::Playing(state), _) => (Some(state), self.interruption()),
+            (Stage::Over { state, outcome, .. }, _) => {
+                (Some(state), Some(self.standings(state, outcome)))
+            }
+        };
+        let shown = match state {
+            Some(state) => state.scene(&self.preferences).draw(&mut canvas, panel.as_ref()),
+            None => panel.is_some_and(|panel| panel.draw_alone(&mut canvas)),
+        };
+        let coming = upcoming.as_ref().map(|(state, _)| state).filter(|state| state.seat.is_some());
+        let footer = Footer {
+            hints: self.hints(coming),
+            notice: self.notice.as_ref().map(|(text, _)| text.as_str()),
+            tip: (shown && self.keyboard.lacks_releases()).then_some(NO_RELEASES),
+        };
+        footer.draw(&mut canvas);
+    }
+
+    /// The empty boards of a series that is being counted in, and the seconds to go.
+    fn upcoming(&self) -> Option<(MatchState, u64)> {
+        match &self.stage {
+            Stage::Playing(_) => return None,
+            Stage::Over { outcome, .. } if !outcome.series_over || self.member().is_none() => {
+                return None;
+            }
+            _ => {}
+        }
+        let (seconds, room) = (self.countdown()?, self.room.as_ref()?);
+        let names = room.members.iter().map(|member| member.name.as_str());
+        let seat = names.clone().position(|name| name == self.name);
+        let time = self.clock.read(self.now);
+        Some((MatchState::new(0, room.rules.rules().ok()?, names, seat, time), seconds))
+    }
+
+    /// The keys that do something now, or will in the match that is `coming`.
+    fn hints(&self, coming: Option<&MatchState>) -> Vec<Hint> {
+        use Action::*;
+        if self.link == Link::Closed {
+            return vec![Hint::new("any key", "leave")];
+        }
+        let is_over = matches!(self.stage, Stage::Over { .. });
+        let all: [(&[Action], _); 11] = [
+            (&[Left, Right], "move"),
+            (&[Clockwise, Anticlockwise], "rotate"),
+            (&[HardDrop], "drop"),
+            (&[SoftDrop], "soft"),
+            (&[Hold], "hold"),
+            (&[Pause], if self.clock.is_running() { "pause" } else { "resume" }),
+            (&[Ready], if is_over { "play again" } else { "ready" }),
+            (&[Fill], "fill with bots"),
+            (&[Begin], "begin now"),
+            (&[Stats], "info"),
+            (&[Quit], "quit"),
+        ];
+        let is_coming = |action: Action| {
+            coming.is_some_and(|state| {
+                action.control().is_some() && (action != Hold || state.rules.hold)
+            })
+        };
+        all.into_iter()
+            .filter(|(actions, _)| self.is_available(actions[0]) || is_coming(actions[0]))
+            .map(|(actions, effect)| Hint { keys: self.keys(actions), effect })
+            .collect()
+    }
+
+    /// The first key of each action.
+    fn keys(&self, actions: &[Action]) -> String {
+        let keys = actions.iter().filter_map(|it| self.preferences.bindings.keys(*it).first());
+        keys.map(|key| self.theme.key(*key)).collect::<Vec<_>>().join("/")
+    }
+
+    fn lobby(&self) -> Panel {
+        let Some(room) = &self.room else {
+            return Panel::new("stackbout").line(Tone::Plain, "Entering the room");
+        };
+        let mut panel = Panel::new(format!("Room {}", Name::lossy(&room.name)));
+        if let Some(rules) = room.rules.rules().ok().filter(|_| !self.options.blind) {
+            panel = panel.line(Tone::Faint, rules.to_string());
+        }
+        panel = series(room).into_iter().fold(panel, |it, text| it.line(Tone::Faint, text)).gap();
+        for seat in 0..(room.seats as usize).min(SeatCount::MAX) {
+            let (tone, name, state) = match room.members.get(seat) {
+                Some(member) => {
+                    let tone = if member.ready { Tone::Good } else { Tone::Plain };
+                    (tone, self.listed(&member.name), describe(member))
+                }
+                None => (Tone::Faint, self.listed("-"), "empty".to_owned()),
+            };
+            panel = panel.line(tone, format!("{name}  {state:<16}"));
+        }
+        panel = panel.gap().line(Tone::Accent, self.next_step(room));
+        self.options.note.iter().fold(panel, |panel, note| panel.line(Tone::Faint, note))
+    }
+
+    /// A name in a column, with a mark if it is the person's own.
+    fn listed(&self, name: &str) -> String {
+        let mark = if name == self.name { '>' } else { ' ' };
+        format!(
+            "{mark} {}",
+            pad(&self.theme.shorten(Name::lossy(name).as_str(), NAME_WIDTH), NAME_WIDTH)
+        )
+    }
+
+    /// What the next match is waiting for.
+    fn next_step(&self, room: &RoomInfo) -> String {
+        let missing = (room.seats as usize).saturating_sub(room.members.len());
+        let unready = room.members.iter().find(|member| !member.ready);
+        match (self.link, self.countdown(), unready) {
+            (Link::Closed, ..) if self.options.blind => "Press a key to go on".to_owned(),
+            (Link::Closed, ..) => "The server has closed".to_owned(),
+            (Link::Reconnecting, ..) => "Connection lost; trying again".to_owned(),
+            (_, Some(seconds), _) => format!("Next match in {seconds}"),
+            _ if self.is_available(Action::Ready) => {
+                let wish = if matches!(self.stage, Stage::Lobby) {
+                    "when you are ready"
+                } else {
+                    "to play again"
+                };
+                format!("Press {} {wish}", self.keys(&[Action::Ready]))
+            }
+            _ if missing == 1 => "Waiting for 1 more player".to_owned(),
+            _ if missing > 1 => format!("Waiting for {missing} more players"),
+            (.., Some(member)) => format!("Waiting for {}", Name::lossy(&member.name)),
+            _ => "Waiting for the next match".to_owned(),
+        }
+    }
+
+    /// Why the match stands still, if it does.
+    fn interruption(&self) -> Option<Panel> {
+        if self.link == Link::Reconnecting {
+            return Some(Panel::new("Connection lost").line(Tone::Danger, "Trying again"));
+        }
+        let text = match self.is_available(Action::Pause) {
+            true => format!("{} resumes", self.keys(&[Action::Pause])),
+            false => "Please wait".to_owned(),
+        };
+        (!self.clock.is_running()).then(|| Panel::new("Paused").line(Tone::Plain, text))
+    }
+
+    fn standings(&self, state: &MatchState, outcome: &Outcome) -> Panel {
+        let table = state.table();
+        let mut panel = Panel::new(headline(state, outcome));
+        let length = self.room.as_deref().and_then(series);
+        let wins = |text: &str| length.as_ref().map(|_| format!(" {text:>4}")).unwrap_or_default();
+        let heading = format!("{:22} lines   score   PPS  APM{}  {:10}", "", wins("wins"), "");
+        panel = panel.line(Tone::Faint, heading);
+        for seat in table.ranking() {
+            let (game, rates) = (&table.games()[seat], state.rates(seat));
+            let row = format!(
+                "{:3} {} {:>5} {:>7} {:>5} {:>4}{}  {:10}",
+                game.finish
+                    .filter(|_| table.games().len() > 1)
+                    .map(|it| ordinal(it.place))
+                    .unwrap_or_default(),
+                self.listed(table.seats()[seat].name.as_str()),
+                game.tally.lines,
+                game.tally.score,
+                rates.pps(),
+                rates.apm,
+                wins(&outcome.wins.get(seat).unwrap_or(&0).to_string()),
+                game.finish.map(|it| it.ending.word().replace('_', " ")).unwrap_or_default(),
+            );
+            panel =
+                panel.line(if state.seat == Some(seat) { Tone::Strong } else { Tone::Plain }, row);
+        }
+        panel = length.into_iter().fold(panel.gap(), |panel, text| panel.line(Tone::Faint, text));
+        if self.keyboard.lacks_releases() {
+            panel = panel.line(Tone::Faint, NO_RELEASES);
+        }
+        self.room.iter().fold(panel, |panel, room| panel.line(Tone::Accent, self.next_step(room)))
+    }
+}
+
+fn headline(state: &MatchState, outcome: &Outcome) -> String {
+    let seats = outcome.table.seats();
+    let survived = |it: &stackbout_engine::Finish| it.ending == Ending::Survived;
+    match (outcome.winner(), outcome.table.games()) {
+        (_, [game]) if game.finish.as_ref().is_some_and(survived) => "Finished".to_owned(),
+        (_, [_]) => "Game over".to_owned(),
+        (None, _) => "A draw".to_owned(),
+        (winner, _) if winner == state.seat => "You win".to_owned(),
+        (Some(winner), _) => format!("{} wins", seats[winner].name),
+    }
+}
+
+/// The length of the room's series, if it is more than one match.
+fn series(room: &RoomInfo) -> Option<String> {
+    let wins: u32 = room.settings.get("first_to")?.parse().ok()?;
+    (wins > 1).then(|| format!("first to {wins} wins"))
+}
+
+fn describe(member: &Member) -> String {
+    let state = match member {
+        Member { away: true, .. } => "away",
+        Member { ready: true, .. } => "ready",
+        _ => "not ready",
+    };
+    match member {
+        Member { person: false, .. } => format!("{state}, bot"),
+        Member { host: true, .. } => format!("{state}, host"),
+        _ => state.to_owned(),
+    }
+}

@@ -1,0 +1,8 @@
+//! The shipped files, in a crate of their own because a crate can package only its own folder.
+
+pub const CHAMPION: &str = include_str!("champion.toml");
+pub const CHAMPION_MODERN: &str = include_str!("champion-modern.toml");
+pub const HARE: &str = include_str!("hare.toml");
+pub const TORTOISE: &str = include_str!("tortoise.toml");
+pub const NES_EXPERT: &[u8] = include_bytes!("nes-expert.sbm");
+pub const FAHEY_IMITATOR: &[u8] = include_bytes!("fahey-imitator.sbm");
