@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use stackbout_engine::{Name, suggestion};
-use stackbout_learner::Lesson;
+use stackbout_learner::Episode;
 use stackbout_record::Loaded;
 
 use crate::output::{count, note};
@@ -60,12 +60,12 @@ pub(crate) struct Teachers {
 
 impl Teachers {
     /// The chosen players' part in each game. If there are several and no choice, it says so.
-    pub(crate) fn lessons(&self, paths: &[PathBuf]) -> anyhow::Result<Vec<Lesson>> {
+    pub(crate) fn lessons(&self, paths: &[PathBuf]) -> anyhow::Result<Vec<Episode>> {
         let same = |a: &Name, b: &Name| a.as_str().to_lowercase() == b.as_str().to_lowercase();
         let (mut lessons, mut found) =
             (Vec::new(), std::collections::BTreeMap::<Name, usize>::new());
         for_each(paths, |_, Loaded { name, recording, .. }| {
-            for lesson in Lesson::from_recording(&name, &recording) {
+            for lesson in Episode::from_recording(&name, &recording) {
                 *found.entry(lesson.player.clone()).or_default() += lesson.decisions.len();
                 if self.players.is_empty() || self.players.iter().any(|it| same(it, &lesson.player))
                 {

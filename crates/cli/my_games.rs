@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use stackbout_learner::Lesson;
+use stackbout_learner::Episode;
 pub(crate) use stackbout_tui::own_games::{ENOUGH, TOO_FEW};
 use stackbout_tui::own_games::{FOLDER, lesson, seat};
 
@@ -19,7 +19,7 @@ pub(crate) fn folder(config: &Config) -> anyhow::Result<PathBuf> {
 }
 
 /// The person's part in each of their own games.
-pub(crate) fn lessons(config: &Config) -> anyhow::Result<Vec<Lesson>> {
+pub(crate) fn lessons(config: &Config) -> anyhow::Result<Vec<Episode>> {
     let (person, mut lessons, mut others) = (config.person(None), Vec::new(), BTreeSet::new());
     for_each(&[folder(config)?], |_, game| {
         let people = game.recording.header().players.iter().filter(|player| player.person);

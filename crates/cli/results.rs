@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use stackbout_arena::{
-    Forfeited, Ledger, PAGE, Results, SHEET, STANDINGS, Standing, Verdict, page,
+    Forfeited, PAGE, Results, ResultsLog, SHEET, STANDINGS, Standing, Verdict, page,
 };
 use stackbout_record::{Recording, load};
 
@@ -29,7 +29,7 @@ pub(crate) struct Report {
 impl Report {
     /// Prints a tournament's tables, and writes them in its folder.
     pub(crate) fn publish(
-        ledger: &Ledger,
+        ledger: &ResultsLog,
         folder: &Path,
         results: Results,
         json: bool,

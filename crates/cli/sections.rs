@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches};
-use stackbout_arena::Terms;
-use stackbout_bots::Recipe;
+use stackbout_arena::TournamentConfig;
+use stackbout_bots::BotSpec;
 use stackbout_engine::{Name, Rules, Setting, Settings, parse, setting};
 use stackbout_learner::Options;
 use stackbout_protocol::DEFAULT_PORT;
@@ -37,8 +37,8 @@ section!(Limits, "limits", "Limits", Limits::SETTINGS);
 section!(Preferences, "terminal", "Terminal", Preferences::SETTINGS);
 section!(Options, "train", "Training", TRAINING);
 // Flags only: each weights file has a table of its own.
-section!(Recipe, "search", "Search", Recipe::SEARCH);
-section!(Terms, "tournament", "Tournament", Terms::SETTINGS);
+section!(BotSpec, "search", "Search", BotSpec::SEARCH);
+section!(TournamentConfig, "tournament", "Tournament", TournamentConfig::SETTINGS);
 
 /// Something to do with every section.
 pub(crate) trait Visitor {
@@ -52,7 +52,7 @@ pub(crate) fn visit_all(visitor: &mut impl Visitor) -> anyhow::Result<()> {
     visitor.visit::<Limits>()?;
     visitor.visit::<Preferences>()?;
     visitor.visit::<Options>()?;
-    visitor.visit::<Terms>()
+    visitor.visit::<TournamentConfig>()
 }
 
 /// Defaults for flags that several commands have.

@@ -1,6 +1,6 @@
 #![no_main]
 
-use stackbout_bots::{Bot, Budget, Fahey, Recipe, Seating};
+use stackbout_bots::{Bot, BotSpec, Budget, Fahey, Seating};
 use stackbout_engine::Rules;
 use stackbout_protocol::{ClientCodec, Reply};
 
@@ -10,7 +10,7 @@ fn feed(bytes: &[u8]) {
     let mut codec = ClientCodec::default();
     codec.feed(bytes);
     let replies: Vec<_> = std::iter::from_fn(|| codec.decode()?.ok()).collect();
-    let planner = Recipe { plan: Some(Budget::Playouts(1)), ..Recipe::default() }.factory();
+    let planner = BotSpec { plan: Some(Budget::Playouts(1)), ..BotSpec::default() }.factory();
     let (mut bots, mut rules): ([Box<dyn Bot>; 2], _) =
         ([Box::new(Fahey), planner.build()], Rules::default());
     for reply in &replies {

@@ -1,7 +1,7 @@
 #![no_main]
 
 use stackbout_fuzz::on_disk;
-use stackbout_lab::{Notebook, Study, TortoiseHare};
+use stackbout_lab::{Checkpoint, Study, TortoiseHare};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| feed(bytes));
 
@@ -16,7 +16,7 @@ fn feed(bytes: &[u8]) {
         papers_features: false,
     };
     let settings = serde_json::to_value(&study).unwrap();
-    if let Ok(notebook) = Notebook::open(on_disk("notes.jsonl", bytes), &settings, &|_| ()) {
+    if let Ok(notebook) = Checkpoint::open(on_disk("notes.jsonl", bytes), &settings, &|_| ()) {
         let _ = study.run(&notebook);
     }
 }

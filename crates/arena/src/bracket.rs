@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use stackbout_engine::{SeatCount, Stream};
 
-use crate::{Format, Results, Scoreboard, Shard, Terms, Verdict};
+use crate::{Format, Results, Scoreboard, Shard, TournamentConfig, Verdict};
 
 /// The games between two looks at an SPRT, so that where it stops does not depend on the threads.
 pub(crate) const SPRT_LOT: u64 = 16;
@@ -44,7 +44,7 @@ impl Round {
     }
 
     /// The game's deal, and its entrants by seat.
-    pub(crate) fn fixture(&self, game: u64) -> (u64, Vec<usize>) {
+    pub(crate) fn scheduled(&self, game: u64) -> (u64, Vec<usize>) {
         let (deal, table) = self.locate(game);
         let mut seated = match self.tables {
             Tables::Pairs(ref pairs) => pairs[table as usize].to_vec(),
@@ -68,7 +68,7 @@ impl Round {
 }
 
 pub(crate) struct Bracket {
-    terms: Terms,
+    terms: TournamentConfig,
     seed: u64,
     rounds: usize,
     next_game: u64,
@@ -82,7 +82,7 @@ pub(crate) struct Bracket {
 }
 
 impl Bracket {
-    pub(crate) fn new(terms: &Terms, entrants: usize, seed: u64) -> Self {
+    pub(crate) fn new(terms: &TournamentConfig, entrants: usize, seed: u64) -> Self {
         Self {
             terms: terms.clone(),
             seed,
@@ -232,18 +232,18 @@ mod tests {
     fn held(format: Format, entrants: usize) -> Results {
         let (mut board, terms) = (
             Scoreboard::default(),
-            Terms {
+            TournamentConfig {
                 format,
                 games: 2,
                 seats: if format == Format::Tables { 3 } else { 0 },
-                ..Terms::default()
+                ..TournamentConfig::default()
             },
         );
         (0..entrants).for_each(|entrant| assert_eq!(board.enter(&entrant.to_string()), entrant));
         let (mut bracket, mut games) = (Bracket::new(&terms, entrants, 1), 0);
         while let Some(round) = bracket.next(&board) {
             for game in (1..=3).flat_map(|index| round.games_of(Shard { index, of: 3 })) {
-                let seated = round.fixture(game).1;
+                let seated = round.scheduled(game).1;
                 let score = |&entrant: &usize| Score {
                     entrant,
                     place: seated.iter().filter(|it| **it >= entrant).count() as u8,

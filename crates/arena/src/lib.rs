@@ -3,30 +3,30 @@
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
 mod bracket;
-mod ledger;
+mod config;
+mod manifest;
 mod merge;
-mod plan;
+mod pool;
 mod rating;
 mod referee;
 mod report;
+mod results_log;
 mod score;
 mod shard;
 mod solo;
 mod sprt;
-mod stable;
 mod standings;
-mod terms;
 mod tournament;
 
-pub use ledger::{Ledger, LedgerError, PAGE, SHEET, STANDINGS};
-pub use plan::Plan;
-pub use referee::{ArenaError, Conditions, Ended, Entrant, Forfeit, Nature};
+pub use config::{Format, TournamentConfig};
+pub use manifest::Manifest;
+pub use pool::{GameHost, ScheduledGame};
+pub use referee::{ArenaError, Ended, Entrant, EntrantKind, Forfeit, MatchConfig};
 pub use report::{Forfeited, page};
+pub use results_log::{FileError, PAGE, ResultsLog, SHEET, STANDINGS};
 pub use score::{GameResult, Score};
 pub use shard::Shard;
 pub use solo::{SoloGame, SoloReport, solo};
 pub use sprt::{Test, Verdict};
-pub use stable::{Fixture, Venue};
 pub use standings::{Results, Scoreboard, Standing};
-pub use terms::{Format, Terms};
 pub use tournament::{Tournament, round_robin};

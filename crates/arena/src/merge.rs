@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use stackbout_record::{Overwrite, save};
 
 use crate::bracket::Bracket;
-use crate::ledger::{fault, read_results, recording_in};
+use crate::results_log::{fault, read_results, recording_in};
 use crate::tournament::{Games, scoreboard};
-use crate::{Ledger, LedgerError, Plan, Shard};
+use crate::{FileError, Manifest, ResultsLog, Shard};
 
-impl Ledger {
+impl ResultsLog {
     /// Gathers the results and recordings of all the shards of one tournament in `out`.
-    pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Self, LedgerError> {
-        let mut shards = BTreeMap::<u64, (&Path, Plan)>::new();
+    pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Self, FileError> {
+        let mut shards = BTreeMap::<u64, (&Path, Manifest)>::new();
         for folder in folders {
             let plan =
                 Self::plan_in(folder)?.ok_or_else(|| fault(folder, "it holds no tournament"))?;
@@ -76,7 +76,7 @@ impl Ledger {
 }
 
 /// Fails unless the folder holds exactly the games of its shard.
-fn require_finished(folder: &Path, plan: &Plan) -> Result<(), LedgerError> {
+fn require_finished(folder: &Path, plan: &Manifest) -> Result<(), FileError> {
     let (_, terms) = plan.settings().map_err(|cause| fault(folder, cause))?;
     let round = Bracket::new(&terms, plan.entrants.len(), plan.seed)
         .next(&scoreboard(plan.entrants.iter().map(|it| &it.0)));

@@ -18,14 +18,14 @@ pub struct Entrant {
     /// What opponents and recordings call it.
     pub name: Name,
     pub factory: Arc<dyn BotFactory>,
-    pub nature: Nature,
+    pub kind: EntrantKind,
 }
 
 /// What kind of bot an entrant is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Nature {
+pub enum EntrantKind {
     /// It remembers nothing from one game to the next, and is not timed.
-    Ours,
+    InProcess,
     /// Another program, of which several copies can run.
     Program,
     /// A client, which plays one game at a time.
@@ -34,7 +34,7 @@ pub enum Nature {
 
 /// What all matches of a run share.
 #[derive(Clone, Debug)]
-pub struct Conditions {
+pub struct MatchConfig {
     pub rules: Rules,
     /// Each match's seed derives from it.
     pub seed: u64,
@@ -53,9 +53,9 @@ pub enum ArenaError {
     #[error("{label} cannot play: {cause}")]
     Bot { label: String, cause: BotError },
     #[error("{0}")]
-    Venue(String),
+    Host(String),
     #[error(transparent)]
-    Ledger(#[from] crate::LedgerError),
+    ResultsLog(#[from] crate::FileError),
     #[error("a match has one to eight players")]
     Seats,
 }
@@ -78,7 +78,7 @@ pub struct Ended {
 const STRIDE: u64 = 4096;
 
 /// A match's recording, written as it grows.
-struct Tape {
+struct RecordingFile {
     recorder: Recorder,
     path: PathBuf,
     file: File,
@@ -86,7 +86,7 @@ struct Tape {
     thought: [Duration; SeatCount::MAX],
 }
 
-impl Tape {
+impl RecordingFile {
     fn start(
         folder: &std::path::Path,
         number: u64,
@@ -114,7 +114,7 @@ impl Tape {
 
 /// Plays match `number` of a run to its end. `progress` is told of the placements made so far.
 pub(crate) fn play(
-    conditions: &Conditions,
+    conditions: &MatchConfig,
     (number, seed): (u64, u64),
     names: &[Name],
     bots: &mut [&mut dyn Bot],
@@ -124,8 +124,10 @@ pub(crate) fn play(
         |cause| ArenaError::Record { folder: conditions.record.clone().unwrap_or_default(), cause };
     let mut playing =
         Match::new(conditions.rules, SeatCount::new(bots.len()).ok_or(ArenaError::Seats)?, seed);
-    let tape =
-        conditions.record.as_ref().map(|folder| Tape::start(folder, number, names, &playing));
+    let tape = conditions
+        .record
+        .as_ref()
+        .map(|folder| RecordingFile::start(folder, number, names, &playing));
     let mut tape = tape.transpose().map_err(unrecorded)?;
 
     let mut forfeits = Vec::new();
@@ -175,7 +177,7 @@ pub(crate) fn play(
     progress(turns % STRIDE);
     bots.iter_mut().for_each(|bot| bot.finish(playing.games()));
     let recording = tape.as_ref().map(|tape| tape.path.clone());
-    if let Some(Tape { recorder, mut file, .. }) = tape {
+    if let Some(RecordingFile { recorder, mut file, .. }) = tape {
         file.write_all(&recorder.close(seed)).map_err(unrecorded)?;
     }
     Ok(Ended { games: playing.games().to_vec(), forfeits, recording })

@@ -3,7 +3,7 @@ use serde::Serialize;
 use stackbout_engine::{Ending, Game, Tally, match_seed};
 
 use crate::Forfeit;
-use crate::referee::{ArenaError, Conditions, Ended, Entrant, play};
+use crate::referee::{ArenaError, Ended, Entrant, MatchConfig, play};
 
 /// How a bot did in games by itself.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -77,7 +77,7 @@ impl Sums {
 pub fn solo(
     entrant: &Entrant,
     games: u64,
-    conditions: &Conditions,
+    conditions: &MatchConfig,
     placed: &(dyn Fn(u64) + Sync),
     ended: &(dyn Fn(SoloGame) + Sync),
 ) -> Result<SoloReport, ArenaError> {

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 use stackbout_engine::match_seed;
 
 use crate::bracket::Bracket;
-use crate::stable::{Stable, lock};
+use crate::pool::{BotPool, lock};
 use crate::{
-    ArenaError, Conditions, Entrant, GameResult, Ledger, LedgerError, Nature, Results, Scoreboard,
-    Shard, Standing, Terms, Venue,
+    ArenaError, Entrant, EntrantKind, FileError, GameHost, GameResult, MatchConfig, Results,
+    ResultsLog, Scoreboard, Shard, Standing, TournamentConfig,
 };
 
 /// Apart from the numbers of all deals.
@@ -18,11 +18,11 @@ const UNSHARED: u64 = 1 << 62;
 /// A tournament that is ready to run.
 pub struct Tournament<'a> {
     pub entrants: &'a [Entrant],
-    pub terms: &'a Terms,
-    pub conditions: &'a Conditions,
+    pub terms: &'a TournamentConfig,
+    pub conditions: &'a MatchConfig,
     /// Where results are kept, and earlier ones are found.
-    pub ledger: Option<&'a Ledger>,
-    pub venue: Option<&'a dyn Venue>,
+    pub ledger: Option<&'a ResultsLog>,
+    pub venue: Option<&'a dyn GameHost>,
 }
 
 /// A set of the numbers of games, at a bit each.
@@ -52,11 +52,11 @@ pub(crate) fn scoreboard<'a>(labels: impl Iterator<Item = &'a String>) -> Scoreb
 
 /// Adds the stored results of some games to the board. Returns those games, and the last stored of all.
 fn recall(
-    ledger: &Ledger,
+    ledger: &ResultsLog,
     games: &Range<u64>,
     board: &mut Scoreboard,
     told: &dyn Fn(&GameResult),
-) -> Result<(Games, Option<u64>), LedgerError> {
+) -> Result<(Games, Option<u64>), FileError> {
     let (mut done, mut last) = (Games::default(), None);
     ledger.read(|result| {
         last = last.max(Some(result.game));
@@ -84,7 +84,7 @@ impl Tournament<'_> {
         &self,
         progress: &(dyn Fn(&GameResult, bool) + Sync),
     ) -> Result<Results, ArenaError> {
-        let (stable, seed) = (Stable::new(self.entrants), self.conditions.seed);
+        let (pool, seed) = (BotPool::new(self.entrants), self.conditions.seed);
         let (mut bracket, mut board) = (
             Bracket::new(self.terms, self.entrants.len(), seed),
             scoreboard(self.entrants.iter().map(|it| &it.label)),
@@ -103,16 +103,17 @@ impl Tournament<'_> {
                 .filter(|game| !done.contains(*game))
                 .par_bridge()
                 .try_for_each(|game| {
-                    let (deal, seated) = round.fixture(game);
+                    let (deal, seated) = round.scheduled(game);
                     // Another program could remember a sequence of pieces, so it never gets one twice.
-                    let is_shared =
-                        seated.iter().all(|entrant| self.entrants[*entrant].nature == Nature::Ours);
-                    let conditions = Conditions {
+                    let is_shared = seated
+                        .iter()
+                        .all(|entrant| self.entrants[*entrant].kind == EntrantKind::InProcess);
+                    let conditions = MatchConfig {
                         seed: match_seed(seed, if is_shared { deal } else { UNSHARED + game }),
                         ..self.conditions.clone()
                     };
                     let (seats, recording) =
-                        stable.play(game + 1, &seated, conditions, self.venue)?;
+                        pool.play(game + 1, &seated, conditions, self.venue)?;
                     let (result, mut board) = (GameResult { game, seats }, lock(&board));
                     self.ledger.map(|ledger| ledger.add(&result, recording)).transpose()?;
                     board.add(&result.seats);
@@ -125,9 +126,9 @@ impl Tournament<'_> {
     }
 }
 
-impl Ledger {
+impl ResultsLog {
     /// The tables of a finished tournament whose games were all fixed beforehand.
-    pub fn results(&self) -> Result<Results, LedgerError> {
+    pub fn results(&self) -> Result<Results, FileError> {
         let mut board = scoreboard(self.plan().entrants.iter().map(|(label, _)| label));
         recall(self, &(0..u64::MAX), &mut board, &|_| ())?;
         Ok(board.results(None, None))
@@ -138,12 +139,12 @@ impl Ledger {
 pub fn round_robin(
     entrants: &[Entrant],
     games: u64,
-    conditions: &Conditions,
+    conditions: &MatchConfig,
     progress: &(dyn Fn(&GameResult) + Sync),
 ) -> Result<Vec<Standing>, ArenaError> {
     let tournament = Tournament {
         entrants,
-        terms: &Terms { games, ..Terms::default() },
+        terms: &TournamentConfig { games, ..TournamentConfig::default() },
         conditions,
         ledger: None,
         venue: None,

@@ -1,6 +1,6 @@
 //! Scores all the drops of a piece together, one in each lane of a vector.
 //!
-//! A lane holds one column of one candidate's board as a mask of rows. Low piles fit sixteen
+//! A lane holds one column of one candidate's board as a mask of rows. Low stacks fit sixteen
 //! candidates in a vector, and taller ones eight or four. Without AVX2 the same code runs on one
 //! `u64` at a time. All paths give the same scores to the last bit.
 
@@ -250,38 +250,38 @@ impl<'a> Job<'a> {
     /// `width` and `wanted` are passed in so that a caller can make them constants.
     #[inline(always)]
     fn run<L: Lanes>(&self, width: usize, wanted: FeatureSet, outcome: &mut impl Outcome) {
-        let (mut pile, mut cells) = ([[0; 2]; Size::MAX_WIDTH], 4);
-        for (slot, &column) in pile.iter_mut().zip(&self.board.columns()[..width]) {
+        let (mut stack, mut cells) = ([[0; 2]; Size::MAX_WIDTH], 4);
+        for (slot, &column) in stack.iter_mut().zip(&self.board.columns()[..width]) {
             *slot = [column, column.height()];
             cells += column.ones();
         }
-        let (pile, count, mut first) = (&pile[..width], self.drops.list.len(), 0);
+        let (stack, count, mut first) = (&stack[..width], self.drops.list.len(), 0);
         // Ten columns give 17 or 34 drops. One or two left over are not worth another vector.
         while first + 2 < count {
-            outcome.take(first, self.score::<L>(pile, cells, first, wanted));
+            outcome.take(first, self.score::<L>(stack, cells, first, wanted));
             first += L::LANES;
         }
         while first < count {
-            outcome.take(first, self.score::<u64>(pile, cells, first, wanted));
+            outcome.take(first, self.score::<u64>(stack, cells, first, wanted));
             first += 1;
         }
     }
 
-    /// Scores a vector of drops. `pile` has each column's mask and height.
+    /// Scores a vector of drops. `stack` has each column's mask and height.
     #[inline(always)]
     fn score<L: Lanes>(
         &self,
-        pile: &[[u64; 2]],
+        stack: &[[u64; 2]],
         cells: u64,
         first: usize,
         wanted: FeatureSet,
     ) -> Score<L::Reals> {
         let (drops, first, mut y) = (self.drops, first.min(MOST - L::LANES), L::zero());
-        for (x, &[_, height]) in pile.iter().enumerate() {
+        for (x, &[_, height]) in stack.iter().enumerate() {
             y = y.most(L::splat(height).beyond(L::load(&drops.underside[x][first..])));
         }
         let [mut columns, mut heights]: [Across<L>; 2] = [[L::zero(); Size::MAX_WIDTH + 2]; 2];
-        for (x, &[column, height]) in pile.iter().enumerate() {
+        for (x, &[column, height]) in stack.iter().enumerate() {
             columns[x + 1] = L::splat(column) | L::load(&drops.cells[x][first..]).raised(y);
             if wanted.meets(HEIGHTS) {
                 let top = (y + L::splat(4)).beyond(L::load(&drops.headroom[x][first..]));
@@ -289,7 +289,7 @@ impl<'a> Job<'a> {
             }
         }
         let landed = Landed {
-            width: pile.len(),
+            width: stack.len(),
             height: self.board.height(),
             columns: &mut columns,
             heights: &mut heights,

@@ -20,27 +20,27 @@
 
 mod bot;
 mod by_rules;
-mod clumsy;
+mod candidates;
 mod fahey;
 mod features;
 mod kernel;
 mod linear;
-mod offers;
+mod noisy;
 mod planner;
 mod play;
 mod random;
-mod recipe;
+mod spec;
 mod weights;
 
 pub use bot::{Bot, BotError, BotFactory, Seating, best_by, ranked};
 pub use by_rules::ByRules;
-pub use clumsy::{Clumsy, normal};
 pub use fahey::Fahey;
 pub use features::{Feature, FeatureSet};
 pub use kernel::{Features, instructions};
 pub use linear::{Linear, Merit, Search};
+pub use noisy::{Noisy, normal};
 pub use planner::{Budget, Planning};
 pub use play::play;
 pub use random::Random;
-pub use recipe::{Recipe, RecipeError};
+pub use spec::{BotSpec, BotSpecError};
 pub use weights::Weights;

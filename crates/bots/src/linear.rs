@@ -34,11 +34,13 @@ impl Search {
 
 impl Bot for Weights {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        Ok(self.best_offer(view.rules(), view.game()).map_or_else(|| view.untouched(), |it| it.0))
+        Ok(self
+            .best_candidate(view.rules(), view.game())
+            .map_or_else(|| view.untouched(), |it| it.0))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
-        Some(ranked(self.all_offers(view.rules(), view.game())))
+        Some(ranked(self.scored_candidates(view.rules(), view.game())))
     }
 }
 
@@ -60,7 +62,7 @@ struct Node {
 
 /// A placement that would lengthen the line of a node.
 #[derive(Clone, Copy, Debug)]
-struct Offshoot {
+struct Child {
     worth: f32,
     earned: f32,
     node: usize,
@@ -75,12 +77,12 @@ pub struct Linear {
     /// These are kept between moves only so that no move allocates.
     beam: Vec<Node>,
     next: Vec<Node>,
-    offshoots: Vec<Offshoot>,
+    children: Vec<Child>,
 }
 
 impl Linear {
     pub fn new(weights: Weights, search: Search) -> Self {
-        Self { weights, search, beam: Vec::new(), next: Vec::new(), offshoots: Vec::new() }
+        Self { weights, search, beam: Vec::new(), next: Vec::new(), children: Vec::new() }
     }
 
     /// How many pieces it can look at. The first hold of a game uses up a preview.
@@ -92,24 +94,24 @@ impl Linear {
     /// Lengthens the lines by a piece and keeps the best. If all lose, they stay as they are.
     fn deepen(&mut self, rules: &Rules) -> bool {
         let (breadth, mut bar) = (self.search.breadth.max(1), f32::NEG_INFINITY);
-        self.offshoots.clear();
+        self.children.clear();
         for (at, node) in self.beam.iter().enumerate() {
-            self.weights.offers(rules, &node.game, bar - node.earned, |placement, score| {
+            self.weights.candidates(rules, &node.game, bar - node.earned, |placement, score| {
                 let worth = node.earned + score.total;
                 let earned = match self.search.merit {
                     Merit::Final => node.earned + score.placement,
                     Merit::Summed => worth,
                 };
                 // In order, and behind its equals, so that a tie goes to the first.
-                let place = self.offshoots.partition_point(|it| it.worth >= worth);
-                self.offshoots.insert(place, Offshoot { worth, earned, node: at, placement });
-                self.offshoots.truncate(breadth);
-                bar = self.offshoots.get(breadth - 1).map_or(bar, |last| last.worth);
+                let place = self.children.partition_point(|it| it.worth >= worth);
+                self.children.insert(place, Child { worth, earned, node: at, placement });
+                self.children.truncate(breadth);
+                bar = self.children.get(breadth - 1).map_or(bar, |last| last.worth);
                 bar - node.earned
             });
         }
         self.next.clear();
-        for &Offshoot { worth, earned, node, placement } in &self.offshoots {
+        for &Child { worth, earned, node, placement } in &self.children {
             let (mut game, mut line) = (self.beam[node].game.clone(), self.beam[node].line.clone());
             if game.place(rules, placement).is_ok() {
                 game.rise();
@@ -143,7 +145,7 @@ impl Linear {
         self.beam.push(Node { game, line: Line::new(), earned: 0.0, worth: 0.0, key: 0 });
         if (1..pieces).all(|_| self.deepen(rules)) {
             for node in &mut self.beam {
-                let last = self.weights.best_offer(rules, &node.game);
+                let last = self.weights.best_candidate(rules, &node.game);
                 node.worth = node.earned + last.map_or(f32::NEG_INFINITY, |(_, score)| score);
             }
         }

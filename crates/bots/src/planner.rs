@@ -27,50 +27,51 @@ const HORIZON: usize = 3;
 /// In a playout a linear player looks only at its best few first placements.
 const PLAYOUT_BREADTH: usize = 2;
 /// A loss or a win, in multiples of the sum of the weights' sizes.
-const STAKES: f32 = 3.0;
+const TERMINAL_VALUE: f32 = 3.0;
 
 /// Whose placements are tried.
 #[derive(Clone)]
-enum Guide {
+enum BasePolicy {
     Linear(Search),
     Other(Arc<dyn BotFactory>),
 }
 
-/// Makes planners. Their guide proposes the arms and plays in the playouts. Their weights judge
+/// Makes planners. Their base_policy proposes the arms and plays in the playouts. Their weights evaluate
 /// how a playout went, and stand in for the opponents.
 #[derive(Clone)]
 pub struct Planning {
-    guide: Guide,
+    base_policy: BasePolicy,
     weights: Weights,
     budget: Budget,
 }
 
 impl Planning {
     pub(crate) fn of_weights(weights: Weights, search: Search, budget: Budget) -> Self {
-        Self { guide: Guide::Linear(search), weights, budget }
+        Self { base_policy: BasePolicy::Linear(search), weights, budget }
     }
 
     /// Plans over any bot that [ranks](Bot::rank) its placements.
-    pub fn over(guide: Arc<dyn BotFactory>, weights: Weights, budget: Budget) -> Self {
-        Self { guide: Guide::Other(guide), weights, budget }
+    pub fn over(base_policy: Arc<dyn BotFactory>, weights: Weights, budget: Budget) -> Self {
+        Self { base_policy: BasePolicy::Other(base_policy), weights, budget }
     }
 }
 
 impl BotFactory for Planning {
     fn build(&self) -> Box<dyn Bot> {
         let Self { weights, budget, .. } = *self;
-        let (lines, player): (_, Box<dyn Bot>) = match &self.guide {
-            &Guide::Linear(search) => {
+        let (lines, player): (_, Box<dyn Bot>) = match &self.base_policy {
+            &BasePolicy::Linear(search) => {
                 let breadth = search.breadth.min(PLAYOUT_BREADTH);
                 let quick = Search { pieces: search.pieces.min(2), breadth, ..search };
                 // With fewer lines than arms there would be little to choose from.
                 let wide = Search { breadth: search.breadth.max(2 * ARMS), ..search };
                 (Some(Linear::new(weights, wide)), Box::new(Linear::new(weights, quick)))
             }
-            Guide::Other(factory) => (None, factory.build()),
+            BasePolicy::Other(factory) => (None, factory.build()),
         };
-        let stakes = STAKES * weights.iter().map(|(_, weight)| weight.abs()).sum::<f32>();
-        Box::new(Planner { lines, player, weights, stakes, budget, seed: 0 })
+        let terminal_value =
+            TERMINAL_VALUE * weights.iter().map(|(_, weight)| weight.abs()).sum::<f32>();
+        Box::new(Planner { lines, player, weights, terminal_value, budget, seed: 0 })
     }
 }
 
@@ -78,7 +79,7 @@ struct Planner {
     lines: Option<Linear>,
     player: Box<dyn Bot>,
     weights: Weights,
-    stakes: f32,
+    terminal_value: f32,
     budget: Budget,
     seed: u64,
 }
@@ -104,9 +105,9 @@ impl Planner {
                     self.player.choose(&view)?
                 }
             };
-            let score = self.weights.judge(view.rules(), view.game(), placement);
+            let score = self.weights.evaluate(view.rules(), view.game(), placement);
             if score.total == f32::NEG_INFINITY {
-                return Ok(worth - self.stakes);
+                return Ok(worth - self.terminal_value);
             }
             (worth, earned) = (earned + score.total, earned + score.placement);
             if piece + 1 == pieces {
@@ -122,8 +123,8 @@ impl Planner {
         let games = playing.games();
         let outlasted = |other: &stackbout_engine::Game| other.board.overflows();
         Ok(match games[seat].finish {
-            Some(_) if outlasted(&games[seat]) => worth - self.stakes,
-            Some(_) if games.iter().any(outlasted) => worth + self.stakes,
+            Some(_) if outlasted(&games[seat]) => worth - self.terminal_value,
+            Some(_) if games.iter().any(outlasted) => worth + self.terminal_value,
             _ => worth,
         })
     }

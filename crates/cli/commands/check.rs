@@ -3,7 +3,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 use serde::Serialize;
 use serde_json::json;
-use stackbout_arena::Terms;
+use stackbout_arena::TournamentConfig;
 use stackbout_client::{Address, Client, Join, Transport, play};
 use stackbout_engine::{Ending, Rules, SeatCount};
 use stackbout_program::{Stderr, Step};
@@ -44,7 +44,9 @@ struct Verdict {
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let (mut bot, rules) = (NamedBot::find(&self.bot, Stderr::Hide)?, config.get(&self.rules)?);
-        bot.allow_startup(self.startup.unwrap_or(config.get::<Terms>(&Flags::default())?.startup));
+        bot.allow_startup(
+            self.startup.unwrap_or(config.get::<TournamentConfig>(&Flags::default())?.startup),
+        );
         let room = config.get::<RoomSettings>(&Flags::default())?;
         let turn_time = self
             .turn_time

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use stackbout_arena::{Conditions, round_robin};
+use stackbout_arena::{MatchConfig, round_robin};
 use stackbout_client::{Address, Client, Join, Transport, play};
 use stackbout_engine::Rules;
 use stackbout_learner::Options;
@@ -87,7 +87,7 @@ impl Args {
 
         print(format_args!("\n4. A tournament, of {TOURNAMENT_GAMES} games for each pair."))?;
         let bots = [imitator, teacher, rival, find("bcts")?, find("random")?];
-        let conditions = Conditions {
+        let conditions = MatchConfig {
             rules: Rules::default(),
             seed: self.seed.wrapping_add(2),
             turn_time: None,

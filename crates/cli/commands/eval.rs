@@ -36,10 +36,11 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let bot = NamedBot::find(&self.bot, Stderr::Show)?;
         config.start_jobs(&self.jobs)?;
-        let lessons = self.teachers.lessons(&self.paths)?;
-        let seen =
-            lessons.iter().filter(|lesson| bot.model().is_some_and(|model| model.has_seen(lesson)));
-        let seen: usize = seen.map(|lesson| lesson.decisions.len()).sum();
+        let episodes = self.teachers.lessons(&self.paths)?;
+        let seen = episodes
+            .iter()
+            .filter(|episode| bot.model().is_some_and(|model| model.has_seen(episode)));
+        let seen: usize = seen.map(|episode| episode.decisions.len()).sum();
         if seen > 0 {
             note(format_args!(
                 "warning: {} learned from {seen} of these decisions, which flatters it; use other games",
@@ -48,8 +49,8 @@ impl Args {
         }
         let progress = Progress::new("evaluating", 1);
         let by_piece =
-            similarity_by_piece(&*bot.factory(), &lessons, &|step| progress.follow(step));
-        let baseline = similarity_by_piece(&Weights::DELLACHERIE, &lessons, &|_| ())?;
+            similarity_by_piece(&*bot.factory(), &episodes, &|step| progress.follow(step));
+        let baseline = similarity_by_piece(&Weights::DELLACHERIE, &episodes, &|_| ())?;
         drop(progress);
         let by_piece = by_piece.map_err(|cause| bot.cannot_play(&cause))?;
         let all = Figures::of(by_piece.into_iter().sum(), baseline.into_iter().sum())

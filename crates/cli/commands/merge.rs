@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use stackbout_arena::Ledger;
+use stackbout_arena::ResultsLog;
 
 use super::study;
 use crate::results::Report;
@@ -25,7 +25,7 @@ impl Args {
         if self.shards.iter().any(|folder| study::is_shard(folder)) {
             return study::merge(&self.shards, &self.out, self.json);
         }
-        let ledger = Ledger::merge(&self.shards, &self.out)?;
+        let ledger = ResultsLog::merge(&self.shards, &self.out)?;
         Report::publish(&ledger, &self.out, ledger.results()?, self.json)
     }
 }

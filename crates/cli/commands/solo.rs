@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use indicatif::HumanCount;
 use serde::Serialize;
-use stackbout_arena::{Conditions, SoloReport, solo};
+use stackbout_arena::{MatchConfig, SoloReport, solo};
 use stackbout_engine::Rules;
 use stackbout_program::Stderr;
 use stackbout_registry::{NamedBot, seed_or_random};
@@ -63,7 +63,7 @@ impl Args {
         config.start_jobs(&self.jobs)?;
         let turn_time = config.get::<RoomSettings>(&Flags::default())?.turn_limit();
         let conditions =
-            Conditions { rules, seed: seed_or_random(self.seed)?, turn_time, record: self.record };
+            MatchConfig { rules, seed: seed_or_random(self.seed)?, turn_time, record: self.record };
 
         let (progress, placed) = (Progress::new("playing", self.games), AtomicU64::new(0));
         let placing = |pieces| {

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::bail;
-use stackbout_arena::{Ledger, Score, Scoreboard};
+use stackbout_arena::{ResultsLog, Score, Scoreboard};
 
 use crate::games;
 use crate::output::{count, note};
@@ -28,7 +28,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         if let Some(folder) = &self.out
-            && Ledger::plan_in(folder)?.is_some()
+            && ResultsLog::plan_in(folder)?.is_some()
         {
             bail!(
                 "{} holds a tournament, with tables of its own; choose another --out",

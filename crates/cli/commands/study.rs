@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
-use stackbout_lab::{Claim, Difficulty, Findings, LookAhead, Notebook, PieceSets, Study};
+use stackbout_lab::{Checkpoint, Claim, Difficulty, Findings, LookAhead, PieceSets, Study};
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 use textwrap::{Options, WordSplitter};
@@ -112,11 +112,11 @@ impl Desk<'_> {
         &self,
         study: &impl Study,
         parts: u64,
-        work: impl FnOnce(&Notebook) -> anyhow::Result<T>,
+        work: impl FnOnce(&Checkpoint) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         let progress = Progress::new("studying", parts);
         let count = |was_done| if was_done { progress.skip() } else { progress.add(1) };
-        work(&Notebook::open(self.file(NOTES), &serde_json::to_value(study)?, &count)?)
+        work(&Checkpoint::open(self.file(NOTES), &serde_json::to_value(study)?, &count)?)
     }
 
     fn run(&self, study: &impl Study) -> anyhow::Result<()> {

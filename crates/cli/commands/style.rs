@@ -81,11 +81,11 @@ impl Args {
 fn recorded(path: PathBuf) -> anyhow::Result<Vec<(String, Style)>> {
     let mut styles = BTreeMap::<String, Vec<Style>>::new();
     games::for_each(std::slice::from_ref(&path), |_, game| {
-        for lesson in stackbout_learner::Lesson::from_recording(&game.name, &game.recording) {
+        for episode in stackbout_learner::Episode::from_recording(&game.name, &game.recording) {
             styles
-                .entry(format!("{} (recorded)", lesson.player))
+                .entry(format!("{} (recorded)", episode.player))
                 .or_default()
-                .push(Style::of_lessons(&[lesson]));
+                .push(Style::of_episodes(&[episode]));
         }
         Ok(())
     })?;

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use stackbout_arena::{
-    Conditions, GameResult, Ledger, Plan, STANDINGS, Shard, Terms, Tournament, Venue,
+    GameHost, GameResult, Manifest, MatchConfig, ResultsLog, STANDINGS, Shard, Tournament,
+    TournamentConfig,
 };
 use stackbout_client::Transport;
 use stackbout_engine::Rules;
@@ -62,7 +63,7 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    terms: Flags<Terms>,
+    terms: Flags<TournamentConfig>,
     #[command(flatten)]
     rules: Flags<Rules>,
 }
@@ -74,7 +75,8 @@ impl Args {
             let (bots, seed) = file::read(path, &mut config)?;
             (self.bots, self.seed) = ([bots, self.bots].concat(), self.seed.or(seed));
         }
-        let (terms, rules): (Terms, _) = (config.get(&self.terms)?, config.get(&self.rules)?);
+        let (terms, rules): (TournamentConfig, _) =
+            (config.get(&self.terms)?, config.get(&self.rules)?);
         if let [only] = &self.bots[..]
             && self.file.is_none()
             && Path::new(only).is_file()
@@ -108,7 +110,13 @@ impl Args {
         let identities: Vec<_> =
             bots.iter().map(|bot| (bot.label.clone(), bot.identity.clone())).collect();
         let plan = |seed| {
-            Plan::new(identities.clone(), seed, self.shard.unwrap_or(Shard::WHOLE), &rules, &terms)
+            Manifest::new(
+                identities.clone(),
+                seed,
+                self.shard.unwrap_or(Shard::WHOLE),
+                &rules,
+                &terms,
+            )
         };
         let folder = match &self.out {
             Some(folder) => folder.clone(),
@@ -117,10 +125,10 @@ impl Args {
                 &plan(self.seed.unwrap_or(u64::MAX)),
             )?,
         };
-        let ledger = Ledger::open(
+        let ledger = ResultsLog::open(
             &folder,
             plan(seed_or_random(
-                self.seed.or(Ledger::plan_in(&folder)?.map(|stored| stored.seed)),
+                self.seed.or(ResultsLog::plan_in(&folder)?.map(|stored| stored.seed)),
             )?),
         )?;
         say_how_to_resume(folder.clone())?;
@@ -129,7 +137,7 @@ impl Args {
         }
         self.listen.as_ref().map(|listen| guests::await_all(listen, &bots, &folder)).transpose()?;
 
-        let conditions = Conditions {
+        let conditions = MatchConfig {
             rules,
             seed: ledger.plan().seed,
             turn_time: Some(terms.turn_time).filter(|time| !time.is_zero()),
@@ -139,7 +147,7 @@ impl Args {
         };
         let (entrants, over): (Vec<_>, _) =
             (bots.iter().map(NamedBot::entrant).collect(), self.over.map(venue::Loopback));
-        let venue = over.as_ref().map(|venue| venue as &dyn Venue);
+        let venue = over.as_ref().map(|venue| venue as &dyn GameHost);
         let tournament = Tournament {
             entrants: &entrants,
             terms: &terms,
@@ -179,7 +187,7 @@ impl Args {
 }
 
 /// The folder of an unfinished run of the same command, or else a new one.
-fn unfinished_or_new(tournaments: &Path, plan: &Plan) -> anyhow::Result<PathBuf> {
+fn unfinished_or_new(tournaments: &Path, plan: &Manifest) -> anyhow::Result<PathBuf> {
     let digest = digest(&serde_json::to_vec(plan)?);
     let mut folders = (1..).map(|run| tournaments.join(format!("{digest}-{run}")));
     Ok(folders.find(|folder| !folder.join(STANDINGS).exists()).unwrap_or_default())

@@ -3,7 +3,7 @@ mod growing;
 use std::path::PathBuf;
 
 use serde_json::json;
-use stackbout_learner::{Lesson, Model, Options, Trained, train};
+use stackbout_learner::{Episode, Model, Options, Trained, train};
 
 use crate::config::Config;
 use crate::destination::{Destination, unused_path};
@@ -59,7 +59,7 @@ impl Args {
         let force = self.force || self.growing.starts_from(&out);
         let out = Destination::claim(out, &[], force)?;
         config.start_jobs(&self.jobs)?;
-        let lessons = match (self.paths.is_empty(), self.teachers.players.is_empty()) {
+        let episodes = match (self.paths.is_empty(), self.teachers.players.is_empty()) {
             (true, _) if self.growing.needs_no_games() => Vec::new(),
             (true, true) => my_games::lessons(config)?,
             (true, false) => self.teachers.lessons(&[my_games::folder(config)?])?,
@@ -67,7 +67,7 @@ impl Args {
         };
         out.prepare()?;
 
-        let grown = self.growing.grow(old, lessons, &options)?;
+        let grown = self.growing.grow(old, episodes, &options)?;
         out.save(&grown.model.to_bytes())?;
         if grown.model.decisions() < TOO_FEW as u64 {
             note(format_args!(
@@ -89,9 +89,9 @@ impl Args {
     }
 }
 
-pub(super) fn learn(lessons: &[Lesson], options: &Options) -> anyhow::Result<Trained> {
+pub(super) fn learn(episodes: &[Episode], options: &Options) -> anyhow::Result<Trained> {
     let progress = Progress::new("training", 1);
-    Ok(train(lessons, options, &|step| progress.follow(step))?)
+    Ok(train(episodes, options, &|step| progress.follow(step))?)
 }
 
 pub(super) fn describe(trained: &Trained) -> String {

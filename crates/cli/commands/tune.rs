@@ -1,13 +1,13 @@
-mod breeding;
 mod checkpoint;
+mod optimiser;
 mod report;
 
 use std::path::PathBuf;
 
 use serde_json::json;
-use stackbout_bots::{Feature, FeatureSet, Recipe, Weights};
+use stackbout_bots::{BotSpec, Feature, FeatureSet, Weights};
 use stackbout_engine::{Rules, Settings, parse};
-use stackbout_learner::{Leash, Objective, Optimiser, Pupil, Trial, Tuner};
+use stackbout_learner::{Objective, Optimiser, SimilarityConstraint, Target, Trial, Tuner};
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 
@@ -65,9 +65,9 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    breeding: breeding::Args,
+    optimiser: optimiser::Args,
     #[command(flatten)]
-    search: Flags<Recipe>,
+    search: Flags<BotSpec>,
     #[command(flatten)]
     rules: Flags<Rules>,
 }
@@ -98,7 +98,7 @@ impl Args {
             Objective::Lines | Objective::Wins => 100_000,
         };
         let rules = Settings::from_iter([("max_pieces", limit)]).and(&config.settings(&self.rules));
-        let (rules, breeding) = (rules.rules().map_err(wrong_use)?, self.breeding.settle()?);
+        let (rules, optimiser) = (rules.rules().map_err(wrong_use)?, self.optimiser.settle()?);
         match (self.objective == Objective::Wins, self.vs.is_empty()) {
             (true, true) => self.vs.push("bcts".to_owned()),
             (false, false) => return Err(wrong_use("--vs needs `--objective wins`")),
@@ -123,7 +123,7 @@ impl Args {
         let out = Destination::claim(out, &["curve.svg", "curve.csv"], self.force)?;
         let trial =
             Trial::new(rules, self.objective, opponents.iter().map(NamedBot::factory).collect());
-        let tuner = self.tuner(from.as_ref(), &rules, trial, &breeding)?;
+        let tuner = self.tuner(from.as_ref(), &rules, trial, &optimiser)?;
         out.prepare()?;
         let task = json!({
             "rules": rules.to_string(),
@@ -136,21 +136,21 @@ impl Args {
             "search": self.search.0.0,
         });
         let checkpoint = Checkpoint::new(out.beside("tuning.json"), task);
-        let evolution = checkpoint.evolve(&tuner, breeding, self.force)?;
+        let evolution = checkpoint.evolve(&tuner, optimiser, self.force)?;
 
-        let (fresh, weights) = (Tuner::fresh_seed(breeding.seed), tuner.weights(evolution.best()));
-        let (bytes, similarity) = match &tuner.pupil {
-            Pupil::Linear(recipe) => (Recipe { weights, ..*recipe }.to_string().into(), None),
-            Pupil::Imitator(leash) => {
-                let model = leash.pull(&weights);
-                (model.to_bytes(), Some(leash.measure(&model, &tuner.trial, fresh)?))
+        let (fresh, weights) = (Tuner::fresh_seed(optimiser.seed), tuner.weights(evolution.best()));
+        let (bytes, similarity) = match &tuner.target {
+            Target::Linear(recipe) => (BotSpec { weights, ..*recipe }.to_string().into(), None),
+            Target::Imitator(constraint) => {
+                let model = constraint.adjust(&weights);
+                (model.to_bytes(), Some(constraint.measure(&model, &tuner.trial, fresh)?))
             }
         };
         let progress = Progress::new("testing", self.test_games * (1 + u64::from(from.is_some())));
         let test = |genes| {
             tuner.trial.estimate(&*tuner.player(genes), self.test_games, fresh, &|| progress.add(1))
         };
-        let start = tuner.begin(breeding);
+        let start = tuner.begin(optimiser);
         let (after, before) =
             (test(evolution.best())?, from.map(|_| test(start.best())).transpose()?);
         drop(progress);
@@ -173,30 +173,30 @@ impl Args {
         from: Option<&NamedBot>,
         rules: &Rules,
         trial: Trial,
-        breeding: &stackbout_learner::Breeding,
+        optimiser: &stackbout_learner::OptimiserConfig,
     ) -> anyhow::Result<Tuner> {
-        let linear = |recipe| self.search.0.apply(recipe, Recipe::SEARCH).map_err(wrong_use);
-        let (pupil, features) = match from
+        let linear = |recipe| self.search.0.apply(recipe, BotSpec::SEARCH).map_err(wrong_use);
+        let (target, features) = match from
             .map(|bot| (bot, bot.recipes().map(|it| it.under(rules)), bot.model()))
         {
             None => {
-                let is_genetic = breeding.optimiser == Optimiser::Genetic;
+                let is_genetic = optimiser.optimiser == Optimiser::Genetic;
                 let features =
                     if is_genetic { FeatureSet::TETNET } else { FeatureSet::DELLACHERIE };
-                (Pupil::Linear(linear(Weights::from_iter([]).into())?), features)
+                (Target::Linear(linear(Weights::from_iter([]).into())?), features)
             }
             Some((_, Some(recipe), _)) => {
-                (Pupil::Linear(linear(recipe)?), recipe.weights.features())
+                (Target::Linear(linear(recipe)?), recipe.weights.features())
             }
             Some((_, _, Some(model))) if self.search.0.0.is_empty() => {
-                let leash = Leash::new(
+                let constraint = SimilarityConstraint::new(
                     model.clone(),
                     self.similarity.unwrap_or(0.9),
                     &trial,
-                    !breeding.seed,
+                    !optimiser.seed,
                 )?;
                 let clears = [Feature::Single, Feature::Quad, Feature::ReadyRows];
-                (Pupil::Imitator(leash), FeatureSet::BCTS.iter().chain(clears).collect())
+                (Target::Imitator(constraint), FeatureSet::BCTS.iter().chain(clears).collect())
             }
             Some((_, _, Some(_))) => {
                 return Err(wrong_use(
@@ -210,6 +210,6 @@ impl Args {
                 )));
             }
         };
-        Ok(Tuner { features: self.features.unwrap_or(features), pupil, trial, games: self.games })
+        Ok(Tuner { features: self.features.unwrap_or(features), target, trial, games: self.games })
     }
 }

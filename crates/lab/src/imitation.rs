@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use plotters::style::BLACK;
 use serde::Serialize;
-use stackbout_arena::{ArenaError, Conditions, Entrant, Nature, round_robin};
+use stackbout_arena::{ArenaError, Entrant, EntrantKind, MatchConfig, round_robin};
 use stackbout_bots::{BotFactory, Fahey};
 use stackbout_engine::{Name, Rules};
 use stackbout_learner::{
-    Lesson, Method, Options, Share, Style, TrainError, similarity, train, wilson,
+    Episode, Method, Options, Share, Style, TrainError, similarity, train, wilson,
 };
 
 use crate::plot::{Axis, COLOURS, Curve, curves, svg};
@@ -18,7 +18,7 @@ use crate::{PlotError, StudyError};
 /// Someone to imitate.
 pub struct Teacher {
     pub name: String,
-    pub lessons: Vec<Lesson>,
+    pub episodes: Vec<Episode>,
     /// Whether the paper's figures for its human player are the ones to compare with.
     pub person: bool,
 }
@@ -80,23 +80,23 @@ pub struct Point {
     pub style: Style,
 }
 
-/// The decisions in `range` of all the lessons laid end to end.
-fn stretch(lessons: &[Lesson], range: std::ops::Range<usize>) -> Vec<Lesson> {
+/// The decisions in `range` of all the episodes laid end to end.
+fn stretch(episodes: &[Episode], range: std::ops::Range<usize>) -> Vec<Episode> {
     let mut start = 0;
-    let part = |lesson: &Lesson| {
-        let [from, to] =
-            [range.start, range.end].map(|at| at.saturating_sub(start).min(lesson.decisions.len()));
-        start += lesson.decisions.len();
+    let part = |episode: &Episode| {
+        let [from, to] = [range.start, range.end]
+            .map(|at| at.saturating_sub(start).min(episode.decisions.len()));
+        start += episode.decisions.len();
         (from < to)
-            .then(|| Lesson { decisions: lesson.decisions[from..to].to_vec(), ..lesson.clone() })
+            .then(|| Episode { decisions: episode.decisions[from..to].to_vec(), ..episode.clone() })
     };
-    lessons.iter().filter_map(part).collect()
+    episodes.iter().filter_map(part).collect()
 }
 
 /// Measures every method at every size. A size too small for a method is left out.
 pub fn run(teacher: &Teacher, plan: &Plan, progress: &dyn Fn()) -> Result<Vec<Point>, StudyError> {
-    let all: usize = teacher.lessons.iter().map(|lesson| lesson.decisions.len()).sum();
-    let (test, mut points) = (stretch(&teacher.lessons, all * 120 / 150..all), Vec::new());
+    let all: usize = teacher.episodes.iter().map(|episode| episode.decisions.len()).sum();
+    let (test, mut points) = (stretch(&teacher.episodes, all * 120 / 150..all), Vec::new());
     let mut solo_rules = Rules::default();
     solo_rules.max_pieces = plan.solo_pieces.try_into().ok();
     for (&method, &slices) in
@@ -104,7 +104,7 @@ pub fn run(teacher: &Teacher, plan: &Plan, progress: &dyn Fn()) -> Result<Vec<Po
     {
         let (decisions, options) =
             (all * slices / 150, Options { method, held_out: Share::NONE, ..Options::default() });
-        let trained = train(&stretch(&teacher.lessons, 0..decisions), &options, &|_| ());
+        let trained = train(&stretch(&teacher.episodes, 0..decisions), &options, &|_| ());
         progress();
         let imitator = match trained {
             Err(TrainError::TooFewExamples { .. } | TrainError::NoDecisions) => continue,
@@ -141,10 +141,10 @@ fn wins_against_fahey(imitator: Arc<dyn BotFactory>, plan: &Plan) -> Result<f64,
         label: name.to_owned(),
         name: Name::lossy(name),
         factory,
-        nature: Nature::Ours,
+        kind: EntrantKind::InProcess,
     };
     let conditions =
-        Conditions { rules: Rules::default(), seed: plan.seed, turn_time: None, record: None };
+        MatchConfig { rules: Rules::default(), seed: plan.seed, turn_time: None, record: None };
     let standings = round_robin(
         &[entrant("imitator", imitator), entrant("fahey", Arc::new(Fahey))],
         plan.matches,

@@ -2,21 +2,21 @@
 //!
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
+mod checkpoint;
 mod difficulty;
 mod findings;
 pub mod imitation;
 mod look_ahead;
 mod measured;
-mod notebook;
 mod piece_sets;
 mod played;
 mod plot;
 mod tortoise_hare;
 
+pub use checkpoint::{Checkpoint, StudyError};
 pub use difficulty::Difficulty;
 pub use findings::{Claim, Figure, Findings, Table};
 pub use look_ahead::LookAhead;
-pub use notebook::{Notebook, StudyError};
 pub use piece_sets::PieceSets;
 pub use plot::{PlotError, learning_curve, style_picture};
 pub use tortoise_hare::TortoiseHare;
@@ -30,5 +30,5 @@ pub trait Study: serde::Serialize {
     fn parts(&self) -> u64;
 
     /// Runs on rayon's current pool.
-    fn run(&self, notebook: &Notebook) -> Result<Findings, StudyError>;
+    fn run(&self, checkpoint: &Checkpoint) -> Result<Findings, StudyError>;
 }

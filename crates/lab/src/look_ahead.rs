@@ -1,14 +1,14 @@
 //! Sibert, Speicher and Gray, "Less is more" (2019): does knowing the next piece lower the score?
 
 use serde::{Deserialize, Serialize};
-use stackbout_bots::{BotError, FeatureSet, Merit, Recipe, Search, Weights};
+use stackbout_bots::{BotError, BotSpec, FeatureSet, Merit, Search, Weights};
 use stackbout_engine::{Preset, Rules, match_seed};
-use stackbout_learner::{Breeding, Objective, Optimiser, Pupil, Trial, Tuner};
+use stackbout_learner::{Objective, Optimiser, OptimiserConfig, Target, Trial, Tuner};
 
 use crate::measured::Measured;
 use crate::played::{CLEARS, Played, mean, shares};
 use crate::plot::dots;
-use crate::{Findings, Notebook, Study, StudyError};
+use crate::{Checkpoint, Findings, Study, StudyError};
 
 const TEN: &str = "Tables 2 and 3: the first run's score in the paper's ten games";
 const MANY: &str = "Score in fresh games, over the training runs";
@@ -34,8 +34,8 @@ struct Run {
     fresh: [Vec<Played>; 2],
 }
 
-fn looking(weights: Weights, pieces: usize) -> Recipe {
-    Recipe {
+fn looking(weights: Weights, pieces: usize) -> BotSpec {
+    BotSpec {
         search: Search { pieces, merit: Merit::Summed, ..Search::ONE_PIECE },
         ..weights.into()
     }
@@ -69,11 +69,11 @@ impl LookAhead {
 
     fn train_and_test(&self, pieces: usize, run: u64) -> Result<Run, BotError> {
         let (rules, seed) = (self.rules(), match_seed(self.seed, run));
-        let pupil = Pupil::Linear(looking(Weights::from_iter([]), pieces));
+        let target = Target::Linear(looking(Weights::from_iter([]), pieces));
         let trial = Trial::new(rules, Objective::Score, Vec::new());
-        let tuner = Tuner { features: FeatureSet::DELLACHERIE, pupil, trial, games: 1 };
+        let tuner = Tuner { features: FeatureSet::DELLACHERIE, target, trial, games: 1 };
         let generations = if self.quick { 4 } else { 80 };
-        let mut evolution = tuner.begin(Breeding {
+        let mut evolution = tuner.begin(OptimiserConfig {
             noise: 0.0,
             generations,
             ..Optimiser::CrossEntropy.defaults(seed)
@@ -109,10 +109,10 @@ impl Study for LookAhead {
         2 * self.runs()
     }
 
-    fn run(&self, notebook: &Notebook) -> Result<Findings, StudyError> {
+    fn run(&self, checkpoint: &Checkpoint) -> Result<Findings, StudyError> {
         let mut runs = [Vec::new(), Vec::new()];
         for (run, pieces) in (0..self.runs()).flat_map(|run| [(run, 1), (run, 2)]) {
-            let part = notebook
+            let part = checkpoint
                 .part(format!("{pieces} pieces, run {run}"), || self.train_and_test(pieces, run))?;
             runs[pieces - 1].push(part);
         }

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use stackbout_bots::{BotError, FeatureSet, Weights};
 use stackbout_engine::{Preset, Randomizer, match_seed};
-use stackbout_learner::{Breeding, Objective, Optimiser, Pupil, Trial, Tuner};
+use stackbout_learner::{Objective, Optimiser, OptimiserConfig, Target, Trial, Tuner};
 
 use crate::measured::Measured;
 use crate::played::{Played, mean};
 use crate::plot::dots;
-use crate::{Findings, Notebook, Study, StudyError};
+use crate::{Checkpoint, Findings, Study, StudyError};
 
 const TABLE: &str = "Table 2: lines, over the runs";
 const COLUMNS: [&str; 3] = ["the paper's high score", "our high score", "fresh games"];
@@ -58,13 +58,13 @@ impl PieceSets {
         }
         rules.pieces = if set == ALTERNATING { "SZ" } else { set }.parse().unwrap_or(rules.pieces);
         rules.max_pieces = training.try_into().ok();
-        let (pupil, trial) = (
-            Pupil::Linear(Weights::from_iter([]).into()),
+        let (target, trial) = (
+            Target::Linear(Weights::from_iter([]).into()),
             Trial::new(rules, Objective::Lines, Vec::new()),
         );
-        let tuner = Tuner { features: FeatureSet::TETNET, pupil, trial, games: 1 };
+        let tuner = Tuner { features: FeatureSet::TETNET, target, trial, games: 1 };
         let mut evolution =
-            tuner.begin(Breeding { generations, ..Optimiser::Genetic.defaults(seed) });
+            tuner.begin(OptimiserConfig { generations, ..Optimiser::Genetic.defaults(seed) });
         while !evolution.is_over() {
             tuner.step(&mut evolution, &|| ())?;
         }
@@ -91,11 +91,11 @@ impl Study for PieceSets {
         SETS.len() as u64 * self.sizes().0
     }
 
-    fn run(&self, notebook: &Notebook) -> Result<Findings, StudyError> {
+    fn run(&self, checkpoint: &Checkpoint) -> Result<Findings, StudyError> {
         let ((runs, generations, training, testing), mut found, mut means) =
             (self.sizes(), Findings::default(), Vec::new());
         for (set, paper) in SETS {
-            let part = |run| notebook.part(format!("{set}, run {run}"), || self.evolve(set, run));
+            let part = |run| checkpoint.part(format!("{set}, run {run}"), || self.evolve(set, run));
             let runs: Vec<Run> = (0..runs).map(part).collect::<Result<_, _>>()?;
             let fresh =
                 Measured::mean(runs.iter().map(|run| mean(&run.fresh, Played::lines).value));

@@ -14,7 +14,7 @@ use self::grid::{Leaders, Slice};
 use crate::measured::Measured;
 use crate::played::{CLEARS, Played, mean, shares};
 use crate::plot::dots;
-use crate::{Findings, Notebook, Study, StudyError};
+use crate::{Checkpoint, Findings, Study, StudyError};
 
 /// The longest game of a person in the paper's laboratory.
 const HARE_PIECES: u64 = 506;
@@ -86,9 +86,9 @@ impl TortoiseHare {
             .flat_map(|number| self.conditions().map(move |condition| Slice { condition, number }))
     }
 
-    /// How many slices of the grid are not in the notebook.
-    pub fn missing(&self, notebook: &Notebook) -> usize {
-        self.slices(Shard::WHOLE).filter(|slice| !notebook.has(&slice.name())).count()
+    /// How many slices of the grid are not in the checkpoint.
+    pub fn missing(&self, checkpoint: &Checkpoint) -> usize {
+        self.slices(Shard::WHOLE).filter(|slice| !checkpoint.has(&slice.name())).count()
     }
 
     /// How many parts a shard has.
@@ -97,15 +97,15 @@ impl TortoiseHare {
     }
 
     /// Plays a shard's slices of the grid.
-    pub fn run_shard(&self, notebook: &Notebook, shard: Shard) -> Result<(), StudyError> {
-        self.search(notebook, shard).map(drop)
+    pub fn run_shard(&self, checkpoint: &Checkpoint, shard: Shard) -> Result<(), StudyError> {
+        self.search(checkpoint, shard).map(drop)
     }
 
     /// By condition.
-    fn search(&self, notebook: &Notebook, shard: Shard) -> Result<Vec<Leaders>, StudyError> {
+    fn search(&self, checkpoint: &Checkpoint, shard: Shard) -> Result<Vec<Leaders>, StudyError> {
         let mut leaders: Vec<_> = self.conditions().map(|_| Leaders::default()).collect();
         for slice in self.slices(shard) {
-            let found = notebook.part(slice.name(), || Ok(self.play_slice(slice)))?;
+            let found = checkpoint.part(slice.name(), || Ok(self.play_slice(slice)))?;
             leaders[slice.condition] = std::mem::take(&mut leaders[slice.condition]).and(found);
         }
         Ok(leaders)
@@ -213,12 +213,12 @@ impl Study for TortoiseHare {
         self.parts_of(Shard::WHOLE) + finals + u64::from(self.cap > 0) * (finals + switching::PARTS)
     }
 
-    fn run(&self, notebook: &Notebook) -> Result<Findings, StudyError> {
+    fn run(&self, checkpoint: &Checkpoint) -> Result<Findings, StudyError> {
         let (mut found, mut hares, mut tortoises) = (Findings::default(), Vec::new(), Vec::new());
         let [many, few] = if self.quick { [30, 4] } else { [1000, 20] };
-        for (condition, leaders) in self.search(notebook, Shard::WHOLE)?.iter().enumerate() {
+        for (condition, leaders) in self.search(checkpoint, Shard::WHOLE)?.iter().enumerate() {
             let name = CONDITIONS[condition];
-            let hare = notebook.part(format!("hare, {name}"), || {
+            let hare = checkpoint.part(format!("hare, {name}"), || {
                 self.winner(&[leaders.hare()], condition, HARE_PIECES, many)
             })?;
             self.tabulate(&mut found, &format!("hare, {name}"), &hare);
@@ -230,7 +230,7 @@ impl Study for TortoiseHare {
             );
             hares.push(hare);
             if self.cap > 0 {
-                let tortoise = notebook.part(format!("tortoise, {name}"), || {
+                let tortoise = checkpoint.part(format!("tortoise, {name}"), || {
                     self.winner(&leaders.finalists(), condition, self.cap, few)
                 })?;
                 self.tabulate(&mut found, &format!("tortoise, {name}"), &tortoise);
@@ -259,7 +259,7 @@ impl Study for TortoiseHare {
         let mut charts = vec![(SIZES, &CLEARS[..], false)];
         if let Some((hare, tortoise)) = hares.last().zip(tortoises.last()) {
             let both: [Weights; 2] = [hare, tortoise].map(|winner| self.weights(winner.vector));
-            switching::compare(both, (self.seed, self.quick), notebook, &mut found)?;
+            switching::compare(both, (self.seed, self.quick), checkpoint, &mut found)?;
             charts.push((switching::TABLE, &switching::PLAYERS, false));
         }
         found.picture = dots(&found, &charts)?;

@@ -7,11 +7,11 @@ use stackbout_bots::{Bot, BotError, BotFactory, Seating};
 use stackbout_engine::{Match, Name, Rules, SeatCount, bot_seed, match_seed};
 use stackbout_record::Decision;
 
-pub use self::stronger::{Rivalry, rivalries};
+pub use self::stronger::{PlayerRecord, compare_players};
 use crate::split::Parts;
 use crate::train::{agreement, fit};
 use crate::{
-    Fingerprint, Imitator, Lesson, Model, Options, Progress, Share, Source, TrainError, Trained,
+    Episode, Fingerprint, Imitator, Model, Options, Progress, Share, Source, TrainError, Trained,
     similarity,
 };
 
@@ -54,7 +54,7 @@ fn play_out(
     rival: Option<&dyn BotFactory>,
     rules: Rules,
     (wanted, seed): (u64, u64),
-) -> Result<Vec<Lesson>, BotError> {
+) -> Result<Vec<Episode>, BotError> {
     let game = |index: u64| {
         let (seed, mut rules) = (match_seed(seed, index), rules);
         (rules.max_pieces, rules.max_lines) = (REHEARSAL_GAME.min(wanted).try_into().ok(), None);
@@ -88,7 +88,7 @@ fn play_out(
                 playing.place(seat, placement).map_err(|why| BotError::Illegal(why.to_string()))?;
             }
         }
-        Ok(Lesson {
+        Ok(Episode {
             name: Name::lossy("practice"),
             player: Name::lossy("teacher"),
             rules,
@@ -97,20 +97,20 @@ fn play_out(
         })
     };
     // Games may end early, so they are played in lots until there are enough placements.
-    let mut lessons: Vec<Lesson> = Vec::new();
+    let mut episodes: Vec<Episode> = Vec::new();
     while let Some(short @ 1..) =
-        wanted.checked_sub(lessons.iter().map(|it| it.decisions.len() as u64).sum())
+        wanted.checked_sub(episodes.iter().map(|it| it.decisions.len() as u64).sum())
     {
-        let lot = lessons.len() as u64..lessons.len() as u64 + short.div_ceil(REHEARSAL_GAME);
-        lessons.extend(lot.into_par_iter().map(game).collect::<Result<Vec<_>, BotError>>()?);
+        let lot = episodes.len() as u64..episodes.len() as u64 + short.div_ceil(REHEARSAL_GAME);
+        episodes.extend(lot.into_par_iter().map(game).collect::<Result<Vec<_>, BotError>>()?);
     }
-    Ok(lessons)
+    Ok(episodes)
 }
 
 impl Model {
     /// Whether the model has learned from this very play.
-    pub fn has_seen(&self, lesson: &Lesson) -> bool {
-        let fingerprint = lesson.fingerprint();
+    pub fn has_seen(&self, episode: &Episode) -> bool {
+        let fingerprint = episode.fingerprint();
         self.sources.iter().any(|source| source.fingerprint == fingerprint)
     }
 
@@ -124,23 +124,23 @@ impl Model {
     }
 
     /// Games of its own that stand for those it learned from, and weigh as much as they did.
-    pub fn rehearse(&self, options: &Options) -> Result<Vec<Lesson>, TrainError> {
+    pub fn rehearse(&self, options: &Options) -> Result<Vec<Episode>, TrainError> {
         let plan = (self.decisions().clamp(1, REHEARSED), seed_for(options, Purpose::Rehearsal, 0));
         Ok(play_out(&self.imitator, &self.imitator, None, self.usual_rules(), plan)?)
     }
 
-    /// Learns from `lessons` as well. Both models are measured on the part of those that is held out.
+    /// Learns from `episodes` as well. Both models are measured on the part of those that is held out.
     pub fn add(
         &self,
-        lessons: &[Lesson],
+        episodes: &[Episode],
         options: &Options,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<(Trained, Option<Comparison>), TrainError> {
-        let mut trained = fit(lessons, &self.rehearse(options)?, options, progress)?;
+        let mut trained = fit(episodes, &self.rehearse(options)?, options, progress)?;
         trained.model.sources.splice(0..0, self.sources.iter().cloned());
         let old = agreement(
             &self.imitator,
-            &Parts::of(lessons, options.held_out, options.seed).held_out,
+            &Parts::of(episodes, options.held_out, options.seed).held_out,
             &|_| (),
         );
         let comparison =
@@ -151,10 +151,10 @@ impl Model {
     /// One round of DAgger (Ross, Gordon and Bagnell, 2011). The model plays its teacher, who says
     /// what it would have done in each of the model's positions. Those labels join `known`, from
     /// which a new model is learned. Both are then tested on fresh positions of both their making.
-    pub fn coach(
+    pub fn dagger_round(
         &self,
         teacher: &dyn BotFactory,
-        known: &mut Vec<Lesson>,
+        known: &mut Vec<Episode>,
         round: u64,
         options: &Options,
         progress: &(dyn Fn(Progress) + Sync),
@@ -193,17 +193,17 @@ mod tests {
     use stackbout_bots::{Fahey, Weights};
 
     use super::*;
-    use crate::testing::{lessons, lessons_of};
+    use crate::testing::{episodes, episodes_of};
     use crate::train;
 
-    fn model_of(lessons: &[Lesson]) -> Model {
-        train(lessons, &Options::default(), &|_| ()).unwrap().model
+    fn model_of(episodes: &[Episode]) -> Model {
+        train(episodes, &Options::default(), &|_| ()).unwrap().model
     }
 
     #[test]
     fn added_games_are_learned_and_the_old_ones_are_not_forgotten() {
         let (first, more) =
-            (lessons("max_pieces=600", 1, 1), lessons_of(Fahey, "max_pieces=600", 1, 2));
+            (episodes("max_pieces=600", 1, 1), episodes_of(Fahey, "max_pieces=600", 1, 2));
         let (grown, comparison) =
             model_of(&first).add(&more, &Options::default(), &|_| ()).unwrap();
         assert!(comparison.unwrap().is_better(), "{comparison:?}");
@@ -213,16 +213,16 @@ mod tests {
                 && grown.model.decisions() == 1200
         );
         let like_the_first = |model: &Model| {
-            similarity(&model.imitator, &lessons("max_pieces=600", 1, 3), &|_| ()).unwrap().agreed
+            similarity(&model.imitator, &episodes("max_pieces=600", 1, 3), &|_| ()).unwrap().agreed
         };
         assert!(like_the_first(&grown.model) > like_the_first(&model_of(&more)) + 20);
     }
 
     #[test]
     fn coaching_mends_a_model_of_few_placements() {
-        let mut known = lessons("max_pieces=30", 1, 1);
+        let mut known = episodes("max_pieces=30", 1, 1);
         let (coached, comparison) = model_of(&known)
-            .coach(&Weights::DELLACHERIE, &mut known, 0, &Options::default(), &|_| ())
+            .dagger_round(&Weights::DELLACHERIE, &mut known, 0, &Options::default(), &|_| ())
             .unwrap();
         assert!(comparison.new > comparison.old + 0.1, "{comparison:?}");
         assert!(coached.decisions() >= 3030 && known.len() > 10);

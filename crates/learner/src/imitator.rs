@@ -11,19 +11,19 @@ use crate::rank::Ranker;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Imitator {
     pub(crate) width: usize,
-    pub(crate) skill: Arc<Skill>,
+    pub(crate) policy: Arc<Policy>,
     /// What tuning adds to each score.
-    pub(crate) nudge: Option<Weights>,
+    pub(crate) adjustment: Option<Weights>,
 }
 
 /// What a [`Method`] has learned.
 #[derive(Debug, PartialEq)]
-pub(crate) enum Skill {
+pub(crate) enum Policy {
     Paper(Box<Paper>),
     Ranker(Box<Ranker>),
 }
 
-impl Skill {
+impl Policy {
     pub(crate) fn method(&self) -> Method {
         match self {
             Self::Paper(_) => Method::Paper,
@@ -50,18 +50,23 @@ impl Skill {
 
 impl Imitator {
     pub(crate) fn scores(&self, view: &View) -> Vec<(Placement, f32)> {
-        let mut scores = self.skill.scores(view);
-        let Some(nudge) = &self.nudge else { return scores };
+        let mut scores = self.policy.scores(view);
+        let Some(adjustment) = &self.adjustment else { return scores };
         for (placement, score) in &mut scores {
-            let features =
-                Features::of(nudge.features(), view.board(), *placement, view.rules().overflow);
-            *score = features.map_or(f32::NEG_INFINITY, |features| *score + nudge.score(&features));
+            let features = Features::of(
+                adjustment.features(),
+                view.board(),
+                *placement,
+                view.rules().overflow,
+            );
+            *score =
+                features.map_or(f32::NEG_INFINITY, |features| *score + adjustment.score(&features));
         }
         scores
     }
 
     fn never_saw(&self, piece: Piece) -> BotError {
-        let known = PieceSet::new(Piece::ALL.into_iter().filter(|it| self.skill.knows(*it)));
+        let known = PieceSet::new(Piece::ALL.into_iter().filter(|it| self.policy.knows(*it)));
         let known = known.map(|pieces| pieces.to_string()).unwrap_or_default();
         BotError::Unsuited(format!(
             "this model never saw the piece {piece}; play with --pieces {known}, or train on games \
@@ -80,14 +85,14 @@ impl Bot for Imitator {
                  {learned}, or train on games {asked} wide"
             )));
         }
-        match seating.rules.pieces.iter().find(|piece| !self.skill.knows(*piece)) {
+        match seating.rules.pieces.iter().find(|piece| !self.policy.knows(*piece)) {
             Some(piece) => Err(self.never_saw(piece)),
             None => Ok(()),
         }
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        if !self.skill.knows(view.piece()) {
+        if !self.policy.knows(view.piece()) {
             return Err(self.never_saw(view.piece()));
         }
         let best = best_by(self.scores(view), |(_, score)| score);
@@ -104,7 +109,7 @@ mod tests {
     use stackbout_engine::{Board, Game, Stream};
 
     use super::*;
-    use crate::testing::{lessons, rules, trained};
+    use crate::testing::{episodes, rules, trained};
 
     #[test]
     fn another_width_or_piece_is_refused_with_the_remedy() {
@@ -161,7 +166,7 @@ mod tests {
 
     #[test]
     fn the_preview_counts_only_if_the_teacher_had_one() {
-        let positions = lessons("max_pieces=200", 1, 2).remove(0);
+        let positions = episodes("max_pieces=200", 1, 2).remove(0);
         let swayed = |changes| {
             let mut imitator = trained(changes, false).model.imitator();
             let is_swayed = |game: &Game| {

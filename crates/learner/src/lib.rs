@@ -2,9 +2,9 @@
 //!
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
+mod episode;
 mod growth;
 mod imitator;
-mod lesson;
 mod model;
 mod options;
 mod paper;
@@ -18,9 +18,9 @@ mod testing;
 mod train;
 mod tune;
 
-pub use growth::{Comparison, Rivalry, rivalries};
+pub use episode::{Episode, Fingerprint};
+pub use growth::{Comparison, PlayerRecord, compare_players};
 pub use imitator::Imitator;
-pub use lesson::{Fingerprint, Lesson};
 pub use model::{Model, ModelError, Source};
 pub use options::{Method, Options, Share, ShareError};
 pub use progress::{Progress, Stage};
@@ -29,5 +29,6 @@ pub use split::Split;
 pub use style::Style;
 pub use train::{TrainError, Trained, train};
 pub use tune::{
-    Breeding, Estimate, Evolution, Generation, Leash, Objective, Optimiser, Pupil, Trial, Tuner,
+    Estimate, Evolution, Generation, Objective, Optimiser, OptimiserConfig, SimilarityConstraint,
+    Target, Trial, Tuner,
 };

@@ -3,7 +3,7 @@ mod format;
 use stackbout_engine::{Name, Rules};
 
 pub use self::format::ModelError;
-use crate::{Fingerprint, Imitator, Lesson, Method};
+use crate::{Episode, Fingerprint, Imitator, Method};
 
 /// A trained imitator, and the games that it learned from.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub struct Model {
     pub(crate) imitator: Imitator,
 }
 
-/// A [`Lesson`] that a model learned from, without the play itself.
+/// An [`Episode`] that a model learned from, without the play itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Source {
@@ -21,18 +21,18 @@ pub struct Source {
     pub player: Name,
     pub rules: Rules,
     pub decisions: u64,
-    /// See [`Lesson::fingerprint`].
+    /// See [`Episode::fingerprint`].
     pub fingerprint: Fingerprint,
 }
 
 impl Source {
-    pub(crate) fn of(lesson: &Lesson) -> Self {
+    pub(crate) fn of(episode: &Episode) -> Self {
         Self {
-            name: lesson.name.clone(),
-            player: lesson.player.clone(),
-            rules: lesson.rules,
-            decisions: lesson.decisions.len() as u64,
-            fingerprint: lesson.fingerprint(),
+            name: episode.name.clone(),
+            player: episode.player.clone(),
+            rules: episode.rules,
+            decisions: episode.decisions.len() as u64,
+            fingerprint: episode.fingerprint(),
         }
     }
 }
@@ -43,7 +43,7 @@ impl Model {
     }
 
     pub fn method(&self) -> Method {
-        self.imitator.skill.method()
+        self.imitator.policy.method()
     }
 
     /// The games that it learned from, one for each seat.

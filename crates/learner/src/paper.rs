@@ -2,7 +2,7 @@
 //! each piece a filter, twenty patterns and an SVM.
 
 mod candidate;
-mod course;
+mod dataset;
 mod features;
 mod inputs;
 mod patterns;
@@ -11,11 +11,11 @@ mod svm;
 
 use stackbout_engine::{Board, Hand, Piece, Placement, Rules, View};
 
-use self::candidate::{Candidate, Position};
-pub(crate) use self::course::{Course, learn};
+use self::candidate::{Candidate, Context};
+pub(crate) use self::dataset::{Dataset, learn};
 pub(crate) use self::inputs::Inputs;
 pub(crate) use self::patterns::{Pattern, PatternSet};
-use self::patterns::{SmallField, Telling};
+use self::patterns::{SelectedPatterns, SmallField};
 pub(crate) use self::svm::Svm;
 
 /// What the paper's method has learned.
@@ -26,15 +26,15 @@ pub(crate) struct Paper {
     /// By the current piece and then the other at hand: whether the teacher mostly held.
     pub(crate) holds: [[bool; 7]; 7],
     /// By [`Piece::index`].
-    pub(crate) judges: [Option<Judge>; Piece::ALL.len()],
+    pub(crate) classifiers: [Option<Classifier>; Piece::ALL.len()],
 }
 
 /// Says how much a placement of one piece looks like the teacher's.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Judge {
+pub(crate) struct Classifier {
     /// The patterns that the teacher made, if all others are banned.
     pub(crate) filter: Option<PatternSet>,
-    pub(crate) patterns: Telling,
+    pub(crate) patterns: SelectedPatterns,
     pub(crate) svm: Svm,
 }
 
@@ -45,7 +45,7 @@ pub(crate) fn raw_features(
     next: Option<Piece>,
     placement: Placement,
 ) -> [usize; features::FEATURES] {
-    features::Features::of(&Position { rules, board, next }, placement).0
+    features::Features::of(&Context { rules, board, next }, placement).0
 }
 
 /// The pattern in each window of a placement's small field: five to nine.
@@ -58,7 +58,7 @@ pub(crate) fn windows(
 
 impl Paper {
     pub(crate) fn knows(&self, piece: Piece) -> bool {
-        self.judges[piece.index()].is_some()
+        self.classifiers[piece.index()].is_some()
     }
 
     /// The placements that it would consider, each with its score; none for a piece that it does
@@ -73,16 +73,17 @@ impl Paper {
             .filter(|it| is_wanted(it) && self.knows(it.piece))
             .last();
         let Some(hand) = hand else { return Vec::new() };
-        let Some(judge) = &self.judges[hand.piece.index()] else { return Vec::new() };
+        let Some(classifier) = &self.classifiers[hand.piece.index()] else { return Vec::new() };
         let (rules, board) = (view.rules(), view.board());
-        let position = Position { rules, board, next: hand.next.filter(|_| self.reads_preview) };
-        let filter = judge.filter.as_ref();
+        let position = Context { rules, board, next: hand.next.filter(|_| self.reads_preview) };
+        let filter = classifier.filter.as_ref();
         let mut candidates = position.candidates(board.drops(hand.piece), filter);
         if candidates.is_empty() {
             // The paper knows only straight drops, but a tuck is better than losing.
             candidates = position.candidates(rules.placements(board, hand.piece), filter);
         }
-        let score = |it: &Candidate| judge.svm.score(it.inputs(&position, &judge.patterns));
+        let score =
+            |it: &Candidate| classifier.svm.score(it.inputs(&position, &classifier.patterns));
         candidates.iter().map(|it| (it.placement.with_hold(hand.hold), score(it))).collect()
     }
 }

@@ -26,13 +26,13 @@ pub struct Progress {
 }
 
 /// Adds up the work that many threads finish.
-pub(crate) struct Meter<'a> {
+pub(crate) struct ProgressCounter<'a> {
     done: Mutex<u64>,
     total: u64,
     report: &'a (dyn Fn(Progress) + Sync),
 }
 
-impl<'a> Meter<'a> {
+impl<'a> ProgressCounter<'a> {
     pub(crate) fn new(total: u64, report: &'a (dyn Fn(Progress) + Sync)) -> Self {
         Self { done: Mutex::new(0), total, report }
     }

@@ -1,50 +1,51 @@
 //! The ranking learners, `rank` and `boost`.
 //!
-//! A cheap linear **scout** draws up a shortlist of placements and finds the next piece's best reply
+//! A cheap linear **prefilter** draws up a shortlist of placements and finds the next piece's best reply
 //! to each. Ranking SVMs, and for `boost` trees on top of them, then order the shortlist.
 
+mod attack_bias;
+mod base;
 mod forest;
 mod learn;
 mod prior;
-mod row;
-mod sketch;
+mod shortlist;
 mod stored;
 mod svm;
-mod zeal;
 
 use stackbout_bots::{Bot, BotError, best_by};
 use stackbout_engine::{Placement, View};
 
 use self::forest::Forest;
 pub(crate) use self::learn::{learn, work};
-use self::row::{Position, Scout};
+use self::shortlist::{Context, Prefilter};
 pub(crate) use self::stored::RankerFrame;
 use self::svm::Svms;
 
 /// What `rank` or `boost` has learned.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Ranker {
-    scout: Scout,
+    prefilter: Prefilter,
     svms: Svms,
     pub(crate) forest: Option<Forest>,
     /// The share of the board's height above which the prior takes over.
-    comfort: f32,
+    safe_fullness: f32,
     /// How much large clears are favoured over small ones, beyond what was learned.
-    zeal: f32,
+    attack_bias: f32,
 }
 
 impl Ranker {
     /// The shortlist, each placement with its score. It is empty if all placements lose.
     pub(crate) fn scores(&self, view: &View) -> Vec<(Placement, f32)> {
-        let position = Position { rules: view.rules(), game: view.game() };
-        let caution = prior::caution(view.board(), self.comfort);
-        let score = |row: row::Row| {
-            let linear = self.svms.score(&row) + self.zeal * zeal::size_of_clear(&row.inputs);
+        let position = Context { rules: view.rules(), game: view.game() };
+        let prior_share = prior::prior_share(view.board(), self.safe_fullness);
+        let score = |row: shortlist::Candidate| {
+            let linear =
+                self.svms.score(&row) + self.attack_bias * attack_bias::size_of_clear(&row.inputs);
             let learned =
                 linear + self.forest.as_ref().map_or(0.0, |forest| forest.score(&row.inputs));
-            (row.placement, learned + caution * (prior::score(&row.inputs) - learned))
+            (row.placement, learned + prior_share * (prior::score(&row.inputs) - learned))
         };
-        self.scout.shortlist(&position, None, caution).into_iter().map(score).collect()
+        self.prefilter.shortlist(&position, None, prior_share).into_iter().map(score).collect()
     }
 }
 
@@ -60,18 +61,18 @@ mod tests {
     use stackbout_bots::Fahey;
     use stackbout_engine::Game;
 
-    use crate::testing::{drawn, lessons, lessons_of, rules};
-    use crate::{Lesson, Method, Model, Options, Share, Style, Trained, similarity, train};
+    use crate::testing::{drawn, episodes, episodes_of, rules};
+    use crate::{Episode, Method, Model, Options, Share, Style, Trained, similarity, train};
 
     use super::*;
 
-    fn learned(lessons: &[Lesson], method: Method, held_out: Share) -> Trained {
-        train(lessons, &Options { method, held_out, ..Options::default() }, &|_| ()).unwrap()
+    fn learned(episodes: &[Episode], method: Method, held_out: Share) -> Trained {
+        train(episodes, &Options { method, held_out, ..Options::default() }, &|_| ()).unwrap()
     }
 
     #[test]
     fn both_methods_follow_a_teacher_who_looks_ahead_and_survive_their_file() {
-        let games = lessons_of(Fahey, "max_pieces=2000", 1, 1);
+        let games = episodes_of(Fahey, "max_pieces=2000", 1, 1);
         for method in [Method::Rank, Method::Boost] {
             let trained = learned(&games, method, Share::FIFTH);
             // No one-piece player gets beyond 0.68 with this teacher.
@@ -85,7 +86,7 @@ mod tests {
 
     #[test]
     fn the_similarity_is_that_of_a_model_which_never_saw_the_held_out_play() {
-        let whole = lessons_of(Fahey, "max_pieces=500", 1, 1);
+        let whole = episodes_of(Fahey, "max_pieces=500", 1, 1);
         let (mut start, mut end) = (whole.clone(), whole.clone());
         end[0].decisions = start[0].decisions.split_off(400);
         let blind =
@@ -96,7 +97,7 @@ mod tests {
 
     #[test]
     fn any_number_of_threads_gives_the_same_model_and_progress_ends_at_its_total() {
-        let (games, last) = (lessons("max_pieces=400", 1, 1), std::sync::Mutex::new(None));
+        let (games, last) = (episodes("max_pieces=400", 1, 1), std::sync::Mutex::new(None));
         let on_threads = |threads| {
             let (pool, options) = (
                 rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(),
@@ -119,7 +120,7 @@ mod tests {
             ("max_pieces=40 previews=0", "height=14"),
         ] {
             let imitator =
-                learned(&lessons(taught, 1, 1), Method::Rank, Share::FIFTH).model.imitator();
+                learned(&episodes(taught, 1, 1), Method::Rank, Share::FIFTH).model.imitator();
             let style =
                 Style::of_bot(&imitator, rules(&format!("max_pieces=400 {played}")), 2, 1).unwrap();
             assert_eq!(style.pieces(), 800, "taught {taught}");
@@ -131,7 +132,7 @@ mod tests {
         let (board, tuck) =
             drawn(&["#######...", "#####oo...", "#####oo...", "#########.", "#########."]);
         let mut imitator =
-            learned(&lessons("max_pieces=40", 1, 1), Method::Rank, Share::NONE).model.imitator();
+            learned(&episodes("max_pieces=40", 1, 1), Method::Rank, Share::NONE).model.imitator();
         let game = Game::on(board, [tuck.piece(), stackbout_engine::Piece::I]);
         assert_eq!(imitator.choose(&View::solo(&rules(""), &game).unwrap()), Ok(tuck));
     }

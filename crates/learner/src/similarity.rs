@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use stackbout_bots::{Bot, BotError, BotFactory, Seating};
 use stackbout_engine::{Piece, Placement, View, bot_seed};
 
-use crate::lesson::Example;
-use crate::progress::Meter;
-use crate::{Lesson, Progress, Stage};
+use crate::episode::Example;
+use crate::progress::ProgressCounter;
+use crate::{Episode, Progress, Stage};
 
 /// How often a bot put the piece where the recorded player did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,42 +62,44 @@ pub(crate) const BATCH: usize = 64;
 /// Shows a bot every recorded position and counts how often it picks the recorded cells. A
 /// placement that the bot cannot make, such as a tuck, is a miss.
 ///
-/// Each lesson has a bot of its own, on rayon's current pool. Progress counts decisions.
+/// Each episode has a bot of its own, on rayon's current pool. Progress counts decisions.
 ///
 /// # Errors
-/// The bot's own, from the first lesson that it refuses or fails in.
+/// The bot's own, from the first episode that it refuses or fails in.
 pub fn similarity(
     bot: &dyn BotFactory,
-    lessons: &[Lesson],
+    episodes: &[Episode],
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Agreement, BotError> {
-    Ok(similarity_by_piece(bot, lessons, progress)?.into_iter().sum())
+    Ok(similarity_by_piece(bot, episodes, progress)?.into_iter().sum())
 }
 
 /// [`similarity`] for each piece that was placed, by [`Piece::index`].
 pub fn similarity_by_piece(
     bot: &dyn BotFactory,
-    lessons: &[Lesson],
+    episodes: &[Episode],
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<[Agreement; 7], BotError> {
-    let meter =
-        Meter::new(lessons.iter().map(|lesson| lesson.decisions.len() as u64).sum(), progress);
-    let sit = |lesson: &Lesson| {
+    let counter = ProgressCounter::new(
+        episodes.iter().map(|episode| episode.decisions.len() as u64).sum(),
+        progress,
+    );
+    let sit = |episode: &Episode| {
         let (mut bot, mut by_piece) = (bot.build(), [Agreement::default(); 7]);
-        bot.start(&Seating::solo(lesson.rules, bot_seed(lesson.deal.0, 0)))?;
-        for batch in lesson.decisions.chunks(BATCH) {
+        bot.start(&Seating::solo(episode.rules, bot_seed(episode.deal.0, 0)))?;
+        for batch in episode.decisions.chunks(BATCH) {
             for decision in batch {
                 let so_far = &mut by_piece[decision.placement.piece().index()];
                 *so_far =
-                    [*so_far, compare(bot.as_mut(), Example { rules: &lesson.rules, decision })?]
+                    [*so_far, compare(bot.as_mut(), Example { rules: &episode.rules, decision })?]
                         .into_iter()
                         .sum();
             }
-            meter.advance(Stage::Comparing, batch.len() as u64);
+            counter.advance(Stage::Comparing, batch.len() as u64);
         }
         Ok(by_piece)
     };
-    let sat: Vec<_> = lessons.par_iter().map(sit).collect();
+    let sat: Vec<_> = episodes.par_iter().map(sit).collect();
     let sat = sat.into_iter().collect::<Result<Vec<_>, BotError>>()?;
     Ok(Piece::ALL.map(|piece| sat.iter().map(|by_piece| by_piece[piece.index()]).sum()))
 }
@@ -123,7 +125,7 @@ mod tests {
     use stackbout_engine::Game;
 
     use super::*;
-    use crate::testing::{drawn, lessons, trained};
+    use crate::testing::{drawn, episodes, trained};
 
     #[test]
     fn wilsons_interval_has_its_textbook_values() {
@@ -137,7 +139,7 @@ mod tests {
 
     #[test]
     fn a_teacher_agrees_with_itself_and_chance_does_not() {
-        let games = [lessons("max_pieces=200", 1, 1), lessons("max_pieces=100", 1, 2)].concat();
+        let games = [episodes("max_pieces=200", 1, 1), episodes("max_pieces=100", 1, 2)].concat();
         let own = similarity(&Weights::DELLACHERIE, &games, &|_| ());
         assert_eq!(own, Ok(Agreement { decisions: 300, agreed: 300, top_three: (300, 300) }));
         assert!(similarity(&Random::default(), &games, &|_| ()).unwrap().agreed < 40);
@@ -146,7 +148,7 @@ mod tests {
 
     #[test]
     fn a_tuck_is_a_miss_for_a_bot_that_only_drops() {
-        let mut games = lessons("max_pieces=10", 1, 1);
+        let mut games = episodes("max_pieces=10", 1, 1);
         let (board, tuck) = drawn(&["##........", "oooo......"]);
         games[0].decisions[4].game = Game::on(board, [Piece::I]);
         games[0].decisions[4].placement = tuck;
@@ -157,7 +159,7 @@ mod tests {
     #[test]
     fn the_first_refusal_is_passed_on() {
         let imitator = trained("max_pieces=200", false).model.imitator();
-        let games = [10, 8, 6].map(|it| lessons(&format!("width={it} max_pieces=5"), 1, 1));
+        let games = [10, 8, 6].map(|it| episodes(&format!("width={it} max_pieces=5"), 1, 1));
         let refusal = similarity(&imitator, &games.concat(), &|_| ()).unwrap_err();
         assert!(refusal.to_string().contains("10 wide, not 8"), "{refusal}");
     }

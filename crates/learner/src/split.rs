@@ -7,8 +7,8 @@ use std::fmt;
 
 use stackbout_engine::{Name, Stream};
 
-use crate::lesson::Example;
-use crate::{Lesson, Share};
+use crate::episode::Example;
+use crate::{Episode, Share};
 
 /// What was held out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,12 +32,12 @@ pub(crate) struct Parts<'a> {
     pub(crate) held_out: Vec<Example<'a>>,
 }
 
-/// The lessons of one deal.
-struct Deal<'a>(Vec<&'a Lesson>);
+/// The episodes of one deal.
+struct Deal<'a>(Vec<&'a Episode>);
 
 impl Deal<'_> {
     fn decisions_after(&self, turn: usize) -> usize {
-        self.0.iter().map(|lesson| lesson.decisions.len().saturating_sub(turn)).sum()
+        self.0.iter().map(|episode| episode.decisions.len().saturating_sub(turn)).sum()
     }
 
     fn decisions(&self) -> usize {
@@ -46,10 +46,10 @@ impl Deal<'_> {
 }
 
 impl<'a> Parts<'a> {
-    pub(crate) fn of(lessons: &'a [Lesson], share: Share, seed: u64) -> Self {
+    pub(crate) fn of(episodes: &'a [Episode], share: Share, seed: u64) -> Self {
         let mut by_deal = BTreeMap::<_, Vec<_>>::new();
-        for lesson in lessons.iter().filter(|lesson| !lesson.decisions.is_empty()) {
-            by_deal.entry(lesson.deal).or_default().push(lesson);
+        for episode in episodes.iter().filter(|episode| !episode.decisions.is_empty()) {
+            by_deal.entry(episode.deal).or_default().push(episode);
         }
         let mut deals: Vec<_> = by_deal.into_values().map(Deal).collect();
         Stream::new(seed, 0).shuffle(&mut deals);
@@ -70,9 +70,9 @@ impl<'a> Parts<'a> {
 
         let (mut training, mut held_out) = (Vec::new(), Vec::new());
         for (deal, kept) in deals.iter().zip(turns_kept) {
-            for lesson in &deal.0 {
-                training.extend(lesson.examples().take(kept));
-                held_out.extend(lesson.examples().skip(kept));
+            for episode in &deal.0 {
+                training.extend(episode.examples().take(kept));
+                held_out.extend(episode.examples().skip(kept));
             }
         }
         Self { split, training, held_out }
@@ -122,10 +122,10 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::testing::lessons;
+    use crate::testing::episodes;
 
-    fn games(lengths: &[usize], seats: usize) -> Vec<Lesson> {
-        let game = |(length, seed)| lessons(&format!("max_pieces={length}"), seats, seed);
+    fn games(lengths: &[usize], seats: usize) -> Vec<Episode> {
+        let game = |(length, seed)| episodes(&format!("max_pieces={length}"), seats, seed);
         lengths.iter().zip(1..).flat_map(game).collect()
     }
 
@@ -141,8 +141,8 @@ mod tests {
             let parts = Parts::of(&all, Share::FIFTH, seed);
             assert_eq!(parts.split, Split::Games { held_out: 2, of: 10 });
             assert_eq!((parts.training.len(), parts.held_out.len()), (640, 160));
-            let held_of = |lesson: &Lesson| {
-                parts.held_out.iter().filter(|it| std::ptr::eq(it.rules, &lesson.rules)).count()
+            let held_of = |episode: &Episode| {
+                parts.held_out.iter().filter(|it| std::ptr::eq(it.rules, &episode.rules)).count()
             };
             let held: Vec<_> = all.iter().map(held_of).collect();
             assert!(held.chunks(2).all(|seats| seats == [0, 0] || seats == [40, 40]), "{held:?}");

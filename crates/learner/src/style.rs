@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use stackbout_bots::{BotError, BotFactory, play};
 use stackbout_engine::{Game, Placement, Rules, match_seed};
 
-use crate::Lesson;
-use crate::lesson::Example;
+use crate::Episode;
+use crate::episode::Example;
 
 /// Counts over some games.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,8 +21,8 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn of_lessons(lessons: &[Lesson]) -> Self {
-        lessons
+    pub fn of_episodes(episodes: &[Episode]) -> Self {
+        episodes
             .iter()
             .filter(|it| !it.decisions.is_empty())
             .map(|it| Self::of_examples(it.examples()))

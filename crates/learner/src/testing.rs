@@ -1,4 +1,4 @@
-//! Boards and lessons for tests.
+//! Boards and episodes for tests.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use stackbout_bots::{Bot, Weights};
 use stackbout_engine::{Board, Match, Name, Placement, Rules, SeatCount, Settings, Size};
 use stackbout_record::{Header, Origin, Player, Recorder, Recording};
 
-use crate::{Lesson, Options, Share, Trained, train};
+use crate::{Episode, Options, Share, Trained, train};
 
 /// The board and the placement in a drawing, where `#` is the stack and `o` is the piece.
 pub(crate) fn drawn(rows: &[&str]) -> (Board, Placement) {
@@ -31,16 +31,16 @@ pub(crate) fn rules(changes: &str) -> Rules {
 }
 
 /// A recorded match in which Dellacherie's player has every seat.
-pub(crate) fn lessons(changes: &str, seats: usize, seed: u64) -> Vec<Lesson> {
-    lessons_of(Weights::DELLACHERIE, changes, seats, seed)
+pub(crate) fn episodes(changes: &str, seats: usize, seed: u64) -> Vec<Episode> {
+    episodes_of(Weights::DELLACHERIE, changes, seats, seed)
 }
 
-pub(crate) fn lessons_of(
+pub(crate) fn episodes_of(
     mut teacher: impl Bot,
     changes: &str,
     seats: usize,
     seed: u64,
-) -> Vec<Lesson> {
+) -> Vec<Episode> {
     let rules = rules(changes);
     let player = |seat| Player { name: Name::lossy(&format!("p{seat}")), person: false };
     let players = (0..seats).map(player).collect();
@@ -52,7 +52,7 @@ pub(crate) fn lessons_of(
         recorder.step(&playing, Duration::ZERO, |_| Duration::ZERO);
     }
     let recording = Recording::from_bytes(&recorder.close(seed)).unwrap();
-    Lesson::from_recording(&Name::lossy(&format!("g{seed}")), &recording)
+    Episode::from_recording(&Name::lossy(&format!("g{seed}")), &recording)
 }
 
 pub(crate) fn paper() -> Options {
@@ -62,5 +62,5 @@ pub(crate) fn paper() -> Options {
 /// What the paper's method learns from all of one solo game.
 pub(crate) fn trained(changes: &str, filter: bool) -> Trained {
     let options = Options { filter, held_out: Share::NONE, ..paper() };
-    train(&lessons(changes, 1, 1), &options, &|_| ()).unwrap()
+    train(&episodes(changes, 1, 1), &options, &|_| ()).unwrap()
 }

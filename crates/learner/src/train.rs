@@ -3,14 +3,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use stackbout_engine::{Name, Piece};
 
-use crate::imitator::Skill;
-use crate::lesson::Example;
-use crate::paper::{self, Course};
-use crate::progress::Meter;
+use crate::episode::Example;
+use crate::imitator::Policy;
+use crate::paper::{self, Dataset};
+use crate::progress::ProgressCounter;
 use crate::similarity::{BATCH, compare};
 use crate::split::Parts;
 use crate::{
-    Agreement, Imitator, Lesson, Method, Model, Options, Progress, Source, Split, Stage, rank,
+    Agreement, Episode, Imitator, Method, Model, Options, Progress, Source, Split, Stage, rank,
 };
 
 /// A model, and how close to its teacher it can be expected to play.
@@ -29,7 +29,7 @@ pub struct Trained {
     pub split: Split,
 }
 
-/// Why nothing can be learned from some lessons.
+/// Why nothing can be learned from some episodes.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TrainError {
@@ -51,30 +51,30 @@ pub enum TrainError {
     Fit { piece: Piece, cause: String },
 }
 
-/// The work of comparing one decision, in the units of [`Course::work`].
+/// The work of comparing one decision, in the units of [`Dataset::work`].
 const COMPARING: u64 = 60;
 
-/// Learns to play like the lessons' players, on rayon's current pool. The result does not depend
+/// Learns to play like the episodes' players, on rayon's current pool. The result does not depend
 /// on the number of threads.
 ///
 /// If anything is held out, two models are fitted: one without the held-out decisions, to measure
 /// the similarity, and one on everything, which is returned. Play is too scarce to throw away.
 pub fn train(
-    lessons: &[Lesson],
+    episodes: &[Episode],
     options: &Options,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Trained, TrainError> {
-    fit(lessons, &[], options, progress)
+    fit(episodes, &[], options, progress)
 }
 
 /// [`train`], with `recalled` as further examples that are never held out and are no sources.
 pub(crate) fn fit(
-    lessons: &[Lesson],
-    recalled: &[Lesson],
+    episodes: &[Episode],
+    recalled: &[Episode],
     options: &Options,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Trained, TrainError> {
-    let played: Vec<_> = lessons.iter().filter(|lesson| !lesson.decisions.is_empty()).collect();
+    let played: Vec<_> = episodes.iter().filter(|episode| !episode.decisions.is_empty()).collect();
     let width = common_width(
         &played
             .iter()
@@ -83,48 +83,50 @@ pub(crate) fn fit(
             .collect::<Vec<_>>(),
     )?;
     let Parts { split, mut training, held_out } =
-        Parts::of(lessons, options.held_out, options.seed);
+        Parts::of(episodes, options.held_out, options.seed);
     let trained_on = training.len();
-    training.extend(recalled.iter().flat_map(Lesson::examples));
+    training.extend(recalled.iter().flat_map(Episode::examples));
 
     let comparing = COMPARING * held_out.len() as u64;
-    let (skills, meter) = if options.method == Method::Paper {
-        let whole = Course::new(training.iter().chain(&held_out).copied());
+    let (policies, counter) = if options.method == Method::Paper {
+        let whole = Dataset::new(training.iter().chain(&held_out).copied());
         let is_dealt = |piece: &Piece| played.iter().any(|it| it.rules.pieces.contains(*piece));
         whole.require(Piece::ALL.into_iter().filter(is_dealt))?;
-        let trial = Course::new(training.iter().copied().filter(|_| !held_out.is_empty()));
-        let meter = Meter::new(whole.work() + trial.work() + comparing, progress);
+        let trial = Dataset::new(training.iter().copied().filter(|_| !held_out.is_empty()));
+        let counter = ProgressCounter::new(whole.work() + trial.work() + comparing, progress);
         (
-            paper::learn([&whole, &trial], options, &meter)?
-                .map(|paper| Skill::Paper(Box::new(paper))),
-            meter,
+            paper::learn([&whole, &trial], options, &counter)?
+                .map(|paper| Policy::Paper(Box::new(paper))),
+            counter,
         )
     } else {
-        let meter =
-            Meter::new(rank::work(training.len() + held_out.len(), options) + comparing, progress);
+        let counter = ProgressCounter::new(
+            rank::work(training.len() + held_out.len(), options) + comparing,
+            progress,
+        );
         (
-            rank::learn(&training, &held_out, options, &meter)
-                .map(|ranker| Skill::Ranker(ranker.into())),
-            meter,
+            rank::learn(&training, &held_out, options, &counter)
+                .map(|ranker| Policy::Ranker(ranker.into())),
+            counter,
         )
     };
     let [whole, trial] =
-        skills.map(|skill| Imitator { width, skill: Arc::new(skill), nudge: None });
+        policies.map(|policy| Imitator { width, policy: Arc::new(policy), adjustment: None });
     Ok(Trained {
         model: Model { sources: played.into_iter().map(Source::of).collect(), imitator: whole },
         decisions: trained_on + held_out.len(),
         trained_on,
         held_out: held_out.len(),
         similarity: agreement(&trial, &held_out, &|done| {
-            meter.advance(Stage::Comparing, COMPARING * done)
+            counter.advance(Stage::Comparing, COMPARING * done)
         })
         .similarity(),
         split,
     })
 }
 
-fn common_width(lessons: &[&Lesson]) -> Result<usize, TrainError> {
-    let mut widths = lessons.iter().map(|it| (it.name.clone(), it.rules.size.width()));
+fn common_width(episodes: &[&Episode]) -> Result<usize, TrainError> {
+    let mut widths = episodes.iter().map(|it| (it.name.clone(), it.rules.size.width()));
     let one = widths.next().ok_or(TrainError::NoDecisions)?;
     match widths.find(|other| other.1 != one.1) {
         Some(other) => Err(TrainError::MixedWidths { one, other }),

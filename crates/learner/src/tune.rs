@@ -1,59 +1,59 @@
 //! Searching for weights by playing games with them.
 
+mod constraint;
 mod evolution;
-mod leash;
 mod trial;
 
 use std::sync::Arc;
 
-use stackbout_bots::{BotError, BotFactory, FeatureSet, Recipe, Weights};
+use stackbout_bots::{BotError, BotFactory, BotSpec, FeatureSet, Weights};
 use stackbout_engine::match_seed;
 
-pub use self::evolution::{Breeding, Evolution, Generation, Optimiser};
-pub use self::leash::Leash;
+pub use self::constraint::SimilarityConstraint;
+pub use self::evolution::{Evolution, Generation, Optimiser, OptimiserConfig};
 pub use self::trial::{Estimate, Objective, Trial};
 
 /// What the weights are for.
-pub enum Pupil {
+pub enum Target {
     /// A linear player, which starts from these weights and keeps this search.
-    Linear(Recipe),
-    /// They change an imitator's choices, as far as its leash allows.
-    Imitator(Leash),
+    Linear(BotSpec),
+    /// They change an imitator's choices, as far as its constraint allows.
+    Imitator(SimilarityConstraint),
 }
 
 /// A search for the weights of some features that do best in a trial.
 pub struct Tuner {
     pub features: FeatureSet,
-    pub pupil: Pupil,
+    pub target: Target,
     pub trial: Trial,
     /// How many games each candidate plays. Those of one generation have the same seeds.
     pub games: u64,
 }
 
 impl Tuner {
-    pub fn begin(&self, breeding: Breeding) -> Evolution {
-        let start = self.features.iter().map(|feature| match &self.pupil {
-            Pupil::Linear(recipe) => recipe.weights[feature],
-            Pupil::Imitator(_) => 0.0,
+    pub fn begin(&self, config: OptimiserConfig) -> Evolution {
+        let start = self.features.iter().map(|feature| match &self.target {
+            Target::Linear(recipe) => recipe.weights[feature],
+            Target::Imitator(_) => 0.0,
         });
-        Evolution::new(breeding, start.collect())
+        Evolution::new(config, start.collect())
     }
 
     /// A feature that is not tuned keeps the weight that it started with.
     pub fn weights(&self, genes: &[f32]) -> Weights {
         let tuned = self.features.iter().zip(genes.iter().copied());
-        match &self.pupil {
-            Pupil::Linear(recipe) => recipe.weights.iter().chain(tuned).collect(),
-            Pupil::Imitator(_) => tuned.collect(),
+        match &self.target {
+            Target::Linear(recipe) => recipe.weights.iter().chain(tuned).collect(),
+            Target::Imitator(_) => tuned.collect(),
         }
     }
 
     /// The bot that these genes make. It does not plan, which would be far too slow.
     pub fn player(&self, genes: &[f32]) -> Arc<dyn BotFactory> {
         let weights = self.weights(genes);
-        match &self.pupil {
-            Pupil::Linear(recipe) => Recipe { weights, plan: None, ..*recipe }.factory(),
-            Pupil::Imitator(leash) => Arc::new(leash.pull(&weights).imitator()),
+        match &self.target {
+            Target::Linear(recipe) => BotSpec { weights, plan: None, ..*recipe }.factory(),
+            Target::Imitator(constraint) => Arc::new(constraint.adjust(&weights).imitator()),
         }
     }
 
@@ -84,9 +84,14 @@ mod tests {
     use crate::testing::rules;
 
     fn tuner(features: FeatureSet, objective: Objective, changes: &str) -> Tuner {
-        let pupil = Pupil::Linear(Weights::from_iter([]).into());
+        let target = Target::Linear(Weights::from_iter([]).into());
         let opponents: Vec<Arc<dyn BotFactory>> = vec![Arc::new(Random::default())];
-        Tuner { features, pupil, trial: Trial::new(rules(changes), objective, opponents), games: 2 }
+        Tuner {
+            features,
+            target,
+            trial: Trial::new(rules(changes), objective, opponents),
+            games: 2,
+        }
     }
 
     #[test]
@@ -96,7 +101,8 @@ mod tests {
             (Optimiser::Genetic, FeatureSet::TETNET),
         ] {
             let tuner = tuner(features, Objective::Lines, "max_pieces=200");
-            let mut evolution = tuner.begin(Breeding { generations: 8, ..optimiser.defaults(1) });
+            let mut evolution =
+                tuner.begin(OptimiserConfig { generations: 8, ..optimiser.defaults(1) });
             while !evolution.is_over() {
                 tuner.step(&mut evolution, &|| ()).unwrap();
             }

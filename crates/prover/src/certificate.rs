@@ -24,7 +24,7 @@ const PIECES: [(char, Cells, char); 7] = [
 ];
 
 /// Columns from the left, with bit `y` for row `y`; and the pieces that the preview has shown.
-pub(crate) type Position = (Vec<u64>, String);
+pub(crate) type Entry = (Vec<u64>, String);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}; `stackbout prove` makes a new one")]
@@ -40,7 +40,7 @@ pub struct Certificate {
     lanes: bool,
     /// A position stands for its mirror image too.
     mirror: bool,
-    positions: HashSet<Position>,
+    positions: HashSet<Entry>,
 }
 
 fn mirror(letter: char) -> char {
@@ -108,7 +108,7 @@ impl Certificate {
         }
     }
 
-    fn position(&self, line: &str) -> Option<Position> {
+    fn position(&self, line: &str) -> Option<Entry> {
         let mut words = line.split_whitespace();
         let column =
             |_| u64::from_str_radix(words.next()?, 16).ok().filter(|it| it >> self.height == 0);
@@ -123,7 +123,7 @@ impl Certificate {
         self.positions.len()
     }
 
-    fn sorted(&self, (mut columns, known): Position) -> Position {
+    fn sorted(&self, (mut columns, known): Entry) -> Entry {
         if self.lanes {
             columns.as_chunks_mut::<2>().0.sort_unstable();
         }
@@ -131,7 +131,7 @@ impl Certificate {
     }
 
     /// The member of the set that stands for this position.
-    pub(crate) fn find(&self, (columns, known): Position) -> Option<&Position> {
+    pub(crate) fn find(&self, (columns, known): Entry) -> Option<&Entry> {
         let image = self.mirror.then(|| {
             (columns.iter().rev().copied().collect(), known.chars().map(mirror).collect())
         });
@@ -142,11 +142,7 @@ impl Certificate {
 
     /// A drop of the first of `pieces` that stays in the set, when the others are the preview:
     /// its cells, and where it leads.
-    pub(crate) fn reply(
-        &self,
-        columns: &[u64],
-        pieces: &str,
-    ) -> Option<([[usize; 2]; 4], &Position)> {
+    pub(crate) fn reply(&self, columns: &[u64], pieces: &str) -> Option<([[usize; 2]; 4], &Entry)> {
         let (piece, known) = pieces.split_at_checked(1)?;
         let mut cells = PIECES.iter().find(|it| piece.starts_with(it.0))?.1;
         for _ in 0..4 {
@@ -189,7 +185,7 @@ impl Certificate {
     }
 
     /// The empty board, with each way in which the preview can begin.
-    pub(crate) fn starts(&self) -> Vec<Position> {
+    pub(crate) fn starts(&self) -> Vec<Entry> {
         let mut openings = vec![String::new()];
         for _ in 0..self.previews {
             openings = openings

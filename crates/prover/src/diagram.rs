@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use crate::Certificate;
-use crate::certificate::Position;
+use crate::certificate::Entry;
 
 /// More would be a tangle.
 const MOST_BOARDS: usize = 40;
@@ -16,7 +16,7 @@ const COLOURS: [&str; 7] =
 type Arrow = (usize, usize, usize);
 
 /// The boards in the order of a walk through the replies, so that a cycle runs round the ring.
-fn walk(certificate: &Certificate) -> Option<(Vec<&Position>, Vec<Arrow>)> {
+fn walk(certificate: &Certificate) -> Option<(Vec<&Entry>, Vec<Arrow>)> {
     let starts = certificate.starts().into_iter().rev().map(|start| certificate.find(start));
     let (mut open, mut boards, mut replies) =
         (starts.collect::<Option<Vec<_>>>()?, Vec::new(), Vec::new());

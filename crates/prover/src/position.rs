@@ -7,7 +7,7 @@ pub(crate) const MAX_PREVIEWS: usize = 3;
 
 /// A board, and the pieces that the adversary has already had to show, the first to come first.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Position {
+pub(crate) struct State {
     pub(crate) board: Board,
     pub(crate) known: ArrayVec<Piece, { MAX_PREVIEWS + 1 }>,
 }
@@ -29,7 +29,7 @@ pub(crate) fn mirror_set(pieces: PieceSet) -> PieceSet {
     PieceSet::new(pieces.iter().map(mirror)).unwrap_or(pieces)
 }
 
-impl Position {
+impl State {
     /// Adds the adversary's choice to the known pieces, and takes out the one that is to be placed.
     pub(crate) fn advance(&mut self, chosen: Piece) -> Piece {
         self.known.push(chosen);
@@ -92,7 +92,7 @@ impl Packing {
         key
     }
 
-    pub(crate) fn unpack(self, key: &[u64]) -> Position {
+    pub(crate) fn unpack(self, key: &[u64]) -> State {
         let mut at = 0;
         let mut take = |width: usize| {
             let word = |index: usize| u128::from(key.get(index).copied().unwrap_or(0));
@@ -106,7 +106,7 @@ impl Packing {
         );
         let known =
             (0..self.previews).filter_map(|_| Piece::from_index(take(3) as usize)).collect();
-        Position { board, known }
+        State { board, known }
     }
 }
 
@@ -125,10 +125,8 @@ mod tests {
             let (size, previews) = (Size::new(width, height).unwrap(), chance.below(4));
             let board = Board::from_columns(size, (0..width).map(|_| chance.next_u64()));
             let known = (0..previews).map(|_| Piece::ALL[chance.below(7)]).collect();
-            let (position, packing) = (
-                Position { board, known },
-                Packing { size, previews, lanes: false, mirror: false },
-            );
+            let (position, packing) =
+                (State { board, known }, Packing { size, previews, lanes: false, mirror: false });
             let key = packing.pack(&position.board, &position.known);
             assert_eq!((key.len(), packing.unpack(&key)), (packing.words(), position));
         }

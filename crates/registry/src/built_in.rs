@@ -1,6 +1,6 @@
 //! The bots that have a name.
 
-use stackbout_bots::{ByRules, Clumsy, Fahey, Random, Recipe, Weights};
+use stackbout_bots::{BotSpec, ByRules, Fahey, Noisy, Random, Weights};
 use stackbout_models as shipped;
 
 use crate::player::Player;
@@ -11,7 +11,7 @@ pub(crate) struct BuiltIn {
     pub(crate) make: fn() -> anyhow::Result<Player>,
 }
 
-pub(crate) fn champion() -> anyhow::Result<ByRules<Recipe>> {
+pub(crate) fn champion() -> anyhow::Result<ByRules<BotSpec>> {
     Ok(ByRules { plain: shipped::CHAMPION.parse()?, with_spins: shipped::CHAMPION_MODERN.parse()? })
 }
 
@@ -69,12 +69,12 @@ pub(crate) const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "novice",
         about: "dellacherie with many mistakes",
-        make: || Player::opaque(Clumsy::new(Weights::DELLACHERIE, 5.0)),
+        make: || Player::opaque(Noisy::new(Weights::DELLACHERIE, 5.0)),
     },
     BuiltIn {
         name: "casual",
         about: "dellacherie with some mistakes",
-        make: || Player::opaque(Clumsy::new(Weights::DELLACHERIE, 3.0)),
+        make: || Player::opaque(Noisy::new(Weights::DELLACHERIE, 3.0)),
     },
     BuiltIn {
         name: "nes-expert",

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stackbout_bots::{BotFactory, Budget, Merit, Planning, Recipe, Search};
+use stackbout_bots::{BotFactory, BotSpec, Budget, Merit, Planning, Search};
 
 use crate::built_in::champion;
 use crate::error::wrong_use;
@@ -35,17 +35,18 @@ impl LookAhead {
     }
 
     pub(crate) fn apply(self, label: &str, bot: &Player) -> anyhow::Result<Player> {
-        let change = |recipe: Recipe| match self {
+        let change = |recipe: BotSpec| match self {
             Self::Search { pieces, merit } => {
-                Recipe { search: Search { pieces, merit, ..recipe.search }, plan: None, ..recipe }
+                BotSpec { search: Search { pieces, merit, ..recipe.search }, plan: None, ..recipe }
             }
-            Self::Plan(budget) => Recipe { plan: Some(budget), ..recipe },
+            Self::Plan(budget) => BotSpec { plan: Some(budget), ..recipe },
         };
         match (self, bot.recipes()) {
             (_, Some(recipes)) => Ok(Player::Either(recipes.map(change).into())),
             // A bot without weights of its own needs another's, to judge how a playout went.
             (Self::Plan(budget), None) if !matches!(bot, Player::External(_)) => {
-                let planning = |judge: Recipe| Planning::over(bot.factory(), judge.weights, budget);
+                let planning =
+                    |judge: BotSpec| Planning::over(bot.factory(), judge.weights, budget);
                 Player::opaque(
                     champion()?.map(|judge| Arc::new(planning(judge)) as Arc<dyn BotFactory>),
                 )

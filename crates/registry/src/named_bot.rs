@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::anyhow;
-use stackbout_arena::{Entrant, Nature};
-use stackbout_bots::{Bot, BotError, BotFactory, ByRules, Recipe, Seating};
+use stackbout_arena::{Entrant, EntrantKind};
+use stackbout_bots::{Bot, BotError, BotFactory, BotSpec, ByRules, Seating};
 use stackbout_engine::{Name, Rules, nearest, parse, suggestion};
 use stackbout_learner::Model;
 use stackbout_program::{Program, Slot, Stderr};
@@ -164,7 +164,7 @@ impl NamedBot {
         }
     }
 
-    pub fn recipes(&self) -> Option<ByRules<Recipe>> {
+    pub fn recipes(&self) -> Option<ByRules<BotSpec>> {
         self.player.recipes()
     }
 
@@ -176,16 +176,16 @@ impl NamedBot {
     }
 
     pub fn entrant(&self) -> Entrant {
-        let nature = match (&self.slot, self.program()) {
-            (Some(_), _) => Nature::Remote,
-            (None, Some(_)) => Nature::Program,
-            (None, None) => Nature::Ours,
+        let kind = match (&self.slot, self.program()) {
+            (Some(_), _) => EntrantKind::Remote,
+            (None, Some(_)) => EntrantKind::Program,
+            (None, None) => EntrantKind::InProcess,
         };
         Entrant {
             label: self.label.clone(),
             name: self.name.clone(),
             factory: self.factory(),
-            nature,
+            kind,
         }
     }
 

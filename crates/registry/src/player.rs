@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use stackbout_bots::{BotFactory, ByRules, Recipe};
+use stackbout_bots::{BotFactory, BotSpec, ByRules};
 use stackbout_learner::Model;
 use stackbout_program::Program;
 
@@ -8,8 +8,8 @@ use stackbout_program::Program;
 #[derive(Clone)]
 pub(crate) enum Player {
     Opaque(Arc<dyn BotFactory>),
-    Linear(Recipe),
-    Either(Box<ByRules<Recipe>>),
+    Linear(BotSpec),
+    Either(Box<ByRules<BotSpec>>),
     Learned(Arc<Model>),
     External(Program),
 }
@@ -33,7 +33,7 @@ impl Player {
         }
     }
 
-    pub(crate) fn recipes(&self) -> Option<ByRules<Recipe>> {
+    pub(crate) fn recipes(&self) -> Option<ByRules<BotSpec>> {
         match *self {
             Self::Linear(recipe) => Some(ByRules { plain: recipe, with_spins: recipe }),
             Self::Either(ref both) => Some(**both),

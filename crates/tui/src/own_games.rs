@@ -1,7 +1,7 @@
 //! The games of the person at the keyboard.
 
 use stackbout_engine::Name;
-use stackbout_learner::Lesson;
+use stackbout_learner::Episode;
 use stackbout_record::{Header, Loaded, Origin, Recording};
 
 /// The folder, within the data folder, for the person's own games.
@@ -20,9 +20,9 @@ pub fn seat(recording: &Recording, name: &Name) -> Option<usize> {
 }
 
 /// The person's part in a game.
-pub fn lesson(Loaded { name, recording, .. }: &Loaded, seat: usize) -> Option<Lesson> {
+pub fn lesson(Loaded { name, recording, .. }: &Loaded, seat: usize) -> Option<Episode> {
     let player = &recording.header().players[seat].name;
-    Lesson::from_recording(name, recording).into_iter().find(|lesson| lesson.player == *player)
+    Episode::from_recording(name, recording).into_iter().find(|lesson| lesson.player == *player)
 }
 
 #[cfg(test)]

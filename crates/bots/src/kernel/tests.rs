@@ -108,8 +108,8 @@ fn reference(before: &Board, placement: Placement, overflow: Overflow) -> Option
     Some(Feature::ALL.iter().map(value).collect())
 }
 
-/// A pile of any height, from ragged to ready for a clear, without full rows.
-fn pile(size: Size, chance: &mut Stream) -> Board {
+/// A stack of any height, from ragged to ready for a clear, without full rows.
+fn stack(size: Size, chance: &mut Stream) -> Board {
     let (level, spread) = (chance.below(size.height() + 1), [1, 3, 40][chance.below(3)]);
     let (gap, holes) = (chance.below(size.width()), [0, 4, 40][chance.below(3)]);
     let mut board = Board::from_columns(
@@ -130,7 +130,7 @@ fn every_path_scores_and_chooses_as_the_reference_does_on_every_size() {
     let (mut chance, mut ties, mut clears) = (Stream::new(7, 0), 0, [0; 5]);
     let sizes = (4..=16).flat_map(|width| (1..=40).map(move |height| Size::new(width, height)));
     for size in sizes.flatten().chain([Size::STANDARD; 100]).flat_map(|size| [size; 3]) {
-        let (board, piece) = (pile(size, &mut chance), Piece::ALL[chance.below(7)]);
+        let (board, piece) = (stack(size, &mut chance), Piece::ALL[chance.below(7)]);
         let overflow = Overflow::ALL[chance.below(3)];
         // Few whole weights make ties, and many fractions make rounding errors.
         let (one_in, parts) = [(8, 1.0), (3, 1.0), (1, 7.0)][chance.below(3)];

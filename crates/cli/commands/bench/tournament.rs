@@ -2,7 +2,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use serde_json::json;
-use stackbout_arena::{Conditions, Ledger, Plan, Shard, Terms, Tournament};
+use stackbout_arena::{Manifest, MatchConfig, ResultsLog, Shard, Tournament, TournamentConfig};
 use stackbout_engine::Rules;
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
@@ -27,11 +27,14 @@ fn duel(bots: [&str; 2], games: u64, jobs: usize, record: bool) -> anyhow::Resul
         .iter()
         .map(NamedBot::entrant)
         .collect();
-    let (folder, rules, terms) =
-        (tempfile::tempdir()?, Rules::default(), Terms { games, ..Terms::default() });
-    let ledger = Ledger::open(
+    let (folder, rules, terms) = (
+        tempfile::tempdir()?,
+        Rules::default(),
+        TournamentConfig { games, ..TournamentConfig::default() },
+    );
+    let ledger = ResultsLog::open(
         folder.path(),
-        Plan::new(
+        Manifest::new(
             bots.map(|it| (it.to_owned(), it.to_owned())).into(),
             1,
             Shard::WHOLE,
@@ -39,7 +42,7 @@ fn duel(bots: [&str; 2], games: u64, jobs: usize, record: bool) -> anyhow::Resul
             &terms,
         ),
     )?;
-    let conditions = Conditions {
+    let conditions = MatchConfig {
         rules,
         seed: 1,
         turn_time: None,

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use stackbout_arena::{Conditions, solo};
+use stackbout_arena::{MatchConfig, solo};
 use stackbout_engine::Rules;
 use stackbout_lab::imitation::{Plan, Point, Teacher, growth_picture, run as study};
 use stackbout_lab::style_picture;
@@ -27,7 +27,7 @@ pub(super) fn run(people: &People, common: &Common, folder: &Path) -> anyhow::Re
             0,
             Teacher {
                 name: "people".to_owned(),
-                lessons: people.teachers.lessons(&people.human)?,
+                episodes: people.teachers.lessons(&people.human)?,
                 person: true,
             },
         );
@@ -83,13 +83,13 @@ fn fahey(pieces: u64, seed: u64) -> anyhow::Result<Teacher> {
     let (scratch, mut rules) = (tempfile::tempdir()?, Rules::default());
     rules.max_pieces = pieces.try_into().ok();
     let conditions =
-        Conditions { rules, seed, turn_time: None, record: Some(scratch.path().to_owned()) };
+        MatchConfig { rules, seed, turn_time: None, record: Some(scratch.path().to_owned()) };
     solo(&NamedBot::find("fahey", Stderr::Hide)?.entrant(), 10, &conditions, &|_| (), &|_| ())?;
-    let mut lessons =
+    let mut episodes =
         Teachers { players: Vec::new() }.lessons(&[Path::to_owned(scratch.path())])?;
     // The files' names hold the time, which must not decide their order.
-    lessons.sort_by_key(|lesson| lesson.deal);
-    Ok(Teacher { name: "fahey".to_owned(), lessons, person: false })
+    episodes.sort_by_key(|episode| episode.deal);
+    Ok(Teacher { name: "fahey".to_owned(), episodes, person: false })
 }
 
 /// Each teacher, and its imitators of the most data.
@@ -98,7 +98,7 @@ fn styles(results: &[(Teacher, Vec<Point>)], plan: &Plan) -> Vec<(String, Style)
         let fullest = points.iter().filter(|point| plan.slices.last() == Some(&point.slices));
         let imitators =
             fullest.map(|point| (format!("{}, by {}", teacher.name, point.method), point.style));
-        [(teacher.name.clone(), Style::of_lessons(&teacher.lessons))]
+        [(teacher.name.clone(), Style::of_episodes(&teacher.episodes))]
             .into_iter()
             .chain(imitators)
             .collect::<Vec<_>>()

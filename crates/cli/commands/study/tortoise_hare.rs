@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use stackbout_arena::Shard;
-use stackbout_lab::{Notebook, TortoiseHare};
+use stackbout_lab::{Checkpoint, TortoiseHare};
 
 use super::{Common, Desk, NOTES};
 use crate::output::{count, note};
@@ -80,7 +80,8 @@ pub(in crate::commands) fn is_shard(folder: &Path) -> bool {
 pub(in crate::commands) fn merge(shards: &[PathBuf], out: &Path, json: bool) -> anyhow::Result<()> {
     let notes: Vec<_> = shards.iter().map(|folder| desk(folder, json).file(NOTES)).collect();
     let desk = desk(out, json);
-    let study: TortoiseHare = serde_json::from_value(Notebook::merge(&notes, &desk.file(NOTES))?)?;
+    let study: TortoiseHare =
+        serde_json::from_value(Checkpoint::merge(&notes, &desk.file(NOTES))?)?;
     require_sound(&study)?;
     let missing = desk.with_notebook(&study, 0, |notebook| Ok(study.missing(notebook)))?;
     anyhow::ensure!(

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use stackbout_arena::{ArenaError, Ended, Fixture, Venue};
+use stackbout_arena::{ArenaError, Ended, GameHost, ScheduledGame};
 use stackbout_bots::Bot;
 use stackbout_client::{Address, Client, ClientError, Incoming, Join, Transport, play};
 use stackbout_engine::SeatCount;
@@ -15,11 +15,11 @@ use crate::runtime::runtime;
 
 pub(super) struct Loopback(pub(super) Transport);
 
-impl Venue for Loopback {
-    fn host(&self, fixture: &Fixture, bots: Vec<Box<dyn Bot>>) -> Result<Ended, ArenaError> {
+impl GameHost for Loopback {
+    fn host(&self, fixture: &ScheduledGame, bots: Vec<Box<dyn Bot>>) -> Result<Ended, ArenaError> {
         let hosted = runtime().and_then(|runtime| runtime.block_on(self.serve(fixture, bots)));
         hosted.map_err(|error| {
-            ArenaError::Venue(format!("game {} over {} failed: {error}", fixture.number, self.0))
+            ArenaError::Host(format!("game {} over {} failed: {error}", fixture.number, self.0))
         })
     }
 }
@@ -27,7 +27,7 @@ impl Venue for Loopback {
 impl Loopback {
     async fn serve(
         &self,
-        Fixture { conditions, number, names }: &Fixture<'_>,
+        ScheduledGame { conditions, number, names }: &ScheduledGame<'_>,
         bots: Vec<Box<dyn Bot>>,
     ) -> anyhow::Result<Ended> {
         let record = conditions.record.as_ref().map(|folder| folder.join(number.to_string()));

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
-use stackbout_arena::{Conditions, round_robin};
+use stackbout_arena::{MatchConfig, round_robin};
 use stackbout_engine::Rules;
-use stackbout_learner::{Comparison, Lesson, Model, Options, Share, rivalries};
+use stackbout_learner::{Comparison, Episode, Model, Options, Share, compare_players};
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 
@@ -98,14 +98,14 @@ impl Growing {
     pub(super) fn grow(
         &self,
         old: Option<Model>,
-        mut lessons: Vec<Lesson>,
+        mut episodes: Vec<Episode>,
         options: &Options,
     ) -> anyhow::Result<Grown> {
         let teacher =
             self.teacher.as_ref().map(|typed| NamedBot::find(typed, Stderr::Show)).transpose()?;
         let mut grown = match old {
             None => {
-                let trained = learn(&lessons, options)?;
+                let trained = learn(&episodes, options)?;
                 let story = vec![describe(&trained)];
                 Grown {
                     model: trained.model,
@@ -123,22 +123,25 @@ impl Growing {
                     steps: Vec::new(),
                     story: Vec::new(),
                 };
-                if !lessons.is_empty() {
-                    self.add(&mut grown, std::mem::take(&mut lessons), options)?;
+                if !episodes.is_empty() {
+                    self.add(&mut grown, std::mem::take(&mut episodes), options)?;
                 }
                 grown
             }
         };
         let Some(teacher) = teacher else { return Ok(grown) };
-        if lessons.is_empty() {
-            lessons = grown.model.rehearse(options)?;
+        if episodes.is_empty() {
+            episodes = grown.model.rehearse(options)?;
         }
         for round in 0..self.rounds {
             let progress = Progress::new("learning from the teacher", 1);
-            let (model, comparison) =
-                grown.model.coach(&*teacher.factory(), &mut lessons, round, options, &|step| {
-                    progress.follow(step)
-                })?;
+            let (model, comparison) = grown.model.dagger_round(
+                &*teacher.factory(),
+                &mut episodes,
+                round,
+                options,
+                &|step| progress.follow(step),
+            )?;
             grown.consider(model, "similarity to the teacher in their own play", comparison);
             grown.similarity = Some(comparison.old.max(comparison.new));
         }
@@ -148,18 +151,18 @@ impl Growing {
     fn add(
         &self,
         grown: &mut Grown,
-        mut lessons: Vec<Lesson>,
+        mut episodes: Vec<Episode>,
         options: &Options,
     ) -> anyhow::Result<()> {
-        let offered = lessons.len();
-        lessons.retain(|lesson| !grown.model.has_seen(lesson));
-        ensure!(!lessons.is_empty(), "the model has learned from all these games already");
-        grown.story.extend((lessons.len() < offered).then(|| {
-            format!("passed over {} that it knows", count(offered - lessons.len(), "game"))
+        let offered = episodes.len();
+        episodes.retain(|episode| !grown.model.has_seen(episode));
+        ensure!(!episodes.is_empty(), "the model has learned from all these games already");
+        grown.story.extend((episodes.len() < offered).then(|| {
+            format!("passed over {} that it knows", count(offered - episodes.len(), "game"))
         }));
         if self.stronger {
-            let rivalries = rivalries(&grown.model.imitator(), &lessons)?;
-            grown.story.extend(rivalries.iter().map(|it| {
+            let records = compare_players(&grown.model.imitator(), &episodes)?;
+            grown.story.extend(records.iter().map(|it| {
                 let verdict = if it.is_stronger() { "stronger" } else { "not stronger" };
                 format!(
                     "{} is {verdict}: better in {}, worse in {}",
@@ -168,10 +171,10 @@ impl Growing {
                     it.worse
                 )
             }));
-            lessons.retain(|lesson| {
-                rivalries.iter().any(|it| it.player == lesson.player && it.is_stronger())
+            episodes.retain(|episode| {
+                records.iter().any(|it| it.player == episode.player && it.is_stronger())
             });
-            if lessons.is_empty() {
+            if episodes.is_empty() {
                 grown.story.push("nobody here is stronger; kept the old model".to_owned());
                 return Ok(());
             }
@@ -183,7 +186,7 @@ impl Growing {
 
         let progress = Progress::new("training", 1);
         let (trained, likeness) =
-            grown.model.add(&lessons, options, &|step| progress.follow(step))?;
+            grown.model.add(&episodes, options, &|step| progress.follow(step))?;
         drop(progress);
         let (measure, comparison) = match self.stronger {
             true => (
@@ -198,7 +201,7 @@ impl Growing {
         grown.story.push(format!(
             "added {} in {}",
             count(trained.decisions, "decision"),
-            count(lessons.len(), "game")
+            count(episodes.len(), "game")
         ));
         let kept = grown.consider(trained.model, measure, comparison);
         (grown.held_out, grown.similarity) =
@@ -212,7 +215,7 @@ fn duels(old: &Model, new: &Model, options: &Options) -> anyhow::Result<Comparis
     (rules.size, rules.pieces) = (old.usual_rules().size, old.usual_rules().pieces);
     let entrants =
         [("old", old), ("new", new)].map(|(name, model)| NamedBot::of_model(name, model).entrant());
-    let conditions = Conditions { rules, seed: !options.seed, turn_time: None, record: None };
+    let conditions = MatchConfig { rules, seed: !options.seed, turn_time: None, record: None };
     let standings = round_robin(&entrants, DUELS, &conditions, &|_| progress.add(1))?;
     let points = standings
         .iter()

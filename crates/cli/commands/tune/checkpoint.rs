@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use stackbout_learner::{Breeding, Evolution, Tuner};
+use stackbout_learner::{Evolution, OptimiserConfig, Tuner};
 
 use crate::destination::replace;
 use crate::output::{count, note};
@@ -24,7 +24,7 @@ struct Stored {
 
 pub(super) struct Checkpoint {
     path: PathBuf,
-    /// All that decides the run, apart from its [`Breeding`].
+    /// All that decides the run, apart from its [`OptimiserConfig`].
     task: String,
 }
 
@@ -48,10 +48,10 @@ impl Checkpoint {
     pub(super) fn evolve(
         &self,
         tuner: &Tuner,
-        breeding: Breeding,
+        optimiser: OptimiserConfig,
         force: bool,
     ) -> anyhow::Result<Evolution> {
-        let mut evolution = tuner.begin(breeding);
+        let mut evolution = tuner.begin(optimiser);
         match self.path.exists().then(|| self.read(&evolution)) {
             Some(Ok(earlier)) => {
                 note(format_args!(
@@ -69,8 +69,8 @@ impl Checkpoint {
             }
             _ => {}
         }
-        let left = breeding.generations.saturating_sub(evolution.history().len());
-        let progress = Progress::new("tuning", (left * breeding.population) as u64);
+        let left = optimiser.generations.saturating_sub(evolution.history().len());
+        let progress = Progress::new("tuning", (left * optimiser.population) as u64);
         while !evolution.is_over() {
             tuner.step(&mut evolution, &|| progress.add(1))?;
             let stored =

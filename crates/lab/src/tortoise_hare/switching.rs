@@ -6,7 +6,7 @@ use stackbout_bots::{Bot, BotError, Weights};
 use stackbout_engine::{Board, Falling, Placement, Preset, Twist, View, match_seed};
 
 use crate::played::{Played, mean};
-use crate::{Findings, Notebook, StudyError};
+use crate::{Checkpoint, Findings, StudyError};
 
 pub(super) const TABLE: &str =
     "Beyond the paper: score at NES gravity with a limit on key presses, until the game is lost";
@@ -66,7 +66,7 @@ impl Bot for Tapper {
 pub(super) fn compare(
     [hare, tortoise]: [Weights; 2],
     (seed, quick): (u64, bool),
-    notebook: &Notebook,
+    checkpoint: &Checkpoint,
     found: &mut Findings,
 ) -> Result<(), StudyError> {
     let (mut rules, mut gains) = (Preset::Classic.rules(), Vec::new());
@@ -78,7 +78,7 @@ pub(super) fn compare(
             Played::many(&tapper, rules, games, match_seed(!seed, purpose))
         };
         let (switch, played): (usize, [Vec<Played>; 3]) =
-            notebook.part(format!("tapping {rate}"), || {
+            checkpoint.part(format!("tapping {rate}"), || {
                 let total = |switch| {
                     Ok((
                         games(Some(switch), practice, 1)?.iter().map(|it| it.score).sum::<u64>(),

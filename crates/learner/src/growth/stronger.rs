@@ -8,17 +8,17 @@ use rayon::prelude::*;
 use stackbout_bots::{BotError, BotFactory, Seating};
 use stackbout_engine::{Board, Game, GarbageRow, Name, View};
 
-use crate::Lesson;
+use crate::Episode;
 
 /// A player's games against the bot in their place.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rivalry {
+pub struct PlayerRecord {
     pub player: Name,
     pub better: usize,
     pub worse: usize,
 }
 
-impl Rivalry {
+impl PlayerRecord {
     pub fn is_stronger(&self) -> bool {
         self.better > self.worse
     }
@@ -26,18 +26,21 @@ impl Rivalry {
 
 /// Compares the bot with each player, by name. Whoever lasts longer has the better game; if both
 /// last, whoever earns more attack rows.
-pub fn rivalries(bot: &dyn BotFactory, lessons: &[Lesson]) -> Result<Vec<Rivalry>, BotError> {
+pub fn compare_players(
+    bot: &dyn BotFactory,
+    episodes: &[Episode],
+) -> Result<Vec<PlayerRecord>, BotError> {
     let results: Vec<_> =
-        lessons.par_iter().map(|lesson| contest(bot, lesson)).collect::<Result<_, _>>()?;
+        episodes.par_iter().map(|episode| contest(bot, episode)).collect::<Result<_, _>>()?;
     let mut players = BTreeMap::new();
-    for (Lesson { player, .. }, result) in lessons.iter().zip(results) {
-        let rivalry = players.entry(player).or_insert(Rivalry {
+    for (Episode { player, .. }, result) in episodes.iter().zip(results) {
+        let record = players.entry(player).or_insert(PlayerRecord {
             player: player.clone(),
             better: 0,
             worse: 0,
         });
-        rivalry.better += usize::from(result.is_gt());
-        rivalry.worse += usize::from(result.is_lt());
+        record.better += usize::from(result.is_gt());
+        record.worse += usize::from(result.is_lt());
     }
     Ok(players.into_values().collect())
 }
@@ -45,7 +48,7 @@ pub fn rivalries(bot: &dyn BotFactory, lessons: &[Lesson]) -> Result<Vec<Rivalry
 /// Greater if the recorded player did better than the bot.
 fn contest(
     bot: &dyn BotFactory,
-    Lesson { rules, decisions, .. }: &Lesson,
+    Episode { rules, decisions, .. }: &Episode,
 ) -> Result<Ordering, BotError> {
     let (mut bot, mut rules) = (bot.build(), *rules);
     rules.hold = false;
@@ -86,13 +89,13 @@ mod tests {
     use stackbout_bots::{Random, Weights};
 
     use super::*;
-    use crate::testing::{lessons, lessons_of};
+    use crate::testing::{episodes, episodes_of};
 
     #[test]
     fn a_bot_equals_itself_under_garbage_and_knows_its_betters() {
-        let games = lessons("sudden_death=10 max_pieces=150", 2, 1);
-        let record = |bot: &dyn BotFactory, games: &[Lesson]| {
-            rivalries(bot, games)
+        let games = episodes("sudden_death=10 max_pieces=150", 2, 1);
+        let record = |bot: &dyn BotFactory, games: &[Episode]| {
+            compare_players(bot, games)
                 .unwrap()
                 .iter()
                 .map(|it| (it.better, it.worse))
@@ -101,7 +104,7 @@ mod tests {
         assert_eq!(record(&Weights::DELLACHERIE, &games), [(0, 0); 2]);
         assert_eq!(record(&Random::default(), &games), [(1, 0); 2]);
         assert_eq!(
-            record(&Weights::DELLACHERIE, &lessons_of(Random::default(), "", 1, 1)),
+            record(&Weights::DELLACHERIE, &episodes_of(Random::default(), "", 1, 1)),
             [(0, 1)]
         );
     }

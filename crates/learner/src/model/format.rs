@@ -7,8 +7,8 @@ use bincode::{Decode, Encode};
 use stackbout_engine::{Name, Piece, Rules, SettingError, Settings, Size};
 use stackbout_record::container::{ContainerError, Format, Frame, push_frame};
 
-use crate::imitator::Skill;
-use crate::paper::{Inputs, Judge, Paper, Pattern, PatternSet, Svm};
+use crate::imitator::Policy;
+use crate::paper::{Classifier, Inputs, Paper, Pattern, PatternSet, Svm};
 use crate::rank::RankerFrame;
 use crate::{Fingerprint, Imitator, Model, Source};
 
@@ -17,8 +17,8 @@ const MODEL: Format = Format { noun: "model", magic: *b"\x89SBM\r\n\x1a\n", vers
 const HEADER: u16 = 1;
 const PAPER: u16 = 2;
 const RANKER: u16 = 3;
-/// It comes before the skill, so that a file that is cut short cannot lose it unnoticed.
-const NUDGE: u16 = 4;
+/// It comes before the policy, so that a file that is cut short cannot lose it unnoticed.
+const ADJUSTMENT: u16 = 4;
 /// Likewise. Only a model of the paper's method that ever holds has it.
 const HOLDS: u16 = 5;
 
@@ -58,11 +58,11 @@ struct StoredSource {
 struct PaperFrame {
     reads_preview: bool,
     /// By [`Piece::index`].
-    judges: [Option<StoredJudge>; 7],
+    classifiers: [Option<StoredClassifier>; 7],
 }
 
 #[derive(Encode, Decode)]
-struct StoredJudge {
+struct StoredClassifier {
     /// The patterns that the filter allows, a bit for each.
     filter: Option<[u64; 16]>,
     patterns: Vec<u16>,
@@ -80,60 +80,61 @@ impl Model {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut file = MODEL.begin();
         push_frame(&mut file, HEADER, &HeaderFrame::of(self));
-        if let Some(nudge) = &self.imitator.nudge {
+        if let Some(adjustment) = &self.imitator.adjustment {
             let named: Vec<_> =
-                nudge.iter().map(|(feature, weight)| (feature.word(), weight)).collect();
-            push_frame(&mut file, NUDGE, &named);
+                adjustment.iter().map(|(feature, weight)| (feature.word(), weight)).collect();
+            push_frame(&mut file, ADJUSTMENT, &named);
         }
-        match &*self.imitator.skill {
-            Skill::Paper(paper) => {
+        match &*self.imitator.policy {
+            Policy::Paper(paper) => {
                 if paper.holds.as_flattened().contains(&true) {
                     push_frame(&mut file, HOLDS, &paper.holds);
                 }
                 push_frame(&mut file, PAPER, &PaperFrame::of(paper));
             }
-            Skill::Ranker(ranker) => push_frame(&mut file, RANKER, &RankerFrame::of(ranker)),
+            Policy::Ranker(ranker) => push_frame(&mut file, RANKER, &RankerFrame::of(ranker)),
         }
         file
     }
 
     /// Reads a model file, which must be whole.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
-        let (mut header, mut nudge, mut skill) = (None, None, None);
+        let (mut header, mut adjustment, mut policy) = (None, None, None);
         let mut holds = Default::default();
         for frame in MODEL.frames(bytes)? {
             let frame: Frame = frame?;
-            match (frame.kind, &header, &skill) {
+            match (frame.kind, &header, &policy) {
                 (HEADER, None, _) => header = Some(frame.decode::<HeaderFrame>()?.restore()?),
-                (NUDGE, Some(_), None) => {
+                (ADJUSTMENT, Some(_), None) => {
                     let named = frame.decode::<Vec<(String, f32)>>()?.into_iter();
                     let weights: Option<_> =
                         named.map(|(name, weight)| Some((name.parse().ok()?, weight))).collect();
-                    nudge = Some(weights.ok_or(ModelError::Feature)?);
+                    adjustment = Some(weights.ok_or(ModelError::Feature)?);
                 }
                 (HOLDS, Some(_), None) => holds = frame.decode()?,
                 (PAPER, Some(_), None) => {
-                    skill =
-                        Some(Skill::Paper(Box::new(frame.decode::<PaperFrame>()?.restore(holds)?)));
+                    policy = Some(Policy::Paper(Box::new(
+                        frame.decode::<PaperFrame>()?.restore(holds)?,
+                    )));
                 }
                 (RANKER, Some(_), None) => {
                     let ranker = frame.decode::<RankerFrame>()?.restore();
-                    skill = Some(Skill::Ranker(
+                    policy = Some(Policy::Ranker(
                         ranker.ok_or(impossible("its weights do not fit together"))?.into(),
                     ));
                 }
-                (HEADER | HOLDS | NUDGE | PAPER | RANKER, ..) => {
+                (HEADER | HOLDS | ADJUSTMENT | PAPER | RANKER, ..) => {
                     return Err(impossible("its parts are out of order"));
                 }
                 _ => frame.skip()?,
             }
         }
-        let ((width, sources), skill) =
-            header.zip(skill).ok_or(ContainerError::CutShort(bytes.len()))?;
-        if !Piece::ALL.into_iter().any(|piece| skill.knows(piece)) {
+        let ((width, sources), policy) =
+            header.zip(policy).ok_or(ContainerError::CutShort(bytes.len()))?;
+        if !Piece::ALL.into_iter().any(|piece| policy.knows(piece)) {
             return Err(impossible("it knows no piece"));
         }
-        Ok(Self { sources, imitator: Imitator { width, skill: Arc::new(skill), nudge } })
+        Ok(Self { sources, imitator: Imitator { width, policy: Arc::new(policy), adjustment } })
     }
 }
 
@@ -185,38 +186,41 @@ impl HeaderFrame {
 
 impl PaperFrame {
     fn of(paper: &Paper) -> Self {
-        let judges = paper.judges.each_ref().map(|judge| judge.as_ref().map(StoredJudge::of));
-        Self { reads_preview: paper.reads_preview, judges }
+        let classifiers = paper
+            .classifiers
+            .each_ref()
+            .map(|classifier| classifier.as_ref().map(StoredClassifier::of));
+        Self { reads_preview: paper.reads_preview, classifiers }
     }
 
     fn restore(self, holds: [[bool; 7]; 7]) -> Result<Paper, ModelError> {
         let mut paper =
-            Paper { reads_preview: self.reads_preview, holds, judges: Default::default() };
-        for (judge, stored) in paper.judges.iter_mut().zip(self.judges) {
-            *judge = stored.map(StoredJudge::restore).transpose()?;
+            Paper { reads_preview: self.reads_preview, holds, classifiers: Default::default() };
+        for (classifier, stored) in paper.classifiers.iter_mut().zip(self.classifiers) {
+            *classifier = stored.map(StoredClassifier::restore).transpose()?;
         }
         Ok(paper)
     }
 }
 
-impl StoredJudge {
-    fn of(judge: &Judge) -> Self {
+impl StoredClassifier {
+    fn of(classifier: &Classifier) -> Self {
         let store = |&(inputs, weight): &(Inputs, f32)| (inputs.bits().to_le_bytes(), weight);
         Self {
-            filter: judge.filter.map(|allowed| allowed.0),
-            patterns: judge.patterns.iter().map(|pattern| pattern.code()).collect(),
-            gamma: judge.svm.gamma(),
-            support: judge.svm.support().iter().map(store).collect(),
+            filter: classifier.filter.map(|allowed| allowed.0),
+            patterns: classifier.patterns.iter().map(|pattern| pattern.code()).collect(),
+            gamma: classifier.svm.gamma(),
+            support: classifier.svm.support().iter().map(store).collect(),
         }
     }
 
-    fn restore(self) -> Result<Judge, ModelError> {
+    fn restore(self) -> Result<Classifier, ModelError> {
         let patterns: Option<Vec<_>> = self.patterns.into_iter().map(Pattern::from_code).collect();
         let patterns = patterns.and_then(|patterns| patterns.try_into().ok());
         let restore = |(bits, weight)| Some((Inputs::from_bits(u64::from_le_bytes(bits))?, weight));
         let support: Option<_> = self.support.into_iter().map(restore).collect();
         let support = support.ok_or(impossible("a support vector has impossible inputs"))?;
-        Ok(Judge {
+        Ok(Classifier {
             filter: self.filter.map(PatternSet),
             patterns: patterns.ok_or(impossible("a piece lacks 20 valid patterns"))?,
             svm: Svm::new(self.gamma, support).ok_or(impossible("a number is out of range"))?,

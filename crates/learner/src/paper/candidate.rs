@@ -1,12 +1,12 @@
 use stackbout_engine::{Board, Piece, Placement, Rules};
 
 use super::features::Features;
-use super::patterns::{SmallField, Telling};
+use super::patterns::{SelectedPatterns, SmallField};
 use super::{Inputs, PatternSet};
 
 /// All that a choice depends on, besides the piece to place.
 #[derive(Clone, Copy)]
-pub(super) struct Position<'a> {
+pub(super) struct Context<'a> {
     pub(super) rules: &'a Rules,
     pub(super) board: &'a Board,
     pub(super) next: Option<Piece>,
@@ -18,7 +18,7 @@ pub(super) struct Candidate {
     pub(super) field: SmallField,
 }
 
-impl Position<'_> {
+impl Context<'_> {
     pub(super) fn survives(&self, placement: Placement) -> bool {
         let mut after = *self.board;
         after.lock(placement, self.rules.overflow);
@@ -48,7 +48,7 @@ impl Position<'_> {
 }
 
 impl Candidate {
-    pub(super) fn inputs(&self, position: &Position, patterns: &Telling) -> Inputs {
+    pub(super) fn inputs(&self, position: &Context, patterns: &SelectedPatterns) -> Inputs {
         let active: PatternSet = self.field.patterns().collect();
         let features = Features::of(position, self.placement);
         Inputs::new(features.levels(), patterns.map(|pattern| active.contains(pattern)))
@@ -63,7 +63,7 @@ mod tests {
     #[test]
     fn the_filter_drops_what_was_never_made_unless_that_is_everything() {
         let (board, made) = drawn(&["oo........", "oo........"]);
-        let position = Position { rules: &Rules::default(), board: &board, next: None };
+        let position = Context { rules: &Rules::default(), board: &board, next: None };
         let passing = |allowed: PatternSet| -> Vec<_> {
             let candidates = position.candidates(board.drops(Piece::O), Some(&allowed));
             candidates.iter().map(|it| it.placement).collect()

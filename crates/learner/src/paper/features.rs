@@ -2,7 +2,7 @@
 
 use stackbout_engine::{Board, Placement};
 
-use super::candidate::Position;
+use super::candidate::Context;
 use super::surface::Surface;
 
 pub(crate) const FEATURES: usize = 19;
@@ -27,7 +27,7 @@ const THRESHOLDS: [(usize, usize); FEATURES] = [
     (1, 2), // 4: flats made
     (1, 2), // 5: flats broken
     (3, 5), // 6: longest flat
-    (1, 2), // 7: pile growth
+    (1, 2), // 7: stack growth
     (2, 4), // 8: depth below the top
     (1, 2), // 9: holes made
     (1, 2), // 10: holes removed
@@ -46,7 +46,7 @@ const THRESHOLDS: [(usize, usize); FEATURES] = [
 const SHALLOW: u32 = 3;
 
 impl Features {
-    pub(super) fn of(position: &Position, placement: Placement) -> Self {
+    pub(super) fn of(position: &Context, placement: Placement) -> Self {
         let (before, locked) = (position.board, position.board.with(placement));
         let mut after = locked;
         let cleared = after.clear_rows().count_ones() as usize;
@@ -120,7 +120,7 @@ fn cells_over_hole_and_buried_well(before: &Board, placement: Placement) -> (usi
 }
 
 /// Without a preview, the mean over the pieces that may come.
-fn fits_for_next(position: &Position, surface: &Surface) -> usize {
+fn fits_for_next(position: &Context, surface: &Surface) -> usize {
     let pieces = || position.rules.pieces.iter();
     match position.next {
         Some(next) => surface.snug_fits(next),

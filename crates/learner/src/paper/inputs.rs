@@ -1,5 +1,5 @@
 use super::features::{FEATURES, Level};
-use super::patterns::TELLING;
+use super::patterns::SELECTED;
 
 /// The 39 values that an SVM sees of a placement, in one word.
 ///
@@ -11,9 +11,9 @@ pub(crate) struct Inputs(u64);
 const ALL_FEATURES: u64 = (1 << FEATURES) - 1;
 
 impl Inputs {
-    pub(super) const COUNT: usize = FEATURES + TELLING;
+    pub(super) const COUNT: usize = FEATURES + SELECTED;
 
-    pub(super) fn new(levels: [Level; FEATURES], active: [bool; TELLING]) -> Self {
+    pub(super) fn new(levels: [Level; FEATURES], active: [bool; SELECTED]) -> Self {
         let at_least = |least: Level| levels.map(|level| level >= least);
         let bits = at_least(Level::Middle).into_iter().chain(at_least(Level::High)).chain(active);
         Self(bits.rev().fold(0, |word, bit| word << 1 | u64::from(bit)))
@@ -21,7 +21,7 @@ impl Inputs {
 
     pub(crate) fn from_bits(bits: u64) -> Option<Self> {
         let high_without_middle = bits >> FEATURES & !bits & ALL_FEATURES;
-        (high_without_middle == 0 && bits >> (2 * FEATURES + TELLING) == 0).then_some(Self(bits))
+        (high_without_middle == 0 && bits >> (2 * FEATURES + SELECTED) == 0).then_some(Self(bits))
     }
 
     pub(crate) fn bits(self) -> u64 {
@@ -60,7 +60,7 @@ mod tests {
         let mut stream = Stream::new(1, 0);
         let mut draw = || {
             let levels = [(); FEATURES].map(|()| stream.below(3));
-            let active = [(); TELLING].map(|()| stream.below(2) == 1);
+            let active = [(); SELECTED].map(|()| stream.below(2) == 1);
             let inputs =
                 Inputs::new(levels.map(|it| [Level::Low, Level::Middle, Level::High][it]), active);
             let values = [&levels.map(|it| it as f32 / 2.0)[..], &active.map(f32::from)].concat();

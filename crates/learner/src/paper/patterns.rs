@@ -5,14 +5,14 @@ use stackbout_engine::{Board, Placement};
 const WIDTH: usize = 5;
 const ALL: usize = 1 << (2 * WIDTH);
 /// How many patterns an SVM sees.
-pub(super) const TELLING: usize = 20;
+pub(super) const SELECTED: usize = 20;
 
 /// Two rows of five cells: the lower in bits 0 to 4, the upper in bits 5 to 9, each from the left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Pattern(u16);
 
 /// The patterns that an SVM sees, the most informative first.
-pub(super) type Telling = [Pattern; TELLING];
+pub(super) type SelectedPatterns = [Pattern; SELECTED];
 
 impl Pattern {
     pub(crate) fn from_code(code: u16) -> Option<Self> {
@@ -108,12 +108,12 @@ impl Count {
 }
 
 /// Counts the placements that activate each pattern.
-pub(super) struct Census {
+pub(super) struct PatternCounts {
     all: Count,
     active: Vec<Count>,
 }
 
-impl Census {
+impl PatternCounts {
     pub(super) fn new() -> Self {
         Self { all: Count::default(), active: vec![Count::default(); ALL] }
     }
@@ -127,7 +127,7 @@ impl Census {
     }
 
     /// The patterns with the greatest information gain. A tie goes to the lower code.
-    pub(super) fn most_telling(&self) -> Telling {
+    pub(super) fn most_informative(&self) -> SelectedPatterns {
         let doubt_left = |active: &Count| {
             let chosen = self.all.chosen - active.chosen;
             let inactive = Count { chosen, passed_over: self.all.passed_over - active.passed_over };
@@ -196,14 +196,14 @@ mod tests {
 
     #[test]
     fn patterns_rank_by_information_gain_and_then_by_code() {
-        let mut census = Census::new();
+        let mut counts = PatternCounts::new();
         let mut add =
-            |codes: &[u16], chosen| census.add(codes.iter().map(|it| Pattern(*it)), chosen);
+            |codes: &[u16], chosen| counts.add(codes.iter().map(|it| Pattern(*it)), chosen);
         // 900 tells all, 700 and 800 tell some, and 500 is in every placement and tells nothing.
         add(&[500, 900, 800, 800, 800], true);
         add(&[500, 900], true);
         add(&[500, 700], false);
         add(&[500], false);
-        assert_eq!(census.most_telling().map(Pattern::code)[..5], [900, 700, 800, 0, 1]);
+        assert_eq!(counts.most_informative().map(Pattern::code)[..5], [900, 700, 800, 0, 1]);
     }
 }

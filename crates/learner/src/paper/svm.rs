@@ -18,7 +18,7 @@ const TOLERANCE: f32 = 1e-2;
 
 /// A placement to learn from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Row {
+pub(super) struct Sample {
     pub(super) inputs: Inputs,
     pub(super) chosen: bool,
 }
@@ -45,7 +45,7 @@ impl Svm {
     }
 
     /// Takes four bytes for every pair of rows while it runs.
-    pub(super) fn fit(rows: &[Row]) -> Result<Self, String> {
+    pub(super) fn fit(rows: &[Sample]) -> Result<Self, String> {
         let mut merged = BTreeMap::<Inputs, f32>::new();
         if rows.iter().any(|row| !row.chosen) {
             for (row, weight) in rows.iter().zip(solve(rows)?.alpha) {
@@ -81,7 +81,7 @@ fn score(svm: &Svm, inputs: Inputs) -> f32 {
 }
 
 /// The rows must be of both kinds. The result's `alpha` is the signed weight of each.
-fn solve(rows: &[Row]) -> Result<linfa_svm::Svm<f32, bool>, String> {
+fn solve(rows: &[Sample]) -> Result<linfa_svm::Svm<f32, bool>, String> {
     let values = Array2::from(rows.iter().map(|row| row.inputs.values()).collect::<Vec<_>>());
     let dataset = Dataset::new(values, rows.iter().map(|row| row.chosen).collect());
     // Shrinking stays off: linfa-svm 0.8.1 panics in it after 1,000 iterations.
@@ -107,14 +107,14 @@ mod tests {
         // Few of the bits vary, so that rows repeat and have to be merged.
         let varying = 0b11 | 1 << 19 | 0b111 << 40;
         let inputs = std::iter::repeat_with(|| stream.next_u64() & varying);
-        let row = |(inputs, index): (Inputs, u32)| Row {
+        let row = |(inputs, index): (Inputs, u32)| Sample {
             inputs,
             chosen: (inputs.bits().count_ones() > 3) != (index % 9 == 0),
         };
         let rows: Vec<_> = inputs.filter_map(Inputs::from_bits).zip(0..200).map(row).collect();
         let (ours, theirs) = (Svm::fit(&rows).unwrap(), solve(&rows).unwrap());
         assert!((1..theirs.nsupport()).contains(&ours.support.len()));
-        for Row { inputs, .. } in rows {
+        for Sample { inputs, .. } in rows {
             let expected = theirs.weighted_sum(&arr1(&inputs.values()));
             assert!((ours.score(inputs) - expected).abs() < 1e-3);
         }
@@ -122,7 +122,7 @@ mod tests {
 
     #[test]
     fn a_teacher_without_a_choice_teaches_no_preference() {
-        let rows = [Row { inputs: Inputs::from_bits(1).unwrap(), chosen: true }];
+        let rows = [Sample { inputs: Inputs::from_bits(1).unwrap(), chosen: true }];
         assert_eq!(Svm::fit(&rows).unwrap().support(), []);
     }
 }

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use stackbout_engine::Stream;
 
-use super::row::{INPUTS, Inputs};
-use super::svm::{Question, Svms};
+use super::shortlist::{INPUTS, Inputs};
+use super::svm::{Query, Svms};
 
 pub(super) const DEPTH: usize = 5;
 pub(super) const LEAVES: usize = 1 << DEPTH;
@@ -13,7 +13,7 @@ pub(super) const MOST_TREES: usize = 250;
 const PATIENCE: usize = 30;
 const BINS: usize = 32;
 /// Turns the SVMs' scores into log-odds.
-const SHARPNESS: f32 = 3.0;
+const INVERSE_TEMPERATURE: f32 = 3.0;
 /// Keeps a leaf with few placements near 0.
 const RIDGE: f32 = 20.0;
 /// The part of its best correction that each tree makes.
@@ -42,23 +42,23 @@ impl Tree {
 }
 
 /// The sums of the loss's first and second derivatives over some rows.
-type Slope = [f32; 2];
+type Derivatives = [f32; 2];
 
-fn add(sum: &mut Slope, slope: Slope) {
-    *sum = [sum[0] + slope[0], sum[1] + slope[1]];
+fn add(sum: &mut Derivatives, derivative: Derivatives) {
+    *sum = [sum[0] + derivative[0], sum[1] + derivative[1]];
 }
 
 /// Decisions with each placement's score so far.
 struct Scored<'a> {
-    questions: &'a [&'a Question],
+    queries: &'a [&'a Query],
     scores: Vec<f32>,
 }
 
 impl<'a> Scored<'a> {
-    fn new(questions: &'a [&'a Question], svms: &Svms) -> Self {
+    fn new(queries: &'a [&'a Query], svms: &Svms) -> Self {
         Self {
-            questions,
-            scores: questions
+            queries,
+            scores: queries
                 .iter()
                 .flat_map(|rows| rows.iter().map(|row| svms.score(row)))
                 .collect(),
@@ -66,24 +66,27 @@ impl<'a> Scored<'a> {
     }
 
     fn add(&mut self, tree: &Tree) {
-        let rows = self.questions.iter().flat_map(|rows| rows.iter());
+        let rows = self.queries.iter().flat_map(|rows| rows.iter());
         self.scores.iter_mut().zip(rows).for_each(|(score, row)| *score += tree.score(&row.inputs));
     }
 
-    /// Each row's slope, and the loss.
-    fn slopes(&self) -> (Vec<Slope>, f64) {
-        let (mut slopes, mut loss, mut rest) =
+    /// Each row's derivative, and the loss.
+    fn derivatives(&self) -> (Vec<Derivatives>, f64) {
+        let (mut derivatives, mut loss, mut rest) =
             (Vec::with_capacity(self.scores.len()), 0.0, &self.scores[..]);
-        for scores in self.questions.iter().filter_map(|rows| rest.split_off(..rows.len())) {
+        for scores in self.queries.iter().filter_map(|rows| rest.split_off(..rows.len())) {
             let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-            let odds = |score: &f32| (SHARPNESS * (score - highest)).exp();
+            let odds = |score: &f32| (INVERSE_TEMPERATURE * (score - highest)).exp();
             let total: f32 = scores.iter().map(odds).sum();
-            loss += f64::from(total.ln() - SHARPNESS * (scores[0] - highest));
+            loss += f64::from(total.ln() - INVERSE_TEMPERATURE * (scores[0] - highest));
             for (rank, chance) in scores.iter().map(|score| odds(score) / total).enumerate() {
-                slopes.push([(chance - f32::from(rank == 0)) / SHARPNESS, chance * (1.0 - chance)]);
+                derivatives.push([
+                    (chance - f32::from(rank == 0)) / INVERSE_TEMPERATURE,
+                    chance * (1.0 - chance),
+                ]);
             }
         }
-        (slopes, loss)
+        (derivatives, loss)
     }
 }
 
@@ -95,9 +98,9 @@ struct Binned {
 }
 
 impl Binned {
-    fn of(input: usize, questions: &[&Question]) -> Self {
-        let values = || questions.iter().flat_map(|rows| rows.iter().map(|row| row.inputs[input]));
-        let mut sample: Vec<f32> = values().step_by(1 + questions.len() / 2000 * 2).collect();
+    fn of(input: usize, queries: &[&Query]) -> Self {
+        let values = || queries.iter().flat_map(|rows| rows.iter().map(|row| row.inputs[input]));
+        let mut sample: Vec<f32> = values().step_by(1 + queries.len() / 2000 * 2).collect();
         sample.sort_by(f32::total_cmp);
         let mut edges: Vec<f32> =
             (1..BINS).filter_map(|bin| sample.get(bin * sample.len() / BINS).copied()).collect();
@@ -117,27 +120,26 @@ impl Forest {
 
     /// Grows up to `trees` trees, or with `validation` as many as lower the loss there.
     pub(super) fn grow(
-        questions: &[&Question],
-        validation: &[&Question],
+        queries: &[&Query],
+        validation: &[&Query],
         svms: &Svms,
         trees: usize,
         seed: u64,
         grown: &dyn Fn(),
     ) -> Self {
         let columns: Vec<_> =
-            (0..INPUTS).into_par_iter().map(|input| Binned::of(input, questions)).collect();
-        let (mut scored, mut checked) =
-            (Scored::new(questions, svms), Scored::new(validation, svms));
+            (0..INPUTS).into_par_iter().map(|input| Binned::of(input, queries)).collect();
+        let (mut scored, mut checked) = (Scored::new(queries, svms), Scored::new(validation, svms));
         let (mut forest, mut stream, mut best) =
-            (Vec::new(), Stream::new(seed, 1), (checked.slopes().1, 0));
+            (Vec::new(), Stream::new(seed, 1), (checked.derivatives().1, 0));
         while forest.len() < trees && forest.len() < best.1 + PATIENCE {
             // Each tree sees a third of the inputs, which makes them differ and saves time.
             let offered: Vec<_> = columns.iter().filter(|_| stream.below(3) == 0).collect();
-            let tree = grow_tree(&offered, &scored.slopes().0);
+            let tree = grow_tree(&offered, &scored.derivatives().0);
             scored.add(&tree);
             checked.add(&tree);
             forest.push(tree);
-            best = Some((checked.slopes().1, forest.len()))
+            best = Some((checked.derivatives().1, forest.len()))
                 .filter(|(loss, _)| *loss <= best.0)
                 .unwrap_or(best);
             grown();
@@ -147,25 +149,28 @@ impl Forest {
     }
 }
 
-fn grow_tree(columns: &[&Binned], slopes: &[Slope]) -> Tree {
-    let worth = |[first, second]: Slope| first * first / (second + RIDGE);
+fn grow_tree(columns: &[&Binned], derivatives: &[Derivatives]) -> Tree {
+    let worth = |[first, second]: Derivatives| first * first / (second + RIDGE);
     let mut tree = Tree { splits: [(0, f32::MAX); LEAVES - 1], leaves: [0.0; LEAVES] };
-    // Placements that nobody would choose have no slope to speak of, and are most of the rows.
-    let matters = |(row, slope): (usize, &Slope)| {
-        (slope[0].abs() > 1e-3).then_some((row as u32, 0u8, *slope))
+    // Placements that nobody would choose have no derivative to speak of, and are most of the rows.
+    let matters = |(row, derivative): (usize, &Derivatives)| {
+        (derivative[0].abs() > 1e-3).then_some((row as u32, 0u8, *derivative))
     };
-    let mut rows: Vec<_> = slopes.iter().enumerate().filter_map(matters).collect();
+    let mut rows: Vec<_> = derivatives.iter().enumerate().filter_map(matters).collect();
     for nodes in (0..DEPTH).map(|depth| 1 << depth) {
         let best_bins = |column: &&Binned| {
             let mut sums = vec![[[0.0; 2]; BINS]; nodes];
-            rows.iter().for_each(|&(row, node, slope)| {
-                add(&mut sums[usize::from(node)][usize::from(column.bins[row as usize])], slope)
+            rows.iter().for_each(|&(row, node, derivative)| {
+                add(
+                    &mut sums[usize::from(node)][usize::from(column.bins[row as usize])],
+                    derivative,
+                )
             });
-            let best_bin = |sums: &[Slope; BINS]| {
+            let best_bin = |sums: &[Derivatives; BINS]| {
                 let (mut all, mut left, mut best) = ([0.0; 2], [0.0; 2], (0.0, 0));
-                sums.iter().for_each(|slope| add(&mut all, *slope));
-                for (bin, slope) in sums[..column.edges.len()].iter().enumerate() {
-                    add(&mut left, *slope);
+                sums.iter().for_each(|derivative| add(&mut all, *derivative));
+                for (bin, derivative) in sums[..column.edges.len()].iter().enumerate() {
+                    add(&mut left, *derivative);
                     let gain =
                         worth(left) + worth([all[0] - left[0], all[1] - left[1]]) - worth(all);
                     best = if gain > best.0 { (gain, bin) } else { best };
@@ -194,6 +199,6 @@ fn grow_tree(columns: &[&Binned], slopes: &[Slope]) -> Tree {
         }
     }
     let mut sums = [[0.0; 2]; LEAVES];
-    rows.iter().for_each(|&(_, leaf, slope)| add(&mut sums[usize::from(leaf)], slope));
+    rows.iter().for_each(|&(_, leaf, derivative)| add(&mut sums[usize::from(leaf)], derivative));
     Tree { leaves: sums.map(|[first, second]| -SHRINKAGE * first / (second + RIDGE)), ..tree }
 }

@@ -1,34 +1,34 @@
 //! A sound player to lean on where the teacher has shown too little: BCTS, over two pieces.
 //!
 //! Learning starts from it, so that a few examples change only what they speak of. And it takes
-//! over in play as the pile rises beyond what the teacher was seen to handle.
+//! over in play as the stack rises beyond what the teacher was seen to handle.
 
 use stackbout_bots::{Feature, Weights};
 use stackbout_engine::Board;
 
-use super::row::{DOOMED, INPUTS, Inputs, REPLY};
-use super::sketch::{SKETCH, Sketch, dot};
+use super::base::{BASE, BaseFeatures, dot};
+use super::shortlist::{DOOMED, INPUTS, Inputs, REPLY};
 
 /// Brings BCTS's scores to the SVMs' scale, on which a margin is 1.
 const SCALE: f32 = 0.005;
 /// Whatever the teacher showed, the prior begins to take over between these shares of the height.
-const COMFORT: (f32, f32) = (0.5, 0.65);
-/// It has taken over when the pile has risen by this share more.
+const SAFE_FULLNESS: (f32, f32) = (0.5, 0.65);
+/// It has taken over when the stack has risen by this share more.
 const HANDOVER: f32 = 0.2;
 
-pub(super) fn sketch_weights() -> Sketch {
-    let mut weights = [0.0; SKETCH];
+pub(super) fn base_weights() -> BaseFeatures {
+    let mut weights = [0.0; BASE];
     Weights::BCTS.iter().for_each(|(feature, weight)| weights[feature as usize] = SCALE * weight);
     weights
 }
 
 /// Both placements count, but only the last board. Without replies, their inputs are all 0.
 pub(super) fn weights(reads_preview: bool) -> Inputs {
-    let (mut weights, own) = ([0.0; INPUTS], sketch_weights());
-    weights[..SKETCH].copy_from_slice(&own);
+    let (mut weights, own) = ([0.0; INPUTS], base_weights());
+    weights[..BASE].copy_from_slice(&own);
     if reads_preview {
         weights[REPLY..].copy_from_slice(&own);
-        weights[Feature::RowTransitions as usize..SKETCH]
+        weights[Feature::RowTransitions as usize..BASE]
             .iter_mut()
             .for_each(|weight| *weight *= 0.25);
         weights[DOOMED] = -10.0;
@@ -46,12 +46,12 @@ pub(super) fn fullness(board: &Board) -> f32 {
 }
 
 /// The fullness up to which a teacher has been seen enough: that of all but a fiftieth of the boards.
-pub(super) fn comfort(mut seen: Vec<f32>) -> f32 {
+pub(super) fn safe_fullness(mut seen: Vec<f32>) -> f32 {
     seen.sort_by(f32::total_cmp);
-    seen.get(seen.len() * 49 / 50).copied().unwrap_or(0.0).clamp(COMFORT.0, COMFORT.1)
+    seen.get(seen.len() * 49 / 50).copied().unwrap_or(0.0).clamp(SAFE_FULLNESS.0, SAFE_FULLNESS.1)
 }
 
 /// The prior's share in a choice, from 0 to 1.
-pub(super) fn caution(board: &Board, comfort: f32) -> f32 {
-    ((fullness(board) - comfort) / HANDOVER).clamp(0.0, 1.0)
+pub(super) fn prior_share(board: &Board, safe_fullness: f32) -> f32 {
+    ((fullness(board) - safe_fullness) / HANDOVER).clamp(0.0, 1.0)
 }

@@ -4,18 +4,18 @@ use bincode::{Decode, Encode};
 
 use super::Ranker;
 use super::forest::{Forest, Tree};
-use super::row::{INPUTS, MARKS, Scout};
+use super::shortlist::{INDICATORS, INPUTS, Prefilter};
 use super::svm::Svms;
 
 #[derive(Encode, Decode)]
 pub(crate) struct RankerFrame {
     reads_preview: bool,
-    comfort: f32,
-    zeal: f32,
-    scout: [f32; 32],
+    safe_fullness: f32,
+    attack_bias: f32,
+    prefilter: [f32; 32],
     weights: [[f32; 96]; 7],
     /// Those that have a weight.
-    marks: Vec<(u32, f32)>,
+    indicators: Vec<(u32, f32)>,
     trees: Option<Vec<StoredTree>>,
 }
 
@@ -26,16 +26,18 @@ struct StoredTree {
 }
 
 impl RankerFrame {
-    pub(crate) fn of(Ranker { scout, svms, forest, comfort, zeal }: &Ranker) -> Self {
+    pub(crate) fn of(
+        Ranker { prefilter, svms, forest, safe_fullness, attack_bias }: &Ranker,
+    ) -> Self {
         let store = |tree: &Tree| StoredTree { splits: tree.splits, leaves: tree.leaves };
         Self {
-            reads_preview: scout.reads_preview,
-            comfort: *comfort,
-            zeal: *zeal,
-            scout: scout.weights,
+            reads_preview: prefilter.reads_preview,
+            safe_fullness: *safe_fullness,
+            attack_bias: *attack_bias,
+            prefilter: prefilter.weights,
             weights: svms.weights,
-            marks: (0..)
-                .zip(svms.marks.iter().copied())
+            indicators: (0..)
+                .zip(svms.indicators.iter().copied())
                 .filter(|(_, weight)| *weight != 0.0)
                 .collect(),
             trees: forest.as_ref().map(|forest| forest.0.iter().map(store).collect()),
@@ -44,19 +46,19 @@ impl RankerFrame {
 
     /// The ranker, unless a number is out of range.
     pub(crate) fn restore(self) -> Option<Ranker> {
-        let mut marks = vec![0.0; MARKS];
-        for (mark, weight) in self.marks {
-            *marks.get_mut(mark as usize)? = weight;
+        let mut indicators = vec![0.0; INDICATORS];
+        for (indicator, weight) in self.indicators {
+            *indicators.get_mut(indicator as usize)? = weight;
         }
         let trees = self.trees.as_deref().unwrap_or_default();
         let leaves = trees.iter().flat_map(|tree| &tree.leaves);
         let weights = self
-            .scout
+            .prefilter
             .iter()
             .chain(self.weights.as_flattened())
-            .chain(&marks)
+            .chain(&indicators)
             .chain(leaves)
-            .chain([&self.comfort, &self.zeal]);
+            .chain([&self.safe_fullness, &self.attack_bias]);
         let is_sound = weights.copied().all(|weight| weight.abs() < 1e9)
             && trees
                 .iter()
@@ -64,11 +66,11 @@ impl RankerFrame {
                 .all(|(input, edge)| usize::from(input) < INPUTS && !edge.is_nan());
         let restore = |StoredTree { splits, leaves }| Tree { splits, leaves };
         is_sound.then(|| Ranker {
-            scout: Scout { weights: self.scout, reads_preview: self.reads_preview },
-            svms: Svms { weights: self.weights, marks },
+            prefilter: Prefilter { weights: self.prefilter, reads_preview: self.reads_preview },
+            svms: Svms { weights: self.weights, indicators },
             forest: self.trees.map(|trees| Forest(trees.into_iter().map(restore).collect())),
-            comfort: self.comfort,
-            zeal: self.zeal,
+            safe_fullness: self.safe_fullness,
+            attack_bias: self.attack_bias,
         })
     }
 }

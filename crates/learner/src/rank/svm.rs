@@ -6,8 +6,8 @@
 use multiversion::multiversion;
 use stackbout_engine::{Piece, Stream};
 
-use super::row::{INPUTS, Inputs, LONGEST_SHORTLIST, MARKS, Row};
-use super::sketch::dot;
+use super::base::dot;
+use super::shortlist::{Candidate, INDICATORS, INPUTS, Inputs, LONGEST_SHORTLIST};
 
 /// Passes over the data.
 const EPOCHS: usize = 12;
@@ -17,45 +17,47 @@ const OWN_SHARE: f32 = 0.1;
 const COMMON: u32 = 10;
 
 /// A decision: its placements, the chosen one first.
-pub(super) type Question = Vec<Row>;
+pub(super) type Query = Vec<Candidate>;
 
 /// One SVM for each piece.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Svms {
     /// By [`Piece::index`].
     pub(super) weights: [Inputs; 7],
-    /// By mark.
-    pub(super) marks: Vec<f32>,
+    /// By indicator.
+    pub(super) indicators: Vec<f32>,
 }
 
 impl Svms {
-    pub(super) fn score(&self, row: &Row) -> f32 {
-        let marked: f32 = row.marks.iter().map(|mark| self.marks[*mark as usize]).sum();
-        dot(&self.weights[row.placement.piece().index()], &row.inputs) + marked
+    pub(super) fn score(&self, row: &Candidate) -> f32 {
+        let sparse: f32 =
+            row.indicators.iter().map(|indicator| self.indicators[*indicator as usize]).sum();
+        dot(&self.weights[row.placement.piece().index()], &row.inputs) + sparse
     }
 
     /// Each piece's weights are the prior's, plus a part that all pieces share, plus a smaller part
     /// of its own. `cost` is the SVM's C: the less it is, the nearer they stay to the prior.
-    pub(super) fn fit(questions: &[&Question], prior: &Inputs, cost: f32, seed: u64) -> Self {
-        let rates = rates(questions.iter().map(|rows| rows.iter().map(|row| &row.inputs)));
-        let mut counts = vec![0; MARKS];
-        questions
+    pub(super) fn fit(queries: &[&Query], prior: &Inputs, cost: f32, seed: u64) -> Self {
+        let rates = rates(queries.iter().map(|rows| rows.iter().map(|row| &row.inputs)));
+        let mut counts = vec![0; INDICATORS];
+        queries
             .iter()
             .flat_map(|rows| rows.iter())
-            .flat_map(|row| &row.marks)
-            .for_each(|mark| counts[*mark as usize] += 1);
-        let mark_rates: Vec<f32> = counts.iter().map(|count| f32::from(*count >= COMMON)).collect();
+            .flat_map(|row| &row.indicators)
+            .for_each(|indicator| counts[*indicator as usize] += 1);
+        let indicator_rates: Vec<f32> =
+            counts.iter().map(|count| f32::from(*count >= COMMON)).collect();
 
         let mut fit = Fit {
             shared: *prior,
             own: [[0.0; INPUTS]; 7],
-            marks: vec![0.0; MARKS],
+            indicators: vec![0.0; INDICATORS],
             rates,
-            mark_rates,
+            indicator_rates,
             cost,
         };
         let mut duals: Vec<_> =
-            questions.iter().map(|rows| (*rows, [0.0; LONGEST_SHORTLIST])).collect();
+            queries.iter().map(|rows| (*rows, [0.0; LONGEST_SHORTLIST])).collect();
         let mut stream = Stream::new(seed, 0);
         for _ in 0..EPOCHS {
             stream.shuffle(&mut duals);
@@ -64,7 +66,7 @@ impl Svms {
         Self {
             weights: Piece::ALL
                 .map(|it| std::array::from_fn(|i| fit.shared[i] + fit.own[it.index()][i])),
-            marks: fit.marks,
+            indicators: fit.indicators,
         }
     }
 }
@@ -72,19 +74,19 @@ impl Svms {
 struct Fit {
     shared: Inputs,
     own: [Inputs; 7],
-    marks: Vec<f32>,
+    indicators: Vec<f32>,
     /// How freely each input's weight moves.
     rates: Inputs,
-    mark_rates: Vec<f32>,
+    indicator_rates: Vec<f32>,
     cost: f32,
 }
 
 /// One over each input's variance between the placements of a decision, which puts them on one scale.
 fn rates<'a, const N: usize>(
-    questions: impl Iterator<Item = impl Iterator<Item = &'a [f32; N]>>,
+    queries: impl Iterator<Item = impl Iterator<Item = &'a [f32; N]>>,
 ) -> [f32; N] {
     let (mut squares, mut pairs) = ([0.0f64; N], 0.0);
-    for mut rows in questions {
+    for mut rows in queries {
         let Some(chosen) = rows.next() else { continue };
         for other in rows {
             (0..N).for_each(|i| squares[i] += f64::from(chosen[i] - other[i]).powi(2));
@@ -104,14 +106,14 @@ fn step(dual: &mut f32, margin: f32, length: f32, cost: f32) -> f32 {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn visit(fit: &mut Fit, rows: &[Row], duals: &mut [f32]) {
+fn visit(fit: &mut Fit, rows: &[Candidate], duals: &mut [f32]) {
     let Some((chosen, others)) = rows.split_first() else { return };
-    let piece = |row: &Row| row.placement.piece().index();
+    let piece = |row: &Candidate| row.placement.piece().index();
     for (other, dual) in others.iter().zip(duals) {
         let mut gap = chosen.inputs;
         gap.iter_mut().zip(&other.inputs).for_each(|(gap, other)| *gap -= other);
-        let sum = |values: &[f32], row: &Row| {
-            row.marks.iter().map(|mark| values[*mark as usize]).sum::<f32>()
+        let sum = |values: &[f32], row: &Candidate| {
+            row.indicators.iter().map(|indicator| values[*indicator as usize]).sum::<f32>()
         };
         // Between two pieces, the weights that each has of its own stay as they are.
         let (own_share, own_margin) = match (&fit.own[piece(chosen)], piece(chosen) == piece(other))
@@ -121,38 +123,39 @@ fn visit(fit: &mut Fit, rows: &[Row], duals: &mut [f32]) {
                 (0.0, dot(own, &chosen.inputs) - dot(&fit.own[piece(other)], &other.inputs))
             }
         };
-        let margin =
-            dot(&fit.shared, &gap) + own_margin + sum(&fit.marks, chosen) - sum(&fit.marks, other);
+        let margin = dot(&fit.shared, &gap) + own_margin + sum(&fit.indicators, chosen)
+            - sum(&fit.indicators, other);
         if margin >= 1.0 && *dual == 0.0 {
             continue;
         }
         let mut push = gap;
         push.iter_mut().zip(&fit.rates).for_each(|(push, rate)| *push *= rate);
         let length = (1.0 + own_share) * dot(&push, &gap)
-            + sum(&fit.mark_rates, chosen)
-            + sum(&fit.mark_rates, other);
+            + sum(&fit.indicator_rates, chosen)
+            + sum(&fit.indicator_rates, other);
         let change = step(dual, margin, length, fit.cost);
         for (i, push) in push.into_iter().enumerate() {
             fit.shared[i] += change * push;
             fit.own[piece(chosen)][i] += change * own_share * push;
         }
         for (row, sign) in [(chosen, change), (other, -change)] {
-            row.marks.iter().for_each(|mark| {
-                fit.marks[*mark as usize] += sign * fit.mark_rates[*mark as usize]
+            row.indicators.iter().for_each(|indicator| {
+                fit.indicators[*indicator as usize] +=
+                    sign * fit.indicator_rates[*indicator as usize]
             });
         }
     }
 }
 
-/// One plain SVM for all pieces. In each question the chosen placement comes first.
+/// One plain SVM for all pieces. In each query the chosen placement comes first.
 pub(super) fn fit_plain<const N: usize>(
-    questions: &[Vec<[f32; N]>],
+    queries: &[Vec<[f32; N]>],
     prior: &[f32; N],
     cost: f32,
     seed: u64,
 ) -> [f32; N] {
-    let (mut weights, rates) = (*prior, rates(questions.iter().map(|rows| rows.iter())));
-    let mut duals: Vec<_> = questions.iter().map(|rows| (rows, vec![0.0; rows.len()])).collect();
+    let (mut weights, rates) = (*prior, rates(queries.iter().map(|rows| rows.iter())));
+    let mut duals: Vec<_> = queries.iter().map(|rows| (rows, vec![0.0; rows.len()])).collect();
     let mut stream = Stream::new(seed, 0);
     for _ in 0..EPOCHS {
         stream.shuffle(&mut duals);

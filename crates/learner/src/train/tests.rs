@@ -5,16 +5,16 @@ use stackbout_bots::Bot;
 use stackbout_engine::{Match, SeatCount};
 
 use super::*;
-use crate::testing::{lessons, paper, rules};
+use crate::testing::{episodes, paper, rules};
 use crate::{Share, similarity};
 
-fn train_quietly(lessons: &[Lesson]) -> Result<Trained, TrainError> {
-    train(lessons, &paper(), &|_| ())
+fn train_quietly(episodes: &[Episode]) -> Result<Trained, TrainError> {
+    train(episodes, &paper(), &|_| ())
 }
 
 #[test]
 fn an_imitator_agrees_with_its_teacher_and_survives_with_or_without_a_preview() {
-    let trained = train_quietly(&lessons("max_pieces=3000", 1, 1)).unwrap();
+    let trained = train_quietly(&episodes("max_pieces=3000", 1, 1)).unwrap();
     assert_eq!((trained.decisions, trained.trained_on, trained.held_out), (3000, 2400, 600));
     // Chance agrees once in twenty, and clears next to nothing.
     assert!(trained.similarity.unwrap() > 0.65, "{:?}", trained.similarity);
@@ -30,12 +30,12 @@ fn an_imitator_agrees_with_its_teacher_and_survives_with_or_without_a_preview() 
 
 #[test]
 fn the_similarity_is_that_of_a_model_which_never_saw_the_held_out_play() {
-    let whole = lessons("max_pieces=500", 1, 1);
+    let whole = episodes("max_pieces=500", 1, 1);
     let (mut start, mut end) = (whole.clone(), whole.clone());
     end[0].decisions = start[0].decisions.split_off(400);
     for filter in [false, true] {
-        let learn = |lessons, held_out| {
-            train(lessons, &Options { filter, held_out, ..paper() }, &|_| ()).unwrap()
+        let learn = |episodes, held_out| {
+            train(episodes, &Options { filter, held_out, ..paper() }, &|_| ()).unwrap()
         };
         let on_the_end = |it: &Trained| similarity(&it.model.imitator(), &end, &|_| ()).unwrap();
         let (measured, blind) = (learn(&whole, Share::FIFTH), learn(&start, Share::NONE));
@@ -48,7 +48,7 @@ fn the_similarity_is_that_of_a_model_which_never_saw_the_held_out_play() {
 
 #[test]
 fn any_number_of_threads_gives_the_same_model_and_steady_progress() {
-    let games: Vec<_> = (1..6).flat_map(|seed| lessons("max_pieces=120", 1, seed)).collect();
+    let games: Vec<_> = (1..6).flat_map(|seed| episodes("max_pieces=120", 1, seed)).collect();
     let on_threads = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let reports = Mutex::new(Vec::new());
@@ -67,7 +67,7 @@ fn any_number_of_threads_gives_the_same_model_and_steady_progress() {
 
 #[test]
 fn a_scarce_piece_is_named_with_what_it_has_and_needs() {
-    let mut games = lessons("max_pieces=300", 1, 1);
+    let mut games = episodes("max_pieces=300", 1, 1);
     let mut seen = 0;
     games[0].decisions.retain(|it| {
         seen += usize::from(it.placement.piece() == Piece::S);
@@ -82,15 +82,16 @@ fn a_scarce_piece_is_named_with_what_it_has_and_needs() {
 
 #[test]
 fn a_piece_that_only_the_held_out_game_has_is_still_learned() {
-    let games = [lessons("pieces=IO max_pieces=80", 1, 1), lessons("pieces=T max_pieces=20", 1, 2)];
+    let games =
+        [episodes("pieces=IO max_pieces=80", 1, 1), episodes("pieces=T max_pieces=20", 1, 2)];
     let trained = train_quietly(&games.concat()).unwrap();
     assert_eq!((trained.held_out, trained.similarity), (20, Some(0.0)));
-    assert!(trained.model.imitator.skill.knows(Piece::T));
+    assert!(trained.model.imitator.policy.knows(Piece::T));
 }
 
 #[test]
 fn mixed_widths_and_no_play_are_refused() {
-    let games = [lessons("max_pieces=9", 1, 1), lessons("max_pieces=9 width=6", 1, 2)].concat();
+    let games = [episodes("max_pieces=9", 1, 1), episodes("max_pieces=9 width=6", 1, 2)].concat();
     assert_eq!(
         train_quietly(&games).unwrap_err().to_string(),
         "g1 is 10 columns wide and g2 is 6, but a model plays one width; train on each apart"
@@ -101,7 +102,7 @@ fn mixed_widths_and_no_play_are_refused() {
 #[test]
 fn the_smallest_and_the_largest_boards_can_be_learned() {
     for size in ["width=4 height=1 pieces=I", "width=4 height=6", "width=16 height=40"] {
-        let game = |seed| lessons(&format!("{size} max_pieces=30"), 1, seed);
+        let game = |seed| episodes(&format!("{size} max_pieces=30"), 1, seed);
         let trained = train_quietly(&(0..20).flat_map(game).collect::<Vec<_>>()).unwrap();
         assert!(trained.similarity.unwrap() > 0.3, "{size}: {:?}", trained.similarity);
     }
@@ -113,7 +114,7 @@ fn two_nes_games_predict_the_third() {
     let folder = Path::new(&std::env::var("STACKBOUT_DATA").unwrap()).join("nes");
     let games = ["expert-a.ngf", "expert-b.ngf", "expert-c.ngf"].map(|file| {
         let loaded = stackbout_record::load(&folder.join(file)).unwrap().remove(0);
-        Lesson::from_recording(&loaded.name, &loaded.recording).remove(0)
+        Episode::from_recording(&loaded.name, &loaded.recording).remove(0)
     });
     for third in 0..games.len() {
         let mut two = games.to_vec();

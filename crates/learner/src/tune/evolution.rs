@@ -19,17 +19,17 @@ word_enum! {
 
 impl Optimiser {
     /// The settings of Sibert, Speicher and Gray, with noise added, and those of TetNet.
-    pub fn defaults(self, seed: u64) -> Breeding {
+    pub fn defaults(self, seed: u64) -> OptimiserConfig {
         let (population, elite, generations, deviation, noise) = match self {
             Self::CrossEntropy => (100, 10, 80, 10.0, 4.0),
             Self::Genetic => (50, 25, 40, 0.5, 0.0),
         };
-        Breeding { optimiser: self, population, elite, generations, deviation, noise, seed }
+        OptimiserConfig { optimiser: self, population, elite, generations, deviation, noise, seed }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Breeding {
+pub struct OptimiserConfig {
     pub optimiser: Optimiser,
     pub population: usize,
     /// How many of the fittest the next generation comes from.
@@ -64,7 +64,8 @@ pub struct Generation {
 /// A search between two generations. Stored and read again, it goes on exactly as it would have.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evolution {
-    breeding: Breeding,
+    #[serde(rename = "breeding")]
+    config: OptimiserConfig,
     /// The result so far: the elite's mean, or the fittest genome.
     best: Vec<f32>,
     /// The last generation's, the fittest first.
@@ -73,8 +74,8 @@ pub struct Evolution {
 }
 
 impl Evolution {
-    pub fn new(breeding: Breeding, start: Vec<f32>) -> Self {
-        Self { breeding, best: start, elite: Vec::new(), history: Vec::new() }
+    pub fn new(config: OptimiserConfig, start: Vec<f32>) -> Self {
+        Self { config, best: start, elite: Vec::new(), history: Vec::new() }
     }
 
     pub fn best(&self) -> &[f32] {
@@ -88,19 +89,19 @@ impl Evolution {
     /// Whether it is a later state of the search `start`. One from a file may be anything.
     pub fn continues(&self, start: &Self) -> bool {
         let is_sound = |genes: &Vec<f32>| genes.len() == start.best.len();
-        self.breeding == start.breeding && self.elite.iter().chain([&self.best]).all(is_sound)
+        self.config == start.config && self.elite.iter().chain([&self.best]).all(is_sound)
     }
 
     pub fn has_converged(&self) -> bool {
-        self.breeding.optimiser == Optimiser::CrossEntropy
+        self.config.optimiser == Optimiser::CrossEntropy
             && self
                 .history
                 .last()
-                .is_some_and(|last| last.variance < CONVERGED * self.breeding.deviation.powi(2))
+                .is_some_and(|last| last.variance < CONVERGED * self.config.deviation.powi(2))
     }
 
     pub fn is_over(&self) -> bool {
-        self.history.len() >= self.breeding.generations || self.has_converged()
+        self.history.len() >= self.config.generations || self.has_converged()
     }
 
     /// The mean and the variance of a gene among the elite.
@@ -111,7 +112,8 @@ impl Evolution {
     }
 
     fn candidates(&self, chance: &mut Stream) -> Vec<Vec<f32>> {
-        let Breeding { optimiser, population, generations, deviation, noise, .. } = self.breeding;
+        let OptimiserConfig { optimiser, population, generations, deviation, noise, .. } =
+            self.config;
         let either_way = |chance: &mut Stream| chance.below(2_000_001) as f64 / 1e6 - 1.0;
         let fade = (1.0 - self.history.len() as f64 / (0.75 * generations as f64)).max(0.0);
         let deviations: Vec<f64> = (0..self.best.len())
@@ -150,7 +152,7 @@ impl Evolution {
         fitness: impl Fn(&[f32], u64) -> Result<f64, E> + Sync,
     ) -> Result<(), E> {
         let generation = self.history.len() + 1;
-        let seed = match_seed(self.breeding.seed, generation as u64);
+        let seed = match_seed(self.config.seed, generation as u64);
         let candidates = self.candidates(&mut Stream::new(seed, 0));
         let judged = candidates
             .into_par_iter()
@@ -158,12 +160,12 @@ impl Evolution {
             .map(|genes| fitness(&genes, seed).map(|fitness| ((genes, fitness), fitness)));
         let mut judged = ranked(judged.collect::<Result<Vec<_>, E>>()?);
         let all = mean(judged.iter().map(|it| it.1));
-        judged.truncate(self.breeding.elite.max(1));
+        judged.truncate(self.config.elite.max(1));
         let (elite, fitnesses): (_, Vec<f64>) = judged.into_iter().unzip();
         self.elite = elite;
 
         let spreads: Vec<_> = (0..self.best.len()).map(|gene| self.spread(gene)).collect();
-        self.best = match (self.breeding.optimiser, self.elite.first()) {
+        self.best = match (self.config.optimiser, self.elite.first()) {
             (Optimiser::Genetic, Some(fittest)) => fittest.clone(),
             _ => spreads.iter().map(|(mean, _)| *mean as f32).collect(),
         };
@@ -187,8 +189,8 @@ fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 mod tests {
     use super::*;
 
-    fn climb(breeding: Breeding) -> Evolution {
-        let mut evolution = Evolution::new(breeding, vec![0.0; 2]);
+    fn climb(config: OptimiserConfig) -> Evolution {
+        let mut evolution = Evolution::new(config, vec![0.0; 2]);
         let near_the_peak = |genes: &[f32], _| {
             Ok::<_, ()>(-f64::from((genes[0] - 0.4).powi(2) + (genes[1] + 0.7).powi(2)))
         };
@@ -200,7 +202,8 @@ mod tests {
 
     #[test]
     fn cross_entropy_stops_when_the_elite_agree() {
-        let evolution = climb(Breeding { noise: 0.0, ..Optimiser::CrossEntropy.defaults(1) });
+        let evolution =
+            climb(OptimiserConfig { noise: 0.0, ..Optimiser::CrossEntropy.defaults(1) });
         let (last, earlier) = evolution.history().split_last().unwrap();
         assert!(last.variance < 0.01 && earlier.iter().all(|it| it.variance >= 0.01));
         assert!(last.generation < 10 && last.elite > -0.05, "{last:?}");

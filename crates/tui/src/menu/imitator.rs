@@ -1,5 +1,5 @@
 use stackbout_engine::{Preset, Rules, Size};
-use stackbout_learner::{Lesson, Style, Trained, train};
+use stackbout_learner::{Episode, Style, Trained, train};
 use stackbout_record::{Loaded, Overwrite, count, save};
 use tokio::sync::watch;
 
@@ -20,11 +20,11 @@ enum Button {
 }
 
 /// An imitator plays one width, and the menu's matches have the standard one.
-fn lesson(game: Loaded, seat: usize) -> Option<Lesson> {
+fn lesson(game: Loaded, seat: usize) -> Option<Episode> {
     own_games::lesson(&game, seat).filter(|it| it.rules.size.width() == Size::STANDARD.width())
 }
 
-fn describe_data(lessons: &[Lesson]) -> String {
+fn describe_data(lessons: &[Episode]) -> String {
     let placements = lessons.iter().map(|lesson| lesson.decisions.len()).sum();
     let enough = match placements {
         0..TOO_FEW => format!(
@@ -72,9 +72,9 @@ impl Menu<'_> {
         }
     }
 
-    async fn train(&mut self, lessons: Vec<Lesson>) -> anyhow::Result<()> {
+    async fn train(&mut self, lessons: Vec<Episode>) -> anyhow::Result<()> {
         let options = self.config.training;
-        let mine = Style::of_lessons(&lessons);
+        let mine = Style::of_episodes(&lessons);
         let (report, steps) = watch::channel(Step::default());
         let work = move || {
             let tell = |doing: &str, progress| {

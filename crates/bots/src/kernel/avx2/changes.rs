@@ -1,4 +1,4 @@
-//! A shorter way to Dellacherie's six features, for low piles on boards up to 15 wide.
+//! A shorter way to Dellacherie's six features, for low stacks on boards up to 15 wide.
 //!
 //! Here lane `x` is column `x`, or a shape whose left side is there. A drop that clears nothing
 //! changes only its own columns and their two neighbours, so the board is measured once and each
@@ -292,19 +292,19 @@ impl Pile {
 #[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
 pub(super) fn run(job: &Job, outcome: &mut impl Outcome) {
     let columns = Columns::narrow(job.board.padded_columns()) | Columns::load(&job.drops.walls);
-    let (pile, mut clears) = (Pile::new(columns), 0u128);
+    let (stack, mut clears) = (Pile::new(columns), 0u128);
     for shape in &job.drops.shapes {
         let lanes = match shape.width {
-            1 => pile.score::<1>(job, shape, outcome),
-            2 => pile.score::<2>(job, shape, outcome),
-            3 => pile.score::<3>(job, shape, outcome),
-            _ => pile.score::<4>(job, shape, outcome),
+            1 => stack.score::<1>(job, shape, outcome),
+            2 => stack.score::<2>(job, shape, outcome),
+            3 => stack.score::<3>(job, shape, outcome),
+            _ => stack.score::<4>(job, shape, outcome),
         };
         clears |= u128::from(lanes & 0x5555_5555) << (2 * shape.first);
     }
     while clears != 0 {
         let index = clears.trailing_zeros() as usize / 2;
-        if let Some(score) = pile.score_clear(job, index) {
+        if let Some(score) = stack.score_clear(job, index) {
             outcome.take(index, score);
         }
         clears &= clears - 1;

@@ -1,5 +1,5 @@
 use super::*;
-use crate::testing::{lessons, trained};
+use crate::testing::{episodes, trained};
 use crate::{Options, train};
 
 fn small_model() -> Model {
@@ -9,7 +9,7 @@ fn small_model() -> Model {
 /// A file with right checksums around changed payloads.
 fn reread(change: impl FnOnce(&mut HeaderFrame, &mut PaperFrame)) -> Result<Model, ModelError> {
     let model = small_model();
-    let Skill::Paper(paper) = &*model.imitator.skill else { panic!("not a model of the paper") };
+    let Policy::Paper(paper) = &*model.imitator.policy else { panic!("not a model of the paper") };
     let (mut header, mut paper) = (HeaderFrame::of(&model), PaperFrame::of(paper));
     change(&mut header, &mut paper);
     let mut bytes = MODEL.begin();
@@ -21,7 +21,7 @@ fn reread(change: impl FnOnce(&mut HeaderFrame, &mut PaperFrame)) -> Result<Mode
 #[test]
 fn a_model_survives_being_written_with_all_that_it_learned_from() {
     let games =
-        [lessons("max_pieces=100", 2, 1), lessons("max_pieces=90 height=12", 1, 2)].concat();
+        [episodes("max_pieces=100", 2, 1), episodes("max_pieces=90 height=12", 1, 2)].concat();
     for filter in [false, true] {
         let model =
             train(&games, &Options { filter, ..Options::default() }, &|_| ()).unwrap().model;
@@ -56,22 +56,22 @@ fn a_changed_byte_anywhere_is_an_error() {
 
 #[test]
 fn impossible_contents_are_refused_by_name() {
-    let judge = |change: fn(&mut StoredJudge)| {
-        reread(|_, paper| change(paper.judges[Piece::T.index()].as_mut().unwrap()))
+    let classifier = |change: fn(&mut StoredClassifier)| {
+        reread(|_, paper| change(paper.classifiers[Piece::T.index()].as_mut().unwrap()))
     };
-    assert_eq!(judge(|_| ()), Ok(small_model()));
+    assert_eq!(classifier(|_| ()), Ok(small_model()));
     for (result, cause) in [
         (reread(|header, _| header.width = 17), "width"),
         (reread(|header, _| header.sources[0].rules = 1), "no rules"),
         (reread(|header, _| header.rules[0][1].0 = "wormholes".into()), "\"wormholes\""),
-        (reread(|_, paper| paper.judges = Default::default()), "no piece"),
-        (judge(|it| it.patterns[3] = 1024), "patterns"),
-        (judge(|it| it.patterns.push(1)), "patterns"),
-        (judge(|it| it.gamma = -1.0), "out of range"),
-        (judge(|it| it.gamma = f32::INFINITY), "out of range"),
-        (judge(|it| it.support[0].1 = f32::NAN), "out of range"),
-        (judge(|it| it.support[0].0 = [0xff; 8]), "inputs"),
-        (judge(|it| it.support[0].0 = (1u64 << 19).to_le_bytes()), "inputs"),
+        (reread(|_, paper| paper.classifiers = Default::default()), "no piece"),
+        (classifier(|it| it.patterns[3] = 1024), "patterns"),
+        (classifier(|it| it.patterns.push(1)), "patterns"),
+        (classifier(|it| it.gamma = -1.0), "out of range"),
+        (classifier(|it| it.gamma = f32::INFINITY), "out of range"),
+        (classifier(|it| it.support[0].1 = f32::NAN), "out of range"),
+        (classifier(|it| it.support[0].0 = [0xff; 8]), "inputs"),
+        (classifier(|it| it.support[0].0 = (1u64 << 19).to_le_bytes()), "inputs"),
     ] {
         let error = result.unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");

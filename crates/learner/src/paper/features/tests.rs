@@ -5,7 +5,7 @@ use crate::testing::{drawn, rules};
 
 fn features(rows: &[&str], changes: &str, next: Option<Piece>) -> Features {
     let (board, placement) = drawn(rows);
-    Features::of(&Position { rules: &rules(changes), board: &board, next }, placement)
+    Features::of(&Context { rules: &rules(changes), board: &board, next }, placement)
 }
 
 /// The feature with this number in the paper's table.

@@ -24,7 +24,7 @@ type Parts = BTreeMap<String, String>;
 #[derive(Debug, thiserror::Error)]
 pub enum StudyError {
     #[error("{}: {cause}", path.display())]
-    Notebook { path: PathBuf, cause: io::Error },
+    Checkpoint { path: PathBuf, cause: io::Error },
     #[error("a player cannot play: {0}")]
     Bot(#[from] BotError),
     #[error(transparent)]
@@ -36,7 +36,7 @@ pub enum StudyError {
 }
 
 /// A file of JSON Lines: the study's settings, and then a name and a result on each.
-pub struct Notebook<'a> {
+pub struct Checkpoint<'a> {
     path: PathBuf,
     done: Parts,
     file: Mutex<File>,
@@ -44,7 +44,7 @@ pub struct Notebook<'a> {
     progress: &'a (dyn Fn(bool) + Sync),
 }
 
-/// The settings in a notebook and its parts. A last line that a crash has cut is left out.
+/// The settings in a checkpoint and its parts. A last line that a crash has cut is left out.
 fn read(path: &Path) -> io::Result<(Value, Parts)> {
     let damaged = |what: &str| {
         io::Error::other(format!("{what}; delete it to start afresh, or choose another --out"))
@@ -72,10 +72,10 @@ fn write(path: &Path, settings: &Value, parts: &Parts) -> io::Result<()> {
 }
 
 fn at(path: &Path) -> impl Fn(io::Error) -> StudyError {
-    move |cause| StudyError::Notebook { path: path.to_owned(), cause }
+    move |cause| StudyError::Checkpoint { path: path.to_owned(), cause }
 }
 
-impl<'a> Notebook<'a> {
+impl<'a> Checkpoint<'a> {
     /// Opens the notes at `path`, which must be of a study with these settings, or begins them.
     pub fn open(
         path: PathBuf,
@@ -149,14 +149,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("notes");
         let run = |value: f64| {
-            let notebook = Notebook::open(path.clone(), &json!(1), &|_| ()).unwrap();
-            ["a", "b"].map(|name| notebook.part(name.to_owned(), || Ok(value)).unwrap())
+            let checkpoint = Checkpoint::open(path.clone(), &json!(1), &|_| ()).unwrap();
+            ["a", "b"].map(|name| checkpoint.part(name.to_owned(), || Ok(value)).unwrap())
         };
         assert_eq!((run(0.1 + 0.2), run(2.0)), ([0.1 + 0.2; 2], [0.1 + 0.2; 2]));
         let text = std::fs::read_to_string(&path).unwrap();
         std::fs::write(&path, &text[..text.len() - 5]).unwrap();
         assert_eq!(run(3.0).iter().filter(|it| **it == 3.0).count(), 1);
-        let other = Notebook::open(path.clone(), &json!(2), &|_| ()).err().unwrap();
+        let other = Checkpoint::open(path.clone(), &json!(2), &|_| ()).err().unwrap();
         assert!(other.to_string().contains("other settings"));
     }
 }

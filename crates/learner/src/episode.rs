@@ -7,12 +7,12 @@ use stackbout_record::{Decision, Recording};
 
 /// What one player did in one match.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lesson {
+pub struct Episode {
     /// The match's name.
     pub name: Name,
     pub player: Name,
     pub rules: Rules,
-    /// Stands for the pieces dealt. Lessons that share it are held out together or not at all.
+    /// Stands for the pieces dealt. Episodes that share it are held out together or not at all.
     pub deal: Fingerprint,
     /// In the order of play.
     pub decisions: Vec<Decision>,
@@ -25,8 +25,8 @@ pub struct Fingerprint(pub(crate) u64);
 /// So many pieces tell one deal from another, even where only two kinds are dealt.
 const OPENING: usize = 32;
 
-impl Lesson {
-    /// A lesson for each seat that placed a piece.
+impl Episode {
+    /// An episode for each seat that placed a piece.
     pub fn from_recording(name: &Name, recording: &Recording) -> Vec<Self> {
         let header = recording.header();
         let mut seats = vec![Vec::new(); header.players.len()];
@@ -90,27 +90,27 @@ impl fmt::Display for Fingerprint {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::lessons;
+    use crate::testing::episodes;
 
     #[test]
     fn each_seat_is_a_lesson_and_all_share_the_deal() {
-        let duel = lessons("max_pieces=40", 2, 1);
+        let duel = episodes("max_pieces=40", 2, 1);
         let seats: Vec<_> =
             duel.iter().map(|it| (it.player.as_str(), it.decisions.len())).collect();
         assert_eq!(seats, [("p0", 40), ("p1", 40)]);
         assert_eq!(duel[0].deal, duel[1].deal);
-        assert_eq!(duel[0].deal, lessons("max_pieces=90", 1, 1)[0].deal, "the same seed again");
-        assert_ne!(duel[0].deal, lessons("max_pieces=40", 1, 2)[0].deal);
+        assert_eq!(duel[0].deal, episodes("max_pieces=90", 1, 1)[0].deal, "the same seed again");
+        assert_ne!(duel[0].deal, episodes("max_pieces=40", 1, 2)[0].deal);
     }
 
     #[test]
     fn a_fingerprint_follows_the_play_and_not_the_names() {
-        let lesson = lessons("max_pieces=40", 1, 1).remove(0);
-        let mut other = lesson.clone();
+        let episode = episodes("max_pieces=40", 1, 1).remove(0);
+        let mut other = episode.clone();
         std::mem::swap(&mut other.name, &mut other.player);
-        assert_eq!(other.fingerprint(), lesson.fingerprint());
+        assert_eq!(other.fingerprint(), episode.fingerprint());
         other.decisions[39].placement = other.decisions[0].placement;
-        assert_ne!(other.fingerprint(), lesson.fingerprint());
+        assert_ne!(other.fingerprint(), episode.fingerprint());
     }
 
     #[test]

@@ -1,11 +1,11 @@
 use serde::{Deserialize, Serialize};
 use stackbout_engine::{Rules, Settings};
 
-use crate::{Shard, Terms};
+use crate::{Shard, TournamentConfig};
 
 /// All that decides a tournament's results, as its folder stores it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Plan {
+pub struct Manifest {
     /// The version of the folder's format.
     pub(crate) stackbout: u32,
     /// Each one's label, and what tells it from another of that label.
@@ -16,7 +16,7 @@ pub struct Plan {
     terms: Vec<(String, String)>,
 }
 
-impl Plan {
+impl Manifest {
     pub(crate) const VERSION: u32 = 1;
 
     pub fn new(
@@ -24,7 +24,7 @@ impl Plan {
         seed: u64,
         shard: Shard,
         rules: &Rules,
-        terms: &Terms,
+        terms: &TournamentConfig,
     ) -> Self {
         Self {
             stackbout: Self::VERSION,
@@ -32,14 +32,14 @@ impl Plan {
             seed,
             shard,
             rules: rules.settings().0,
-            terms: Settings::of(terms, Terms::SETTINGS).0,
+            terms: Settings::of(terms, TournamentConfig::SETTINGS).0,
         }
     }
 
     /// Its rules and terms, or why they cannot be used.
-    pub fn settings(&self) -> Result<(Rules, Terms), String> {
+    pub fn settings(&self) -> Result<(Rules, TournamentConfig), String> {
         let terms = Settings(self.terms.clone())
-            .apply(Terms::default(), Terms::SETTINGS)
+            .apply(TournamentConfig::default(), TournamentConfig::SETTINGS)
             .map_err(|it| it.to_string())?;
         terms.check(self.entrants.len())?;
         Ok((Settings(self.rules.clone()).rules().map_err(|it| it.to_string())?, terms))
@@ -59,7 +59,7 @@ impl Plan {
         // Read back, so that a setting which an older release did not store has its default.
         let all = |plan: &Self| {
             let (rules, terms) = plan.settings().unwrap_or_default();
-            rules.settings().and(&Settings::of(&terms, Terms::SETTINGS)).0
+            rules.settings().and(&Settings::of(&terms, TournamentConfig::SETTINGS)).0
         };
         let (own, theirs) = all(self).into_iter().zip(all(other)).find(|(a, b)| a != b)?;
         Some(format!("`{}`: {} against {}", own.0, own.1, theirs.1))

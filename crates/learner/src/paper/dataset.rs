@@ -1,4 +1,4 @@
-//! From a teacher's decisions to a judge for each piece.
+//! From a teacher's decisions to a classifier for each piece.
 
 use std::collections::HashSet;
 
@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use stackbout_engine::{Piece, Placement, Stream};
 use stackbout_record::Decision;
 
-use super::candidate::{Candidate, Position};
-use super::patterns::{Census, Telling};
-use super::svm::Row;
-use super::{Judge, Paper, PatternSet, Svm};
-use crate::lesson::Example;
-use crate::progress::Meter;
+use super::candidate::{Candidate, Context};
+use super::patterns::{PatternCounts, SelectedPatterns};
+use super::svm::Sample;
+use super::{Classifier, Paper, PatternSet, Svm};
+use crate::episode::Example;
+use crate::progress::ProgressCounter;
 use crate::{Options, Stage, TrainError};
 
 /// With fewer examples, a piece has not been seen in enough places to learn anything of it.
@@ -21,26 +21,26 @@ const MAX_ROWS: usize = 4000;
 /// Bounds the memory on a machine with many cores.
 const FITS_AT_ONCE: usize = 6;
 /// How many of the placements that the teacher passed over are set against each choice.
-const RIVALS: usize = 2;
+const NEGATIVES: usize = 2;
 
 /// The examples that the method can learn from, by the piece that was placed.
-pub(crate) struct Course<'a> {
+pub(crate) struct Dataset<'a> {
     reads_preview: bool,
     by_piece: [Vec<Example<'a>>; Piece::ALL.len()],
 }
 
-impl<'a> Course<'a> {
+impl<'a> Dataset<'a> {
     /// Leaves out tucks and losing placements, which are never candidates.
     pub(crate) fn new(examples: impl Iterator<Item = Example<'a>>) -> Self {
-        let mut course = Self { reads_preview: false, by_piece: Default::default() };
+        let mut dataset = Self { reads_preview: false, by_piece: Default::default() };
         for example in examples {
             let (position, chosen) = (position(example), chosen(example));
             if position.board.is_drop(chosen) && position.survives(chosen) {
-                course.reads_preview |= position.next.is_some();
-                course.by_piece[chosen.piece().index()].push(example);
+                dataset.reads_preview |= position.next.is_some();
+                dataset.by_piece[chosen.piece().index()].push(example);
             }
         }
-        course
+        dataset
     }
 
     /// Names the scarcest of the pieces if it has too few examples.
@@ -67,42 +67,45 @@ impl<'a> Course<'a> {
         votes.map(|by_other| by_other.map(|votes: i64| votes > 0))
     }
 
-    fn topics(&self) -> impl Iterator<Item = Topic<'_>> {
-        let topics = Piece::ALL.into_iter().zip(&self.by_piece);
-        topics.filter(|(_, it)| !it.is_empty()).map(|(piece, examples)| Topic { piece, examples })
+    fn pieces(&self) -> impl Iterator<Item = PieceExamples<'_>> {
+        let pieces = Piece::ALL.into_iter().zip(&self.by_piece);
+        pieces
+            .filter(|(_, it)| !it.is_empty())
+            .map(|(piece, examples)| PieceExamples { piece, examples })
     }
 
-    /// What [`learn`] will report for this course: roughly microseconds on one core.
+    /// What [`learn`] will report for this dataset: roughly microseconds on one core.
     pub(crate) fn work(&self) -> u64 {
-        self.topics().map(|topic| topic.counting_work() + topic.fitting_work()).sum()
+        self.pieces().map(|examples| examples.counting_work() + examples.fitting_work()).sum()
     }
 }
 
-/// Learns from each course apart. They come together so that their fits can share the threads.
+/// Learns from each dataset apart. They come together so that their fits can share the threads.
 pub(crate) fn learn<const N: usize>(
-    courses: [&Course; N],
+    datasets: [&Dataset; N],
     options: &Options,
-    meter: &Meter,
+    counter: &ProgressCounter,
 ) -> Result<[Paper; N], TrainError> {
-    meter.advance(Stage::Counting, 0);
-    let topics = (0..N).flat_map(|course| courses[course].topics().map(move |it| (course, it)));
-    let prepare = |(course, topic): (usize, Topic<'_>)| {
-        let worksheet = topic.worksheet(options);
-        meter.advance(Stage::Counting, topic.counting_work());
-        (course, worksheet)
+    counter.advance(Stage::Counting, 0);
+    let pieces = (0..N).flat_map(|dataset| datasets[dataset].pieces().map(move |it| (dataset, it)));
+    let prepare = |(dataset, examples): (usize, PieceExamples<'_>)| {
+        let training_set = examples.training_set(options);
+        counter.advance(Stage::Counting, examples.counting_work());
+        (dataset, training_set)
     };
-    let worksheets: Vec<_> = topics.collect::<Vec<_>>().into_par_iter().map(prepare).collect();
+    let training_sets: Vec<_> = pieces.collect::<Vec<_>>().into_par_iter().map(prepare).collect();
 
-    meter.advance(Stage::Fitting, 0);
-    let mut papers = courses.map(|it| Paper {
+    counter.advance(Stage::Fitting, 0);
+    let mut papers = datasets.map(|it| Paper {
         reads_preview: it.reads_preview,
         holds: it.holds(),
-        judges: Default::default(),
+        classifiers: Default::default(),
     });
-    for batch in worksheets.chunks(FITS_AT_ONCE) {
-        let judges: Vec<_> = batch.par_iter().map(|(_, sheet)| sheet.judge(meter)).collect();
-        for ((course, worksheet), judge) in batch.iter().zip(judges) {
-            papers[*course].judges[worksheet.piece.index()] = Some(judge?);
+    for batch in training_sets.chunks(FITS_AT_ONCE) {
+        let classifiers: Vec<_> =
+            batch.par_iter().map(|(_, set)| set.classifier(counter)).collect();
+        for ((dataset, training_set), classifier) in batch.iter().zip(classifiers) {
+            papers[*dataset].classifiers[training_set.piece.index()] = Some(classifier?);
         }
     }
     Ok(papers)
@@ -110,61 +113,65 @@ pub(crate) fn learn<const N: usize>(
 
 /// The examples of one piece: at least one.
 #[derive(Clone, Copy)]
-struct Topic<'a> {
+struct PieceExamples<'a> {
     piece: Piece,
     examples: &'a [Example<'a>],
 }
 
 /// All that is learned by counting, and the rows that the SVM is to be fitted to.
-struct Worksheet {
+struct TrainingSet {
     piece: Piece,
     filter: Option<PatternSet>,
-    patterns: Telling,
-    rows: Vec<Row>,
+    patterns: SelectedPatterns,
+    rows: Vec<Sample>,
     work: u64,
 }
 
-impl Topic<'_> {
+impl PieceExamples<'_> {
     fn counting_work(self) -> u64 {
         10 * self.examples.len() as u64
     }
 
     fn fitting_work(self) -> u64 {
-        let rows = (self.examples.len() * (1 + RIVALS)).min(MAX_ROWS) as u64;
+        let rows = (self.examples.len() * (1 + NEGATIVES)).min(MAX_ROWS) as u64;
         rows * rows / 25
     }
 
-    fn worksheet(self, options: &Options) -> Worksheet {
+    fn training_set(self, options: &Options) -> TrainingSet {
         let filter = options.filter.then(|| self.patterns_made());
-        let mut census = Census::new();
+        let mut counts = PatternCounts::new();
         for &example in self.examples {
-            census.add(choice(example).field.patterns(), true);
-            for rival in rivals(example, filter.as_ref()) {
-                census.add(rival.field.patterns(), false);
+            counts.add(choice(example).field.patterns(), true);
+            for negative in negatives(example, filter.as_ref()) {
+                counts.add(negative.field.patterns(), false);
             }
         }
-        let patterns = census.most_telling();
+        let patterns = counts.most_informative();
         let rows = self.sample(filter.as_ref(), &patterns, options.seed);
-        Worksheet { piece: self.piece, filter, patterns, rows, work: self.fitting_work() }
+        TrainingSet { piece: self.piece, filter, patterns, rows, work: self.fitting_work() }
     }
 
     fn patterns_made(self) -> PatternSet {
         self.examples.iter().flat_map(|example| choice(*example).field.patterns()).collect()
     }
 
-    /// Choices drawn at random, each with a few of its rivals, until no more rows fit.
-    fn sample(self, filter: Option<&PatternSet>, patterns: &Telling, seed: u64) -> Vec<Row> {
+    /// Choices drawn at random, each with a few of its negatives, until no more rows fit.
+    fn sample(
+        self,
+        filter: Option<&PatternSet>,
+        patterns: &SelectedPatterns,
+        seed: u64,
+    ) -> Vec<Sample> {
         // Stream 0 is the split's.
         let mut stream = Stream::new(seed, 1 + self.piece.index() as u64);
         let mut examples = self.examples.to_vec();
         stream.shuffle(&mut examples);
         let rows = examples.into_iter().flat_map(|example| {
-            let mut rivals = rivals(example, filter);
-            stream.shuffle(&mut rivals);
-            let rivals = rivals.into_iter().take(RIVALS).map(|rival| (rival, false));
-            std::iter::once((choice(example), true)).chain(rivals).map(move |(it, chosen)| Row {
-                inputs: it.inputs(&position(example), patterns),
-                chosen,
+            let mut negatives = negatives(example, filter);
+            stream.shuffle(&mut negatives);
+            let negatives = negatives.into_iter().take(NEGATIVES).map(|negative| (negative, false));
+            std::iter::once((choice(example), true)).chain(negatives).map(move |(it, chosen)| {
+                Sample { inputs: it.inputs(&position(example), patterns), chosen }
             })
         });
         // Rows are dear, and common placements would fill them with copies of each other.
@@ -173,18 +180,18 @@ impl Topic<'_> {
     }
 }
 
-impl Worksheet {
-    fn judge(&self, meter: &Meter) -> Result<Judge, TrainError> {
+impl TrainingSet {
+    fn classifier(&self, counter: &ProgressCounter) -> Result<Classifier, TrainError> {
         let svm =
             Svm::fit(&self.rows).map_err(|cause| TrainError::Fit { piece: self.piece, cause })?;
-        meter.advance(Stage::Fitting, self.work);
-        Ok(Judge { filter: self.filter, patterns: self.patterns, svm })
+        counter.advance(Stage::Fitting, self.work);
+        Ok(Classifier { filter: self.filter, patterns: self.patterns, svm })
     }
 }
 
-fn position(Example { rules, decision }: Example<'_>) -> Position<'_> {
+fn position(Example { rules, decision }: Example<'_>) -> Context<'_> {
     let Decision { game, placement, .. } = decision;
-    Position { rules, board: &game.board, next: game.hand(placement.hold()).and_then(|it| it.next) }
+    Context { rules, board: &game.board, next: game.hand(placement.hold()).and_then(|it| it.next) }
 }
 
 fn chosen(example: Example) -> Placement {
@@ -196,7 +203,7 @@ fn choice(example: Example) -> Candidate {
 }
 
 /// The candidates that the teacher passed over.
-fn rivals(example: Example, filter: Option<&PatternSet>) -> Vec<Candidate> {
+fn negatives(example: Example, filter: Option<&PatternSet>) -> Vec<Candidate> {
     let (position, chosen) = (position(example), chosen(example));
     let mut candidates = position.candidates(position.board.drops(chosen.piece()), filter);
     candidates.retain(|candidate| candidate.placement != chosen);
@@ -208,7 +215,7 @@ mod tests {
     use stackbout_engine::{Game, Rules};
 
     use super::*;
-    use crate::testing::{board, drawn, lessons};
+    use crate::testing::{board, drawn, episodes};
 
     fn decision(rows: &[&str], queue: &[Piece]) -> Decision {
         let (board, placement) = drawn(rows);
@@ -224,10 +231,10 @@ mod tests {
         let tuck = decision(&["#....", "oooo."], &[Piece::I]);
         let sound = decision(&["oooo.", "#...."], &[Piece::I]);
         let rules = &Rules::default();
-        let course = Course::new(
+        let dataset = Dataset::new(
             [&losing, &tuck, &sound].map(|decision| Example { rules, decision }).into_iter(),
         );
-        let kept: Vec<_> = course.by_piece.iter().flatten().map(|it| it.decision).collect();
+        let kept: Vec<_> = dataset.by_piece.iter().flatten().map(|it| it.decision).collect();
         assert_eq!(kept, [&sound]);
     }
 
@@ -237,8 +244,8 @@ mod tests {
         let mut held = decision(&["oooo."], &[Piece::T, Piece::I, Piece::S]);
         held.placement = held.placement.with_hold(true);
         let example = Example { rules, decision: &held };
-        assert_eq!(Course::new([example].into_iter()).by_piece[Piece::I.index()].len(), 1);
-        assert_eq!((position(example).next, rivals(example, None).len()), (Some(Piece::S), 6));
+        assert_eq!(Dataset::new([example].into_iter()).by_piece[Piece::I.index()].len(), 1);
+        assert_eq!((position(example).next, negatives(example, None).len()), (Some(Piece::S), 6));
 
         held.game = Game::on(held.game.board, [Piece::T, Piece::Z]);
         held.game.hold = Some(Piece::I);
@@ -247,10 +254,10 @@ mod tests {
 
     #[test]
     fn much_play_gives_no_more_rows_than_memory_allows_and_none_twice() {
-        let lessons = lessons("max_pieces=40000", 1, 1);
-        let course = Course::new(lessons[0].examples());
-        let topic = course.topics().find(|topic| topic.piece == Piece::L).unwrap();
-        let rows = topic.worksheet(&Options::default()).rows;
+        let episodes = episodes("max_pieces=40000", 1, 1);
+        let dataset = Dataset::new(episodes[0].examples());
+        let examples = dataset.pieces().find(|examples| examples.piece == Piece::L).unwrap();
+        let rows = examples.training_set(&Options::default()).rows;
         assert_eq!((rows.len(), rows.iter().collect::<HashSet<_>>().len()), (MAX_ROWS, MAX_ROWS));
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use stackbout_engine::SeatCount;
 use stackbout_record::{Overwrite, read_text, save};
 
-use crate::{GameResult, Plan};
+use crate::{GameResult, Manifest};
 
 const PLAN: &str = "tournament.json";
 /// Windows lets nobody else read a locked file, so the lock has one of its own.
@@ -26,39 +26,39 @@ const LONGEST_LINE: u64 = 1 << 20;
 /// A tournament's folder that cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
-pub struct LedgerError {
+pub struct FileError {
     path: PathBuf,
     cause: String,
 }
 
-pub(crate) fn fault(path: &Path, cause: impl ToString) -> LedgerError {
-    LedgerError { path: path.to_owned(), cause: cause.to_string() }
+pub(crate) fn fault(path: &Path, cause: impl ToString) -> FileError {
+    FileError { path: path.to_owned(), cause: cause.to_string() }
 }
 
 /// A folder that this process alone may add results to.
-pub struct Ledger {
+pub struct ResultsLog {
     pub(crate) folder: PathBuf,
-    plan: Plan,
+    plan: Manifest,
     results: File,
     found: u64,
     _lock: File,
 }
 
-impl Ledger {
+impl ResultsLog {
     /// The plan of the tournament in a folder, if there is one.
-    pub fn plan_in(folder: &Path) -> Result<Option<Plan>, LedgerError> {
+    pub fn plan_in(folder: &Path) -> Result<Option<Manifest>, FileError> {
         let path = folder.join(PLAN);
         let text = match read_text(&path, 1) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             text => text.map_err(|error| fault(&path, error))?,
         };
-        let plan: Plan = serde_json::from_str(&text).map_err(|error| {
+        let plan: Manifest = serde_json::from_str(&text).map_err(|error| {
             fault(
                 &path,
                 format!("it is damaged ({error}); restore it from a copy, or choose another --out"),
             )
         })?;
-        if plan.stackbout > Plan::VERSION {
+        if plan.stackbout > Manifest::VERSION {
             return Err(fault(&path, "a newer stackbout made it; upgrade this one"));
         }
         plan.settings().map_err(|cause| fault(&path, cause))?;
@@ -66,7 +66,7 @@ impl Ledger {
     }
 
     /// Begins the tournament in `folder`, or goes on with it there.
-    pub fn open(folder: &Path, plan: Plan) -> Result<Self, LedgerError> {
+    pub fn open(folder: &Path, plan: Manifest) -> Result<Self, FileError> {
         let path = folder.join(RESULTS);
         let unusable = |error| fault(folder, format!("{error}; choose another folder with --out"));
         let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(LOCK)));
@@ -118,12 +118,12 @@ impl Ledger {
         self.found
     }
 
-    pub fn plan(&self) -> &Plan {
+    pub fn plan(&self) -> &Manifest {
         &self.plan
     }
 
     /// Gives `take` each result so far.
-    pub fn read(&self, mut take: impl FnMut(GameResult)) -> Result<(), LedgerError> {
+    pub fn read(&self, mut take: impl FnMut(GameResult)) -> Result<(), FileError> {
         read_results(&self.folder, &self.plan, |result| {
             take(result);
             Ok(())
@@ -136,7 +136,7 @@ impl Ledger {
         &self,
         result: &GameResult,
         recording: Option<PathBuf>,
-    ) -> Result<(), LedgerError> {
+    ) -> Result<(), FileError> {
         let store = || {
             recording.map(|path| fs::rename(path, self.recording(result.game))).transpose()?;
             let mut line = serde_json::to_vec(result)?;
@@ -153,7 +153,7 @@ impl Ledger {
     }
 
     /// An empty folder for the recordings of games in progress.
-    pub fn workshop(&self) -> Result<PathBuf, LedgerError> {
+    pub fn workshop(&self) -> Result<PathBuf, FileError> {
         self.tidy();
         let folder = self.folder.join(".playing");
         [&folder, &self.folder.join(GAMES)]
@@ -176,9 +176,9 @@ pub(crate) fn recording_in(folder: &Path, game: u64) -> PathBuf {
 /// Gives `take` each whole line's result, and returns how many bytes those are.
 pub(crate) fn read_results(
     folder: &Path,
-    plan: &Plan,
-    mut take: impl FnMut(GameResult) -> Result<(), LedgerError>,
-) -> Result<u64, LedgerError> {
+    plan: &Manifest,
+    mut take: impl FnMut(GameResult) -> Result<(), FileError>,
+) -> Result<u64, FileError> {
     let (path, mut line, mut whole) = (folder.join(RESULTS), Vec::new(), 0);
     let mut file = BufReader::new(File::open(&path).map_err(|error| fault(&path, error))?);
     for number in 1u64.. {

@@ -11,25 +11,25 @@ use crate::{BotFactory, Budget, Feature, Linear, Planning, Search, Weights};
 
 /// A linear player as a weights file describes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Recipe {
+pub struct BotSpec {
     pub weights: Weights,
     pub search: Search,
     pub plan: Option<Budget>,
 }
 
-impl From<Weights> for Recipe {
+impl From<Weights> for BotSpec {
     fn from(weights: Weights) -> Self {
         Self { weights, search: Search::ONE_PIECE, plan: None }
     }
 }
 
-impl Default for Recipe {
+impl Default for BotSpec {
     fn default() -> Self {
         Weights::DELLACHERIE.into()
     }
 }
 
-impl Recipe {
+impl BotSpec {
     /// The keys of the `[search]` table.
     pub const SEARCH: &'static [Setting<Self>] = &[
         Setting {
@@ -95,7 +95,7 @@ impl FromStr for Budget {
 /// Text that is not a weights file.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum RecipeError {
+pub enum BotSpecError {
     #[error("{0}A weights file has a [weights] table with lines such as `holes = -4`")]
     Syntax(#[from] toml::de::Error),
     #[error("there is no feature {0:?}; {remedy}", remedy = suggestion(.0, Feature::ALL.iter().map(|it| it.word())))]
@@ -112,16 +112,16 @@ pub enum RecipeError {
 
 impl Feature {
     /// The feature of this name, in any case and with `-` or `_`.
-    pub fn named(name: &str) -> Result<Self, RecipeError> {
-        name.replace('-', "_").parse().map_err(|_| RecipeError::Unknown(name.to_owned()))
+    pub fn named(name: &str) -> Result<Self, BotSpecError> {
+        name.replace('-', "_").parse().map_err(|_| BotSpecError::Unknown(name.to_owned()))
     }
 }
 
 /// Reads TOML with a `[weights]` table. A feature that is left out weighs nothing.
-impl FromStr for Recipe {
-    type Err = RecipeError;
+impl FromStr for BotSpec {
+    type Err = BotSpecError;
 
-    fn from_str(text: &str) -> Result<Self, RecipeError> {
+    fn from_str(text: &str) -> Result<Self, BotSpecError> {
         #[derive(serde::Deserialize)]
         #[serde(deny_unknown_fields)]
         struct File {
@@ -134,15 +134,15 @@ impl FromStr for Recipe {
         for (key, weight) in file.weights {
             let feature = Feature::named(&key)?;
             if !(..=Weights::LIMIT).contains(&weight.abs()) {
-                return Err(RecipeError::NotFinite(feature));
+                return Err(BotSpecError::NotFinite(feature));
             }
             if weights.iter().any(|(other, _)| *other == feature) {
-                return Err(RecipeError::Twice(feature));
+                return Err(BotSpecError::Twice(feature));
             }
             weights.push((feature, weight));
         }
         if weights.is_empty() {
-            return Err(RecipeError::Empty);
+            return Err(BotSpecError::Empty);
         }
         let text =
             |value: toml::Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
@@ -151,7 +151,7 @@ impl FromStr for Recipe {
     }
 }
 
-impl fmt::Display for Recipe {
+impl fmt::Display for BotSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "[weights]")?;
         // The table may not be empty.
@@ -177,8 +177,8 @@ mod tests {
     fn a_weights_file_reads_as_people_type_it() {
         let typed = "\u{feff}# mine\r\n[Weights]\r\nLanding-Height = -1\r\neroded_cells = 1.0\r\n\r\n\
             row_transitions = -1\r\ncolumn_transitions = -1\r\nholes = -4\r\ncumulative_wells = -1";
-        assert_eq!(typed.parse::<Recipe>().unwrap(), Weights::DELLACHERIE.into());
-        let error = |text: &str| text.parse::<Recipe>().unwrap_err().to_string();
+        assert_eq!(typed.parse::<BotSpec>().unwrap(), Weights::DELLACHERIE.into());
+        let error = |text: &str| text.parse::<BotSpec>().unwrap_err().to_string();
         assert_eq!(
             error("[weights]\nhole = 1"),
             "there is no feature \"hole\"; did you mean `holes`?"
@@ -199,9 +199,9 @@ mod tests {
             let text = format!(
                 "[weights]\nholes = -1.0e-7\nquad = 3e9\n[search]\nlook = 2\nmerit = 'Summed'\nplan = {plan}"
             );
-            let recipe: Recipe = text.parse().unwrap();
-            assert_eq!((recipe.search.pieces, recipe.plan.is_some()), (2, plan != "0"));
-            assert_eq!(recipe.to_string().parse::<Recipe>().unwrap(), recipe);
+            let spec: BotSpec = text.parse().unwrap();
+            assert_eq!((spec.search.pieces, spec.plan.is_some()), (2, plan != "0"));
+            assert_eq!(spec.to_string().parse::<BotSpec>().unwrap(), spec);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The entrants' bots between games, and one game of them: here, or at a [`Venue`].
+//! The entrants' bots between games, and one game of them: here, or at a [`GameHost`].
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,24 +8,25 @@ use stackbout_bots::{Bot, BotError, Seating};
 use stackbout_engine::{Game, Name, Placement, View, match_seed};
 
 use crate::Score;
-use crate::referee::{self, ArenaError, Conditions, Ended, Entrant, Nature};
+use crate::referee::{self, ArenaError, Ended, Entrant, EntrantKind, MatchConfig};
 
 /// A game that is about to be played.
-pub struct Fixture<'a> {
+pub struct ScheduledGame<'a> {
     /// Its seed is the first that derives from the seed in these.
-    pub conditions: Conditions,
+    pub conditions: MatchConfig,
     pub number: u64,
     /// By seat.
     pub names: &'a [Name],
 }
 
 /// Somewhere else to play a game, such as a real server.
-pub trait Venue: Sync {
-    fn host(&self, fixture: &Fixture, bots: Vec<Box<dyn Bot>>) -> Result<Ended, ArenaError>;
+pub trait GameHost: Sync {
+    fn host(&self, scheduled: &ScheduledGame, bots: Vec<Box<dyn Bot>>)
+    -> Result<Ended, ArenaError>;
 }
 
 /// A bot, and what is noted of it in one game.
-struct Watched {
+struct Timed {
     bot: Box<dyn Bot>,
     turn_time: Option<Duration>,
     score: Score,
@@ -34,7 +35,7 @@ struct Watched {
     failure: Option<BotError>,
 }
 
-impl Bot for Watched {
+impl Bot for Timed {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
         self.bot.start(seating).inspect_err(|cause| self.failure = Some(cause.clone()))
     }
@@ -54,7 +55,7 @@ impl Bot for Watched {
 }
 
 /// A bot that a venue has borrowed.
-struct Lent(Arc<Mutex<Option<Watched>>>);
+struct Lent(Arc<Mutex<Option<Timed>>>);
 
 impl Bot for Lent {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
@@ -74,20 +75,20 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(crate) struct Stable<'a> {
+pub(crate) struct BotPool<'a> {
     entrants: &'a [Entrant],
     /// By entrant, the bots that are in no game. A program so runs on from one game to the next.
-    resting: Vec<Mutex<Vec<Box<dyn Bot>>>>,
+    idle: Vec<Mutex<Vec<Box<dyn Bot>>>>,
     /// Held through each game of a remote entrant.
-    engaged: Vec<Mutex<()>>,
+    in_game: Vec<Mutex<()>>,
 }
 
-impl<'a> Stable<'a> {
+impl<'a> BotPool<'a> {
     pub(crate) fn new(entrants: &'a [Entrant]) -> Self {
         Self {
             entrants,
-            resting: entrants.iter().map(|_| Mutex::default()).collect(),
-            engaged: entrants.iter().map(|_| Mutex::default()).collect(),
+            idle: entrants.iter().map(|_| Mutex::default()).collect(),
+            in_game: entrants.iter().map(|_| Mutex::default()).collect(),
         }
     }
 
@@ -96,15 +97,15 @@ impl<'a> Stable<'a> {
         &self,
         number: u64,
         seated: &[usize],
-        conditions: Conditions,
-        venue: Option<&dyn Venue>,
+        conditions: MatchConfig,
+        venue: Option<&dyn GameHost>,
     ) -> Result<(Vec<Score>, Option<PathBuf>), ArenaError> {
         // In one order everywhere, so that no two games wait for each other.
         let remote = (0..self.entrants.len())
-            .filter(|it| seated.contains(it) && self.entrants[*it].nature == Nature::Remote);
-        let _engaged: Vec<_> = remote.map(|entrant| lock(&self.engaged[entrant])).collect();
-        let watch = |&entrant: &usize| Watched {
-            bot: lock(&self.resting[entrant])
+            .filter(|it| seated.contains(it) && self.entrants[*it].kind == EntrantKind::Remote);
+        let _engaged: Vec<_> = remote.map(|entrant| lock(&self.in_game[entrant])).collect();
+        let watch = |&entrant: &usize| Timed {
+            bot: lock(&self.idle[entrant])
                 .pop()
                 .unwrap_or_else(|| self.entrants[entrant].factory.build()),
             turn_time: conditions.turn_time,
@@ -129,7 +130,7 @@ impl<'a> Stable<'a> {
                 let lent: Vec<_> =
                     bots.drain(..).map(|bot| Arc::new(Mutex::new(Some(bot)))).collect();
                 let ended = venue.host(
-                    &Fixture { conditions, number, names: &names },
+                    &ScheduledGame { conditions, number, names: &names },
                     lent.iter().map(|bot| Box::new(Lent(Arc::clone(bot))) as _).collect(),
                 );
                 bots.extend(lent.iter().filter_map(|bot| lock(bot).take()));
@@ -138,7 +139,7 @@ impl<'a> Stable<'a> {
         };
 
         let mut scores = Vec::new();
-        for (seat, (Watched { bot, mut score, thought, failure, .. }, game)) in
+        for (seat, (Timed { bot, mut score, thought, failure, .. }, game)) in
             bots.into_iter().zip(&ended.games).enumerate()
         {
             let failure = failure.or_else(|| {
@@ -154,7 +155,7 @@ impl<'a> Stable<'a> {
             score.fallbacks = bot.fallbacks();
             (score.thinking_us, score.forfeit) =
                 (thought.as_micros() as u64, failure.map(|cause| cause.to_string()));
-            lock(&self.resting[score.entrant]).push(bot);
+            lock(&self.idle[score.entrant]).push(bot);
             scores.push(score);
         }
         Ok((scores, ended.recording))

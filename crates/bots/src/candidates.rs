@@ -7,7 +7,7 @@ use crate::{Feature, FeatureSet, Weights};
 
 impl Weights {
     /// The score of any one placement in a game.
-    pub(crate) fn judge(&self, rules: &Rules, game: &Game, placement: Placement) -> Score {
+    pub(crate) fn evaluate(&self, rules: &Rules, game: &Game, placement: Placement) -> Score {
         let score = kernel::score(self, &game.board, placement, rules.overflow);
         if !self.features().meets(FeatureSet::STREAK) {
             return score;
@@ -18,7 +18,7 @@ impl Weights {
 
     /// Shows `take` each drop and T-spin that scores above the bar. `take` returns the new bar.
     #[inline]
-    pub(crate) fn offers(
+    pub(crate) fn candidates(
         &self,
         rules: &Rules,
         game: &Game,
@@ -39,7 +39,7 @@ impl Weights {
             }
             if hand.piece == Piece::T && self.features().has(Feature::Attack) {
                 for spin in rules.clearing_spins(&game.board) {
-                    let score = self.judge(rules, game, spin);
+                    let score = self.evaluate(rules, game, spin);
                     if score.total > bar {
                         bar = take(spin.with_hold(hand.hold), score);
                     }
@@ -48,9 +48,9 @@ impl Weights {
         }
     }
 
-    /// The first of the best offers, and its score. If all lose, that is minus infinity.
+    /// The first of the best candidates, and its score. If all lose, that is minus infinity.
     #[inline(always)]
-    pub(crate) fn best_offer(&self, rules: &Rules, game: &Game) -> Option<(Placement, f32)> {
+    pub(crate) fn best_candidate(&self, rules: &Rules, game: &Game) -> Option<(Placement, f32)> {
         if rules.hold || self.features().meets(FeatureSet::STREAK) {
             return self.best_of_many(rules, game);
         }
@@ -62,17 +62,17 @@ impl Weights {
     fn best_of_many(&self, rules: &Rules, game: &Game) -> Option<(Placement, f32)> {
         let Hand { piece, .. } = game.hand(false)?;
         let mut best = (game.board.drops(piece).next()?, f32::NEG_INFINITY);
-        self.offers(rules, game, best.1, |placement, score| {
+        self.candidates(rules, game, best.1, |placement, score| {
             best = (placement, score.total);
             score.total
         });
         Some(best)
     }
 
-    /// Every offer that does not lose, with its score.
-    pub(crate) fn all_offers(&self, rules: &Rules, game: &Game) -> Vec<(Placement, f32)> {
+    /// Every candidate that does not lose, with its score.
+    pub(crate) fn scored_candidates(&self, rules: &Rules, game: &Game) -> Vec<(Placement, f32)> {
         let mut all = Vec::new();
-        self.offers(rules, game, f32::NEG_INFINITY, |placement, score| {
+        self.candidates(rules, game, f32::NEG_INFINITY, |placement, score| {
             all.push((placement, score.total));
             f32::NEG_INFINITY
         });

@@ -5,10 +5,10 @@
 //! play, makes up for that.
 
 use super::Ranker;
-use super::row::Inputs;
-use super::sketch::{BURNED, QUAD};
+use super::base::{BURNED, QUAD};
+use super::shortlist::Inputs;
 use crate::Style;
-use crate::lesson::Example;
+use crate::episode::Example;
 
 /// Each trial is so many games of so many pieces, which measures the rate to about 1.5.
 const TRIAL: (u64, u64) = (4, 1000);
@@ -25,7 +25,7 @@ pub(super) fn size_of_clear(inputs: &Inputs) -> f32 {
     if rows > 0.0 { rows / 2.0 - 1.0 } else { 0.0 }
 }
 
-/// The zeal at which the ranker attacks as the teacher does in `examples`.
+/// The attack_bias at which the ranker attacks as the teacher does in `examples`.
 pub(super) fn calibrate(ranker: &Ranker, examples: &[Example], seed: u64) -> f32 {
     let teacher = Style::of_examples(examples.iter().copied());
     let Some(example) = examples.get(examples.len() / 2).filter(|_| teacher.lines() >= LEAST_LINES)
@@ -34,9 +34,13 @@ pub(super) fn calibrate(ranker: &Ranker, examples: &[Example], seed: u64) -> f32
     };
     let mut rules = *example.rules;
     (rules.max_pieces, rules.max_lines) = (TRIAL.1.try_into().ok(), None);
-    let attack = |zeal: f64| {
-        let played =
-            Style::of_bot(&Ranker { zeal: zeal as f32, ..ranker.clone() }, rules, TRIAL.0, !seed);
+    let attack = |attack_bias: f64| {
+        let played = Style::of_bot(
+            &Ranker { attack_bias: attack_bias as f32, ..ranker.clone() },
+            rules,
+            TRIAL.0,
+            !seed,
+        );
         played.map_or(0.0, |style| style.attack())
     };
     let own = attack(0.0);
@@ -44,15 +48,16 @@ pub(super) fn calibrate(ranker: &Ranker, examples: &[Example], seed: u64) -> f32
     if gap.abs() < TOLERANCE {
         return 0.0;
     }
-    // The zeal so far, and how much of the gap it closes.
+    // The attack_bias so far, and how much of the gap it closes.
     let mut nearest = (0.0, 0.0);
-    for zeal in STEPS.map(|step| step.copysign(gap)) {
-        let closed = (attack(zeal) - own) / gap;
+    for attack_bias in STEPS.map(|step| step.copysign(gap)) {
+        let closed = (attack(attack_bias) - own) / gap;
         if closed >= 1.0 {
-            return (nearest.0 + (zeal - nearest.0) * (1.0 - nearest.1) / (closed - nearest.1))
+            return (nearest.0
+                + (attack_bias - nearest.0) * (1.0 - nearest.1) / (closed - nearest.1))
                 as f32;
         } else if closed > nearest.1 {
-            nearest = (zeal, closed);
+            nearest = (attack_bias, closed);
         }
     }
     nearest.0 as f32

@@ -4,13 +4,13 @@ use crate::{Bot, BotError, Seating, Weights, best_by};
 
 /// A linear player that misjudges each drop a little, and so makes mistakes of the kind that people do.
 #[derive(Clone, Debug)]
-pub struct Clumsy {
+pub struct Noisy {
     weights: Weights,
     deviation: f64,
     noise: Stream,
 }
 
-impl Clumsy {
+impl Noisy {
     /// `deviation` is that of the error in each score.
     pub fn new(weights: Weights, deviation: f64) -> Self {
         Self { weights, deviation, noise: Stream::new(0, 0) }
@@ -23,15 +23,15 @@ pub fn normal(stream: &mut Stream) -> f64 {
     sum as f64 / 1000.0 - 6.0
 }
 
-impl Bot for Clumsy {
+impl Bot for Noisy {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
         self.noise = Stream::new(seating.seed, 0);
         Ok(())
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let offers = self.weights.all_offers(view.rules(), view.game());
-        let best = best_by(offers, |(_, score)| {
+        let candidates = self.weights.scored_candidates(view.rules(), view.game());
+        let best = best_by(candidates, |(_, score)| {
             f64::from(score) + self.deviation * normal(&mut self.noise)
         });
         Ok(best.map_or_else(|| view.untouched(), |(drop, _)| drop))

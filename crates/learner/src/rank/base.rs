@@ -3,17 +3,21 @@
 use stackbout_bots::{Feature, FeatureSet, Features};
 use stackbout_engine::{Board, Overflow, Placement, Size};
 
-pub(super) const SKETCH: usize = 32;
+pub(super) const BASE: usize = 32;
 
 /// The nine [`Features`], and then those that `docs/imitation.md` lists. Model files depend on the order.
-pub(super) type Sketch = [f32; SKETCH];
+pub(super) type BaseFeatures = [f32; BASE];
 
 pub(super) const QUAD: usize = 9;
 pub(super) const BURNED: usize = 10;
 
-/// The sketch of a placement, unless it loses.
+/// The base of a placement, unless it loses.
 #[inline(always)]
-pub(super) fn sketch(before: &Board, placement: Placement, overflow: Overflow) -> Option<Sketch> {
+pub(super) fn base(
+    before: &Board,
+    placement: Placement,
+    overflow: Overflow,
+) -> Option<BaseFeatures> {
     let nine = Features::of(FeatureSet::DT, before, placement, overflow)?;
     let mut after = *before;
     let cleared = after.lock(placement, overflow).count_ones() as i32;
@@ -21,11 +25,11 @@ pub(super) fn sketch(before: &Board, placement: Placement, overflow: Overflow) -
 
     // With a wall on either side.
     let mut heights = [i32::from(u8::MAX); Size::MAX_WIDTH + 2];
-    let (mut lowest, mut pile, mut squares) = (0, 0, 0);
+    let (mut lowest, mut stack, mut squares) = (0, 0, 0);
     for (x, column) in columns.iter().enumerate() {
         let height = 64 - column.leading_zeros() as i32;
         heights[x + 1] = height;
-        (pile, squares) = (pile.max(height), squares + height * (height + 1));
+        (stack, squares) = (stack.max(height), squares + height * (height + 1));
         lowest = if height <= heights[lowest + 1] { x } else { lowest };
     }
     let floor = heights[lowest + 1];
@@ -61,7 +65,7 @@ pub(super) fn sketch(before: &Board, placement: Placement, overflow: Overflow) -
         contacts += (cells & (beside(x) << 1 | 1 | beside(x) >> 1)).count_ones();
         on_lowest |= beside(x).leading_zeros() == old_floor && (x == 0 || x + 1 == width);
     }
-    let crowding = (pile - after.height() as i32 / 2).max(0);
+    let crowding = (stack - after.height() as i32 / 2).max(0);
     let middle = heights[width / 2].max(heights[width / 2 + 1]);
 
     let extra = [
@@ -73,7 +77,7 @@ pub(super) fn sketch(before: &Board, placement: Placement, overflow: Overflow) -
         stack_bumps,
         cliffs,
         flats,
-        pile,
+        stack,
         crowding * crowding,
         squares / 2,
         middle,
@@ -89,11 +93,11 @@ pub(super) fn sketch(before: &Board, placement: Placement, overflow: Overflow) -
         i32::from(on_lowest && cleared == 0),
         i32::from(lowest == 0 || lowest + 1 == width),
     ];
-    let mut sketch = [0.0; SKETCH];
-    let (first, rest) = sketch.split_at_mut(QUAD);
+    let mut base = [0.0; BASE];
+    let (first, rest) = base.split_at_mut(QUAD);
     first.iter_mut().zip(Feature::ALL).for_each(|(slot, feature)| *slot = nine[*feature]);
     rest.iter_mut().zip(extra).for_each(|(slot, value)| *slot = value as f32);
-    Some(sketch)
+    Some(base)
 }
 
 /// In eight running sums, which become one vector and add up the same on every machine.
@@ -115,8 +119,8 @@ mod tests {
     fn a_stack_that_is_ready_for_an_i_is_measured_apart_from_its_well() {
         let (board, placement) =
             drawn(&["oo....", "oo.##.", "#####.", "#####.", "#####.", "#####."]);
-        let sketch = sketch(&board, placement, Overflow::Strict).unwrap();
+        let base = base(&board, placement, Overflow::Strict).unwrap();
         let expected = [0, 0, 4, 1, 8, 3, 0, 2, 6, 0, 82, 5, 6, 5, 15, 0, 0, 0, 4, 1, 0, 0, 1];
-        assert_eq!(sketch[QUAD..], expected.map(|value| value as f32));
+        assert_eq!(base[QUAD..], expected.map(|value| value as f32));
     }
 }

@@ -8,20 +8,20 @@ use crate::Model;
 
 /// So many decisions measure a share to about 0.01.
 const DECISIONS: usize = 2000;
-/// Weights of this root mean square pull the leash taut. Cross-entropy's first candidates do.
-const TAUT: f32 = 10.0;
+/// Weights of this root mean square adjust the constraint limit. Cross-entropy's first candidates do.
+const FULL_SIZE: f32 = 10.0;
 
 /// An imitator's score of each placement that it weighed in one decision, with its features.
 type Choice = Vec<(f32, Features)>;
 
 /// An imitator, and how often at least it must still choose as it does now.
-pub struct Leash {
+pub struct SimilarityConstraint {
     model: Model,
     similarity: f64,
     choices: Vec<Choice>,
 }
 
-impl Leash {
+impl SimilarityConstraint {
     /// Samples the imitator's decisions in the games of `trial`. Earlier tuning is undone first.
     pub fn new(
         mut model: Model,
@@ -29,7 +29,7 @@ impl Leash {
         trial: &Trial,
         seed: u64,
     ) -> Result<Self, BotError> {
-        model.imitator.nudge = None;
+        model.imitator.adjustment = None;
         let (imitator, mut choices) = (model.imitator(), Vec::new());
         let choice = |view: &View| {
             let measure = |(placement, score)| {
@@ -53,9 +53,9 @@ impl Leash {
         Ok(Self { model, similarity, choices })
     }
 
-    /// The imitator, nudged in the direction of `weights`: until the leash is taut, or less if
+    /// The imitator, adjusted in the direction of `weights`: until the constraint is limit, or less if
     /// they are small. So a search that finds no good direction is not made to follow a bad one.
-    pub fn pull(&self, weights: &Weights) -> Model {
+    pub fn adjust(&self, weights: &Weights) -> Model {
         // For each decision, the strength at which another placement overtakes the imitator's own.
         let tipping_point = |choice: &Choice| {
             let (own, own_features) = best_by(choice, |(score, _)| *score)?;
@@ -67,25 +67,26 @@ impl Leash {
         let mut points: Vec<f32> = self.choices.iter().filter_map(tipping_point).collect();
         points.sort_by(f32::total_cmp);
         let changes = ((1.0 - self.similarity) * self.choices.len() as f64) as usize;
-        let taut = points[..changes.min(points.len())].last().copied().unwrap_or(0.0);
+        let limit = points[..changes.min(points.len())].last().copied().unwrap_or(0.0);
         let squares: Vec<_> = weights.iter().map(|(_, weight)| weight * weight).collect();
         let size = (squares.iter().sum::<f32>() / squares.len().max(1) as f32).sqrt();
-        let strength = taut * (size / TAUT).min(1.0);
+        let strength = limit * (size / FULL_SIZE).min(1.0);
         let mut model = self.model.clone();
-        model.imitator.nudge = Some(weights.iter().map(|(it, w)| (it, strength * w)).collect());
+        model.imitator.adjustment =
+            Some(weights.iter().map(|(it, w)| (it, strength * w)).collect());
         model
     }
 
     /// How often `tuned` chooses as the imitator does in the imitator's own games of `trial`.
     pub fn measure(&self, tuned: &Model, trial: &Trial, seed: u64) -> Result<f64, BotError> {
-        let (fresh, nudge) =
-            (Self::new(self.model.clone(), 1.0, trial, seed)?, tuned.imitator.nudge);
+        let (fresh, adjustment) =
+            (Self::new(self.model.clone(), 1.0, trial, seed)?, tuned.imitator.adjustment);
         let agrees = |choice: &&Choice| {
-            let best = |nudge: Option<Weights>| {
-                let gain = |features| nudge.map_or(0.0, |it| it.score(features));
+            let best = |adjustment: Option<Weights>| {
+                let gain = |features| adjustment.map_or(0.0, |it| it.score(features));
                 best_by(0..choice.len(), |at| choice[at].0 + gain(&choice[at].1))
             };
-            best(None) == best(nudge)
+            best(None) == best(adjustment)
         };
         Ok(fresh.choices.iter().filter(agrees).count() as f64 / fresh.choices.len().max(1) as f64)
     }

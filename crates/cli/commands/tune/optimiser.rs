@@ -1,11 +1,11 @@
 use stackbout_engine::parse;
-use stackbout_learner::{Breeding, Optimiser};
+use stackbout_learner::{Optimiser, OptimiserConfig};
 
 use crate::wrong_use;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Optimiser")]
-#[group(id = "breeding")]
+#[group(id = "optimiser")]
 pub(super) struct Args {
     /// How each generation comes from the last: cross-entropy or genetic
     #[arg(long, value_name = "WORD", default_value = "cross-entropy", value_parser = parse::word::<Optimiser>)]
@@ -36,7 +36,7 @@ fn size(text: &str) -> Result<f64, String> {
 }
 
 impl Args {
-    pub(super) fn settle(&self) -> anyhow::Result<Breeding> {
+    pub(super) fn settle(&self) -> anyhow::Result<OptimiserConfig> {
         let usual = self.method.defaults(self.seed);
         let population = self.population.map_or(usual.population, usize::from);
         let share = (population * usual.elite / usual.population).max(2);
@@ -47,7 +47,7 @@ impl Args {
             )));
         }
         let deviation = self.deviation.unwrap_or(usual.deviation);
-        Ok(Breeding {
+        Ok(OptimiserConfig {
             population,
             elite,
             generations: self.generations.map_or(usual.generations, usize::from),

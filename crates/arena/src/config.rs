@@ -21,7 +21,7 @@ word_enum! {
 
 /// How a tournament is held, apart from the rules of its games.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Terms {
+pub struct TournamentConfig {
     pub format: Format,
     pub games: u64,
     /// 0 for as many as there are entrants, up to eight.
@@ -35,7 +35,7 @@ pub struct Terms {
     pub startup: Duration,
 }
 
-impl Default for Terms {
+impl Default for TournamentConfig {
     fn default() -> Self {
         let ten = Duration::from_secs(10);
         Self {
@@ -59,7 +59,7 @@ fn error_rate(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "give a chance above 0 and below 0.5".to_owned())
 }
 
-impl Terms {
+impl TournamentConfig {
     pub const SETTINGS: &'static [Setting<Self>] = &[
         setting!(
             format,

@@ -4,137 +4,142 @@ use arrayvec::ArrayVec;
 use multiversion::multiversion;
 use stackbout_engine::{Board, Game, Piece, Placement, Rules, Shape, Size};
 
+use super::base::{BASE, BURNED, BaseFeatures, QUAD, base, dot};
 use super::prior;
-use super::sketch::{BURNED, QUAD, SKETCH, Sketch, dot, sketch};
 use crate::paper;
 
-/// A placement's sketch, the paper's features and some more, and the sketch of the best reply.
-pub(super) const INPUTS: usize = 3 * SKETCH;
-/// Where the reply's sketch begins.
-pub(super) const REPLY: usize = 2 * SKETCH;
+/// A placement's base, the paper's features and some more, and the base of the best reply.
+pub(super) const INPUTS: usize = 3 * BASE;
+/// Where the reply's base begins.
+pub(super) const REPLY: usize = 2 * BASE;
 /// The input that says that the next piece must lose.
 pub(super) const DOOMED: usize = REPLY - 1;
 pub(super) type Inputs = [f32; INPUTS];
 
 /// For each of the 19 shapes: each of nine windows with each pattern, and each column. Then, where
 /// there is a hold, each piece placed with each left in it; and each spin with each size of clear.
-pub(super) const MARKS: usize = SPIN_MARKS + 2 * 5;
-const MARKS_A_SHAPE: usize = 9 * 1024 + Size::MAX_WIDTH;
-const HOLD_MARKS: usize = 19 * MARKS_A_SHAPE;
-const SPIN_MARKS: usize = HOLD_MARKS + 7 * 8;
+pub(super) const INDICATORS: usize = SPIN_INDICATORS + 2 * 5;
+const INDICATORS_PER_SHAPE: usize = 9 * 1024 + Size::MAX_WIDTH;
+const HOLD_INDICATORS: usize = 19 * INDICATORS_PER_SHAPE;
+const SPIN_INDICATORS: usize = HOLD_INDICATORS + 7 * 8;
 
 /// For each piece at hand.
 const SHORTLIST: usize = 8;
 pub(super) const LONGEST_SHORTLIST: usize = 2 * SHORTLIST;
 
 #[derive(Clone, Copy)]
-pub(super) struct Position<'a> {
+pub(super) struct Context<'a> {
     pub(super) rules: &'a Rules,
     pub(super) game: &'a Game,
 }
 
-impl Position<'_> {
+impl Context<'_> {
     pub(super) fn next(&self, placement: Placement) -> Option<Piece> {
         self.game.hand(placement.hold())?.next
     }
 
-    /// The marks for the choice to hold, and for a spin.
-    fn marks(&self, placement: Placement, cleared: usize) -> impl Iterator<Item = usize> {
+    /// The indicators for the choice to hold, and for a spin.
+    fn indicators(&self, placement: Placement, cleared: usize) -> impl Iterator<Item = usize> {
         let held = if placement.hold() { self.game.piece() } else { self.game.hold };
-        let hold = HOLD_MARKS + 8 * placement.piece().index() + held.map_or(7, Piece::index);
+        let hold = HOLD_INDICATORS + 8 * placement.piece().index() + held.map_or(7, Piece::index);
         let spin = (placement.spin() as usize)
             .checked_sub(1)
-            .map(|it| SPIN_MARKS + 5 * it + cleared.min(4));
+            .map(|it| SPIN_INDICATORS + 5 * it + cleared.min(4));
         Some(hold).filter(|_| self.rules.hold).into_iter().chain(spin)
     }
 }
 
 /// A placement as the SVMs and the trees see it.
 #[derive(Clone, Debug)]
-pub(super) struct Row {
+pub(super) struct Candidate {
     pub(super) placement: Placement,
     pub(super) inputs: Inputs,
     /// The inputs that are 1 of those that are mostly 0: its patterns where they lie, and its column.
-    pub(super) marks: ArrayVec<u32, 12>,
+    pub(super) indicators: ArrayVec<u32, 12>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Scout {
-    pub(super) weights: Sketch,
+pub(super) struct Prefilter {
+    pub(super) weights: BaseFeatures,
     /// Whether the teacher had a preview. If not, no replies are looked at.
     pub(super) reads_preview: bool,
 }
 
 /// Every placement that does not lose, tucks included.
 #[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
-pub(super) fn sketches(position: &Position) -> Vec<(Placement, Sketch)> {
-    let mut sketches = Vec::with_capacity(40);
-    let Position { rules, game } = *position;
+pub(super) fn measure_all(position: &Context) -> Vec<(Placement, BaseFeatures)> {
+    let mut measure_all = Vec::with_capacity(40);
+    let Context { rules, game } = *position;
     for hand in game.hands(rules) {
         for placement in rules.placements(&game.board, hand.piece) {
-            if let Some(sketch) = sketch(&game.board, placement, rules.overflow) {
-                sketches.push((placement.with_hold(hand.hold), sketch));
+            if let Some(base) = base(&game.board, placement, rules.overflow) {
+                measure_all.push((placement.with_hold(hand.hold), base));
             }
         }
     }
-    sketches
+    measure_all
 }
 
-/// The sketch of the piece's best straight drop, unless all lose.
+/// The base of the piece's best straight drop, unless all lose.
 #[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
-fn best_reply(rules: &Rules, board: &Board, piece: Piece, weights: &Sketch) -> Option<Sketch> {
+fn best_reply(
+    rules: &Rules,
+    board: &Board,
+    piece: Piece,
+    weights: &BaseFeatures,
+) -> Option<BaseFeatures> {
     let (mut best, mut highest) = (None, f32::NEG_INFINITY);
     for shape in Shape::of(piece) {
         for x in 0..board.width() {
             let Some(drop) = board.drop(shape, x) else { break };
-            let Some(sketch) = sketch(board, drop, rules.overflow) else { continue };
-            let score = dot(weights, &sketch);
+            let Some(base) = base(board, drop, rules.overflow) else { continue };
+            let score = dot(weights, &base);
             if score > highest {
-                (best, highest) = (Some(sketch), score);
+                (best, highest) = (Some(base), score);
             }
         }
     }
     best
 }
 
-impl Scout {
+impl Prefilter {
     /// The most promising placements. `chosen`, if it is legal and does not lose, comes first.
-    /// `caution` is the prior's share in the judgement.
+    /// `prior_share` is the prior's share in the judgement.
     pub(super) fn shortlist(
         &self,
-        position: &Position,
+        position: &Context,
         chosen: Option<Placement>,
-        caution: f32,
-    ) -> Vec<Row> {
+        prior_share: f32,
+    ) -> Vec<Candidate> {
         let weights = std::array::from_fn(|i| {
-            self.weights[i] + caution * (prior::sketch_weights()[i] - self.weights[i])
+            self.weights[i] + prior_share * (prior::base_weights()[i] - self.weights[i])
         });
-        let all = sketches(position);
-        let score = |(placement, sketch): &(Placement, Sketch)| {
-            if Some(*placement) == chosen { f32::INFINITY } else { dot(&weights, sketch) }
+        let all = measure_all(position);
+        let score = |(placement, base): &(Placement, BaseFeatures)| {
+            if Some(*placement) == chosen { f32::INFINITY } else { dot(&weights, base) }
         };
         let mut order: Vec<_> = all.iter().map(score).zip(&all).collect();
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
         order
             .iter()
             .take(SHORTLIST * position.game.hands(position.rules).count())
-            .map(|(_, (placement, sketch))| self.row(position, *placement, sketch, &weights))
+            .map(|(_, (placement, base))| self.row(position, *placement, base, &weights))
             .collect()
     }
 
     fn row(
         &self,
-        position: &Position,
+        position: &Context,
         placement: Placement,
-        own: &Sketch,
-        weights: &Sketch,
-    ) -> Row {
+        own: &BaseFeatures,
+        weights: &BaseFeatures,
+    ) -> Candidate {
         let (rules, board) = (position.rules, &position.game.board);
         let (next, mut after) = (position.next(placement).filter(|_| self.reads_preview), *board);
         let cleared = after.lock(placement, rules.overflow).count_ones();
 
         let mut inputs = [0.0; INPUTS];
-        inputs[..SKETCH].copy_from_slice(own);
+        inputs[..BASE].copy_from_slice(own);
         if self.reads_preview {
             // Without a preview, the mean over the pieces that may come.
             let pieces =
@@ -169,7 +174,7 @@ impl Scout {
             placement.piece().index() as f32,
         ];
         let nineteen = paper::raw_features(rules, board, next, placement).map(|value| value as f32);
-        inputs[SKETCH..DOOMED]
+        inputs[BASE..DOOMED]
             .iter_mut()
             .zip(nineteen.iter().chain(&context))
             .for_each(|(slot, value)| *slot = *value);
@@ -177,11 +182,11 @@ impl Scout {
         let windows = paper::windows(board, placement)
             .enumerate()
             .map(|(at, pattern)| at * 1024 + usize::from(pattern.code()));
-        let marks = windows
+        let indicators = windows
             .chain([9 * 1024 + placement.x()])
-            .map(|mark| placement.shape().index() * MARKS_A_SHAPE + mark)
-            .chain(position.marks(placement, cleared as usize))
-            .map(|mark| mark as u32);
-        Row { placement, inputs, marks: marks.collect() }
+            .map(|indicator| placement.shape().index() * INDICATORS_PER_SHAPE + indicator)
+            .chain(position.indicators(placement, cleared as usize))
+            .map(|indicator| indicator as u32);
+        Candidate { placement, inputs, indicators: indicators.collect() }
     }
 }
