@@ -21,7 +21,7 @@ pub fn steps(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Gives each frame of a recording or a model its right checksums, so that damage reaches the payloads.
-pub fn mend_checksums(bytes: &[u8]) -> Vec<u8> {
+pub fn fix_checksums(bytes: &[u8]) -> Vec<u8> {
     let (mut file, mut at) = (bytes.to_vec(), 10);
     while let Some(&[a, b, c, d, ..]) = file.get(at..at + 8) {
         let (start, check) = (at + 8, crc32fast::hash(&file[at..at + 6]) as u16);

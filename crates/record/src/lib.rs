@@ -5,29 +5,35 @@
 pub mod container;
 mod decisions;
 mod digest;
+mod entry;
 mod files;
 mod format;
 mod fumen;
 mod import;
 pub mod kblocks;
 mod load;
+mod loaded;
 mod recorder;
 mod recording;
 mod replay;
 mod text;
+mod transcript;
 mod verify;
 
 pub use self::fumen::FumenError;
 pub use decisions::Decision;
 pub use digest::digest;
+pub use entry::{Change, Entry, Header, Origin, Player};
 pub use files::{
     Overwrite, create_recording_file, opening, prepare_folder, read_text, read_within, save,
     text_of,
 };
-pub use import::{ImportError, Transcript};
-pub use load::{Found, LoadError, Loaded, find, load};
+pub use import::ImportError;
+pub use load::{Found, LoadError, find, load};
+pub use loaded::Loaded;
 pub use recorder::Recorder;
-pub use recording::{Change, Completion, Entry, Header, Origin, Player, Recording, RecordingError};
+pub use recording::{Completion, Recording, RecordingError};
 pub use replay::Replay;
 pub use text::{cell, count};
+pub use transcript::Transcript;
 pub use verify::{Mismatch, Verified};

@@ -8,23 +8,13 @@ use stackbout_engine::Name;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::import::{self, ImportError};
-use crate::{Completion, Recording, RecordingError, files};
+use crate::{Completion, Loaded, Recording, RecordingError, files};
 
 /// Larger files are refused unread. An hour of play takes well under a megabyte.
 const MAX_MEGABYTES: u64 = 256;
 
 /// The endings of the files that are taken from a folder.
 const EXTENSIONS: [&str; 6] = ["sbr", "ngf", "kbr", "tsv", "jsonl", "ndjson"];
-
-/// A match from a file.
-#[derive(Clone, Debug)]
-pub struct Loaded {
-    /// The file's stem, or the match's own name in a file of several.
-    pub name: Name,
-    pub recording: Recording,
-    /// What the user should know, such as that the file was cut short.
-    pub warnings: Vec<String>,
-}
 
 /// A file or folder that cannot be used.
 #[derive(Debug, thiserror::Error)]

@@ -1,9 +1,8 @@
-use std::time::Duration;
+use stackbout_engine::{Game, Illegal, SettingError};
 
-use stackbout_engine::{Board, Event, Game, Illegal, Name, Piece, Queue, Rules, SettingError};
-
-use crate::Replay;
 use crate::container::ContainerError;
+use crate::replay::SeatStates;
+use crate::{Entry, Header, Replay};
 
 /// One match, whole or cut short. It has been replayed once, so every placement in it is legal.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,59 +13,12 @@ pub struct Recording {
     last: Vec<Game>,
 }
 
-/// What is known of a match before it starts.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Header {
-    pub rules: Rules,
-    /// By seat.
-    pub players: Vec<Player>,
-    /// Seconds since 1970, if known.
-    pub started: Option<u64>,
-    pub origin: Origin,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Player {
-    pub name: Name,
-    /// Whether it said that it is a person rather than a bot.
-    pub person: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Played,
-    /// From another program's format, such as `ngf`.
-    Imported(Name),
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Completion {
     /// The recording was closed. One that we played then discloses its seed.
     Closed { seed: Option<u64> },
     /// Its writer crashed or is still at work.
     CutShort,
-}
-
-/// One change to one seat's game.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
-    /// Since the match began, to the millisecond.
-    pub at: Duration,
-    pub seat: usize,
-    pub change: Change,
-    /// How long the player took, if the change is a placement; to the microsecond.
-    pub thought: Duration,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Change {
-    Event(Event),
-    /// Sets the position outright, where an imported game did not follow our rules.
-    Set {
-        board: Box<Board>,
-        queue: Queue,
-        hold: Option<Piece>,
-    },
 }
 
 /// Why bytes are not a recording.
@@ -95,9 +47,16 @@ impl Recording {
         if entries.len() > Self::MAX_ENTRIES {
             return Err(RecordingError::TooLong);
         }
-        let mut replay = Replay::of(&header, &entries);
-        while replay.try_step()?.is_some() {}
-        let last = replay.games().to_vec();
+        let mut seats = SeatStates::new(&header);
+        for &Entry { seat, ref change, .. } in &entries {
+            let pieces = seats.games[seat].tally.pieces;
+            seats.apply(seat, change).map_err(|why| RecordingError::Illegal {
+                seat,
+                pieces,
+                why,
+            })?;
+        }
+        let last = seats.games;
         Ok(Self { header, entries, completion, last })
     }
 

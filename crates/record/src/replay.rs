@@ -1,23 +1,23 @@
 use stackbout_engine::{Game, Illegal, Movement, Picture, Rules};
 
-use crate::{Change, Entry, Header, Origin, RecordingError};
+use crate::{Change, Entry, Header, Origin};
 
 /// A position in a recording, which moves forward one entry at a time. Clone it to keep a place.
 #[derive(Clone, Debug)]
 pub struct Replay<'a> {
     ahead: &'a [Entry],
-    table: Table,
+    seats: SeatStates,
 }
 
 /// Every seat's game, as the entries so far leave it.
 #[derive(Clone, Debug)]
-pub(crate) struct Table {
+pub(crate) struct SeatStates {
     judged_by: Rules,
     pub(crate) games: Vec<Game>,
     pictures: Vec<Picture>,
 }
 
-impl Table {
+impl SeatStates {
     pub(crate) fn new(header: &Header) -> Self {
         let mut judged_by = header.rules;
         if header.origin != Origin::Played {
@@ -49,15 +49,15 @@ impl Table {
 
 impl<'a> Replay<'a> {
     pub(crate) fn of(header: &Header, entries: &'a [Entry]) -> Self {
-        Self { ahead: entries, table: Table::new(header) }
+        Self { ahead: entries, seats: SeatStates::new(header) }
     }
 
     pub fn games(&self) -> &[Game] {
-        &self.table.games
+        &self.seats.games
     }
 
     pub fn pictures(&self) -> &[Picture] {
-        &self.table.pictures
+        &self.seats.pictures
     }
 
     /// The entry that [`Replay::step`] plays next.
@@ -67,19 +67,9 @@ impl<'a> Replay<'a> {
 
     /// Plays the next entry and returns it.
     pub fn step(&mut self) -> Option<&'a Entry> {
-        // A `Recording` has been through `try_step` once already.
-        self.try_step().ok().flatten()
-    }
-
-    pub(crate) fn try_step(&mut self) -> Result<Option<&'a Entry>, RecordingError> {
-        let Some(entry @ &Entry { seat, .. }) = self.ahead.split_off_first() else {
-            return Ok(None);
-        };
-        match self.table.apply(seat, &entry.change) {
-            Ok(()) => Ok(Some(entry)),
-            Err(why) => {
-                Err(RecordingError::Illegal { seat, pieces: self.games()[seat].tally.pieces, why })
-            }
-        }
+        let entry = self.ahead.split_off_first()?;
+        // `Recording::new` has found every entry legal.
+        self.seats.apply(entry.seat, &entry.change).ok()?;
+        Some(entry)
     }
 }

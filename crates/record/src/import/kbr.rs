@@ -3,22 +3,22 @@
 //! The pieces follow from the seed only since KBlocks 24.02, and a file does not name its version.
 //! So the moves are the evidence: other pieces than those played soon collide or lock in mid-air.
 
-mod chance;
+mod playfield;
+mod random;
 mod records;
-mod well;
 
 use std::time::Duration;
 
-use chance::Chance;
+use playfield::{Contradiction, DEFINED_PIECES, Playfield};
+use random::Random;
 use records::{Kind, Record};
 pub(crate) use records::{recognises_binary, recognises_text};
 use stackbout_engine::{Illegal, Name, Overflow, Pace, Preset, SeatCount};
-use well::{Contradiction, DEFINED_PIECES, Well};
 
-use super::{ImportError, Transcript};
-use crate::{Loaded, Player};
+use super::ImportError;
+use crate::{Loaded, Player, Transcript};
 
-/// The [odds](Well::odds) from which a file is read, and from which it needs no warning.
+/// The [odds](Playfield::odds) from which a file is read, and from which it needs no warning.
 const LIKELY: f64 = 1e3;
 const SURE: f64 = 1e6;
 
@@ -38,7 +38,7 @@ pub(crate) fn read_binary(bytes: &[u8], name: Name) -> Result<Loaded, ImportErro
 }
 
 struct Seat {
-    well: Well,
+    playfield: Playfield,
     spawned_at: Duration,
     /// The rows of an attack whose seed is still to come.
     attack: Option<u8>,
@@ -81,7 +81,7 @@ fn read(
         let next = records.find(|it| !matches!(it, Ok(Record { kind: Kind::Skipped, .. })));
         match next.transpose()? {
             Some(record) if record.kind == kind => Ok(record),
-            Some(record) => Err(record.place.error(format!(
+            Some(record) => Err(record.location.error(format!(
                 "a KBlocks recording opens with `GameCount` and then `GameSeed`; {DAMAGED}"
             ))),
             None => Err(ImportError::File(format!("it ends before its seed; {DAMAGED}"))),
@@ -100,15 +100,19 @@ impl Playback {
     fn new(count: Record, seed: Record, file: &Name) -> Result<Self, ImportError> {
         if SeatCount::new(count.value.into()).is_none() {
             let cause = format!("it has {} players; record a match of one to eight", count.value);
-            return Err(count.place.error(cause));
+            return Err(count.location.error(cause));
         }
         let shared = match seed.slot {
             0 | 1 => seed.slot == 1,
-            _ => return Err(seed.place.error(format!("the seed's slot is not 0 or 1; {DAMAGED}"))),
+            _ => {
+                return Err(seed
+                    .location
+                    .error(format!("the seed's slot is not 0 or 1; {DAMAGED}")));
+            }
         };
-        let mut seeds = Chance::new(seed.value);
+        let mut seeds = Random::new(seed.value);
         let seat = |_| Seat {
-            well: Well::new(if shared { seed.value } else { seeds.below(256) }),
+            playfield: Playfield::new(if shared { seed.value } else { seeds.below(256) }),
             spawned_at: Duration::ZERO,
             attack: None,
             crushed: 0,
@@ -122,8 +126,8 @@ impl Playback {
         (rules.overflow, rules.pace, rules.sudden_death) = (Overflow::Lenient, Pace::Free, None);
         let mut transcript = Transcript::new("kbr", rules, (0..count.value).map(player).collect());
         for (slot, seat) in seats.iter().enumerate() {
-            let shown = transcript.show(slot, &seat.well.seen(), Duration::ZERO);
-            shown.map_err(|why| seed.place.error(why))?;
+            let shown = transcript.show(slot, &seat.playfield.seen(), Duration::ZERO);
+            shown.map_err(|why| seed.location.error(why))?;
         }
         Ok(Self { seats, transcript, now: Duration::ZERO })
     }
@@ -140,18 +144,18 @@ impl Playback {
             Kind::Players | Kind::Seed => {
                 return damage("a second match begins, but KBlocks writes one to a file");
             }
-            _ if seat.well.locked() == DEFINED_PIECES => seat.overran = true,
+            _ if seat.playfield.locked() == DEFINED_PIECES => seat.overran = true,
             Kind::GarbageSeed => {
                 let Some(rows) = seat.attack.take() else {
                     return damage("no `PunishLineCount` comes before this `PunishLineSeed`");
                 };
-                let mut chance = Chance::new(value);
+                let mut random = Random::new(value);
                 for _ in 0..rows {
-                    if let Some(row) = seat.well.raise(rows, &mut chance) {
+                    if let Some(row) = seat.playfield.raise(rows, &mut random) {
                         transcript.raise(slot, row, now)?;
                     }
                     // Cells that are pushed off the top vanish, and the game goes on.
-                    transcript.show(slot, &seat.well.seen(), now)?;
+                    transcript.show(slot, &seat.playfield.seen(), now)?;
                 }
             }
             _ if seat.attack.is_some() => {
@@ -162,19 +166,19 @@ impl Playback {
             }
             Kind::GarbageCount => seat.attack = Some(value),
             _ if value != 1 => return damage(&format!("a move has the value 1, not {value}")),
-            Kind::Left => seat.well.shift(-1, 0, 0)?,
-            Kind::Right => seat.well.shift(1, 0, 0)?,
-            Kind::Down => seat.well.shift(0, 1, 0)?,
-            Kind::TurnOn => seat.well.shift(0, 0, 1)?,
-            Kind::TurnBack => seat.well.shift(0, 0, 3)?,
-            Kind::Up => seat.well.lift(),
+            Kind::Left => seat.playfield.shift(-1, 0, 0)?,
+            Kind::Right => seat.playfield.shift(1, 0, 0)?,
+            Kind::Down => seat.playfield.shift(0, 1, 0)?,
+            Kind::TurnOn => seat.playfield.shift(0, 0, 1)?,
+            Kind::TurnBack => seat.playfield.shift(0, 0, 3)?,
+            Kind::Up => seat.playfield.lift(),
             Kind::Lock => {
-                let (seen, times) = (seat.well.seen(), (now, now - seat.spawned_at));
-                match seat.well.lock()? {
+                let (seen, times) = (seat.playfield.seen(), (now, now - seat.spawned_at));
+                match seat.playfield.lock()? {
                     Some(placement) => transcript.place(slot, &seen, placement, times)?,
                     None => seat.crushed += 1,
                 }
-                transcript.show(slot, &seat.well.seen(), now)?;
+                transcript.show(slot, &seat.playfield.seen(), now)?;
                 seat.spawned_at = now;
             }
         }
@@ -183,15 +187,15 @@ impl Playback {
 
     /// Players may share their pieces, so their evidence does not add up.
     fn odds(&self) -> f64 {
-        self.seats.iter().map(|seat| seat.well.odds()).fold(1.0, f64::max)
+        self.seats.iter().map(|seat| seat.playfield.odds()).fold(1.0, f64::max)
     }
 
-    fn explain(&self, Record { place, slot, .. }: Record, fault: Fault) -> ImportError {
+    fn explain(&self, Record { location, slot, .. }: Record, fault: Fault) -> ImportError {
         let what = match fault {
-            Fault::Damage(cause) => return place.error(format!("{cause}; {DAMAGED}")),
+            Fault::Damage(cause) => return location.error(format!("{cause}; {DAMAGED}")),
             Fault::Contradiction(Contradiction(what)) => what,
         };
-        let piece = self.seats.get(usize::from(slot)).map_or(0, |seat| seat.well.locked()) + 1;
+        let piece = self.seats.get(usize::from(slot)).map_or(0, |seat| seat.playfield.locked()) + 1;
         let verdict = match self.odds() < SURE {
             true => format!(
                 "so it cannot be replayed: unless it is damaged, it is from a version of \
@@ -199,7 +203,7 @@ impl Playback {
             ),
             false => format!("though the pieces before it fit; {DAMAGED}"),
         };
-        place.error(format!("piece {piece} of slot {slot} {what}, {verdict}"))
+        location.error(format!("piece {piece} of slot {slot} {what}, {verdict}"))
     }
 
     fn finish(self, name: Name, cut_short: bool) -> Result<Loaded, ImportError> {

@@ -9,9 +9,9 @@ use stackbout_engine::{
     Size, Spin, UnknownWord,
 };
 
-use super::games::Games;
-use super::{ImportError, OPENING_LINES, Transcript, numbered_lines};
-use crate::{Loaded, Player};
+use super::grouping::GameGroups;
+use super::{ImportError, OPENING_LINES, numbered_lines};
+use crate::{Loaded, Player, Transcript};
 
 #[derive(Deserialize)]
 struct Line {
@@ -35,7 +35,7 @@ struct Line {
 }
 
 /// What the lines of one game show of its players and rules.
-struct Survey<'a> {
+struct GameLines<'a> {
     name: Name,
     /// Each with its number and its seat. Parsed, they would take many times the memory.
     lines: Vec<((usize, &'a str), usize)>,
@@ -58,17 +58,18 @@ pub(crate) fn recognises(text: &str) -> bool {
 }
 
 pub(crate) fn read(text: &str, file: &Name) -> Result<Vec<Loaded>, ImportError> {
-    let mut games = Games::new();
+    let mut games = GameGroups::new();
     for source in numbered_lines(text) {
         let line = parse(source)?;
-        let begin =
-            |game: &Option<String>| Survey::new(game.as_deref().map_or(file.clone(), Name::lossy));
+        let begin = |game: &Option<String>| {
+            GameLines::new(game.as_deref().map_or(file.clone(), Name::lossy))
+        };
         let noted = games
             .of_placement(scalar(&line.game), begin)
             .and_then(|game| game.note(source, &line, file));
         noted.map_err(|cause| ImportError::Line { line: source.0, cause })?;
     }
-    games.read(Survey::read)
+    games.read(GameLines::read)
 }
 
 fn parse((line, text): (usize, &str)) -> Result<Line, ImportError> {
@@ -87,7 +88,7 @@ fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-impl<'a> Survey<'a> {
+impl<'a> GameLines<'a> {
     fn new(name: Name) -> Self {
         let (lines, players, rows) = (Vec::new(), Vec::new(), (usize::MAX, 0));
         Self { name, lines, players, width: None, rows, previews: 0, hold: false, spins: false }

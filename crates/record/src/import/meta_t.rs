@@ -9,15 +9,15 @@ use episode::Episode;
 use stackbout_engine::{Game, Name, Settings};
 pub(crate) use table::recognises;
 
-use super::games::Games;
-use super::{ImportError, Transcript};
-use crate::{Loaded, Player};
+use super::ImportError;
+use super::grouping::GameGroups;
+use crate::{Loaded, Player, Transcript};
 
 /// The columns that together tell one game from another.
 const IDENTITY: [&str; 3] = ["SID", "session", "game_number"];
 
 pub(crate) fn read(text: &str, file: &Name) -> Result<Vec<Loaded>, ImportError> {
-    let mut games = Games::new();
+    let mut games = GameGroups::new();
     table::for_each_placement(text, |row| {
         let episode = Episode::of(row)?;
         let identity = IDENTITY.map(|name| row.get(name).unwrap_or_default().to_owned());

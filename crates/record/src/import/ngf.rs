@@ -13,12 +13,12 @@ use stackbout_engine::{
     Board, Game, Movement, Name, Overflow, Piece, Placement, Preset, Rules, Size,
 };
 
-use super::{ImportError, Transcript};
-use crate::{Loaded, Player};
+use super::ImportError;
+use crate::{Loaded, Player, Transcript};
 
 /// What the frames have shown of the piece that is falling.
 #[derive(Default)]
-struct Sightings {
+struct Observations {
     first_at: Duration,
     /// Its positions, the latest last.
     positions: Vec<Placement>,
@@ -27,7 +27,7 @@ struct Sightings {
     previews: [usize; 7],
 }
 
-impl Sightings {
+impl Observations {
     fn note(&mut self, position: Placement, frame: &Frame) {
         if self.positions.is_empty() {
             self.first_at = frame.at;
@@ -49,10 +49,10 @@ fn winner(votes: [usize; 7]) -> Option<Piece> {
 struct Tracker {
     rules: Rules,
     stack: Board,
-    falling: Sightings,
+    falling: Observations,
     /// Since the last frame that made sense: a stack that might be the true one, and the pieces
     /// seen floating over it.
-    suspect: Option<(Board, Vec<Placement>)>,
+    candidate: Option<(Board, Vec<Placement>)>,
     resets: usize,
     placements: Vec<(Game, Placement, (Duration, Duration))>,
 }
@@ -63,12 +63,12 @@ impl Tracker {
 
     fn see(&mut self, frame: &Frame) {
         match surplus(&frame.field, &self.stack) {
-            // A piece that is turned at the ceiling shows fewer than four cells.
+            // A piece that is rotated at the ceiling shows fewer than four cells.
             Some(cells) if cells.len() <= 4 => {
                 if let Ok(position) = Placement::from_cells(&cells) {
                     self.falling.note(position, frame);
                 }
-                self.suspect = None;
+                self.candidate = None;
             }
             _ if self.lock(frame) => self.see(frame),
             _ => self.look_for_another_stack(frame),
@@ -97,22 +97,22 @@ impl Tracker {
             Game::on(self.stack, std::iter::once(piece).chain(winner(self.falling.previews)));
         let thought = frame.at.saturating_sub(self.falling.first_at);
         self.placements.push((seen, placement, (frame.at, thought)));
-        (self.stack, self.falling) = (result(placement), Sightings::default());
+        (self.stack, self.falling) = (result(placement), Observations::default());
         true
     }
 
     /// Finds the way again after a gap in the video, or in a game that is joined late.
     fn look_for_another_stack(&mut self, frame: &Frame) {
         let Some((stack, piece)) = split_off_floating_piece(&frame.field) else { return };
-        let suspect = self.suspect.take().filter(|(known, _)| *known == stack);
-        let (_, mut positions) = suspect.unwrap_or((stack, Vec::new()));
+        let candidate = self.candidate.take().filter(|(known, _)| *known == stack);
+        let (_, mut positions) = candidate.unwrap_or((stack, Vec::new()));
         if !positions.contains(&piece) {
             positions.push(piece);
         }
         if positions.len() < Self::POSITIONS_TO_RESET {
-            self.suspect = Some((stack, positions));
+            self.candidate = Some((stack, positions));
         } else {
-            (self.stack, self.falling) = (stack, Sightings::default());
+            (self.stack, self.falling) = (stack, Observations::default());
             self.falling.note(piece, frame);
             self.resets += 1;
         }
@@ -148,8 +148,8 @@ pub(crate) fn read(bytes: &[u8], name: Name) -> Result<Loaded, ImportError> {
     let mut tracker = Tracker {
         rules: anywhere,
         stack: Board::empty(Size::STANDARD),
-        falling: Sightings::default(),
-        suspect: None,
+        falling: Observations::default(),
+        candidate: None,
         resets: 0,
         placements: Vec::new(),
     };

@@ -40,12 +40,12 @@ pub(super) const KINDS: [(Kind, &str); 12] = [
 
 /// Where a record stands in its file.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
+pub(super) enum Location {
     Line(usize),
     Byte(usize),
 }
 
-impl Place {
+impl Location {
     pub(super) fn error(self, cause: impl ToString) -> ImportError {
         let cause = cause.to_string();
         match self {
@@ -57,7 +57,7 @@ impl Place {
 
 #[derive(Clone, Copy)]
 pub(super) struct Record {
-    pub(super) place: Place,
+    pub(super) location: Location,
     /// Since the record before it.
     pub(super) millis: u32,
     pub(super) kind: Kind,
@@ -80,16 +80,16 @@ pub(crate) fn recognises_binary(bytes: &[u8]) -> bool {
 
 pub(super) fn of_text(text: &str) -> impl Iterator<Item = Result<Record, ImportError>> {
     numbered_lines(text).map(|(line, text)| {
-        let place = Place::Line(line);
-        parse(place, text).map_err(|cause| {
-            place.error(format!(
+        let location = Location::Line(line);
+        parse(location, text).map_err(|cause| {
+            location.error(format!(
                 "{cause}; a record is `delta name slot value`, as in `0 GameOneStep 0 1`"
             ))
         })
     })
 }
 
-fn parse(place: Place, line: &str) -> Result<Record, String> {
+fn parse(location: Location, line: &str) -> Result<Record, String> {
     let words: Vec<_> = line.split_whitespace().take(5).collect();
     let [millis, name, slot, value] = words[..] else {
         return Err("it is not four words with spaces between them".into());
@@ -98,7 +98,13 @@ fn parse(place: Place, line: &str) -> Result<Record, String> {
         return Err(format!("KBlocks has no record `{}`", Name::lossy(name)));
     };
     let millis = number(millis, u32::MAX)?;
-    Ok(Record { place, millis, kind, slot: number(slot, u8::MAX)?, value: number(value, u8::MAX)? })
+    Ok(Record {
+        location,
+        millis,
+        kind,
+        slot: number(slot, u8::MAX)?,
+        value: number(value, u8::MAX)?,
+    })
 }
 
 fn number<T: FromStr + std::fmt::Display>(word: &str, most: T) -> Result<T, String> {
@@ -110,10 +116,10 @@ fn number<T: FromStr + std::fmt::Display>(word: &str, most: T) -> Result<T, Stri
 
 pub(super) fn of_binary(records: &[[u8; 4]]) -> impl Iterator<Item = Result<Record, ImportError>> {
     records.iter().enumerate().map(|(index, &[millis, code, slot, value])| {
-        let place = Place::Byte(4 * index);
+        let location = Location::Byte(4 * index);
         let Some(&(kind, _)) = KINDS.get(usize::from(code)) else {
-            return Err(place.error(format!("KBlocks has no record {code}; {}", super::DAMAGED)));
+            return Err(location.error(format!("KBlocks has no record {code}; {}", super::DAMAGED)));
         };
-        Ok(Record { place, millis: millis.into(), kind, slot, value })
+        Ok(Record { location, millis: millis.into(), kind, slot, value })
     })
 }

@@ -5,28 +5,31 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use stackbout_engine::Event;
 
+use super::playfield::piece_values;
 use super::records::KINDS;
-use super::well::piece_values;
 use super::*;
 use crate::kblocks::TYPES;
 use crate::{Change, Recording};
 
 /// Writes what KBlocks would for one player.
 struct Script {
-    well: Well,
+    playfield: Playfield,
     text: String,
 }
 
 impl Script {
     fn new(seed: u8) -> Self {
-        Self { well: Well::new(seed), text: format!("0 GameCount 0 1\n0 GameSeed 1 {seed}\n") }
+        Self {
+            playfield: Playfield::new(seed),
+            text: format!("0 GameCount 0 1\n0 GameSeed 1 {seed}\n"),
+        }
     }
 
     fn attempt(&mut self, name: &str, (right, down, turns): (i64, i64, u8)) -> bool {
-        let mut moved = self.well.clone();
+        let mut moved = self.playfield.clone();
         let fits = moved.shift(right, down, turns).is_ok();
         if fits {
-            self.well = moved;
+            self.playfield = moved;
             self.text += &format!("1 {name} 0 1\n");
         }
         fits
@@ -35,22 +38,22 @@ impl Script {
     /// Drops pieces at the left wall, the right wall and the middle in turn.
     fn play(mut self, pieces: usize) -> Self {
         for _ in 0..pieces {
-            match self.well.locked() % 3 {
+            match self.playfield.locked() % 3 {
                 0 => while self.attempt("MovePieceLeft", (-1, 0, 0)) {},
                 1 => while self.attempt("MovePieceRight", (1, 0, 0)) {},
                 _ => drop(self.attempt("RotatePieceCW", (0, 0, 3))),
             }
             while self.attempt("MovePieceDown", (0, 1, 0)) {}
-            assert!(self.well.lock().is_ok());
+            assert!(self.playfield.lock().is_ok());
             self.text += "1 GameOneStep 0 1\n";
         }
         self
     }
 
     fn attack(mut self, rows: u8, seed: u8) -> Self {
-        let mut chance = Chance::new(seed);
+        let mut random = Random::new(seed);
         for _ in 0..rows {
-            self.well.raise(rows, &mut chance);
+            self.playfield.raise(rows, &mut random);
         }
         self.text += &format!("0 PunishLineCount 0 {rows}\n0 PunishLineSeed 0 {seed}\n");
         self

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use stackbout_engine::{Board, Name, Piece, Placement, Size};
 
-use super::table::Row;
+use super::table::LogRow;
 
 pub(super) struct Episode {
     pub(super) line: usize,
@@ -22,7 +22,7 @@ pub(super) struct Episode {
 }
 
 impl Episode {
-    pub(super) fn of(row: &Row) -> Result<Self, String> {
+    pub(super) fn of(row: &LogRow) -> Result<Self, String> {
         let (after, zoid) = (board(row, "board_rep")?, board(row, "zoid_rep")?);
         let columns = || after.columns().iter().zip(zoid.columns());
         if after.size() != zoid.size() || columns().any(|(after, zoid)| zoid & !after != 0) {
@@ -58,7 +58,7 @@ impl Episode {
 
 /// The value in a column, unless the column is missing or the field is empty.
 fn field<T>(
-    row: &Row,
+    row: &LogRow,
     name: &str,
     expected: &str,
     parse: impl Fn(&str) -> Option<T>,
@@ -68,11 +68,11 @@ fn field<T>(
     text.map(|text| parse(text).ok_or_else(|| refusal(text))).transpose()
 }
 
-fn piece(row: &Row, name: &str) -> Result<Option<Piece>, String> {
+fn piece(row: &LogRow, name: &str) -> Result<Option<Piece>, String> {
     field(row, name, "one of I, O, T, S, Z, J and L", |text| text.parse().ok())
 }
 
-fn whole_number(row: &Row, name: &str) -> Result<Option<u64>, String> {
+fn whole_number(row: &LogRow, name: &str) -> Result<Option<u64>, String> {
     // Data frames write `3.0`. Three zeros could be a thousand, so they are not dropped.
     let parse = |text: &str| {
         let bare = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
@@ -87,7 +87,7 @@ fn seconds(text: &str) -> Option<Duration> {
     Some(Duration::from_millis(exact.as_millis().try_into().ok()?))
 }
 
-fn board(row: &Row, name: &str) -> Result<Board, String> {
+fn board(row: &LogRow, name: &str) -> Result<Board, String> {
     let refusal = |cause: String| {
         format!(
             "`{name}` is not a board ({cause}); it must list rows of numbers, as in [[0, 0, ...], ...]"

@@ -19,13 +19,13 @@ const OPTIONAL: [&str; 8] = [
 ];
 
 /// A row that is a placement.
-pub(super) struct Row<'a> {
+pub(super) struct LogRow<'a> {
     pub(super) line: usize,
     columns: &'a Columns,
     record: &'a StringRecord,
 }
 
-impl Row<'_> {
+impl LogRow<'_> {
     /// The field in the column of this name, unless there is no such column.
     pub(super) fn get(&self, name: &str) -> Option<&str> {
         let (_, index) = self.columns.known.iter().find(|(known, _)| *known == name)?;
@@ -83,7 +83,7 @@ pub(crate) fn recognises(text: &str) -> bool {
 /// Gives `take` each row of the type `EP_SUMM`.
 pub(super) fn for_each_placement(
     text: &str,
-    mut take: impl FnMut(&Row) -> Result<(), String>,
+    mut take: impl FnMut(&LogRow) -> Result<(), String>,
 ) -> Result<(), ImportError> {
     let (mut line, header) = header(text).unwrap_or((1, ""));
     let uses = |separator: &u8| header.bytes().filter(|byte| byte == separator).count();
@@ -123,7 +123,7 @@ pub(super) fn for_each_placement(
             _ if record.iter().all(|field| bare(field).is_empty()) => {}
             // Logs that were joined repeat the header, perhaps with other columns.
             Some(columns) if !is_header(record.iter().map(bare)) => {
-                let row = Row { line, columns, record: &record };
+                let row = LogRow { line, columns, record: &record };
                 if is_placement(&row).map_err(at)? {
                     take(&row).map_err(at)?;
                 }
@@ -137,7 +137,7 @@ fn mentions_placement(text: &str) -> bool {
     text.as_bytes().windows(7).any(|word| word.eq_ignore_ascii_case(b"EP_SUMM"))
 }
 
-fn is_placement(row: &Row) -> Result<bool, String> {
+fn is_placement(row: &LogRow) -> Result<bool, String> {
     let marks = |field: &str| bare(field).eq_ignore_ascii_case("EP_SUMM");
     let kind = row.get("event_type").unwrap_or_default();
     let surplus = row.record.iter().skip(row.columns.count).any(|it| !bare(it).is_empty());

@@ -4,9 +4,9 @@ use rand_mt::Mt;
 
 const WORDS: usize = 624;
 
-pub(super) struct Chance(Mt);
+pub(super) struct Random(Mt);
 
-impl Chance {
+impl Random {
     pub(super) fn new(seed: u8) -> Self {
         // `Mt` takes a state only as the outputs that it stands for.
         Self(Mt::from(seed_sequence(seed.into()).map(temper)))
@@ -66,11 +66,11 @@ mod tests {
             (0, [1529278401, 1377812627], [8, 0, 14, 2, 6, 14, 4, 11], [3, 3, 0]),
             (42, [2614276261, 2440701700], [15, 20, 17, 17, 17, 1, 21, 3], [6, 5, 7]),
         ] {
-            let mut chance = Chance::new(seed);
-            assert_eq!(outputs.map(|_| chance.0.next_u32()), outputs);
-            assert_eq!(super::super::well::piece_values(seed)[..8], pieces);
-            let mut chance = Chance::new(seed);
-            assert_eq!(holes.map(|_| chance.below(10)), holes);
+            let mut random = Random::new(seed);
+            assert_eq!(outputs.map(|_| random.0.next_u32()), outputs);
+            assert_eq!(super::super::playfield::piece_values(seed)[..8], pieces);
+            let mut random = Random::new(seed);
+            assert_eq!(holes.map(|_| random.below(10)), holes);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use stackbout_engine::{Board, Game, GarbageRow, Placement, Size};
 
-use super::chance::Chance;
+use super::random::Random;
 use crate::kblocks::{Pose, TYPES};
 
 const SIZE: Size = Size::STANDARD;
@@ -13,16 +13,16 @@ pub(super) const DEFINED_PIECES: usize = 4095;
 const VALUES: u8 = 28;
 
 pub(super) fn piece_values(seed: u8) -> Vec<u8> {
-    let mut chance = Chance::new(seed);
+    let mut random = Random::new(seed);
     // The first value is drawn but never dealt.
-    (0..=DEFINED_PIECES).map(|_| chance.below(VALUES.into())).skip(1).collect()
+    (0..=DEFINED_PIECES).map(|_| random.below(VALUES.into())).skip(1).collect()
 }
 
 /// A move or lock that the piece which the seed gives cannot have made.
 pub(super) struct Contradiction(pub(super) &'static str);
 
 #[derive(Clone)]
-pub(super) struct Well {
+pub(super) struct Playfield {
     board: Board,
     values: Vec<u8>,
     locked: usize,
@@ -34,7 +34,7 @@ pub(super) struct Well {
     odds: f64,
 }
 
-impl Well {
+impl Playfield {
     pub(super) fn new(seed: u8) -> Self {
         Self {
             board: Board::empty(SIZE),
@@ -79,7 +79,7 @@ impl Well {
         let Pose { x, y, turns: before } = self.pose;
         self.pose = Pose { x: x + right, y: y + down, turns: (before + turns) % 4 };
         self.squeezed = false;
-        let value = self.narrow(|well, value| well.fits(well.pose, value));
+        let value = self.narrow(|playfield, value| playfield.fits(playfield.pose, value));
         value.map(drop).ok_or(Contradiction("moves into a wall or the stack"))
     }
 
@@ -92,10 +92,10 @@ impl Well {
     pub(super) fn lock(&mut self) -> Result<Option<Placement>, Contradiction> {
         let (pose, below) = (self.pose, Pose { y: self.pose.y + 1, ..self.pose });
         let value = self
-            .narrow(|well, value| !well.fits(below, value))
+            .narrow(|playfield, value| !playfield.fits(below, value))
             .ok_or(Contradiction("locks in mid-air"))?;
         let placement = self
-            .narrow(|well, value| well.squeezed || well.fits(pose, value))
+            .narrow(|playfield, value| playfield.squeezed || playfield.fits(pose, value))
             .and_then(|_| Placement::from_cells(&pose.cells(value)).ok())
             .ok_or(Contradiction("locks inside the stack"))?;
         let clean = self.board.fits(placement);
@@ -111,8 +111,8 @@ impl Well {
 
     /// Adds one row of an attack of `rows`, which is also its number of holes and their distance.
     /// Returns it, unless it is all holes.
-    pub(super) fn raise(&mut self, rows: u8, chance: &mut Chance) -> Option<GarbageRow> {
-        let (first, rows) = (usize::from(chance.below(SIZE.width() as u16)), usize::from(rows));
+    pub(super) fn raise(&mut self, rows: u8, random: &mut Random) -> Option<GarbageRow> {
+        let (first, rows) = (usize::from(random.below(SIZE.width() as u16)), usize::from(rows));
         let holes = (0..rows).fold(0, |holes, i| holes | 1 << ((first + i * rows) % SIZE.width()));
         let columns = self.board.columns().iter().enumerate();
         let raised = columns.map(|(x, column)| column << 1 | u64::from(holes >> x & 1 == 0));

@@ -4,13 +4,13 @@ use std::hash::Hash;
 use crate::{ImportError, Loaded, Recording, RecordingError};
 
 /// The games of a file whose records may come in any order, each with what is known of it so far.
-pub(super) struct Games<K, G> {
+pub(super) struct GameGroups<K, G> {
     slots: HashMap<K, usize>,
     games: Vec<G>,
     placements: usize,
 }
 
-impl<K: Eq + Hash, G> Games<K, G> {
+impl<K: Eq + Hash, G> GameGroups<K, G> {
     const MOST: usize = 100_000;
 
     pub(super) fn new() -> Self {
