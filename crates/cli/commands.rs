@@ -71,7 +71,7 @@ impl Command {
         }
     }
 
-    pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
+    pub(crate) fn run(self, config: &Config, cli: fn() -> clap::Command) -> anyhow::Result<()> {
         match self {
             Self::Play(args) => args.run(config),
             Self::Replay(args) => args.run(config),
@@ -96,8 +96,8 @@ impl Command {
             Self::Import(args) => args.run(config),
             Self::Export(args) => args.run(),
             Self::Verify(args) => args.run(),
-            Self::Completions(args) => args.run(),
-            Self::Man(args) => args.run(),
+            Self::Completions(args) => args.run(cli()),
+            Self::Man(args) => args.run(cli()),
             Self::Config => Ok(print(config.to_toml()?.trim_end())?),
         }
     }

@@ -10,7 +10,7 @@ use anyhow::{Context, anyhow, bail};
 use stackbout_engine::{Name, Settings, suggestion};
 use toml::Value;
 
-use crate::sections::{Flags, General, Section, Visitor, visit_all};
+use crate::sections::{Flags, General, SECTIONS, Section, unalias};
 use crate::wrong_use;
 
 const FILE: &str = "config.toml";
@@ -53,45 +53,43 @@ impl Config {
     }
 
     fn add(&mut self, text: &str) -> anyhow::Result<()> {
-        let mut layout = Layout::default();
-        visit_all(&mut layout)?;
+        let names = SECTIONS.map(|(name, _)| name);
         for (name, value) in table(text)? {
             match (name.to_lowercase(), value) {
                 (key, Value::Integer(1)) if key == "stackbout" => {}
                 (key, _) if key == "stackbout" => {
                     bail!("`stackbout` must be 1; a higher number needs a newer stackbout")
                 }
-                (name, Value::Table(table)) if layout.0.contains_key(name.as_str()) => {
-                    self.sections
-                        .entry(name)
-                        .or_default()
-                        .0
-                        .extend(table.into_iter().map(|(key, value)| (key, text_of(value))));
-                }
-                (name, Value::Table(_)) => bail!(
-                    "there is no section [{name}]; {}",
-                    suggestion(&name, layout.0.into_keys())
-                ),
-                (key, _) => match layout
-                    .0
-                    .iter()
-                    .find(|(_, keys)| keys.contains(&key.replace('-', "_").as_str()))
-                {
-                    Some((section, _)) => {
-                        bail!("`{key}` belongs under a line that says [{section}]")
+                (name, Value::Table(table)) if names.contains(&name.as_str()) => {
+                    let section = self.sections.entry(name).or_default();
+                    for (key, value) in table {
+                        section.0.push((unalias(&key).to_owned(), text_of(value)));
                     }
-                    None => bail!(
-                        "there is no setting `{key}` outside a section; `stackbout config` lists them all"
-                    ),
-                },
+                }
+                (name, Value::Table(_)) => {
+                    bail!("there is no section [{name}]; {}", suggestion(&name, names))
+                }
+                (key, _) if let Some(section) = section_of(&key) => {
+                    bail!("`{key}` belongs under a line that says [{section}]")
+                }
+                (key, _) => bail!(
+                    "there is no setting `{key}` outside a section; `stackbout config` lists them all"
+                ),
             }
         }
-        visit_all(&mut Check(self))
+        for (name, entries) in SECTIONS {
+            entries(&self.section(name)).map_err(|error| anyhow!("in [{name}], {error}"))?;
+        }
+        Ok(())
+    }
+
+    fn section(&self, name: &str) -> Settings {
+        self.sections.get(name).cloned().unwrap_or_default()
     }
 
     /// What the files and the flags set in a section, without the defaults.
     pub(crate) fn settings<S: Section>(&self, flags: &Flags<S>) -> Settings {
-        self.sections.get(S::NAME).cloned().unwrap_or_default().and(&flags.0)
+        self.section(S::NAME).and(&flags.0)
     }
 
     /// A section, with `flags` over the files over the defaults.
@@ -150,26 +148,11 @@ fn text_of(value: Value) -> String {
     }
 }
 
-/// Each section's keys.
-#[derive(Default)]
-struct Layout(BTreeMap<&'static str, Vec<&'static str>>);
-
-impl Visitor for Layout {
-    fn visit<S: Section>(&mut self) -> anyhow::Result<()> {
-        self.0.insert(S::NAME, S::TABLE.iter().map(|setting| setting.key).collect());
-        Ok(())
-    }
-}
-
-struct Check<'a>(&'a Config);
-
-impl Visitor for Check<'_> {
-    fn visit<S: Section>(&mut self) -> anyhow::Result<()> {
-        self.0
-            .get::<S>(&Flags::default())
-            .map(drop)
-            .map_err(|error| anyhow!("in [{}], {error}", S::NAME))
-    }
+fn section_of(key: &str) -> Option<&'static str> {
+    let key = unalias(key).replace('-', "_");
+    SECTIONS.into_iter().find_map(|(name, entries)| {
+        entries(&Settings::default()).ok()?.iter().any(|entry| entry.key == key).then_some(name)
+    })
 }
 
 #[cfg(test)]
@@ -205,6 +188,14 @@ mod tests {
         assert!(is_ours(saved));
         let rules = config(saved).unwrap().get::<Rules>(&Flags::default()).unwrap();
         assert_eq!(rules.to_string(), "versus, pieces IZ, max_pieces 9");
+    }
+
+    #[test]
+    fn an_alias_sets_the_released_key() {
+        assert_eq!(
+            config("[terminal]\nStack-Stats = true"),
+            config("[terminal]\npile_stats = true")
+        );
     }
 
     #[test]

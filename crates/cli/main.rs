@@ -19,7 +19,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use stackbout_registry::{WrongUse, wrong_use};
 
 use crate::commands::Command;
@@ -48,7 +48,7 @@ fn main() -> ExitCode {
         .unwrap_or_else(|error| guesses::improve(error, &command.to_string_lossy()).exit());
     let logs = logging::start(cli.log, cli.command.as_ref().map_or(Logging::Off, Command::logging));
     let done = Config::load(cli.config.as_deref()).and_then(|config| match cli.command {
-        Some(command) => command.run(&config),
+        Some(command) => command.run(&config, Cli::command),
         None => commands::menu::run(&config),
     });
     drop(logs);

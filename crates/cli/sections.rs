@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches};
-use stackbout_arena::TournamentConfig;
-use stackbout_bots::BotSpec;
-use stackbout_engine::{Name, Rules, Setting, Settings, parse, setting};
+use stackbout_arena::Terms;
+use stackbout_bots::Recipe;
+use stackbout_engine::{Name, Rules, Setting, SettingError, Settings, parse, setting};
 use stackbout_learner::Options;
 use stackbout_protocol::DEFAULT_PORT;
 use stackbout_server::{Limits, RoomSettings};
@@ -40,19 +40,52 @@ section!(Options, "train", "Training", TRAINING);
 section!(BotSpec, "search", "Search", BotSpec::SEARCH);
 section!(TournamentConfig, "tournament", "Tournament", TournamentConfig::SETTINGS);
 
-/// Something to do with every section.
-pub(crate) trait Visitor {
-    fn visit<S: Section>(&mut self) -> anyhow::Result<()>;
+/// A setting and its value, whatever its section's type.
+pub(crate) struct Entry {
+    pub(crate) key: &'static str,
+    pub(crate) help: &'static str,
+    pub(crate) value: String,
+    pub(crate) is_set: bool,
 }
 
-pub(crate) fn visit_all(visitor: &mut impl Visitor) -> anyhow::Result<()> {
-    visitor.visit::<General>()?;
-    visitor.visit::<Rules>()?;
-    visitor.visit::<RoomSettings>()?;
-    visitor.visit::<Limits>()?;
-    visitor.visit::<Preferences>()?;
-    visitor.visit::<Options>()?;
-    visitor.visit::<TournamentConfig>()
+/// Checks a section's settings, and gives all its entries.
+type Entries = fn(&Settings) -> Result<Vec<Entry>, SettingError>;
+
+/// The sections of `config.toml` in their order, by name.
+pub(crate) const SECTIONS: [(&str, Entries); 7] = [
+    erased::<General>(),
+    erased::<Rules>(),
+    erased::<RoomSettings>(),
+    erased::<Limits>(),
+    erased::<Preferences>(),
+    erased::<Options>(),
+    erased::<TournamentConfig>(),
+];
+
+const fn erased<S: Section>() -> (&'static str, Entries) {
+    (S::NAME, |settings| {
+        let section = settings.apply(S::default(), S::TABLE)?;
+        let entry = |setting: &Setting<S>| Entry {
+            key: setting.key,
+            help: setting.help,
+            value: (setting.get)(&section),
+            is_set: settings.0.iter().any(|(key, _)| setting.is(key)),
+        };
+        Ok(S::TABLE.iter().map(entry).collect())
+    })
+}
+
+/// The usual word for a setting, and the key under which it was released.
+const ALIASES: [(&str, &str); 3] = [
+    ("stack_stats", "pile_stats"),
+    ("key_counterclockwise", "key_anticlockwise"),
+    ("server_bots", "house_bots"),
+];
+
+/// The key that `typed` is an alias of, or else `typed` itself.
+pub(crate) fn unalias(typed: &str) -> &str {
+    let is_typed = |alias: &str| alias.eq_ignore_ascii_case(&typed.replace('-', "_"));
+    ALIASES.iter().find(|(alias, _)| is_typed(alias)).map_or(typed, |(_, key)| key)
 }
 
 /// Defaults for flags that several commands have.
@@ -148,6 +181,8 @@ impl<S: Section> clap::Args for Flags<S> {
             let default = (setting.get)(&defaults);
             let flag =
                 Arg::new(setting.key).long(setting.key.replace('_', "-")).help_heading(S::HEADING);
+            let aliases = ALIASES.iter().filter(|(_, key)| *key == setting.key);
+            let flag = flag.visible_aliases(aliases.map(|(alias, _)| alias.replace('_', "-")));
             let flag = flag.help(format!("{} [default: {default}]", setting.help));
             match (setting.key, default.as_str()) {
                 ("preset", _) => flag.long("rules").alias("preset").value_name("PRESET"),

@@ -3,10 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::Cli;
 use crate::destination::unwritable;
 use crate::output::note;
 
@@ -21,10 +19,10 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(crate) fn run(self) -> anyhow::Result<()> {
+    pub(crate) fn run(self, mut cli: clap::Command) -> anyhow::Result<()> {
         // Straight to a closed pipe, the generator would panic.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "stackbout", &mut script);
+        clap_complete::generate(self.shell, &mut cli, "stackbout", &mut script);
         Ok(io::stdout().write_all(&script)?)
     }
 }
@@ -41,12 +39,12 @@ pub(crate) struct Man {
 }
 
 impl Man {
-    pub(crate) fn run(self) -> anyhow::Result<()> {
+    pub(crate) fn run(self, cli: clap::Command) -> anyhow::Result<()> {
         let Some(folder) = self.out else {
-            return Ok(clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?);
+            return Ok(clap_mangen::Man::new(cli).render(&mut io::stdout())?);
         };
         std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .and_then(|()| clap_mangen::generate_to(cli, &folder))
             .map_err(unwritable(&folder))?;
         note(format_args!("wrote the pages in {}", folder.display()));
         Ok(())

@@ -8,7 +8,7 @@ use stackbout_record::{Overwrite, save};
 use toml::Value;
 
 use super::{Config, read};
-use crate::sections::{Flags, Section, Visitor, visit_all};
+use crate::sections::{Entry, SECTIONS, Section, unalias};
 
 impl Config {
     /// Stores those of the settings that belong to `S` in the user's file, and leaves its comments
@@ -20,39 +20,36 @@ impl Config {
         let path = path.canonicalize().unwrap_or_else(|_| path.clone());
         let store = || {
             let text = if path.exists() { read(&path)? } else { "stackbout = 1\n".to_owned() };
-            anyhow::Ok(save(
-                &path,
-                with_settings::<S>(&text, changed)?.as_bytes(),
-                Overwrite::Allow,
-            )?)
+            let text = with_settings::<S>(&text, changed)?;
+            anyhow::Ok(save(&path, text.as_bytes(), Overwrite::Allow)?)
         };
         store().map_err(|error| anyhow!("cannot keep the settings in {}: {error}", path.display()))
     }
 
     /// A `config.toml` with every setting explained. Those at their defaults are commented out.
     pub(crate) fn to_toml(&self) -> anyhow::Result<String> {
-        let mut listing = Listing(self, include_str!("head.txt").to_owned());
-        visit_all(&mut listing)?;
-        Ok(listing.1)
+        let mut text = include_str!("head.txt").to_owned();
+        for (name, entries) in SECTIONS {
+            writeln!(text, "\n[{name}]")?;
+            for Entry { key, help, value, is_set } in entries(&self.section(name))? {
+                let mark = if is_set { "" } else { "#" };
+                writeln!(text, "\n# {help}.\n{mark}{key} = {}", as_toml(&value))?;
+            }
+        }
+        Ok(text)
     }
 }
 
 fn with_settings<S: Section>(text: &str, changed: &Settings) -> anyhow::Result<String> {
     let mut file: toml_edit::DocumentMut = text.parse()?;
-    let name = file
-        .iter()
-        .map(|(name, _)| name)
-        .find(|name| name.eq_ignore_ascii_case(S::NAME))
-        .unwrap_or(S::NAME)
-        .to_owned();
-    let section = file
-        .entry(&name)
-        .or_insert(toml_edit::table())
-        .as_table_like_mut()
-        .context("a section is no table")?;
+    let spelled = file.iter().map(|(name, _)| name).find(|name| name.eq_ignore_ascii_case(S::NAME));
+    let name = spelled.unwrap_or(S::NAME).to_owned();
+    let section = file.entry(&name).or_insert(toml_edit::table());
+    let section = section.as_table_like_mut().context("a section is no table")?;
     for (key, value) in &changed.0 {
-        let is_same =
-            |other: &&str| S::TABLE.iter().any(|setting| setting.is(key) && setting.is(other));
+        let is_same = |other: &&str| {
+            S::TABLE.iter().any(|setting| setting.is(key) && setting.is(unalias(other)))
+        };
         let spelling = section.iter().map(|(key, _)| key).find(is_same).unwrap_or(key).to_owned();
         *section.entry(&spelling).or_insert(toml_edit::Item::None) = as_toml(value).parse()?;
     }
@@ -64,22 +61,6 @@ fn as_toml(value: &str) -> String {
     let bare =
         value.parse::<Value>().ok().filter(|it| it.is_bool() || it.is_integer() || it.is_float());
     bare.filter(|bare| bare.to_string() == value).unwrap_or(value.into()).to_string()
-}
-
-struct Listing<'a>(&'a Config, String);
-
-impl Visitor for Listing<'_> {
-    fn visit<S: Section>(&mut self) -> anyhow::Result<()> {
-        let (flags, text) = (Flags::<S>::default(), &mut self.1);
-        let (section, set) = (self.0.get(&flags)?, self.0.settings(&flags));
-        writeln!(text, "\n[{}]", S::NAME)?;
-        for setting in S::TABLE {
-            let value = as_toml(&(setting.get)(&section));
-            let mark = if set.0.iter().any(|(key, _)| setting.is(key)) { "" } else { "#" };
-            writeln!(text, "\n# {}.\n{mark}{} = {value}", setting.help, setting.key)?;
-        }
-        Ok(())
-    }
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod banner;
 mod canvas;
+mod focus;
 mod footer;
 mod layout;
 mod panel;
@@ -13,9 +14,10 @@ mod theme;
 mod well;
 
 pub(crate) use canvas::Canvas;
+pub(crate) use focus::{Focus, Rates};
 pub(crate) use footer::{Footer, Hint};
 pub(crate) use panel::Panel;
-pub(crate) use scene::{Focus, Rates, Scene};
+pub(crate) use scene::Scene;
 pub(crate) use svg::svg;
 pub(crate) use text::{ordinal, pad};
 pub(crate) use theme::{Theme, Tone};

@@ -2,14 +2,11 @@
 
 mod view;
 
-use std::time::Instant;
+use std::ops::RangeInclusive;
 
-use crossterm::event::{Event, KeyCode};
-use ratatui::buffer::Buffer;
+use crossterm::event::KeyCode;
 
-use crate::draw::{Theme, Tone};
-use crate::error::TerminalError;
-use crate::screen::{Screen, show, typed};
+use crate::draw::Tone;
 use crate::session::Session;
 
 const LONGEST_TEXT: usize = 200;
@@ -105,6 +102,18 @@ impl<B: Clone> Form<B> {
         Choice { row: self.push(label, help, Control::Choice { options, chosen }), values }
     }
 
+    /// Offers a range of numbers, starting at `first`.
+    pub(crate) fn number(
+        &mut self,
+        label: &str,
+        help: &str,
+        range: RangeInclusive<u8>,
+        first: u8,
+    ) -> Choice<u8> {
+        let chosen = usize::from(first - range.start());
+        self.choice(label, help, range.map(|number| (number, number)), chosen)
+    }
+
     pub(crate) fn field(&mut self, label: &str, help: &str, text: &str) -> Field {
         Field(self.push(label, help, Control::Field(text.to_owned())))
     }
@@ -128,11 +137,8 @@ impl<B: Clone> Form<B> {
     }
 
     pub(crate) fn focus_first_button(&mut self) {
-        self.cursor = self
-            .rows
-            .iter()
-            .position(|row| matches!(row.control, Control::Button { .. }))
-            .unwrap_or(0);
+        let is_button = |row: &Row<B>| matches!(row.control, Control::Button { .. });
+        self.cursor = self.rows.iter().position(is_button).unwrap_or(0);
     }
 
     /// Takes the cursor and the notice of an earlier edition of this form.
@@ -141,17 +147,9 @@ impl<B: Clone> Form<B> {
         self.notice.clone_from(&earlier.notice);
     }
 
-    /// What Enter does on a row that is no button: it presses the first row, if that is one.
-    fn default_button(&self) -> Option<&B> {
-        match &self.rows.first()?.control {
-            Control::Button { value, .. } => Some(value),
-            _ => None,
-        }
-    }
-
-    /// Presses the button with this label, if there is one.
-    fn press(&self, label: &str) -> Option<Answer<B>> {
-        match &self.rows.iter().find(|row| row.label == label)?.control {
+    /// Presses this row, if it is a button. Enter on any other row presses the first.
+    fn press(&self, row: usize) -> Option<Answer<B>> {
+        match &self.rows.get(row)?.control {
             Control::Button { value, .. } => Some(Answer::Pressed(value.clone())),
             _ => None,
         }
@@ -159,7 +157,7 @@ impl<B: Clone> Form<B> {
 
     pub(crate) fn handle_key(&mut self, key: KeyCode) -> Option<Answer<B>> {
         self.notice = None;
-        let (count, default) = (self.rows.len(), self.default_button().cloned());
+        let (count, default) = (self.rows.len(), self.press(0));
         let Some(row) = self.rows.get_mut(self.cursor) else {
             return matches!(key, KeyCode::Esc | KeyCode::Enter | KeyCode::Char('q' | 'Q'))
                 .then_some(Answer::Back);
@@ -176,10 +174,8 @@ impl<B: Clone> Form<B> {
             }
             (KeyCode::Char(_), Control::Field(_)) => {}
             (KeyCode::Esc | KeyCode::Char('q' | 'Q'), _) => return Some(Answer::Back),
-            (KeyCode::Enter, Control::Button { value, .. }) => {
-                return Some(Answer::Pressed(value.clone()));
-            }
-            (KeyCode::Enter, _) if default.is_some() => return default.map(Answer::Pressed),
+            (KeyCode::Enter, Control::Button { .. }) => return self.press(self.cursor),
+            (KeyCode::Enter, _) if default.is_some() => return default,
             (
                 KeyCode::Left | KeyCode::Right | KeyCode::Enter,
                 Control::Choice { options, chosen },
@@ -196,32 +192,15 @@ impl<B: Clone> Form<B> {
             }
             (KeyCode::PageUp, _) => self.cursor = self.cursor.saturating_sub(10),
             (KeyCode::PageDown, _) => self.cursor = (self.cursor + 10).min(count - 1),
-            (KeyCode::Char(digit @ '0'..='9'), _) => return self.press(&digit.to_string()),
+            (KeyCode::Char(digit @ '0'..='9'), _) => {
+                return self
+                    .press(self.rows.iter().position(|row| row.label == digit.to_string())?);
+            }
             (KeyCode::Home, _) => self.cursor = 0,
             (KeyCode::End, _) => self.cursor = count - 1,
             _ => {}
         }
         None
-    }
-}
-
-struct FormScreen<'a, B> {
-    form: &'a mut Form<B>,
-    theme: Theme,
-    answer: Option<Answer<B>>,
-}
-
-impl<B: Clone> Screen for FormScreen<'_, B> {
-    fn handle_event(&mut self, event: &Event, _: Instant) {
-        self.answer = typed(event).and_then(|key| self.form.handle_key(key));
-    }
-
-    fn draw(&self, buffer: &mut Buffer) {
-        self.form.draw(buffer, &self.theme);
-    }
-
-    fn is_over(&self) -> bool {
-        self.answer.is_some()
     }
 }
 
@@ -240,18 +219,23 @@ impl Session {
     pub(crate) async fn answer<B: Clone>(
         &mut self,
         form: &mut Form<B>,
-    ) -> Result<Answer<B>, TerminalError> {
-        let mut screen = FormScreen { form, theme: self.theme, answer: None };
-        show(&mut self.terminal, &mut screen).await?;
-        screen.answer.ok_or(TerminalError::Interrupted)
+    ) -> anyhow::Result<Answer<B>> {
+        loop {
+            let key = self.next_key(|canvas| form.draw(canvas)).await?;
+            if let Some(answer) = form.handle_key(key) {
+                return Ok(answer);
+            }
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use crossterm::event::{KeyEvent, KeyEventKind, KeyModifiers};
+    use crossterm::event::{Event, KeyEvent, KeyEventKind, KeyModifiers};
 
     use super::*;
+    use crate::draw::{Canvas, Theme};
+    use crate::screen::typed;
     use crate::testing::{drawn, preferences};
 
     fn theme() -> Theme {
@@ -292,7 +276,7 @@ mod tests {
         form.note("Some \u{1b}[2J words ".repeat(9));
         (0..100).for_each(|number| form.entry(&format!("game {number}"), "猫猫猫", "help", number));
         (0..5).for_each(|_| assert_eq!(form.handle_key(KeyCode::PageDown), None));
-        let screen = drawn(80, 24, |buffer| form.draw(buffer, &theme()));
+        let screen = drawn(80, 24, |buffer| form.draw(&mut Canvas::new(buffer, &theme())));
         assert!(
             screen.contains("> game 50") && !screen.contains("game 0") && screen.contains("esc"),
             "{screen}"
@@ -300,7 +284,7 @@ mod tests {
         assert!(screen.is_ascii() && !screen.contains('\u{1b}'));
         for (width, height) in (0..90).flat_map(|width| (0..30).map(move |height| (width, height)))
         {
-            drawn(width, height, |buffer| form.draw(buffer, &theme()));
+            drawn(width, height, |buffer| form.draw(&mut Canvas::new(buffer, &theme())));
         }
     }
 }

@@ -76,12 +76,10 @@ fn show_error<T, B: Clone>(
     }
 }
 
-impl Summary {
-    /// Fails with the first thing that went wrong.
-    fn check(self) -> anyhow::Result<()> {
-        let warning = self.warnings.into_iter().next().map(anyhow::Error::msg);
-        self.error.or(warning).map_or(Ok(()), Err)
-    }
+/// Fails with the first thing that went wrong in a room.
+fn check(summary: Summary) -> anyhow::Result<()> {
+    let warning = summary.warnings.into_iter().next().map(anyhow::Error::msg);
+    summary.error.or(warning).map_or(Ok(()), Err)
 }
 
 impl Menu<'_> {
@@ -132,6 +130,6 @@ impl Menu<'_> {
             changed.0.push(("name".to_owned(), self.session.name.to_string()));
         }
         (self.config.store)(&changed)?;
-        Ok(edited?)
+        edited
     }
 }

@@ -10,7 +10,7 @@ use stackbout_protocol::Request;
 
 use crate::own_game_recorder::OwnGameRecorder;
 use crate::room_screen::{PlayOptions, RoomScreen, Summary};
-use crate::screen::{Screen, show};
+use crate::screen::Screen;
 use crate::session::Session;
 
 impl Session {
@@ -49,7 +49,7 @@ impl Session {
             RoomScreen::new(&client.welcome().name, &self.preferences, self.theme, Instant::now());
         room.options = options;
         let mut screen = Connected { client, room, recorder };
-        let shown = show(&mut self.terminal, &mut screen).await;
+        let shown = self.show(&mut screen).await;
         screen.client.leave().await;
         shown?;
         Ok(screen.room.finish())

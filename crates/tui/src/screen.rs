@@ -5,9 +5,11 @@ use std::time::Instant;
 use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 use ratatui::buffer::Buffer;
 
+use crate::draw::{Canvas, Theme};
 use crate::error::TerminalError;
 use crate::keys::Key;
-use crate::terminal::{Input, Terminal};
+use crate::session::Session;
+use crate::terminal::Terminal;
 
 /// Something that fills the terminal for a while.
 pub(crate) trait Screen {
@@ -29,42 +31,73 @@ pub(crate) trait Screen {
     fn is_over(&self) -> bool;
 }
 
-/// Runs the screen until it is over or the process is asked to end. Between events it sleeps.
-pub(crate) async fn show(
-    terminal: &mut Terminal,
-    screen: &mut impl Screen,
-) -> Result<(), TerminalError> {
-    if terminal.interrupted {
-        return Err(TerminalError::Interrupted);
+impl Session {
+    /// Waits for one [`typed`] key, and meanwhile shows what `draw` draws. Cancelling this loses
+    /// nothing.
+    pub(crate) async fn next_key(
+        &mut self,
+        draw: impl Fn(&mut Canvas<'_>),
+    ) -> anyhow::Result<KeyCode> {
+        let mut prompt = Prompt { draw, theme: self.theme, key: None };
+        self.show(&mut prompt).await?;
+        Ok(prompt.key.ok_or(TerminalError::Interrupted)?)
     }
-    let mut told = None;
-    loop {
-        // Keys come before the clock: one that was pressed in time must not find its piece locked.
-        // Those that follow the screen's last are for the next screen.
-        while !screen.is_over()
-            && let Some((event, at)) = terminal.waiting_event()?
-        {
-            pass_on(terminal, screen, &event, at);
+
+    /// Runs the screen until it is over or the process is asked to end. Between events it sleeps.
+    pub(crate) async fn show(&mut self, screen: &mut impl Screen) -> anyhow::Result<()> {
+        let terminal = &mut self.terminal;
+        if terminal.interrupted {
+            return Err(TerminalError::Interrupted.into());
         }
-        // A resize event can be late or lost, so the screen is told the size that it is drawn at.
-        let size = terminal.size()?;
-        if told.replace(size) != Some(size) && !screen.is_over() {
-            screen.handle_event(&Event::Resize(size.width, size.height), Instant::now());
+        let mut told = None;
+        loop {
+            // Keys come before the clock: one that was pressed in time must not find its piece locked.
+            // Those that follow the screen's last are for the next screen.
+            while !screen.is_over()
+                && let Some((event, at)) = terminal.waiting_event()?
+            {
+                pass_on(terminal, screen, &event, at);
+            }
+            // A resize event can be late or lost, so the screen is told the size that it is drawn at.
+            let size = terminal.size()?;
+            if told.replace(size) != Some(size) && !screen.is_over() {
+                screen.handle_event(&Event::Resize(size.width, size.height), Instant::now());
+            }
+            let wake = screen.advance(Instant::now());
+            if screen.is_over() || terminal.interrupted {
+                return Ok(());
+            }
+            terminal.draw(size, |buffer| screen.draw(buffer))?;
+            tokio::select! {
+                biased;
+                input = terminal.input() => match input? {
+                    Some((event, at)) => pass_on(terminal, screen, &event, at),
+                    None => terminal.interrupted = true,
+                },
+                () = screen.listen() => {}
+                () = sleep_until(wake) => {}
+            }
         }
-        let wake = screen.advance(Instant::now());
-        if screen.is_over() || terminal.interrupted {
-            return Ok(());
-        }
-        terminal.draw(size, |buffer| screen.draw(buffer))?;
-        tokio::select! {
-            biased;
-            input = terminal.input() => match input? {
-                Input::Event(event, at) => pass_on(terminal, screen, &event, at),
-                Input::End => terminal.interrupted = true,
-            },
-            () = screen.listen() => {}
-            () = sleep_until(wake) => {}
-        }
+    }
+}
+
+struct Prompt<D> {
+    draw: D,
+    theme: Theme,
+    key: Option<KeyCode>,
+}
+
+impl<D: Fn(&mut Canvas<'_>)> Screen for Prompt<D> {
+    fn handle_event(&mut self, event: &Event, _: Instant) {
+        self.key = typed(event);
+    }
+
+    fn draw(&self, buffer: &mut Buffer) {
+        (self.draw)(&mut Canvas::new(buffer, &self.theme));
+    }
+
+    fn is_over(&self) -> bool {
+        self.key.is_some()
     }
 }
 

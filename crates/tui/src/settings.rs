@@ -1,17 +1,12 @@
 //! The screen on which preferences are changed.
 
-use std::time::Instant;
-
-use crossterm::event::{Event, KeyCode};
-use ratatui::buffer::Buffer;
+use crossterm::event::KeyCode;
 use stackbout_engine::Settings;
 
-use crate::draw::{Canvas, Footer, Hint, Panel, Theme, Tone};
-use crate::error::TerminalError;
+use crate::draw::{Canvas, Footer, Hint, Panel, Tone};
 use crate::form::{Answer, Choice, Field, Form};
 use crate::keys::{Action, Key};
 use crate::preferences::Preferences;
-use crate::screen::{Screen, show, typed};
 use crate::session::Session;
 
 const SWITCH: &[&str] = &["false", "true"];
@@ -54,38 +49,24 @@ impl SettingsForm {
         for (setting, label, usual) in
             CHOICES.iter().filter_map(|(key, label, usual)| Some((find(key)?, label, usual)))
         {
-            let (current, mut values) = ((setting.get)(preferences), usual.to_vec());
-            values.extend((!usual.contains(&current.as_str())).then_some(current.as_str()));
-            let chosen = values.iter().position(|value| *value == current).unwrap_or(0);
-            let options = values.iter().map(|value| {
-                (
-                    value
-                        .replace("false", "no")
-                        .replace("true", if *usual == SWITCH { "yes" } else { "true" }),
-                    value.to_string(),
-                )
+            let current = (setting.get)(preferences);
+            let mut values = usual.to_vec();
+            let chosen = values.iter().position(|value| *value == current).unwrap_or_else(|| {
+                values.push(&current);
+                usual.len()
             });
-            choices.push((
-                setting.key,
-                form.choice(
-                    label,
-                    setting.help.trim_end_matches(": true or false"),
-                    options,
-                    chosen,
-                ),
-            ));
+            let options = values.iter().map(|&value| match value {
+                "true" => ("yes", value.to_owned()),
+                "false" => ("no", value.to_owned()),
+                _ => (value, value.to_owned()),
+            });
+            let help = setting.help.trim_end_matches(": true or false");
+            choices.push((setting.key, form.choice(label, help, options, chosen)));
         }
         for &action in Action::ALL {
-            let (label, keys) = (
-                format!("Key: {}", action.word().replace('_', " ")),
-                preferences.bindings.get(action),
-            );
-            form.entry(
-                &label,
-                &format!("  {}", keys.replace(',', ", ")),
-                "Press enter, and then the new key",
-                Button::Rebind(action),
-            );
+            let label = format!("Key: {}", action.word().replace('_', " "));
+            let keys = format!("  {}", preferences.bindings.get(action).replace(',', ", "));
+            form.entry(&label, &keys, "Press enter, and then the new key", Button::Rebind(action));
         }
         form.button("Reset all", "Back to the defaults, apart from your name", Button::Reset);
         Self { form, name, choices }
@@ -94,7 +75,7 @@ impl SettingsForm {
 
 impl Session {
     /// Lets the person change their name and their preferences, which take effect at once.
-    pub(crate) async fn edit_preferences(&mut self) -> Result<(), TerminalError> {
+    pub(crate) async fn edit_preferences(&mut self) -> anyhow::Result<()> {
         let mut rows = SettingsForm::of(&self.preferences, self.name.as_str());
         loop {
             let mut preferences = self.preferences.clone();
@@ -114,9 +95,7 @@ impl Session {
                 }
                 Answer::Pressed(Button::Reset) => preferences = Preferences::default(),
                 Answer::Pressed(Button::Rebind(action)) => {
-                    let mut prompt = KeyPrompt { action, theme: self.theme, key: None };
-                    show(&mut self.terminal, &mut prompt).await?;
-                    if let Some(Some(key)) = prompt.key {
+                    if let Some(key) = self.ask_key(action).await? {
                         preferences.bindings.rebind(action, key);
                     }
                 }
@@ -127,34 +106,22 @@ impl Session {
             self.set_preferences(preferences);
         }
     }
-}
 
-struct KeyPrompt {
-    action: Action,
-    theme: Theme,
-    /// Once answered: the key, unless the person went back.
-    key: Option<Option<Key>>,
-}
-
-impl Screen for KeyPrompt {
-    fn handle_event(&mut self, event: &Event, _: Instant) {
-        self.key = match typed(event) {
-            Some(KeyCode::Esc) => Some(None),
-            // Only a key that config.toml can name.
-            Some(code) => Key::from(code).to_string().parse().ok().map(Some),
-            None => None,
+    /// The action's new key, unless the person goes back.
+    async fn ask_key(&mut self, action: Action) -> anyhow::Result<Option<Key>> {
+        let question = format!("Press the key for {}", action.word().replace('_', " "));
+        let draw = |canvas: &mut Canvas<'_>| {
+            Panel::new("Settings").line(Tone::Accent, &question).draw_alone(canvas);
+            Footer::new(vec![Hint::new("esc", "keep the old one")]).draw(canvas);
         };
-    }
-
-    fn draw(&self, buffer: &mut Buffer) {
-        let mut canvas = Canvas::new(buffer, &self.theme);
-        let question = format!("Press the key for {}", self.action.word().replace('_', " "));
-        Panel::new("Settings").line(Tone::Accent, question).draw_alone(&mut canvas);
-        Footer::new(vec![Hint::new("esc", "keep the old one")]).draw(&mut canvas);
-    }
-
-    fn is_over(&self) -> bool {
-        self.key.is_some()
+        loop {
+            match self.next_key(draw).await? {
+                KeyCode::Esc => return Ok(None),
+                // Only a key that config.toml can name.
+                code if let Ok(key) = Key::from(code).to_string().parse() => return Ok(Some(key)),
+                _ => {}
+            }
+        }
     }
 }
 

@@ -31,13 +31,6 @@ fn require_terminal() -> Result<(), TerminalError> {
     }
 }
 
-pub(crate) enum Input {
-    /// An event, and when it was read.
-    Event(Event, Instant),
-    /// The process is asked to end.
-    End,
-}
-
 /// Dropping it gives the terminal back as it was, and so does a panic.
 pub(crate) struct Terminal {
     // First, so that it is dropped first: see `Output`.
@@ -88,15 +81,14 @@ impl Terminal {
         Ok(())
     }
 
-    /// Waits for input. Cancelling this loses nothing.
-    pub(crate) async fn input(&mut self) -> Result<Input, TerminalError> {
+    /// Waits for an event and the time when it was read, or for `None`: a signal to end. Cancelling
+    /// this loses nothing.
+    pub(crate) async fn input(&mut self) -> Result<Option<(Event, Instant)>, TerminalError> {
         tokio::select! {
             biased;
             () = self.modes.lost() => Err(TerminalError::Panicked),
-            () = self.signals.next() => Ok(Input::End),
-            event = self.events.next() => {
-                event.map(|(event, at)| Input::Event(event, at)).map_err(TerminalError::Io)
-            }
+            () = self.signals.next() => Ok(None),
+            event = self.events.next() => Ok(Some(event?)),
         }
     }
 

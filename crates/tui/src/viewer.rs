@@ -277,15 +277,8 @@ impl<R: Timeline> Viewer<R> {
                 ..still
             }
         });
-        let awaited = Vec::new();
-        Scene {
-            rules: &frame.rules,
-            table: &frame.table,
-            focus,
-            rates: frame.rates.clone(),
-            awaited,
-        }
-        .draw(canvas, None);
+        let Frame { rules, table, rates, .. } = frame;
+        Scene { rules, table, focus, rates: rates.clone(), awaited: Vec::new() }.draw(canvas, None);
     }
 
     fn draw(&self, buffer: &mut Buffer) {
@@ -293,21 +286,18 @@ impl<R: Timeline> Viewer<R> {
         self.draw_boards(&mut canvas);
         let mut hints = Vec::new();
         if let Some(current) = &self.current {
-            hints.push(Hint::new(
-                "space",
-                if self.playback == Playback::Paused { "play" } else { "pause" },
-            ));
-            hints.push(Hint::new(self.theme.either("←/→", "left/right"), "step"));
-            hints.extend(self.adviser.as_ref().map(|_| Hint::new("d", "differs")));
-            hints.extend((current.frame.table.games().len() > 1).then(|| Hint::new("tab", "seat")));
-            hints.extend(
-                (self.timeline.is_live() && self.playback != Playback::Following)
-                    .then(|| Hint::new("end", "live")),
-            );
-            hints.extend([
-                Hint::new("0-9", "seek"),
-                Hint::new(self.theme.either("↑/↓", "+/-"), "speed"),
-            ]);
+            let is_behind = self.timeline.is_live() && self.playback != Playback::Following;
+            let all = [
+                (true, "space", if self.playback == Playback::Paused { "play" } else { "pause" }),
+                (true, self.theme.either("←/→", "left/right"), "step"),
+                (self.adviser.is_some(), "d", "differs"),
+                (current.frame.table.games().len() > 1, "tab", "seat"),
+                (is_behind, "end", "live"),
+                (true, "0-9", "seek"),
+                (true, self.theme.either("↑/↓", "+/-"), "speed"),
+            ];
+            let shown = all.into_iter().filter(|(applies, ..)| *applies);
+            hints.extend(shown.map(|(_, keys, effect)| Hint::new(keys, effect)));
         }
         hints.push(Hint::new("q", "quit"));
         Footer { hints, notice: self.notice.as_deref(), tip: None }.draw(&mut canvas);

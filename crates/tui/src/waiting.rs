@@ -1,15 +1,9 @@
 //! The screen for work that takes a while.
 
-use std::pin::Pin;
-use std::time::Instant;
-
-use crossterm::event::{Event, KeyCode};
-use ratatui::buffer::Buffer;
+use crossterm::event::KeyCode;
 use tokio::sync::watch;
 
-use crate::draw::{Canvas, Footer, Hint, Panel, Theme, Tone};
-use crate::error::TerminalError;
-use crate::screen::{Screen, show, typed};
+use crate::draw::{Canvas, Footer, Hint, Panel, Tone};
 use crate::session::Session;
 
 const BAR: usize = 36;
@@ -22,44 +16,16 @@ pub(crate) struct Step {
     pub(crate) progress: Option<(u64, u64)>,
 }
 
-struct Waiting<'a, F: Future> {
-    title: &'a str,
-    theme: Theme,
-    steps: watch::Receiver<Step>,
-    work: Pin<&'a mut F>,
-    /// Once over: what the work gave, unless the person gave up.
-    result: Option<Option<F::Output>>,
-}
-
-impl<F: Future> Screen for Waiting<'_, F> {
-    fn handle_event(&mut self, event: &Event, _: Instant) {
-        if matches!(typed(event), Some(KeyCode::Esc | KeyCode::Char('q'))) {
-            self.result.get_or_insert(None);
-        }
-    }
-
-    async fn listen(&mut self) {
-        tokio::select! {
-            result = &mut self.work => self.result = Some(Some(result)),
-            Ok(()) = self.steps.changed() => {}
-        }
-    }
-
-    fn draw(&self, buffer: &mut Buffer) {
-        let Step { doing, progress } = self.steps.borrow().clone();
-        let mut panel = Panel::new(self.title).line(Tone::Plain, doing);
-        if let Some((done, total)) = progress {
+impl Step {
+    fn draw(&self, title: &str, canvas: &mut Canvas<'_>) {
+        let mut panel = Panel::new(title).line(Tone::Plain, &self.doing);
+        if let Some((done, total)) = self.progress {
             let filled = (done.min(total) as usize * BAR).checked_div(total as usize).unwrap_or(0);
-            let [full, empty] = self.theme.either(["█", "░"], ["#", "."]);
+            let [full, empty] = canvas.theme.either(["█", "░"], ["#", "."]);
             panel = panel.line(Tone::Good, full.repeat(filled) + &empty.repeat(BAR - filled));
         }
-        let mut canvas = Canvas::new(buffer, &self.theme);
-        panel.draw_alone(&mut canvas);
-        Footer::new(vec![Hint::new("esc", "give up")]).draw(&mut canvas);
-    }
-
-    fn is_over(&self) -> bool {
-        self.result.is_some()
+        panel.draw_alone(canvas);
+        Footer::new(vec![Hint::new("esc", "cancel")]).draw(canvas);
     }
 }
 
@@ -81,12 +47,22 @@ impl Session {
     pub(crate) async fn wait_with_progress<F: Future>(
         &mut self,
         title: &str,
-        steps: watch::Receiver<Step>,
+        mut steps: watch::Receiver<Step>,
         work: F,
-    ) -> Result<Option<F::Output>, TerminalError> {
-        let mut screen =
-            Waiting { title, theme: self.theme, steps, work: std::pin::pin!(work), result: None };
-        show(&mut self.terminal, &mut screen).await?;
-        screen.result.ok_or(TerminalError::Interrupted)
+    ) -> anyhow::Result<Option<F::Output>> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            let step = steps.borrow().clone();
+            tokio::select! {
+                biased;
+                key = self.next_key(|canvas| step.draw(title, canvas)) => {
+                    if matches!(key?, KeyCode::Esc | KeyCode::Char('q')) {
+                        return Ok(None);
+                    }
+                }
+                result = &mut work => return Ok(Some(result)),
+                Ok(()) = steps.changed() => {}
+            }
+        }
     }
 }

@@ -10,7 +10,7 @@ pub(super) type Point = (usize, usize);
 /// A buffer that ignores whatever falls outside it.
 pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,
-    pub(super) theme: &'a Theme,
+    pub(crate) theme: &'a Theme,
 }
 
 impl<'a> Canvas<'a> {
@@ -19,11 +19,11 @@ impl<'a> Canvas<'a> {
         Self { buffer, theme }
     }
 
-    pub(super) fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.buffer.area.width.into()
     }
 
-    pub(super) fn height(&self) -> usize {
+    pub(crate) fn height(&self) -> usize {
         self.buffer.area.height.into()
     }
 

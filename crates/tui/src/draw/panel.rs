@@ -73,27 +73,16 @@ impl Panel {
         let inner = width.saturating_sub(2 * MARGIN);
 
         let frame = canvas.theme.style(Tone::Faint);
-        let [head, side, foot] = canvas.theme.either(
+        let symbols = canvas.theme.either(
             [['╭', '─', '╮'], ['│', ' ', '│'], ['╰', '─', '╯']],
             [['+', '-', '+'], ['|', ' ', '|'], ['+', '-', '+']],
         );
+        // 0 for the first of `count`, 2 for the last, and 1 for those between.
+        let part = |index, count| if index == 0 { 0 } else { 1 + usize::from(index + 1 == count) };
         for row in 0..height {
-            let [first, fill, last] = if row == 0 {
-                head
-            } else if row + 1 == height {
-                foot
-            } else {
-                side
-            };
             canvas.erase((left, top + row), width, Rgb::PANEL);
             for column in 0..width {
-                let symbol = if column == 0 {
-                    first
-                } else if column + 1 == width {
-                    last
-                } else {
-                    fill
-                };
+                let symbol = symbols[part(row, height)][part(column, width)];
                 canvas.put((left + column, top + row), symbol, frame);
             }
         }

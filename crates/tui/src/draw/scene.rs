@@ -1,87 +1,16 @@
 //! A table of boards: one large, if a seat has the focus, and the others beside it.
 
-use std::time::Duration;
-
-use stackbout_engine::{Ending, Game, Picture, Piece, Rules, Tally};
+use stackbout_engine::{Ending, Game, Rules};
 use stackbout_protocol::Table;
 use unicode_width::UnicodeWidthStr;
 
 use super::canvas::Point;
+use super::focus::{Focus, Rates, incoming};
 use super::layout::{Boards, Card, HEADING, Layout, Main, SPAWN_ROWS};
 use super::sidebar::Sidebar;
 use super::theme::Rgb;
-use super::well::{Scale, Sprite, Well};
+use super::well::{Scale, Well};
 use super::{Canvas, Panel, Theme, Tone, ordinal};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Rates {
-    /// Pieces in 100 seconds.
-    pieces: u64,
-    /// Attack per minute.
-    pub(crate) apm: u64,
-}
-
-impl Rates {
-    pub(crate) fn between(from: Tally, to: Tally, time: Duration) -> Self {
-        let millis = u64::try_from(time.as_millis()).unwrap_or(u64::MAX).max(1000);
-        let rate = |from: u64, to: u64, per| to.saturating_sub(from).saturating_mul(per) / millis;
-        Self {
-            pieces: rate(from.pieces, to.pieces, 100_000),
-            apm: rate(from.attack, to.attack, 60_000),
-        }
-    }
-
-    /// Pieces per second, in five columns at most below 100,000.
-    pub(crate) fn pps(self) -> String {
-        match (self.pieces / 100, self.pieces % 100) {
-            (whole @ 100.., _) => whole.to_string(),
-            (whole, hundredths) => format!("{whole}.{hundredths:02}"),
-        }
-    }
-}
-
-/// The seat that is drawn large. It may be ahead of the table.
-pub(crate) struct Focus<'a> {
-    pub(crate) seat: usize,
-    pub(crate) picture: &'a Picture,
-    pub(crate) tally: Tally,
-    pub(crate) time: Duration,
-    /// Garbage rows on their way.
-    pub(crate) incoming: usize,
-    pub(crate) hold: Option<Piece>,
-    pub(crate) hold_used: bool,
-    pub(crate) next: &'a [Piece],
-    pub(crate) falling: Option<Sprite>,
-    pub(crate) ghost: Option<Sprite>,
-    /// The seconds until the piece is dropped for lack of time.
-    pub(crate) drops_in: Option<u128>,
-    /// Stands under the board in place of the name.
-    pub(crate) caption: Option<String>,
-    /// Labels and values that follow the usual ones.
-    pub(crate) stats: Vec<(&'static str, String)>,
-}
-
-impl<'a> Focus<'a> {
-    /// The seat as the table has it.
-    pub(crate) fn on(table: &'a Table, seat: usize, time: Duration) -> Option<Self> {
-        let (shown, game) = table.iter().nth(seat)?;
-        Some(Self {
-            seat,
-            picture: &shown.picture,
-            tally: game.tally,
-            time,
-            incoming: incoming(game),
-            hold: game.hold,
-            hold_used: false,
-            next: &game.queue,
-            falling: None,
-            ghost: None,
-            drops_in: None,
-            caption: None,
-            stats: Vec::new(),
-        })
-    }
-}
 
 pub(crate) struct Scene<'a> {
     pub(crate) rules: &'a Rules,
@@ -124,7 +53,7 @@ impl Scene<'_> {
         true
     }
 
-    pub(super) fn rates_of(&self, seat: usize) -> Rates {
+    fn rates_of(&self, seat: usize) -> Rates {
         self.rates.get(seat).copied().unwrap_or_default()
     }
 
@@ -164,7 +93,9 @@ impl Scene<'_> {
 
         // Level with the board's top row, unless the board is too low for that.
         let lowered = if y == top { main.scale.rows(SPAWN_ROWS) - 1 } else { 0 };
-        let sidebar = Sidebar { scene: self, focus, rows: top + lowered..bottom - 1 };
+        let (rates, is_solo) = (self.rates_of(focus.seat), self.table.games().len() == 1);
+        let rows = top + lowered..bottom - 1;
+        let sidebar = Sidebar { rules: self.rules, focus, rates, is_solo, rows };
         match main.wide {
             true => sidebar.draw_apart(canvas, left, x + width + 1),
             false => sidebar.draw_together(canvas, x + width + 1),
@@ -253,8 +184,4 @@ fn tag(canvas: &mut Canvas<'_>, (x, y): Point, width: usize, text: &str, tone: T
 
 fn is_out(game: &Game) -> bool {
     game.finish.is_some_and(|finish| finish.ending != Ending::Survived)
-}
-
-fn incoming(game: &Game) -> usize {
-    if game.is_in() { game.incoming.len() } else { 0 }
 }

@@ -2,20 +2,22 @@
 
 use std::ops::Range;
 
-use stackbout_engine::{Piece, Shape, Tile};
+use stackbout_engine::{Piece, Rules, Shape, Tile};
 
 use super::canvas::Point;
 use super::layout::SIDEBAR;
 use super::well::{Look, Scale, draw_cells};
-use super::{Canvas, Focus, Scene, Tone};
+use super::{Canvas, Focus, Rates, Tone};
 
 const WIDTH: usize = SIDEBAR - 1;
 /// A piece, with the gap below it.
 const PIECE_ROWS: usize = 3;
 
 pub(super) struct Sidebar<'a> {
-    pub(super) scene: &'a Scene<'a>,
+    pub(super) rules: &'a Rules,
     pub(super) focus: &'a Focus<'a>,
+    pub(super) rates: Rates,
+    pub(super) is_solo: bool,
     pub(super) rows: Range<usize>,
 }
 
@@ -53,16 +55,15 @@ impl Sidebar<'_> {
 
     fn stats(&self) -> Vec<(&'static str, String)> {
         let (tally, seconds) = (self.focus.tally, self.focus.time.as_secs());
-        let rates = self.scene.rates_of(self.focus.seat);
         let mut stats = vec![
             ("score", tally.score.to_string()),
             ("lines", tally.lines.to_string()),
-            ("level", self.scene.rules.level_after(tally.lines).to_string()),
+            ("level", self.rules.level_after(tally.lines).to_string()),
             ("time", format!("{}:{:02}", seconds / 60, seconds % 60)),
-            ("PPS", rates.pps()),
+            ("PPS", self.rates.pps()),
         ];
-        if self.scene.table.games().len() > 1 {
-            stats.push(("APM", rates.apm.to_string()));
+        if !self.is_solo {
+            stats.push(("APM", self.rates.apm.to_string()));
         }
         stats.extend(self.focus.stats.iter().cloned());
         stats
@@ -96,7 +97,7 @@ impl Sidebar<'_> {
 
     /// Returns the row after it.
     fn draw_hold(&self, canvas: &mut Canvas<'_>, (x, y): Point) -> usize {
-        if !self.scene.rules.hold {
+        if !self.rules.hold {
             return y;
         }
         canvas.text((x, y), "hold", Tone::Faint);
@@ -110,7 +111,7 @@ impl Sidebar<'_> {
     /// As many pieces as fit, and the rest as letters.
     fn draw_next(&self, canvas: &mut Canvas<'_>, x: usize, rows: Range<usize>) {
         let (next, room) = (self.focus.next, rows.len().saturating_sub(1));
-        if self.scene.rules.previews == 0 {
+        if self.rules.previews == 0 {
             return;
         }
         canvas.text((x, rows.start), "next", Tone::Faint);
@@ -121,11 +122,8 @@ impl Sidebar<'_> {
             draw_piece(canvas, (x, rows.start + 1 + i * PIECE_ROWS), *piece, Look::Filled);
         }
         for (y, pieces) in rows.skip(1 + drawn.len() * PIECE_ROWS).zip(spelled.chunks(WIDTH)) {
-            canvas.text(
-                (x, y),
-                &pieces.iter().map(|it| it.letter()).collect::<String>(),
-                Tone::Plain,
-            );
+            let letters: String = pieces.iter().map(|it| it.letter()).collect();
+            canvas.text((x, y), &letters, Tone::Plain);
         }
     }
 }

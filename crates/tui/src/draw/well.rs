@@ -132,11 +132,8 @@ pub(super) fn draw_cells(
                 }
             };
             for column in 0..step {
-                canvas.put(
-                    (left + x * step + column, top + rows - 1 - row),
-                    symbols[column % 2],
-                    style,
-                );
+                let at = (left + x * step + column, top + rows - 1 - row);
+                canvas.put(at, symbols[column % 2], style);
             }
         }
     }
@@ -208,7 +205,9 @@ impl Well<'_> {
             canvas.put((right, floor - 1 - row), east, walls);
         }
         canvas.put((left, floor), south_west, walls);
-        (left + 1..right).for_each(|x| canvas.put((x, floor), south, walls));
+        for x in left + 1..right {
+            canvas.put((x, floor), south, walls);
+        }
         canvas.put((right, floor), south_east, walls);
     }
 }

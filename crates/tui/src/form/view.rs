@@ -1,6 +1,5 @@
 //! What a form looks like.
 
-use ratatui::buffer::Buffer;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Control, Form, Row};
@@ -12,11 +11,12 @@ const NARROWEST: usize = 36;
 /// Kept for the help or a notice, so that the frame does not jump as the cursor moves.
 const HELP_ROWS: usize = 2;
 /// The frame, the gaps and the footer.
-const TRIM_ROWS: usize = 6;
+const TRIM_ROWS: usize = 5;
 
 impl<B: Clone> Form<B> {
-    pub(crate) fn draw(&self, buffer: &mut Buffer, theme: &Theme) {
-        let width = usize::from(buffer.area.width).saturating_sub(4).clamp(NARROWEST, WIDTH);
+    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>) {
+        let theme = canvas.theme;
+        let width = canvas.width().saturating_sub(4).clamp(NARROWEST, WIDTH);
         let paragraph = |(tone, text): &(Tone, String)| -> Vec<_> {
             textwrap::wrap(text, width).iter().map(|line| (*tone, pad(line, width))).collect()
         };
@@ -25,14 +25,8 @@ impl<B: Clone> Form<B> {
             above.push((Tone::Plain, String::new()));
         }
         let help = self.rows.get(self.cursor).map(|row| (Tone::Faint, row.help.clone()));
-        let mut below = self
-            .notice
-            .clone()
-            .or(help)
-            .iter()
-            .flat_map(paragraph)
-            .take(2 * HELP_ROWS)
-            .collect::<Vec<_>>();
+        let mut below = self.notice.clone().or(help).as_ref().map(paragraph).unwrap_or_default();
+        below.truncate(2 * HELP_ROWS);
         if !self.rows.is_empty() {
             // The main menu's help is short, and its banner needs the row.
             let kept = if self.title.is_empty() && width == WIDTH { 1 } else { HELP_ROWS };
@@ -40,9 +34,7 @@ impl<B: Clone> Form<B> {
             below.insert(0, (Tone::Plain, String::new()));
         }
 
-        let room = usize::from(buffer.area.height)
-            .saturating_sub(above.len() + below.len() + TRIM_ROWS - 1)
-            .max(3);
+        let room = canvas.height().saturating_sub(above.len() + below.len() + TRIM_ROWS).max(3);
         let first = self.cursor.saturating_sub(room / 2).min(self.rows.len().saturating_sub(room));
         let labels =
             self.rows.iter().map(|row| row.label.width()).max().unwrap_or(0).min(width / 2);
@@ -60,15 +52,12 @@ impl<B: Clone> Form<B> {
             (tone, pad(&format!("{mark} {label}  {value}"), width))
         });
 
-        let panel = Panel::new(&self.title).with_banner(self.title.is_empty());
-        let panel = above
-            .into_iter()
-            .chain(rows)
-            .chain(below)
-            .fold(panel, |panel, (tone, text)| panel.line(tone, text));
-        let mut canvas = Canvas::new(buffer, theme);
-        panel.draw_alone(&mut canvas);
-        Footer::new(self.hints(theme)).draw(&mut canvas);
+        let mut panel = Panel::new(&self.title).with_banner(self.title.is_empty());
+        for (tone, text) in above.into_iter().chain(rows).chain(below) {
+            panel = panel.line(tone, text);
+        }
+        panel.draw_alone(canvas);
+        Footer::new(self.hints(theme)).draw(canvas);
     }
 
     fn hints(&self, theme: &Theme) -> Vec<Hint> {
@@ -84,8 +73,7 @@ impl<B: Clone> Form<B> {
             Some(Control::Field(_)) => hints.push(Hint::new("type", "to edit")),
             None => {}
         }
-        if self.default_button().is_some() && hints.last().is_some_and(|hint| hint.keys != "enter")
-        {
+        if self.press(0).is_some() && hints.last().is_some_and(|hint| hint.keys != "enter") {
             hints.push(Hint::new("enter", "go"));
         }
         hints.push(Hint::new("esc", if self.title.is_empty() { "quit" } else { "back" }));

@@ -35,37 +35,25 @@ impl Menu<'_> {
         reading.await?.ok_or_else(|| anyhow::anyhow!("your games were not read"))
     }
 
-    fn imitator_file(&self, number: usize) -> PathBuf {
+    fn imitator_file(&self, number: u64) -> PathBuf {
         self.config.models.join(format!("my-imitator-{number}.sbm"))
     }
 
-    fn imitators_made(&self) -> usize {
+    fn newest_imitator(&self) -> Option<u32> {
         let number = |entry: std::fs::DirEntry| {
-            entry
-                .file_name()
-                .to_str()?
-                .strip_prefix("my-imitator-")?
-                .strip_suffix(".sbm")?
-                .parse::<u32>()
-                .ok()
+            let name = entry.file_name().into_string().ok()?;
+            name.strip_prefix("my-imitator-")?.strip_suffix(".sbm")?.parse().ok()
         };
-        std::fs::read_dir(&self.config.models)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(number)
-            .max()
-            .unwrap_or(0) as usize
+        std::fs::read_dir(&self.config.models).ok()?.flatten().filter_map(number).max()
     }
 
     /// The newest imitator as a `BOT`.
     pub(super) fn my_imitator(&self) -> Option<String> {
-        let made = Some(self.imitators_made()).filter(|made| *made > 0)?;
-        Some(format!("imitator={}", self.imitator_file(made).display()))
+        Some(format!("imitator={}", self.imitator_file(self.newest_imitator()?.into()).display()))
     }
 
     pub(super) fn next_imitator_file(&self) -> PathBuf {
-        self.imitator_file(self.imitators_made() + 1)
+        self.imitator_file(self.newest_imitator().map_or(1, |newest| u64::from(newest) + 1))
     }
 }
 

@@ -6,7 +6,7 @@ use stackbout_protocol::{DEFAULT_PORT, RoomInfo};
 use stackbout_server::RoomSettings;
 
 use super::opponents::{STRENGTHS, rules_choice, wins_choice};
-use super::{Menu, show_error};
+use super::{Menu, check, show_error};
 use crate::form::{Choice, Form};
 use crate::local_match::LocalMatch;
 use crate::room_screen::PlayOptions;
@@ -21,7 +21,7 @@ enum Selection {
 
 /// The rows that describe a new room.
 struct RoomRows {
-    seats: Choice<usize>,
+    seats: Choice<u8>,
     pace: Choice<Pace>,
     wins: Choice<u32>,
     fill: Choice<&'static str>,
@@ -33,7 +33,7 @@ impl RoomRows {
         let paces = [("turn-based", Pace::Synchronized), ("free", Pace::Free)];
         let fill_bots = STRENGTHS.map(|(level, bot)| (format!("{level} bots"), bot));
         Self {
-            seats: form.choice("Seats", "A match starts when all are taken and ready", (2..=8).map(|n| (n, n)), 0),
+            seats: form.number("Seats", "A match starts when all are taken and ready", 2..=8, 2),
             pace: form.choice("Pace", "Turn-based, everyone waits for the slowest. In free pace bots place one piece a second", paces, 0),
             wins: wins_choice(form),
             fill: form.choice(
@@ -113,7 +113,7 @@ impl Menu<'_> {
         };
         match join {
             Some(join) if join.watch => self.session.watch(address, join, None).await,
-            Some(join) => self.session.join(address, join).await?.check(),
+            Some(join) => self.session.join(address, join).await.and_then(check),
             None => Ok(()),
         }
     }
@@ -179,7 +179,7 @@ impl Menu<'_> {
                     ..PlayOptions::default()
                 },
             };
-            let played = self.session.host(local).await.and_then(|played| played.check());
+            let played = self.session.host(local).await.and_then(check);
             show_error(&mut form, played)?;
         }
         Ok(())

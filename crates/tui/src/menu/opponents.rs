@@ -2,7 +2,7 @@ use stackbout_engine::{Pace, Preset, Settings};
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 
-use super::{COUNTDOWN, Menu, show_error};
+use super::{COUNTDOWN, Menu, check, show_error};
 use crate::form::{Choice, Form};
 use crate::local_match::LocalMatch;
 
@@ -43,25 +43,17 @@ impl Menu<'_> {
             "Clear two or more lines at once to send garbage. The last one in wins",
             (),
         );
-        let count = form.choice(
-            "Bots",
-            "Your attacks reach them all, and theirs each other",
-            (1..=7).map(|n| (n, n)),
-            0,
-        );
+        let count =
+            form.number("Bots", "Your attacks reach them all, and theirs each other", 1..=7, 1);
         let strengths = STRENGTHS.map(|(level, bot)| (format!("{level} ({bot})"), bot.to_owned()));
         let mine = self.my_imitator().map(|bot| ("my imitator".to_owned(), bot));
-        let strength = form.choice(
-            "Strength",
-            "The weaker two make mistakes on purpose",
-            strengths.into_iter().chain(mine),
-            0,
-        );
+        let bots = strengths.into_iter().chain(mine);
+        let strength = form.choice("Strength", "The weaker two make mistakes on purpose", bots, 0);
         let (speed, wins) = (speed_choice(&mut form), wins_choice(&mut form));
 
         let rules = rules_choice(&mut form);
         while self.session.ask(&mut form).await?.is_some() {
-            let bots = vec![form.chosen(&strength); form.chosen(&count)];
+            let bots = vec![form.chosen(&strength); form.chosen(&count).into()];
             let played = self
                 .play_bots(form.chosen(&rules), &bots, form.chosen(&speed), form.chosen(&wins))
                 .await;
@@ -86,6 +78,6 @@ impl Menu<'_> {
             ("first_to", &first_to),
         ]);
         let local = LocalMatch::new(rules, NamedBot::find_all(bots, Stderr::Hide)?, &room)?;
-        self.session.host(local).await?.check()
+        self.session.host(local).await.and_then(check)
     }
 }

@@ -16,10 +16,8 @@ const NEWEST: usize = 200;
 /// In the local time zone.
 pub(super) fn date(started: Option<u64>) -> String {
     let time = started.and_then(|seconds| jiff::Timestamp::from_second(seconds as i64).ok());
-    time.map(|time| {
-        time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
-    })
-    .unwrap_or_default()
+    let local = time.map(|time| time.to_zoned(jiff::tz::TimeZone::system()));
+    local.map(|time| time.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
 }
 
 /// A game's line in the list: its label, its detail and its help.
@@ -48,7 +46,7 @@ impl Session {
         advisers: Vec<NamedBot>,
         advise: bool,
     ) -> anyhow::Result<()> {
-        let mut form = Form::new("Replays");
+        let mut form = Form::<(PathBuf, usize)>::new("Replays");
         if files.len() > NEWEST {
             form.note(format!(
                 "The last {NEWEST} of {} files. `stackbout replay FILE` shows any other.",
@@ -56,21 +54,15 @@ impl Session {
             ));
         }
         let list = move || {
-            let games = |file: &PathBuf| match load(file) {
-                Ok(games) => games
-                    .iter()
-                    .map(describe)
-                    .enumerate()
-                    .map(|(index, line)| (line, (file.clone(), index)))
-                    .collect(),
-                Err(error) => {
-                    vec![(
-                        ["unreadable".into(), String::new(), error.to_string()],
-                        (file.clone(), 0),
-                    )]
-                }
-            };
-            files.iter().rev().take(NEWEST).flat_map(games).collect::<Vec<_>>()
+            let mut listed = Vec::new();
+            for file in files.iter().rev().take(NEWEST) {
+                let lines = match load(file) {
+                    Ok(games) => games.iter().map(describe).collect(),
+                    Err(error) => vec![["unreadable".into(), String::new(), error.to_string()]],
+                };
+                listed.extend(lines.into_iter().zip((0..).map(|index| (file.clone(), index))));
+            }
+            listed
         };
         let Some(listed) =
             self.wait("Reading the games", tokio::task::spawn_blocking(list)).await?
@@ -115,10 +107,8 @@ impl Menu<'_> {
             form.note("There are none yet. Every game that you play is recorded.");
             return self.session.ask(&mut form).await.map(drop);
         }
-        let advisers = ["fahey", "bcts", "dellacherie"]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(self.my_imitator());
+        let named = ["fahey", "bcts", "dellacherie"].map(str::to_owned);
+        let advisers = named.into_iter().chain(self.my_imitator());
         // A damaged imitator is no reason to keep the replays shut.
         let advisers = advisers.filter_map(|bot| NamedBot::find(&bot, Stderr::Hide).ok()).collect();
         self.session.browse(files, advisers, false).await

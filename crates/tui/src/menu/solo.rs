@@ -2,7 +2,7 @@ use stackbout_engine::{Randomizer, Settings};
 
 use super::library::note_unreadable;
 use super::modes::{Mode, Run};
-use super::{COUNTDOWN, Menu, show_error};
+use super::{COUNTDOWN, Menu, check, show_error};
 use crate::form::Form;
 use crate::local_match::LocalMatch;
 
@@ -16,12 +16,7 @@ impl Menu<'_> {
         for mode in Mode::ALL {
             form.button(mode.name(), mode.about(), mode);
         }
-        let level = form.choice(
-            "Level",
-            "How fast the pieces fall at first",
-            (0..=19).map(|level| (level, level)),
-            0,
-        );
+        let level = form.number("Level", "How fast the pieces fall at first", 0..=19, 0);
         let randomizers = [Randomizer::Adaptive]
             .into_iter()
             .chain(Randomizer::BY_DIFFICULTY)
@@ -44,7 +39,7 @@ impl Menu<'_> {
             }
             let before = Run::ranked(&self.runs().await?.0, mode).first().copied();
             let local = LocalMatch::new(rules, Vec::new(), &Settings::from_iter([COUNTDOWN]))?;
-            let played = self.session.host(local).await.and_then(|played| played.check());
+            let played = self.session.host(local).await.and_then(check);
             if show_error(&mut form, played)?.is_some()
                 && let Some(best) = Run::ranked(&self.runs().await?.0, mode)
                     .first()

@@ -9,7 +9,7 @@ use stackbout_engine::{Board, Ending, Name, Randomizer, Rules, Settings, Stream}
 use stackbout_record::{Recording, cell, load};
 use stackbout_registry::seed_or_random;
 
-use super::{COUNTDOWN, Menu, library};
+use super::{COUNTDOWN, Menu, check, library};
 use crate::form::Form;
 use crate::local_match::LocalMatch;
 
@@ -50,12 +50,8 @@ impl Menu<'_> {
             order.len()
         ));
         form.button("Begin", &format!("Adds to {}", file.display()), ());
-        let level = form.choice(
-            "Level",
-            "How fast the pieces fall at first, in all the games",
-            (0..=15).map(|n| (n, n)),
-            5,
-        );
+        let level =
+            form.number("Level", "How fast the pieces fall at first, in all the games", 0..=15, 5);
         if self.session.ask(&mut form).await?.is_none() {
             return Ok(());
         }
@@ -67,7 +63,7 @@ impl Menu<'_> {
             let mut local = LocalMatch::new(rules, Vec::new(), &Settings::from_iter([COUNTDOWN]))?;
             local.options.blind = true;
             let before = library::files(&self.session.games);
-            self.session.host(local).await?.check()?;
+            self.session.host(local).await.and_then(check)?;
             // There is none if the person quit during the countdown.
             let Some(recorded) =
                 library::files(&self.session.games).into_iter().find(|it| !before.contains(it))

@@ -14,7 +14,7 @@ use super::timeline::{Live, Recorded, Timeline};
 use super::{Adviser, Playback, Viewer};
 use crate::draw::{Theme, svg};
 use crate::preferences::Preferences;
-use crate::screen::{Screen, show, typed};
+use crate::screen::{Screen, typed};
 use crate::session::Session;
 
 /// Where frames come from while the viewer is shown.
@@ -52,7 +52,9 @@ impl Source<Live> for Result<Client, ClientError> {
 
 impl<R: Timeline, S: Source<R>> Screen for (Viewer<R>, S) {
     fn handle_event(&mut self, event: &Event, now: Instant) {
-        typed(event).inspect(|key| self.0.handle_key(*key, now));
+        if let Some(key) = typed(event) {
+            self.0.handle_key(key, now);
+        }
     }
 
     async fn listen(&mut self) {
@@ -85,7 +87,7 @@ impl Session {
         recording: &Recording,
         adviser: Option<Adviser>,
     ) -> anyhow::Result<()> {
-        Ok(show(&mut self.terminal, &mut (replayer(recording, self.theme, adviser), ())).await?)
+        self.show(&mut (replayer(recording, self.theme, adviser), ())).await
     }
 
     /// Spectates a room until the person quits, and then leaves it.
@@ -98,13 +100,13 @@ impl Session {
         let Some(client) = self.connect(address, join).await? else { return Ok(()) };
         let mut screen =
             (Viewer::new(Live::default(), self.theme, adviser, Instant::now()), Ok(client));
-        let shown = show(&mut self.terminal, &mut screen).await;
+        let shown = self.show(&mut screen).await;
         match screen.1 {
             Ok(client) => client.leave().await,
             Err(error) if screen.0.current.is_none() => return Err(error.into()),
             Err(_) => {}
         }
-        Ok(shown?)
+        shown
     }
 }
 
