@@ -2,13 +2,15 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{anyhow, bail, ensure};
-use stackbout_record::{Overwrite, Recording, opening, prepare_folder, save};
+use stackbout_record::{Overwrite, Recording, Reservation, opening, save};
 
 pub(crate) struct Destination {
     pub(crate) path: PathBuf,
     overwrite: Overwrite,
+    reservation: OnceLock<Reservation>,
 }
 
 impl Destination {
@@ -27,18 +29,22 @@ impl Destination {
         } else if let Some(taken) = all.find(|it| it.exists() && !force) {
             bail!("{} exists; add --force to replace it, or choose another name", taken.display());
         }
-        Ok(Self { path, overwrite: if force { Overwrite::Allow } else { Overwrite::Refuse } })
+        let overwrite = if force { Overwrite::Allow } else { Overwrite::Refuse };
+        Ok(Self { path, overwrite, reservation: OnceLock::new() })
     }
 
-    /// For a command that never replaces a file.
+    /// A [prepared](Self::prepare) file, for a command that never replaces one.
     pub(crate) fn fresh(path: PathBuf) -> anyhow::Result<Self> {
-        ensure!(!path.exists(), "{} exists; choose another name", path.display());
-        Ok(Self { path, overwrite: Overwrite::Refuse })
+        let fresh = Self { path, overwrite: Overwrite::Refuse, reservation: OnceLock::new() };
+        fresh.prepare().map(|()| fresh)
     }
 
-    /// Makes its folder, and tries writing there.
+    /// Makes its folder, and keeps other runs from starting on the same file.
     pub(crate) fn prepare(&self) -> anyhow::Result<()> {
-        prepare_folder(self.path.parent().unwrap_or(&self.path)).map_err(unwritable(&self.path))
+        let _ = self.reservation.set(reserve(&self.path)?);
+        let is_in_the_way = self.overwrite == Overwrite::Refuse && self.path.exists();
+        ensure!(!is_in_the_way, "{} exists; choose another name", self.path.display());
+        Ok(())
     }
 
     pub(crate) fn save(&self, bytes: &[u8]) -> anyhow::Result<()> {
@@ -51,6 +57,10 @@ impl Destination {
     }
 }
 
+pub(crate) fn reserve(path: &Path) -> anyhow::Result<Reservation> {
+    Reservation::new(path).map_err(unwritable(path))
+}
+
 /// Writes a file that is ours to replace.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     save(path, bytes, Overwrite::Allow).map_err(unwritable(path))
@@ -60,8 +70,9 @@ pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
     move |error| anyhow!("cannot write {}: {error}; choose another place", path.display())
 }
 
-/// The first of `STEM-1.ENDING`, `STEM-2.ENDING` and so on that is not in `folder`.
+/// The first of `STEM-1.ENDING`, `STEM-2.ENDING` and so on that is neither in `folder`
+/// nor being written there.
 pub(crate) fn unused_path(folder: &Path, stem: &str, ending: &str) -> PathBuf {
     let mut paths = (1..).map(|number| folder.join(format!("{stem}-{number}.{ending}")));
-    paths.find(|path| !path.exists()).unwrap_or_default()
+    paths.find(|path| !path.exists() && !Reservation::exists(path)).unwrap_or_default()
 }

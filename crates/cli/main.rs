@@ -43,6 +43,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    // With a handler, a write past `ulimit -f` fails as on a full disk, and does not kill us.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     let command = std::env::args_os().nth(1).unwrap_or_default();
     let cli = Cli::try_parse()
         .unwrap_or_else(|error| guesses::improve(error, &command.to_string_lossy()).exit());
@@ -56,6 +59,6 @@ fn main() -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    output::note(format_args!("error: {error}"));
+    output::note(format_args!("error: {}", stackbout_record::excerpt(&error.to_string())));
     ExitCode::from(if error.is::<WrongUse>() { 2 } else { 1 })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use stackbout_learner::Episode;
 pub(crate) use stackbout_tui::own_games::{ENOUGH, TOO_FEW};
-use stackbout_tui::own_games::{FOLDER, lesson, seat};
+use stackbout_tui::own_games::{FOLDER, episode, seat};
 
 use crate::config::Config;
 use crate::games::for_each;
@@ -20,11 +20,11 @@ pub(crate) fn folder(config: &Config) -> anyhow::Result<PathBuf> {
 
 /// The person's part in each of their own games.
 pub(crate) fn lessons(config: &Config) -> anyhow::Result<Vec<Episode>> {
-    let (person, mut lessons, mut others) = (config.person(None), Vec::new(), BTreeSet::new());
+    let (person, mut episodes, mut others) = (config.person(None), Vec::new(), BTreeSet::new());
     for_each(&[folder(config)?], |_, game| {
         let people = game.recording.header().players.iter().filter(|player| player.person);
         match seat(&game.recording, &person) {
-            Some(seat) => lessons.extend(lesson(&game, seat)),
+            Some(seat) => episodes.extend(episode(&game, seat)),
             None => others.extend(people.map(|player| player.name.to_string())),
         }
         Ok(())
@@ -35,8 +35,8 @@ pub(crate) fn lessons(config: &Config) -> anyhow::Result<Vec<Episode>> {
             "your name is {person}, so the games of {} were passed over; give --player for each name that is yours",
             Vec::from_iter(others).join(", ")
         );
-        anyhow::ensure!(!lessons.is_empty(), passed);
+        anyhow::ensure!(!episodes.is_empty(), passed);
         note(format_args!("note: {passed}"));
     }
-    Ok(lessons)
+    Ok(episodes)
 }

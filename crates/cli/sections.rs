@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches};
-use stackbout_arena::Terms;
-use stackbout_bots::Recipe;
+use stackbout_arena::TournamentConfig;
+use stackbout_bots::BotSpec;
 use stackbout_engine::{Name, Rules, Setting, SettingError, Settings, parse, setting};
 use stackbout_learner::Options;
 use stackbout_protocol::DEFAULT_PORT;

@@ -69,3 +69,55 @@ fn text_that_would_swell_in_memory_is_refused() {
     home.write("deep.toml", format!("bots = ['bcts', '{}bcts']", "two:".repeat(200_000)));
     assert_says(&refusal(&home, "tournament --file deep.toml"), &["over 3 prefixes"]);
 }
+
+#[test]
+fn an_error_in_a_long_line_of_toml_is_shown_as_an_excerpt() {
+    let (home, long) = (Home::new(), "xé".repeat(130_000));
+    let mistakes = [
+        (format!("a = ['{long}', oops, '{long}']"), "oops"),
+        (format!("'{long}' = 1"), "xéxé"),
+        (format!("['{long}']"), "xéxé"),
+        (format!("weights = '{long}'"), "weights"),
+    ];
+    for command in ["config --config a.toml", "tournament --file a.toml", "solo a.toml"] {
+        for (text, shown) in &mistakes {
+            home.write("a.toml", text);
+            let said = refusal(&home, command);
+            assert!(said.len() < 2000, "`{command}` said {} bytes", said.len());
+            assert_says(&said, &["a.toml", shown]);
+        }
+    }
+    home.write("a.toml", &mistakes[0].0);
+    let said = refusal(&home, "solo a.toml");
+    let column =
+        |mark| said.lines().find_map(|line| Some(line[..line.find(mark)?].chars().count()));
+    assert_eq!(column("^"), column("oops"), "{said}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_limit_on_file_size_is_reported_like_a_full_disk() {
+    let home = Home::new();
+    home.copy("recordings/fahey-1.sbr");
+    let start = |arguments: &str| {
+        let capped = format!("ulimit -f 1; exec \"$0\" {arguments}");
+        Running::of(home.program("sh").args(["-c", &capped, env!("CARGO_BIN_EXE_stackbout")]))
+    };
+    for (arguments, file) in [
+        ("train fahey-1.sbr --out m.sbm --jobs 1", "m.sbm"),
+        ("tournament bcts dt-20 --games 1 --max-pieces 500 --out cup --jobs 1", "cup"),
+    ] {
+        let ended = start(arguments).wait();
+        assert_eq!(ended.status, Some(1), "`{arguments}` said: {}", ended.stderr);
+        assert_says(&ended.stderr, &[file, "too large"]);
+    }
+    assert_eq!(home.files_in("."), ["./cup", "./fahey-1.sbr"].map(|name| home.path(name)));
+
+    let rules = "--players 1 --matches 1 --max-pieces 500 --countdown 0";
+    let (server, address) =
+        start(&format!("serve --listen 127.0.0.1:0 --record games {rules}")).listening();
+    assert_says(&home.ok(&format!("bot bcts --connect {address} --matches 1")), &["survived"]);
+    let ended = server.wait();
+    assert_eq!(ended.status, Some(1), "{}", ended.stderr);
+    assert_says(&ended.stderr, &["the disk did not take 1 of the recordings whole"]);
+}

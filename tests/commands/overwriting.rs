@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::{Home, assert_says, repository};
+use crate::harness::{Home, assert_says, repository, wait_until};
 
 #[test]
 fn a_file_in_the_way_stops_the_command_and_stays_whole() {
@@ -47,4 +47,29 @@ fn games_of_one_name_are_all_kept() {
     }
     assert_eq!(home.files_in("games").len(), 3);
     assert_says(&home.ok("export in"), &[r#""game""#, r#""game-2""#, r#""game-3""#]);
+}
+
+#[test]
+fn a_second_run_on_one_file_is_refused_at_the_start_and_a_killed_one_is_cleaned_up() {
+    let home = Home::new();
+    home.copy("recordings/fahey-1.sbr");
+    let mut first = home.start("solo dt-20 --games 1000000 --jobs 1 --csv out/taken");
+    // The reservation has the longer name; it begins as a draft.
+    let is_reservation = |file: &std::path::PathBuf| file.file_name().unwrap().len() > 30;
+    wait_until("the file was reserved", || home.files_in("out").iter().any(is_reservation));
+    for command in [
+        "train fahey-1.sbr --force --out",
+        "tune --generations 1 --height 5 --out",
+        "prove --pieces Z --width 4 --out",
+        "style random --picture",
+        "solo random --csv",
+    ] {
+        let said = home.fails(1, &format!("{command} out/taken"));
+        assert_says(&said, &["out/taken", "another stackbout is writing it"]);
+    }
+    first.child.kill().unwrap();
+    first.wait();
+    assert_eq!(home.files_in("out").len(), 1);
+    home.ok("solo random --csv out/other");
+    assert_eq!(home.files_in("out"), [home.path("out/other")]);
 }

@@ -20,8 +20,8 @@ use crate::progress::Progress;
 use crate::results::standings_table;
 use crate::runtime::runtime;
 
-const LESSONS: u64 = 8;
-const DEBUTS: u64 = 3;
+const TRAINING_MATCHES: u64 = 8;
+const TEST_MATCHES: u64 = 3;
 const TOURNAMENT_GAMES: u64 = 20;
 
 /// Run the whole loop: matches over sockets, training an imitator on them, and a tournament
@@ -64,14 +64,14 @@ impl Args {
             "1. A server listens on {}. fahey joins over TCP and dellacherie over UDP.",
             server.address
         ))?;
-        duel(&server, [&teacher, &rival], LESSONS)?;
+        duel(&server, [&teacher, &rival], TRAINING_MATCHES)?;
         server.stop()?;
 
         print(
             "\n2. Seven ranking SVMs, one for each piece, learn from fahey's side of the recordings.",
         )?;
-        let lessons = Teachers { players: vec![teacher.name.clone()] }.lessons(&[recordings])?;
-        let trained = train::learn(&lessons, &Options::default())?;
+        let episodes = Teachers { players: vec![teacher.name.clone()] }.lessons(&[recordings])?;
+        let trained = train::learn(&episodes, &Options::default())?;
         print(indent(&train::describe(&trained)))?;
         Destination::fresh(model_file.clone())?.save(&trained.model.to_bytes())?;
 
@@ -82,7 +82,7 @@ impl Args {
             "\n3. The imitator joins a server on {} as an ordinary client, to face its teacher.",
             server.address
         ))?;
-        duel(&server, [&imitator, &teacher], DEBUTS)?;
+        duel(&server, [&imitator, &teacher], TEST_MATCHES)?;
         server.stop()?;
 
         print(format_args!("\n4. A tournament, of {TOURNAMENT_GAMES} games for each pair."))?;

@@ -59,7 +59,6 @@ impl Args {
         let (bot, rules) = (NamedBot::find(&self.bot, Stderr::Show)?, config.get(&self.rules)?);
         bot.require_suited(rules)?;
         let sheet = self.csv.map(Destination::fresh).transpose()?;
-        sheet.iter().try_for_each(Destination::prepare)?;
         config.start_jobs(&self.jobs)?;
         let turn_time = config.get::<RoomSettings>(&Flags::default())?.turn_limit();
         let conditions =

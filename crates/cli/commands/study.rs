@@ -12,7 +12,7 @@ use textwrap::{Options, WordSplitter};
 
 pub(super) use self::tortoise_hare::{is_shard, merge};
 use crate::config::Config;
-use crate::destination::replace;
+use crate::destination::{replace, reserve};
 use crate::games::Teachers;
 use crate::jobs::Jobs;
 use crate::output::{csv, note, print, print_json, table};
@@ -116,6 +116,7 @@ impl Desk<'_> {
     ) -> anyhow::Result<T> {
         let progress = Progress::new("studying", parts);
         let count = |was_done| if was_done { progress.skip() } else { progress.add(1) };
+        let _reserved = reserve(&self.file(NOTES))?;
         work(&Checkpoint::open(self.file(NOTES), &serde_json::to_value(study)?, &count)?)
     }
 

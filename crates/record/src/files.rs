@@ -1,12 +1,11 @@
 //! Reading files within a limit, and writing them so that nothing is lost or left half done.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
 use crate::Header;
+use crate::draft::draft;
 
 /// Reads a whole file. One of over `megabytes` is refused unread.
 pub fn read_within(path: &Path, megabytes: u64) -> io::Result<Vec<u8>> {
@@ -32,14 +31,16 @@ pub fn opening(path: &Path) -> Vec<u8> {
     bytes
 }
 
-/// Takes off a byte-order mark, and mends lines that end in a carriage return alone, as a
+/// Takes off a byte-order mark, and fixes lines that end in a carriage return alone, as a
 /// spreadsheet on a Mac saves them.
 pub(crate) fn tidy(text: &mut Vec<u8>) {
     if text.starts_with("\u{feff}".as_bytes()) {
         text.drain(..3);
     }
     if !text.contains(&b'\n') {
-        text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        for byte in text.iter_mut().filter(|byte| **byte == b'\r') {
+            *byte = b'\n';
+        }
     }
 }
 
@@ -64,20 +65,6 @@ pub fn read_text(path: &Path, megabytes: u64) -> io::Result<String> {
 pub enum Overwrite {
     Allow,
     Refuse,
-}
-
-/// A nameless file that holds `bytes`, in a folder that is made if need be.
-fn draft(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-    if folder.is_file() {
-        let cause = format!("{} is a file, not a folder", folder.display());
-        return Err(io::Error::new(io::ErrorKind::NotADirectory, cause));
-    }
-    fs::create_dir_all(folder)?;
-    // `make_in` leaves the permissions to the user's umask; a plain temporary file is private.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    draft.as_file_mut().write_all(bytes)?;
-    Ok(draft)
 }
 
 /// Writes a whole file or nothing.
@@ -111,7 +98,12 @@ pub fn create_recording_file(
             Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => {
                 (draft, path) = (refused.file, folder.join(format!("{stem}-{copy}.sbr")));
             }
-            file => return Ok((path, file?)),
+            file => {
+                let file = file?;
+                // On Windows the draft's lock would keep readers out.
+                let _ = file.unlock();
+                return Ok((path, file));
+            }
         }
     }
     Err(io::ErrorKind::AlreadyExists.into())
@@ -131,6 +123,8 @@ fn stem(header: &Header, number: u64) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use stackbout_engine::{Name, Rules};
 
     use super::*;

@@ -5,6 +5,7 @@
 pub mod container;
 mod decisions;
 mod digest;
+mod draft;
 mod entry;
 mod files;
 mod format;
@@ -23,6 +24,7 @@ mod verify;
 pub use self::fumen::FumenError;
 pub use decisions::Decision;
 pub use digest::digest;
+pub use draft::Reservation;
 pub use entry::{Change, Entry, Header, Origin, Player};
 pub use files::{
     Overwrite, create_recording_file, opening, prepare_folder, read_text, read_within, save,
@@ -34,6 +36,6 @@ pub use loaded::Loaded;
 pub use recorder::Recorder;
 pub use recording::{Completion, Recording, RecordingError};
 pub use replay::Replay;
-pub use text::{cell, count};
+pub use text::{cell, count, excerpt};
 pub use transcript::Transcript;
 pub use verify::{Mismatch, Verified};

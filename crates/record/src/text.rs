@@ -12,3 +12,27 @@ pub fn count<N: Display + PartialEq + From<u8>>(number: N, one: &str) -> String 
 pub fn cell(text: &str) -> String {
     format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
 }
+
+/// An error message, with the middle left out of any line that quotes too much of a file. Where
+/// a TOML parser marks a place in such a line, the text around that place is kept instead.
+pub fn excerpt(message: &str) -> String {
+    const LONGEST: usize = 1000;
+    const KEPT: usize = 100;
+    let mut lines: Vec<Vec<char>> = message.lines().map(|line| line.chars().collect()).collect();
+    for index in 1..lines.len() {
+        let is_marker = lines[index].iter().all(|c| " |^".contains(*c));
+        let (Some(mark), true) = (lines[index].iter().position(|c| *c == '^'), is_marker) else {
+            continue;
+        };
+        if lines[index - 1].len() > 2 * KEPT {
+            for line in &mut lines[index - 1..=index] {
+                *line =
+                    line.iter().skip(mark.saturating_sub(KEPT / 2)).take(KEPT).copied().collect();
+            }
+        }
+    }
+    for line in lines.iter_mut().filter(|line| line.len() > LONGEST) {
+        line.splice(2 * KEPT..line.len() - 2 * KEPT, " ... ".chars());
+    }
+    lines.join(&'\n').into_iter().collect()
+}

@@ -35,11 +35,11 @@ impl LookAhead {
     }
 
     pub(crate) fn apply(self, label: &str, bot: &Player) -> anyhow::Result<Player> {
-        let change = |recipe: BotSpec| match self {
+        let change = |spec: BotSpec| match self {
             Self::Search { pieces, merit } => {
-                BotSpec { search: Search { pieces, merit, ..recipe.search }, plan: None, ..recipe }
+                BotSpec { search: Search { pieces, merit, ..spec.search }, plan: None, ..spec }
             }
-            Self::Plan(budget) => BotSpec { plan: Some(budget), ..recipe },
+            Self::Plan(budget) => BotSpec { plan: Some(budget), ..spec },
         };
         match (self, bot.recipes()) {
             (_, Some(recipes)) => Ok(Player::Either(recipes.map(change).into())),

@@ -26,8 +26,8 @@ impl Player {
     pub(crate) fn factory(&self) -> Arc<dyn BotFactory> {
         match self {
             Self::Opaque(factory) => Arc::clone(factory),
-            Self::Linear(recipe) => recipe.factory(),
-            Self::Either(both) => Arc::new(both.map(|recipe| recipe.factory())),
+            Self::Linear(spec) => spec.factory(),
+            Self::Either(both) => Arc::new(both.map(|spec| spec.factory())),
             Self::Learned(model) => Arc::new(model.imitator()),
             Self::External(program) => Arc::new(program.clone()),
         }
@@ -35,7 +35,7 @@ impl Player {
 
     pub(crate) fn recipes(&self) -> Option<ByRules<BotSpec>> {
         match *self {
-            Self::Linear(recipe) => Some(ByRules { plain: recipe, with_spins: recipe }),
+            Self::Linear(spec) => Some(ByRules { plain: spec, with_spins: spec }),
             Self::Either(ref both) => Some(**both),
             _ => None,
         }

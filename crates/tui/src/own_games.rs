@@ -20,9 +20,9 @@ pub fn seat(recording: &Recording, name: &Name) -> Option<usize> {
 }
 
 /// The person's part in a game.
-pub fn lesson(Loaded { name, recording, .. }: &Loaded, seat: usize) -> Option<Episode> {
+pub fn episode(Loaded { name, recording, .. }: &Loaded, seat: usize) -> Option<Episode> {
     let player = &recording.header().players[seat].name;
-    Episode::from_recording(name, recording).into_iter().find(|lesson| lesson.player == *player)
+    Episode::from_recording(name, recording).into_iter().find(|episode| episode.player == *player)
 }
 
 #[cfg(test)]

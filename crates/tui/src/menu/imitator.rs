@@ -20,12 +20,12 @@ enum Button {
 }
 
 /// An imitator plays one width, and the menu's matches have the standard one.
-fn lesson(game: Loaded, seat: usize) -> Option<Episode> {
-    own_games::lesson(&game, seat).filter(|it| it.rules.size.width() == Size::STANDARD.width())
+fn episode(game: Loaded, seat: usize) -> Option<Episode> {
+    own_games::episode(&game, seat).filter(|it| it.rules.size.width() == Size::STANDARD.width())
 }
 
-fn describe_data(lessons: &[Episode]) -> String {
-    let placements = lessons.iter().map(|lesson| lesson.decisions.len()).sum();
+fn describe_data(episodes: &[Episode]) -> String {
+    let placements = episodes.iter().map(|episode| episode.decisions.len()).sum();
     let enough = match placements {
         0..TOO_FEW => format!(
             "That is too few: it needs {TOO_FEW}, and begins to play like you at {ENOUGH}, some five minutes of play"
@@ -38,7 +38,7 @@ fn describe_data(lessons: &[Episode]) -> String {
     format!(
         "It has {} from {} to learn from. {enough}.",
         count(placements, "placement"),
-        count(lessons.len(), "game")
+        count(episodes.len(), "game")
     )
 }
 
@@ -46,12 +46,12 @@ impl Menu<'_> {
     pub(super) async fn imitator(&mut self) -> anyhow::Result<()> {
         let mut earlier = Form::new("");
         loop {
-            let (lessons, unreadable) = self.own_games(lesson).await?;
+            let (episodes, unreadable) = self.own_games(episode).await?;
             let mut form = Form::new("My imitator");
             form.note("A bot that learns from every game you play.\n");
-            form.note(describe_data(&lessons));
+            form.note(describe_data(&episodes));
             note_unreadable(&mut form, unreadable);
-            if lessons.iter().map(|lesson| lesson.decisions.len()).sum::<usize>() >= TOO_FEW {
+            if episodes.iter().map(|episode| episode.decisions.len()).sum::<usize>() >= TOO_FEW {
                 form.button(
                     "Train and play",
                     "Learns from all your games, and shows how like you it is",
@@ -64,7 +64,7 @@ impl Menu<'_> {
             form.resume(&earlier);
             let done = match self.session.ask(&mut form).await? {
                 None => return Ok(()),
-                Some(Button::Train) => self.train(lessons).await,
+                Some(Button::Train) => self.train(episodes).await,
                 Some(Button::Play) => self.offer_match(Form::new("My imitator")).await,
             };
             show_error(&mut form, done)?;
@@ -72,16 +72,16 @@ impl Menu<'_> {
         }
     }
 
-    async fn train(&mut self, lessons: Vec<Episode>) -> anyhow::Result<()> {
+    async fn train(&mut self, episodes: Vec<Episode>) -> anyhow::Result<()> {
         let options = self.config.training;
-        let mine = Style::of_episodes(&lessons);
+        let mine = Style::of_episodes(&episodes);
         let (report, steps) = watch::channel(Step::default());
         let work = move || {
             let tell = |doing: &str, progress| {
                 drop(report.send(Step { doing: doing.to_owned(), progress }))
             };
             let trained =
-                train(&lessons, &options, &|it| tell(it.stage.word(), Some((it.done, it.total))))?;
+                train(&episodes, &options, &|it| tell(it.stage.word(), Some((it.done, it.total))))?;
             tell("watching it play", None);
             let mut rules = Rules::default();
             rules.max_pieces = 1000.try_into().ok();
