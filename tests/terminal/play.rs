@@ -110,8 +110,8 @@ fn eight_boards_follow_the_size_of_the_window() {
     window.wait_for("has 30x8");
     window.wait_for("needs ");
     window.resize(120, 40);
-    window.wait_until("seven boards with rates", |it| {
-        shows_all(it) && it.matches("PPS").count() == 7
+    window.wait_until("eight boards with rates", |it| {
+        shows_all(it) && it.matches("PPS").count() == 8
     });
     window.wait_for("Paused");
 }
