@@ -105,7 +105,8 @@ fn kblocks(home: &Home, mode: &str, configuration: &str) -> Running {
 /// One of the configurations in the manual.
 #[cfg(target_os = "linux")]
 fn documented(section: &str) -> String {
-    let page = std::fs::read_to_string(crate::harness::repository("docs/guests.md")).unwrap();
+    let page =
+        std::fs::read_to_string(crate::harness::repository("docs/external-bots.md")).unwrap();
     let start = page.find(&format!("printf '[{section}]")).unwrap();
     page[start..].split('\'').nth(1).unwrap().replace("\\n", "\n")
 }

@@ -1,5 +1,5 @@
 mod echo;
-mod flock;
+mod load_clients;
 mod play;
 mod server;
 mod tournament;

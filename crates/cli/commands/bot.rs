@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use stackbout_client::{Address, Client, Join, play};
 use stackbout_engine::{Name, Rules, parse};
-use stackbout_kblocks::{Visit, visit};
+
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 use stackbout_server::RoomSettings;
@@ -55,8 +55,8 @@ impl Host {
         else {
             return parse::word(text).map(Self::Ours);
         };
-        let (engine, slot) =
-            rest.trim_end_matches('/').split_once('/').unwrap_or((rest.trim_end_matches('/'), "0"));
+        let rest = rest.trim_end_matches('/');
+        let (engine, slot) = rest.split_once('/').unwrap_or((rest, "0"));
         let slot =
             parse::number(slot, 0..=9).map_err(|remedy| format!("for the slot, {remedy}"))?;
         let port = if engine.contains(':') { "" } else { ":10086" };
@@ -82,11 +82,11 @@ impl Args {
             }
             Host::Kblocks { engine, slot } => {
                 note(format_args!("{name} takes slot {slot} at {engine}"));
-                let Visit { lines, pile, .. } = visit(&engine, slot, &name, &mut *bot.launch()?)?;
-                let lines = count(lines, "line");
-                return Ok(print(format_args!(
-                    "the match is over: {name} has {lines} and a pile {pile} high"
-                ))?);
+                let result = stackbout_kblocks::play(&engine, slot, &name, &mut *bot.launch()?)?;
+                let (lines, height) = (count(result.lines, "line"), result.stack_height);
+                let text =
+                    format!("the match is over: {name} has {lines} and a stack {height} high");
+                return Ok(print(text)?);
             }
         };
         let join = Join {
@@ -99,12 +99,8 @@ impl Args {
         let played = runtime.block_on(async {
             let client = Client::join(&address, join).await?;
             let interrupted = interruption()?;
-            note(format_args!(
-                "{} is in room {} at {}",
-                client.welcome().name,
-                client.welcome().room,
-                address
-            ));
+            let welcome = client.welcome();
+            note(format_args!("{} is in room {} at {address}", welcome.name, welcome.room));
             // A closed pipe is no reason to spoil a match.
             let report = |outcome: &_| drop(print(describe(outcome)));
             tokio::select! {

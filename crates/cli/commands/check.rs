@@ -1,10 +1,10 @@
 use std::time::Duration;
 
 use anyhow::anyhow;
-use serde::Serialize;
+
 use serde_json::json;
 use stackbout_arena::TournamentConfig;
-use stackbout_client::{Address, Client, Join, Transport, play};
+use stackbout_client::{Client, Join, Transport, play};
 use stackbout_engine::{Ending, Rules, SeatCount};
 use stackbout_program::{Stderr, Step};
 use stackbout_registry::NamedBot;
@@ -34,73 +34,56 @@ pub(crate) struct Args {
     rules: Flags<Rules>,
 }
 
-#[derive(Serialize)]
-struct Verdict {
-    step: &'static str,
-    error: Option<String>,
-    last_sent: Option<String>,
-}
-
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
-        let (mut bot, rules) = (NamedBot::find(&self.bot, Stderr::Hide)?, config.get(&self.rules)?);
-        bot.allow_startup(
-            self.startup.unwrap_or(config.get::<TournamentConfig>(&Flags::default())?.startup),
-        );
+        let mut bot = NamedBot::find(&self.bot, Stderr::Hide)?;
+        let rules = config.get(&self.rules)?;
+        let startup = config.get::<TournamentConfig>(&Flags::default())?.startup;
+        bot.allow_startup(self.startup.unwrap_or(startup));
         let room = config.get::<RoomSettings>(&Flags::default())?;
-        let turn_time = self
-            .turn_time
-            .filter(|time| !time.is_zero())
-            .or(room.turn_limit())
-            .unwrap_or(Duration::from_secs(60));
-        let mut verdicts = Vec::new();
-        let mut report = |verdict: Verdict| {
+        let turn_time = self.turn_time.filter(|time| !time.is_zero()).or(room.turn_limit());
+        let turn_time = turn_time.unwrap_or(Duration::from_secs(60));
+        let mut steps = Vec::new();
+        let mut report = |step: Step| {
             if !self.json {
                 // The exit status gives the verdict even if nobody reads this.
-                let _ = print(verdict.text());
+                let _ = print(describe(&step));
             }
-            verdicts.push(verdict);
+            steps.push(step);
         };
 
-        let step = |Step { demand, failure, .. }| {
-            let (error, last_sent) = failure.map(|it| (it.cause.to_string(), it.last_sent)).unzip();
-            report(Verdict { step: demand, error, last_sent: last_sent.flatten() });
-        };
-        let mut passed = bot.program().is_none_or(|program| program.check(rules, turn_time, step));
-        for (step, transport) in [
+        let mut passed = bot.program().is_none_or(|it| it.check(rules, turn_time, &mut report));
+        for (requirement, transport) in [
             ("plays on a real server over TCP", Transport::Tcp),
             ("plays on a real server over UDP", Transport::Udp),
         ] {
             if passed {
-                let error = on_a_server(&bot, rules, turn_time, transport)
-                    .err()
-                    .map(|error| error.to_string());
+                let error = on_a_server(&bot, rules, turn_time, transport).err();
                 passed = error.is_none();
-                report(Verdict { step, error, last_sent: None });
+                report(Step {
+                    requirement,
+                    error: error.map(|it| it.to_string()),
+                    last_sent: None,
+                });
             }
         }
         if self.json {
-            print_json(&json!({"bot": bot.label, "passed": passed, "steps": verdicts}))?;
+            print_json(&json!({"bot": bot.label, "passed": passed, "steps": steps}))?;
         }
         anyhow::ensure!(
             passed,
-            "{} failed the check; docs/protocol.md describes every message, and docs/guests.md a tbp: bot's",
+            "{} failed the check; docs/protocol.md describes every message, and docs/external-bots.md a tbp: bot's",
             bot.label
         );
         Ok(if self.json { Ok(()) } else { print(format_args!("{} passed", bot.label)) }?)
     }
 }
 
-impl Verdict {
-    fn text(&self) -> String {
-        let Some(error) = &self.error else { return format!("ok      {}", self.step) };
-        let sent = self
-            .last_sent
-            .as_ref()
-            .map(|line| format!("the last line that it was sent:\n  {line}\n"));
-        format!("FAILED  {}\n{}{error}", self.step, sent.unwrap_or_default())
-            .replace('\n', "\n        ")
-    }
+fn describe(Step { requirement, error, last_sent }: &Step) -> String {
+    let Some(error) = error else { return format!("ok      {requirement}") };
+    let sent = last_sent.as_ref().map(|it| format!("the last line that it was sent:\n  {it}\n"));
+    let sent = sent.unwrap_or_default();
+    format!("FAILED  {requirement}\n{sent}{error}").replace('\n', "\n        ")
 }
 
 fn on_a_server(
@@ -111,17 +94,12 @@ fn on_a_server(
 ) -> anyhow::Result<()> {
     rules.max_pieces = 20.try_into().ok();
     let room = RoomSettings { players: SeatCount::SOLO, turn_time, ..RoomSettings::default() };
-    let server = Background::start(
-        Background::PRIVATE,
-        stackbout_server::Config { rules, room, ..Default::default() },
-    )?;
+    let config = stackbout_server::Config { rules, room, seed: Some(0), ..Default::default() };
+    let server = Background::start(Background::PRIVATE, config)?;
     let (player, mut ending) = (bot.launch()?, None);
     runtime()?.block_on(async {
-        let client = Client::join(
-            &Address::new(transport, server.address),
-            Join { matches: Some(1), ..Join::named(bot.name.as_str()) },
-        )
-        .await?;
+        let join = Join { matches: Some(1), ..Join::named(bot.name.as_str()) };
+        let client = Client::join(&server.over(transport), join).await?;
         play(client, player, |outcome| ending = outcome.table.games()[0].finish.map(|it| it.ending))
             .await
     })?;

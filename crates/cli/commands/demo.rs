@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use stackbout_arena::{MatchConfig, round_robin};
-use stackbout_client::{Address, Client, Join, Transport, play};
+use stackbout_client::{Client, Join, Transport, play};
 use stackbout_engine::Rules;
 use stackbout_learner::Options;
 use stackbout_program::Stderr;
@@ -55,7 +55,7 @@ impl Args {
         let host = |seed, record| {
             Background::start(
                 Background::PRIVATE,
-                stackbout_server::Config { seed, record, ..Default::default() },
+                stackbout_server::Config { seed: Some(seed), record, ..Default::default() },
             )
         };
 
@@ -111,7 +111,7 @@ impl Args {
 fn duel(server: &Background, [one, other]: [&NamedBot; 2], matches: u64) -> anyhow::Result<()> {
     let enter = async |bot: &NamedBot, transport| {
         let join = Join { matches: Some(matches), ..Join::named(bot.name.as_str()) };
-        let client = Client::join(&Address::new(transport, server.address), join).await?;
+        let client = Client::join(&server.over(transport), join).await?;
         let narrate = |outcome: &_| {
             if transport == Transport::Tcp {
                 // A closed pipe ends the demo at its next heading.

@@ -31,25 +31,13 @@ impl Args {
 fn row(room: &RoomInfo) -> Vec<String> {
     let mut state = vec![if room.playing { "playing" } else { "waiting" }.to_owned()];
     state.extend(room.locked.then(|| "password".to_owned()));
-    state.extend((room.watchers > 0).then(|| format!("{} watching", room.watchers)));
+    state.extend((room.watchers > 0).then(|| format!("{} spectating", room.watchers)));
     let players: Vec<_> =
         room.members.iter().map(|member| Name::lossy(&member.name).to_string()).collect();
-    let settings = room
-        .rules
-        .settings()
-        .and(&room.settings.settings())
-        .0
-        .into_iter()
-        .filter(|(key, _)| key != "players");
-    let rules: Vec<_> = settings
-        .map(|(key, value)| if key == "preset" { value } else { format!("{key} {value}") })
-        .collect();
+    let settings = room.rules.settings().and(&room.settings.settings()).0.into_iter();
+    let show = |(key, value)| if key == "preset" { value } else { format!("{key} {value}") };
+    let rules: Vec<_> = settings.filter(|(key, _)| key != "players").map(show).collect();
+    let name = Name::lossy(&room.name).to_string();
     let seats = format!("{}/{}", room.members.len(), room.seats);
-    vec![
-        Name::lossy(&room.name).to_string(),
-        seats,
-        state.join(", "),
-        players.join(", "),
-        rules.join(", "),
-    ]
+    vec![name, seats, state.join(", "), players.join(", "), rules.join(", ")]
 }

@@ -1,11 +1,11 @@
-use std::net::SocketAddr;
+use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use stackbout_client::{Address, Transport};
+
 use stackbout_engine::{Rules, Size};
 use stackbout_kblocks::Gateway;
-use stackbout_registry::{built_in_spawner, seed_or_random};
+use stackbout_registry::built_in_spawner;
 use stackbout_server::{Limits, RoomSettings, Server};
 
 use crate::config::Config;
@@ -26,7 +26,7 @@ pub(crate) struct Args {
     /// Also let KDE KBlocks' players and displays into the main room, on this UDP port. Anyone who reaches it can take a seat
     #[arg(long, value_name = "HOST:PORT")]
     kblocks_listen: Option<String>,
-    /// The seed from which all matches' seeds derive; whoever guesses it knows the pieces [default: a secret one]
+    /// The seed from which all matches' seeds derive; whoever guesses it knows the pieces [default: a secret one for each match]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
     /// Stop after this many matches [default: never]
@@ -48,43 +48,41 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
+        let folder = (!self.no_record).then(|| config.folder(self.record, "recordings"));
         let hosting = stackbout_server::Config {
             rules: config.get(&self.rules)?,
             room: config.get(&self.room)?,
             limits: config.get(&self.limits)?,
-            seed: seed_or_random(self.seed)?,
+            seed: self.seed,
             matches: self.matches,
-            record: (!self.no_record)
-                .then(|| config.folder(self.record, "recordings"))
-                .transpose()?,
-            seating: Vec::new(),
-            house: built_in_spawner(),
+            record: folder.transpose()?,
+            spawner: built_in_spawner(),
+            ..Default::default()
         };
-        if hosting.rules.randomizer.reads_board() && hosting.room.players.get() > 1 {
-            tracing::warn!(
-                "`{}` reads each board, so the seats get different pieces",
-                hosting.rules.randomizer
-            );
+        let randomizer = hosting.rules.randomizer;
+        if randomizer.reads_board() && hosting.room.players.get() > 1 {
+            tracing::warn!("`{randomizer}` reads each board, so the seats get different pieces");
         }
         if self.kblocks_listen.is_some() && hosting.rules.size != Size::STANDARD {
             return Err(wrong_use(
                 "KBlocks knows only boards of 10 by 20; leave out --width and --height",
             ));
         }
-        // A descriptor for each connection and each recording, and the server's bots' own ends.
-        let Limits { connections, rooms, house_bots, .. } = hosting.limits;
-        let wanted = (connections + rooms + house_bots + 300) as u64;
+        // A descriptor for each connection and each recording.
+        let Limits { connections, rooms, .. } = hosting.limits;
+        let wanted = (connections + rooms + 300) as u64;
         let granted = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
 
         let runtime = runtime()?;
-        let totals = runtime.block_on(async {
-            let (interrupted, folder, rules) = (interruption()?, hosting.record.clone(), hosting.rules);
+        let served = runtime.block_on(async {
+            let interrupted = interruption()?;
+            let folder = hosting.record.clone();
             let server = Server::bind(&self.listen.unwrap_or(config.general().listen), hosting)?;
             let gateway = match &self.kblocks_listen {
-                Some(listen) => Some(gateway(listen, server.local_address(), rules).await?),
+                Some(listen) => Some(gateway(listen, &server).await?),
                 None => None,
             };
-            print(format_args!("listening on {}", server.address()))?;
+            print(format_args!("listening on {}", server.address))?;
             if let Some(gateway) = &gateway {
                 print(format_args!("KBlocks on {}", gateway.address()?))?;
             }
@@ -92,10 +90,10 @@ impl Args {
             if granted < wanted {
                 tracing::warn!("the system allows {granted} open files, too few for {connections} connections; raise `ulimit -n`");
             }
-            let stopper = server.stopper();
+            let handle = server.handle.clone();
             tokio::spawn(async move {
                 interrupted.await;
-                stopper.stop();
+                handle.stop();
             });
             anyhow::Ok(match gateway {
                 Some(gateway) => gateway.beside(server.run()).await,
@@ -103,12 +101,14 @@ impl Args {
             })
         })?;
         runtime.shutdown_background();
-        tracing::info!("stopped after {}", count(totals.matches, "match"));
-        Ok(totals.require_recorded()?)
+        tracing::info!("stopped after {}", count(served?, "match"));
+        Ok(())
     }
 }
 
-async fn gateway(listen: &str, server: SocketAddr, rules: Rules) -> anyhow::Result<Gateway> {
-    let bound = Gateway::bind(listen, Address::new(Transport::Tcp, server), rules).await;
+async fn gateway(listen: &str, server: &Server) -> anyhow::Result<Gateway> {
+    // Its clients are strangers, so together they have the limits of one address.
+    let address = server.handle.address(Some(Ipv4Addr::LOCALHOST.into()));
+    let bound = Gateway::bind(listen, address).await;
     bound.map_err(|error| anyhow!("cannot listen on {listen}: {error}; give --kblocks-listen a free port, as in 127.0.0.1:10086"))
 }

@@ -1,6 +1,6 @@
 mod file;
-mod guests;
-mod venue;
+mod loopback;
+mod remote;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -135,7 +135,7 @@ impl Args {
         if let played @ 1.. = ledger.found() {
             note(format_args!("going on after {} in {}", count(played, "game"), folder.display()));
         }
-        self.listen.as_ref().map(|listen| guests::await_all(listen, &bots, &folder)).transpose()?;
+        self.listen.as_ref().map(|listen| remote::await_all(listen, &bots, &folder)).transpose()?;
 
         let conditions = MatchConfig {
             rules,
@@ -146,7 +146,7 @@ impl Args {
                 .transpose()?,
         };
         let (entrants, over): (Vec<_>, _) =
-            (bots.iter().map(NamedBot::entrant).collect(), self.over.map(venue::Loopback));
+            (bots.iter().map(NamedBot::entrant).collect(), self.over.map(loopback::Loopback));
         let venue = over.as_ref().map(|venue| venue as &dyn GameHost);
         let tournament = Tournament {
             entrants: &entrants,

@@ -1,4 +1,4 @@
-//! A bot in Rust that keeps its pile low and free of holes.
+//! A bot in Rust that keeps its stack low and free of holes.
 //!
 //!     cargo run -p stackbout-client --example flat -- udp://localhost:7878
 

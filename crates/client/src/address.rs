@@ -1,9 +1,12 @@
 use std::fmt;
 use std::net::{Ipv6Addr, SocketAddr};
+use std::panic::RefUnwindSafe;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use stackbout_engine::word_enum;
 use stackbout_protocol::DEFAULT_PORT;
+use tokio::io::DuplexStream;
 
 word_enum! {
     /// What carries a connection.
@@ -16,12 +19,37 @@ word_enum! {
 
 /// Where a server is, such as `udp://example.org:7878`. TCP and the port may be left out, and
 /// a port alone is one of this machine.
+///
+/// ```
+/// let address: stackbout_client::Address = "9000".parse()?;
+/// assert_eq!(address.to_string(), "tcp://localhost:9000");
+/// # Ok::<(), stackbout_client::AddressError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Address {
-    pub(crate) transport: Transport,
-    pub(crate) host: String,
-    pub(crate) port: u16,
+pub struct Address(pub(crate) Target);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Network { transport: Transport, host: String, port: u16 },
+    Memory(Connector),
 }
+
+#[derive(Clone)]
+pub(crate) struct Connector(pub(crate) Arc<dyn Fn() -> DuplexStream + Send + Sync + RefUnwindSafe>);
+
+impl fmt::Debug for Connector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Connector")
+    }
+}
+
+impl PartialEq for Connector {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Connector {}
 
 /// Text that is not an [`Address`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,7 +58,14 @@ pub struct AddressError(&'static str);
 
 impl Address {
     pub fn new(transport: Transport, address: SocketAddr) -> Self {
-        Self { transport, host: address.ip().to_string(), port: address.port() }
+        Self(Target::Network { transport, host: address.ip().to_string(), port: address.port() })
+    }
+
+    /// A server in this process, to which `connect` opens a connection.
+    pub fn in_memory(
+        connect: impl Fn() -> DuplexStream + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self(Target::Memory(Connector(Arc::new(connect))))
     }
 }
 
@@ -56,13 +91,16 @@ impl FromStr for Address {
         if host.is_empty() || host.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return Err(AddressError("the host is missing or has a space in it"));
         }
-        Ok(Self { transport, host, port: port.ok_or(AddressError("a port is from 1 to 65535"))? })
+        let port = port.ok_or(AddressError("a port is from 1 to 65535"))?;
+        Ok(Self(Target::Network { transport, host, port }))
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { transport, host, port } = self;
+        let Target::Network { transport, host, port } = &self.0 else {
+            return f.write_str("the server in this process");
+        };
         match host.contains(':') {
             true => write!(f, "{transport}://[{host}]:{port}"),
             false => write!(f, "{transport}://{host}:{port}"),

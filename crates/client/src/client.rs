@@ -1,52 +1,63 @@
 use std::io;
 
-use stackbout_protocol::{Join, Reply, Request, RoomInfo, Welcome};
+use stackbout_protocol::{Join, JoinOptions, Reply, Request, RoomInfo, Welcome};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use crate::link::Link;
-use crate::session::{Session, greet};
-use crate::{Address, ClientError};
+use crate::session::{Incoming, Session, handshake};
+use crate::{Address, ClientError, MatchTracker, RoomEvent};
 
 /// Messages that may wait for [`Client::next`]. Beyond this the server's own queue fills.
 const INBOX: usize = 256;
 
 /// A place in a room on a server. It runs on the current tokio runtime, which must not be kept
 /// from running for long.
+///
+/// ```no_run
+/// # use stackbout_client::{Client, Join, RoomEvent};
+/// # async fn run() -> Result<(), Box<dyn std::error::Error>> {
+/// let mut client = Client::join(&"localhost".parse()?, Join::named("ada")).await?;
+/// loop {
+///     if let RoomEvent::Turn(turn, info) = client.next_event().await? {
+///         let view = turn.view(&info.rules).ok_or("no piece")?;
+///         client.send(stackbout_protocol::Place::new(turn.turn, view.untouched()));
+///     }
+/// }
+/// # }
+/// ```
 #[derive(Debug)]
 pub struct Client {
-    join: Join,
+    pub(crate) matches_wanted: Option<u64>,
     welcome: Welcome,
+    tracker: MatchTracker,
     requests: mpsc::UnboundedSender<Request>,
     incoming: mpsc::Receiver<Result<Incoming, ClientError>>,
     session: JoinHandle<()>,
 }
 
-/// What a [`Client`] learns.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Incoming {
-    Reply(Reply),
-    /// The connection is lost. If it is got back, a [`Reply::Welcome`] follows, and then the start
-    /// of a match in progress and an open turn, again.
-    Reconnecting,
-}
-
 impl Client {
     /// Connects, trying each address of the host's name, and enters a room.
     pub async fn join(address: &Address, join: Join) -> Result<Self, ClientError> {
-        let (link, welcome) =
-            greet(address, join.clone()).await.map_err(unreachable(address))??;
+        Self::join_with(address, join, JoinOptions::current()).await
+    }
+
+    /// The same, with other options than [`JoinOptions::current`].
+    pub async fn join_with(
+        address: &Address,
+        join: Join,
+        options: JoinOptions,
+    ) -> Result<Self, ClientError> {
+        let joined = handshake(address, join.clone(), &options).await;
+        let (link, welcome) = joined.map_err(unreachable(address))??;
         let (requests, outbox) = mpsc::unbounded_channel();
         let (inbox, incoming) = mpsc::channel(INBOX);
-        let session = Session {
-            address: address.clone(),
-            join: join.clone(),
-            welcome: welcome.clone(),
-            requests: outbox,
-            incoming: inbox,
-        };
-        Ok(Self { join, welcome, requests, incoming, session: tokio::spawn(session.run(link)) })
+        let mut tracker = MatchTracker::default();
+        tracker.token = Some(welcome.token.clone());
+        let (address, matches_wanted) = (address.clone(), join.matches);
+        let session = Session { address, join, options, welcome: welcome.clone(), outbox, inbox };
+        let session = tokio::spawn(session.run(link));
+        Ok(Self { matches_wanted, welcome, tracker, requests, incoming, session })
     }
 
     /// The server's latest answer to `join`.
@@ -54,22 +65,26 @@ impl Client {
         &self.welcome
     }
 
-    pub(crate) fn matches_wanted(&self) -> Option<u64> {
-        self.join.matches
-    }
-
     /// Sends a message without waiting. If the connection has ended, [`Client::next`] says why.
     pub fn send(&self, request: impl Into<Request>) {
         let _ = self.requests.send(request.into());
     }
 
-    /// Waits for news. Cancelling this loses nothing, and an error is final.
+    /// Waits for a message. Cancelling this loses nothing, and an error is final.
     pub async fn next(&mut self) -> Result<Incoming, ClientError> {
         let incoming = self.incoming.recv().await.ok_or(ClientError::Ended)??;
         if let Incoming::Reply(Reply::Welcome(welcome)) = &incoming {
             self.welcome = welcome.clone();
         }
         Ok(incoming)
+    }
+
+    /// As [`Client::next`], but with the match that each message belongs to. Use one or the other.
+    pub async fn next_event(&mut self) -> Result<RoomEvent, ClientError> {
+        match self.next().await? {
+            Incoming::Reply(reply) => Ok(self.tracker.follow(reply)?),
+            Incoming::Reconnecting => Ok(RoomEvent::Reconnecting),
+        }
     }
 
     /// Whether [`Client::next`] would return at once.

@@ -21,9 +21,12 @@ mod error;
 mod link;
 mod player;
 mod session;
+mod tracker;
 
 pub use address::{Address, AddressError, Transport};
-pub use client::{Client, Incoming, list_rooms};
+pub use client::{Client, list_rooms};
 pub use error::ClientError;
 pub use player::play;
+pub use session::Incoming;
 pub use stackbout_protocol::Join;
+pub use tracker::{MatchInfo, MatchTracker, RoomEvent};

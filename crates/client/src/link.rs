@@ -1,44 +1,45 @@
-//! One connection, over either transport.
+//! One connection, over any transport.
 
 use std::io::{self, ErrorKind};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
 use stackbout_protocol::udp::{Dialer, MAX_DATAGRAM};
 use stackbout_protocol::{ClientCodec, Reply, Request};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpStream, UdpSocket};
 use tokio::time::{sleep_until, timeout};
 
-use crate::{Address, Transport};
+use crate::address::{Address, Target, Transport};
 
 /// How long each address of a name has to answer.
-const PATIENCE: Duration = Duration::from_secs(4);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 
 pub(crate) struct Link {
     wire: Wire,
     codec: ClientCodec,
+    unsent: Vec<u8>,
 }
 
 enum Wire {
-    Tcp { stream: TcpStream, unsent: Vec<u8> },
-    Udp { socket: UdpSocket, dialer: Box<Dialer> },
+    Stream(Box<dyn AsyncRead + Unpin + Send>, Box<dyn AsyncWrite + Unpin + Send>),
+    Udp(UdpSocket, Box<Dialer>),
 }
 
 impl Link {
     /// Sends `first` to each address of the name in turn, and returns the first answer.
     pub(crate) async fn open(address: &Address, first: &Request) -> io::Result<(Self, Reply)> {
+        let (transport, host, port) = match &address.0 {
+            Target::Network { transport, host, port } => (*transport, host.as_str(), *port),
+            Target::Memory(connect) => {
+                let (reader, writer) = tokio::io::split(connect.0());
+                return Self::ask(Wire::Stream(Box::new(reader), Box::new(writer)), first).await;
+            }
+        };
         let mut failure = io::Error::new(ErrorKind::NotFound, "the name has no address");
-        for peer in tokio::net::lookup_host((address.host.as_str(), address.port)).await? {
-            let attempt = async {
-                let mut link = Self {
-                    wire: Wire::open(address.transport, peer).await?,
-                    codec: ClientCodec::default(),
-                };
-                link.send(first);
-                let answer = link.receive().await?;
-                Ok((link, answer))
-            };
-            match timeout(PATIENCE, attempt).await.unwrap_or_else(|_| Err(silence())) {
+        for peer in tokio::net::lookup_host((host, port)).await? {
+            let attempt = async { Self::ask(Wire::open(transport, peer).await?, first).await };
+            match timeout(CONNECT_TIMEOUT, attempt).await.unwrap_or_else(|_| Err(silence())) {
                 Ok(opened) => return Ok(opened),
                 Err(error) => failure = error,
             }
@@ -46,16 +47,16 @@ impl Link {
         Err(failure)
     }
 
+    async fn ask(wire: Wire, first: &Request) -> io::Result<(Self, Reply)> {
+        let mut link = Self { wire, codec: ClientCodec::default(), unsent: Vec::new() };
+        link.send(first);
+        let answer = link.receive().await?;
+        Ok((link, answer))
+    }
+
     /// Queues a message, which leaves during the next [`Link::receive`].
     pub(crate) fn send(&mut self, request: &Request) {
-        match &mut self.wire {
-            Wire::Tcp { unsent, .. } => ClientCodec::put(unsent, request),
-            Wire::Udp { dialer, .. } => {
-                let mut bytes = Vec::new();
-                ClientCodec::put(&mut bytes, request);
-                dialer.write(&bytes);
-            }
-        }
+        ClientCodec::put(&mut self.unsent, request);
     }
 
     /// The next message. Cancelling this loses nothing.
@@ -65,88 +66,74 @@ impl Link {
                 return reply
                     .map_err(|_| io::Error::other("what answers there is not a stackbout server"));
             }
-            match &mut self.wire {
-                Wire::Tcp { stream, unsent } => pump_tcp(stream, unsent, &mut self.codec).await?,
-                Wire::Udp { socket, dialer } => pump_udp(socket, dialer, &mut self.codec).await?,
+            self.pump().await?;
+        }
+    }
+
+    /// Sends or receives some bytes.
+    async fn pump(&mut self) -> io::Result<()> {
+        let Self { wire, codec, unsent } = self;
+        let mut buffer = [0; 2048];
+        match wire {
+            Wire::Stream(reader, writer) => tokio::select! {
+                biased;
+                written = writer.write(unsent), if !unsent.is_empty() => match written {
+                    Ok(count) => drop(unsent.drain(..count)),
+                    // The server may have said why it hung up, and that can still be read.
+                    Err(_) => unsent.clear(),
+                },
+                read = reader.read(&mut buffer) => match read? {
+                    0 => return Err(hung_up()),
+                    count => codec.feed(&buffer[..count]),
+                },
+            },
+            Wire::Udp(socket, dialer) => {
+                dialer.write(unsent.drain(..).as_slice());
+                while let Some(datagram) = dialer.poll(Instant::now()) {
+                    socket.send(&datagram).await?;
+                }
+                let deadline = dialer.deadline();
+                tokio::select! {
+                    biased;
+                    read = socket.recv(&mut buffer[..=MAX_DATAGRAM]) => {
+                        let handled = dialer.handle(Instant::now(), &buffer[..read?], |bytes| codec.feed(bytes));
+                        handled.map_err(|_| hung_up())?;
+                    }
+                    () = sleep_until(deadline.unwrap_or_else(Instant::now).into()), if deadline.is_some() => {}
+                }
             }
         }
+        Ok(())
     }
 }
 
 impl Wire {
     async fn open(transport: Transport, peer: SocketAddr) -> io::Result<Self> {
-        match transport {
-            Transport::Tcp => {
-                let stream = TcpStream::connect(peer).await?;
-                stream.set_nodelay(true)?;
-                Ok(Self::Tcp { stream, unsent: Vec::new() })
-            }
-            Transport::Udp => {
-                let local: SocketAddr = match peer {
-                    _ if peer.ip().is_loopback() && peer.is_ipv4() => {
-                        (Ipv4Addr::LOCALHOST, 0).into()
-                    }
-                    _ if peer.ip().is_loopback() => (Ipv6Addr::LOCALHOST, 0).into(),
-                    SocketAddr::V4(_) => (Ipv4Addr::UNSPECIFIED, 0).into(),
-                    SocketAddr::V6(_) => (Ipv6Addr::UNSPECIFIED, 0).into(),
-                };
-                let socket = UdpSocket::bind(local).await?;
-                socket.connect(peer).await?;
-                let id = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
-                Ok(Self::Udp { socket, dialer: Box::new(Dialer::new(id)) })
-            }
+        if transport == Transport::Tcp {
+            let stream = TcpStream::connect(peer).await?;
+            stream.set_nodelay(true)?;
+            let (reader, writer) = stream.into_split();
+            return Ok(Self::Stream(Box::new(reader), Box::new(writer)));
         }
+        let local: IpAddr = match (peer.is_ipv4(), peer.ip().is_loopback()) {
+            (true, true) => Ipv4Addr::LOCALHOST.into(),
+            (true, false) => Ipv4Addr::UNSPECIFIED.into(),
+            (false, true) => Ipv6Addr::LOCALHOST.into(),
+            (false, false) => Ipv6Addr::UNSPECIFIED.into(),
+        };
+        let socket = UdpSocket::bind((local, 0)).await?;
+        socket.connect(peer).await?;
+        let id = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
+        Ok(Self::Udp(socket, Box::new(Dialer::new(id))))
     }
 }
 
 impl Drop for Link {
     fn drop(&mut self) {
-        if let Wire::Udp { socket, dialer } = &self.wire {
+        if let Wire::Udp(socket, dialer) = &self.wire {
             // If this is lost, the server notices the silence instead.
             let _ = socket.try_send(&dialer.farewell());
         }
-    }
-}
-
-async fn pump_tcp(
-    stream: &mut TcpStream,
-    unsent: &mut Vec<u8>,
-    codec: &mut ClientCodec,
-) -> io::Result<()> {
-    use tokio::io::{AsyncReadExt, AsyncWriteExt};
-
-    let (mut reader, mut writer) = stream.split();
-    let mut buffer = [0; 2048];
-    tokio::select! {
-        biased;
-        written = writer.write(unsent), if !unsent.is_empty() => match written {
-            Ok(count) => drop(unsent.drain(..count)),
-            // The server may have said why it hung up, and that can still be read.
-            Err(_) => unsent.clear(),
-        },
-        read = reader.read(&mut buffer) => match read? {
-            0 => return Err(hung_up()),
-            count => codec.feed(&buffer[..count]),
-        },
-    }
-    Ok(())
-}
-
-async fn pump_udp(
-    socket: &UdpSocket,
-    dialer: &mut Dialer,
-    codec: &mut ClientCodec,
-) -> io::Result<()> {
-    while let Some(datagram) = dialer.poll(Instant::now()) {
-        socket.send(&datagram).await?;
-    }
-    let (mut buffer, deadline) = ([0; MAX_DATAGRAM + 1], dialer.deadline());
-    tokio::select! {
-        biased;
-        read = socket.recv(&mut buffer) => {
-            dialer.handle(Instant::now(), &buffer[..read?], |bytes| codec.feed(bytes)).map_err(|_| hung_up())
-        }
-        () = sleep_until(deadline.unwrap_or_else(Instant::now).into()), if deadline.is_some() => Ok(()),
     }
 }
 

@@ -1,10 +1,10 @@
 //! Seats a [`Bot`] at a [`Client`].
 
 use stackbout_bots::{Bot, BotError, Seating};
-use stackbout_engine::{Name, Rules};
-use stackbout_protocol::{Code, Outcome, Place, Reply, Start, Turn};
+use stackbout_engine::Rules;
+use stackbout_protocol::{Code, Outcome, Place, Reply, Turn};
 
-use crate::{Client, ClientError, Incoming};
+use crate::{Client, ClientError, RoomEvent};
 
 /// Plays as many matches as the client's [`Join`](crate::Join) asked for, or else until the server
 /// shuts down, and then leaves. `report` is told of each match that the bot had a seat in.
@@ -13,8 +13,8 @@ pub async fn play(
     bot: Box<dyn Bot>,
     report: impl FnMut(&Outcome),
 ) -> Result<(), ClientError> {
-    let wanted = client.matches_wanted();
-    let played = play_matches(&mut client, Thinker(Some(bot)), report).await;
+    let wanted = client.matches_wanted;
+    let played = play_matches(&mut client, BotThread(Some(bot)), report).await;
     client.leave().await;
     match played {
         Err(ClientError::Refused(refusal)) if refusal.is(Code::Shutdown) && wanted.is_none() => {
@@ -26,34 +26,26 @@ pub async fn play(
 
 async fn play_matches(
     client: &mut Client,
-    mut bot: Thinker,
+    mut bot: BotThread,
     mut report: impl FnMut(&Outcome),
 ) -> Result<(), ClientError> {
-    let mut left = client.matches_wanted();
-    let mut seated: Option<(u64, Rules)> = None;
-    let (mut open, mut token) = (None::<Turn>, client.welcome().token.clone());
+    let mut left = client.matches_wanted;
+    let mut open = None::<(Turn, Rules)>;
     while left != Some(0) {
         // A bot that has fallen behind answers only the latest turn.
-        if let Some(turn) = open.take_if(|_| !client.has_news())
-            && let Some((_, rules)) = seated
+        if !client.has_news()
+            && let Some((turn, rules)) = open.take()
         {
             client.send(bot.think(move |bot| answer(bot, &rules, &turn)).await?);
         }
-        let Incoming::Reply(reply) = client.next().await? else { continue };
-        match reply {
-            Reply::Start(Start { number, seat: Some(seat), players, rules, seed })
-                if seated.is_none_or(|(current, _)| current != number) =>
-            {
-                let names = players.iter().map(|name| Name::lossy(name)).collect();
-                let seating = Seating::new(rules.rules()?, seat.into(), names, seed);
-                seated = Some((number, seating.rules));
+        match client.next_event().await? {
+            RoomEvent::Started(info) if let Some(seat) = info.seat => {
+                let seating = Seating::new(info.rules, seat, info.names.clone(), info.seed);
                 bot.think(move |bot| bot.start(&seating)).await?;
             }
-            Reply::Welcome(welcome) if welcome.token != token => {
-                (token, seated, open) = (welcome.token, None, None)
-            }
-            Reply::Turn(turn) => open = Some(turn),
-            Reply::Result(outcome) if seated.take_if(|it| it.0 == outcome.number).is_some() => {
+            RoomEvent::Turn(turn, info) => open = Some((turn, info.rules)),
+            RoomEvent::Reconnecting => open = None,
+            RoomEvent::Finished(outcome, info) if info.seat.is_some() => {
                 (open, left) = (None, left.map(|left| left - 1));
                 report(&outcome);
                 let finish = move |bot: &mut dyn Bot| {
@@ -65,7 +57,7 @@ async fn play_matches(
                 };
                 bot.think(finish).await?;
             }
-            Reply::Error(refusal) => tracing::warn!("the server says: {refusal}"),
+            RoomEvent::Other(Reply::Error(refusal)) => tracing::warn!("the server says: {refusal}"),
             _ => {}
         }
     }
@@ -83,9 +75,9 @@ fn answer(bot: &mut dyn Bot, rules: &Rules, turn: &Turn) -> Result<Place, BotErr
 }
 
 /// Runs a bot on another thread, so that the connection is served while it thinks.
-struct Thinker(Option<Box<dyn Bot>>);
+struct BotThread(Option<Box<dyn Bot>>);
 
-impl Thinker {
+impl BotThread {
     async fn think<T: Send + 'static>(
         &mut self,
         work: impl FnOnce(&mut dyn Bot) -> Result<T, BotError> + Send + 'static,

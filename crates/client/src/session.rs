@@ -4,12 +4,12 @@
 use std::io;
 use std::time::Duration;
 
-use stackbout_protocol::{Code, Join, Refusal, Reply, Request, Welcome};
+use stackbout_protocol::{Code, Join, JoinOptions, Refusal, Reply, Request, Welcome};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::link::{Link, silence};
-use crate::{Address, ClientError, Incoming};
+use crate::{Address, ClientError};
 
 /// After this much silence the server is pinged, which also keeps a router's mapping open.
 const QUIET: Duration = Duration::from_secs(1);
@@ -17,14 +17,25 @@ const QUIET: Duration = Duration::from_secs(1);
 const DEAD: Duration = Duration::from_secs(5);
 const RETRY: Duration = Duration::from_millis(200);
 /// How long `leave` is given to reach the server.
-const PARTING: Duration = Duration::from_secs(1);
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// What a [`Client`](crate::Client) learns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Incoming {
+    Reply(Reply),
+    /// The connection is lost. If it is got back, a [`Reply::Welcome`] follows, and then the start
+    /// of a match in progress and an open turn, again.
+    Reconnecting,
+}
 
 pub(crate) struct Session {
     pub(crate) address: Address,
     pub(crate) join: Join,
+    pub(crate) options: JoinOptions,
     pub(crate) welcome: Welcome,
-    pub(crate) requests: mpsc::UnboundedReceiver<Request>,
-    pub(crate) incoming: mpsc::Sender<Result<Incoming, ClientError>>,
+    pub(crate) outbox: mpsc::UnboundedReceiver<Request>,
+    pub(crate) inbox: mpsc::Sender<Result<Incoming, ClientError>>,
 }
 
 /// Why a connection is no longer carried.
@@ -36,11 +47,18 @@ enum Stop {
 }
 
 /// Connects and joins.
-pub(crate) async fn greet(
+pub(crate) async fn handshake(
     address: &Address,
     join: Join,
+    options: &JoinOptions,
 ) -> io::Result<Result<(Link, Welcome), Refusal>> {
-    match Link::open(address, &join.into()).await? {
+    let request = Request::JoinWith { join: join.clone().into(), options: options.clone() };
+    let mut opened = Link::open(address, &request).await?;
+    // A tournament of the first release hangs up unless the very first frame is the `join`.
+    if matches!(&opened.1, Reply::Error(it) if it.closing && it.is(Code::UnknownToken)) {
+        opened = Link::open(address, &join.into()).await?;
+    }
+    match opened {
         (link, Reply::Welcome(welcome)) => Ok(Ok((link, welcome))),
         (_, Reply::Error(refusal)) => Ok(Err(refusal)),
         _ => Err(io::Error::other("the answer to `join` was not `welcome`")),
@@ -52,36 +70,34 @@ impl Session {
         let mut last_result = None;
         let error = loop {
             let cause = match self.carry(&mut link, &mut last_result).await {
-                Stop::Leaving => return part(link).await,
+                Stop::Leaving => return leave(link).await,
                 Stop::Dismissed(refusal) => break refusal.into(),
                 Stop::Broken(cause) => cause,
             };
-            tracing::warn!(
-                "lost the connection to {} ({cause}); trying to get it back",
-                self.address
-            );
-            let incoming = self.incoming.clone();
-            let _ = incoming.send(Ok(Incoming::Reconnecting)).await;
+            let address = &self.address;
+            tracing::warn!("lost the connection to {address} ({cause}); trying to get it back");
+            let inbox = self.inbox.clone();
+            let _ = inbox.send(Ok(Incoming::Reconnecting)).await;
             tokio::select! {
-                back = self.come_back(cause, &mut last_result) => match back {
+                back = self.reconnect(cause, &mut last_result) => match back {
                     Ok(new) => link = new,
                     Err(error) => break error,
                 },
-                () = incoming.closed() => return,
+                () = inbox.closed() => return,
             }
-            let _ = incoming.send(Ok(Incoming::Reply(Reply::Welcome(self.welcome.clone())))).await;
+            let _ = inbox.send(Ok(Incoming::Reply(Reply::Welcome(self.welcome.clone())))).await;
         };
-        let _ = self.incoming.send(Err(error)).await;
+        let _ = self.inbox.send(Err(error)).await;
     }
 
     async fn carry(&mut self, link: &mut Link, last_result: &mut Option<u64>) -> Stop {
         let mut heard = Instant::now();
-        let alarm = sleep_until(heard + QUIET);
-        tokio::pin!(alarm);
+        let timer = sleep_until(heard + QUIET);
+        tokio::pin!(timer);
         loop {
             tokio::select! {
                 biased;
-                request = self.requests.recv() => match request {
+                request = self.outbox.recv() => match request {
                     Some(Request::Leave) | None => return Stop::Leaving,
                     Some(request) => link.send(&request),
                 },
@@ -97,27 +113,27 @@ impl Session {
                                 *last_result = Some(outcome.number);
                                 self.join.matches = self.join.matches.map(|left| left.saturating_sub(1).max(1));
                             }
-                            if self.incoming.send(Ok(Incoming::Reply(reply))).await.is_err() {
+                            if self.inbox.send(Ok(Incoming::Reply(reply))).await.is_err() {
                                 return Stop::Leaving;
                             }
                         }
                     }
                     heard = Instant::now();
                 }
-                () = &mut alarm => {
+                () = &mut timer => {
                     match heard.elapsed() {
                         silent if silent >= DEAD => return Stop::Broken(silence()),
                         silent if silent >= QUIET => link.send(&Request::Ping),
                         _ => {}
                     }
-                    alarm.as_mut().reset(Instant::now() + QUIET / 2);
+                    timer.as_mut().reset(Instant::now() + QUIET / 2);
                 }
             }
         }
     }
 
     /// Gets the seat back, or, if it is no longer kept, a new one in the same room.
-    async fn come_back(
+    async fn reconnect(
         &mut self,
         mut cause: io::Error,
         last_result: &mut Option<u64>,
@@ -133,13 +149,14 @@ impl Session {
                 quick: false,
                 ..self.join.clone()
             };
-            match greet(&self.address, join).await {
+            match handshake(&self.address, join, &self.options).await {
                 Ok(Ok((mut link, welcome))) => {
                     // A placement answered the old connection. The server repeats an open turn.
-                    let waiting = std::iter::from_fn(|| self.requests.try_recv().ok());
-                    waiting
-                        .filter(|it| !matches!(it, Request::Place(_)))
-                        .for_each(|it| link.send(&it));
+                    while let Ok(request) = self.outbox.try_recv() {
+                        if !matches!(request, Request::Place(_)) {
+                            link.send(&request);
+                        }
+                    }
                     // A new seat may be on a new server, which counts its matches from 1 again.
                     last_result.take_if(|_| token.is_none());
                     self.welcome = welcome;
@@ -163,7 +180,7 @@ impl Session {
 }
 
 /// Says `leave`, and waits for the server to hang up.
-async fn part(mut link: Link) {
+async fn leave(mut link: Link) {
     link.send(&Request::Leave);
-    let _ = timeout(PARTING, async { while link.receive().await.is_ok() {} }).await;
+    let _ = timeout(LEAVE_TIMEOUT, async { while link.receive().await.is_ok() {} }).await;
 }

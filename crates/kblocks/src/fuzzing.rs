@@ -2,11 +2,11 @@
 
 use stackbout_engine::{Game, Size};
 
-use crate::wire::{Command, News, State};
+use crate::wire::{Command, EngineMessage, State};
 
 pub fn receive(datagram: &[u8]) {
-    let (state, keys) = match (News::read(datagram), Command::read(datagram)) {
-        (Some(News::State(state)), _) => (*state, datagram.to_vec()),
+    let (state, keys) = match (EngineMessage::read(datagram), Command::read(datagram)) {
+        (Some(EngineMessage::State(state)), _) => (*state, datagram.to_vec()),
         (_, Some(Command::Keys(keys))) => (State::of(0, &Game::new(Size::STANDARD)), keys),
         _ => return,
     };

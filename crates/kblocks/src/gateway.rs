@@ -8,9 +8,9 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use stackbout_client::{Address, Client, ClientError, Incoming, Join};
-use stackbout_engine::{Name, Rules, SeatCount};
-use stackbout_protocol::{Reply, Table};
+use stackbout_client::{Address, Client, ClientError, Join, RoomEvent};
+use stackbout_engine::{Name, SeatCount};
+use stackbout_protocol::{Outcome, Table, Update};
 use tokio::net::UdpSocket;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
@@ -24,7 +24,6 @@ const POLLS_A_SECOND: u32 = 100;
 
 pub struct Gateway {
     socket: Arc<UdpSocket>,
-    rules: Rules,
     server: Address,
     /// Where each player's keys go. Dropping a sender gives up the seat.
     players: HashMap<SocketAddr, mpsc::Sender<Vec<u8>>>,
@@ -36,11 +35,10 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    /// `rules` are those of the main room of `server`, whose board must be 10 by 20.
-    pub async fn bind(listen: &str, server: Address, rules: Rules) -> io::Result<Self> {
+    /// The board of the main room of `server` must be 10 by 20.
+    pub async fn bind(listen: &str, server: Address) -> io::Result<Self> {
         Ok(Self {
             socket: Arc::new(UdpSocket::bind(listen).await?),
-            rules,
             server,
             players: HashMap::new(),
             table: None,
@@ -92,16 +90,16 @@ impl Gateway {
         }
         let name = Name::lossy(if name.trim().is_empty() { "kblocks" } else { name });
         let ((sender, keys), socket) = (mpsc::channel(4), Arc::clone(&self.socket));
-        let player = Player { socket, address: from, rules: self.rules, keys };
+        let player = Player { socket, address: from, keys };
         let server = self.server.clone();
         self.players.insert(from, sender);
-        self.seated.spawn(player.attend(server, name));
+        self.seated.spawn(player.run(server, name));
     }
 
     fn show(&mut self, to: SocketAddr) {
         if self.polls.0.elapsed() >= Duration::from_secs(1) {
             self.polls = (Instant::now(), 0);
-            // A watcher that was refused or has been dropped tries again.
+            // A spectator that was refused or has been dropped tries again.
             self.table.take_if(|table| table.has_changed().is_err());
         }
         let server = &self.server;
@@ -120,16 +118,14 @@ impl Gateway {
 
 async fn watch_room(
     server: Address,
-    table: watch::Sender<Option<Arc<Table>>>,
+    latest: watch::Sender<Option<Arc<Table>>>,
 ) -> Result<(), ClientError> {
     let mut client = Client::join(&server, Join { watch: true, ..Join::named("kblocks") }).await?;
     loop {
-        match client.next().await? {
-            Incoming::Reply(Reply::Update(update)) => drop(table.send_replace(Some(update.table))),
-            Incoming::Reply(Reply::Result(outcome)) => {
-                drop(table.send_replace(Some(outcome.table)))
-            }
-            _ => {}
+        if let RoomEvent::Update(Update { table, .. }, _)
+        | RoomEvent::Finished(Outcome { table, .. }, _) = client.next_event().await?
+        {
+            latest.send_replace(Some(table));
         }
     }
 }
@@ -137,13 +133,12 @@ async fn watch_room(
 struct Player {
     socket: Arc<UdpSocket>,
     address: SocketAddr,
-    rules: Rules,
     keys: mpsc::Receiver<Vec<u8>>,
 }
 
 impl Player {
     /// Plays one match, after which a KBlocks player exits.
-    async fn attend(mut self, server: Address, name: Name) {
+    async fn run(mut self, server: Address, name: Name) {
         let join = Join { matches: Some(1), ..Join::named(name.as_str()) };
         let played = async {
             let mut client = Client::join(&server, join).await?;
@@ -158,22 +153,22 @@ impl Player {
     }
 
     async fn play(&mut self, client: &mut Client) -> Result<(), ClientError> {
-        let (mut seat, began, mut is_seated) = (Seat::default(), Instant::now(), false);
+        let mut seat = Seat::default();
+        let began = Instant::now();
         loop {
             if let Some(state) = seat.poll_state(began.elapsed()) {
                 let _ = self.socket.send_to(&state.bytes(), self.address).await;
             }
             let wake = seat.next_wake();
             tokio::select! {
-                incoming = client.next() => match incoming? {
-                    Incoming::Reply(Reply::Start(start)) => is_seated = start.seat.is_some(),
-                    Incoming::Reply(Reply::Turn(turn)) => seat.handle_turn(turn, began.elapsed()),
-                    Incoming::Reply(Reply::Result(_)) if is_seated => return Ok(()),
+                event = client.next_event() => match event? {
+                    RoomEvent::Turn(turn, info) => seat.handle_turn(turn, info.rules, began.elapsed()),
+                    RoomEvent::Finished(..) => return Ok(()),
                     _ => {}
                 },
                 keys = self.keys.recv() => {
                     let Some(keys) = keys else { return Ok(()) };
-                    if let Some(place) = seat.handle_keys(&self.rules, &keys, began.elapsed()) {
+                    if let Some(place) = seat.handle_keys( &keys, began.elapsed()) {
                         client.send(place);
                     }
                 }

@@ -6,10 +6,10 @@
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod gateway;
+mod piece;
+mod player;
 mod seat;
-mod steering;
-mod visitor;
 mod wire;
 
 pub use gateway::Gateway;
-pub use visitor::{Visit, VisitError, visit};
+pub use player::{MatchResult, PlayError, play};

@@ -2,7 +2,7 @@
 
 use stackbout_engine::{Board, Game, Piece, Size};
 
-use crate::steering::Steered;
+use crate::piece::ActivePiece;
 
 pub(crate) const MATCH_OVER: [u8; 3] = [0x7f, 0xff, 0];
 const STATE_BYTES: usize = 55;
@@ -52,7 +52,7 @@ impl Command {
 
 /// What an engine says.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum News {
+pub(crate) enum EngineMessage {
     State(Box<State>),
     /// The most keys that a message should hold.
     Limit(u8),
@@ -65,7 +65,7 @@ pub(crate) struct State {
     pub(crate) slot: u8,
     pub(crate) points: u32,
     pub(crate) lines: u32,
-    pub(crate) falling: Steered,
+    pub(crate) falling: ActivePiece,
     pub(crate) next: Piece,
     pub(crate) board: Board,
     /// Moves on whenever the board changes.
@@ -86,7 +86,7 @@ impl State {
             slot: seat as u8,
             points: number(game.tally.score),
             lines: number(game.tally.lines),
-            falling: Steered::spawn(current),
+            falling: ActivePiece::spawn(current),
             next: game.queue.get(1).copied().unwrap_or(current),
             board: game.board,
             changes: (game.tally.pieces as u32).wrapping_mul(4),
@@ -99,7 +99,7 @@ impl State {
             field[bit / 8] |= u8::from(self.board.is_filled(cell(bit).0, cell(bit).1)) << (bit % 8);
         }
         let counts = [self.points, self.lines, level, pieces].map(u32::to_le_bytes);
-        let next = [Steered::spawn(self.next).bytes()[0], 2, 2, 0];
+        let next = [ActivePiece::spawn(self.next).bytes()[0], 2, 2, 0];
         let parts: [&[u8]; 7] = [
             &[self.slot],
             counts.as_flattened(),
@@ -113,7 +113,7 @@ impl State {
     }
 }
 
-impl News {
+impl EngineMessage {
     pub(crate) fn read(datagram: &[u8]) -> Option<Self> {
         let four = |at: usize| datagram.get(at..)?.first_chunk().copied();
         match *datagram {
@@ -129,8 +129,8 @@ impl News {
                     slot,
                     points: u32::from_le_bytes(four(1)?),
                     lines: u32::from_le_bytes(four(5)?),
-                    falling: Steered::from_bytes(four(17)?)?,
-                    next: Steered::from_bytes(four(21)?)?.piece(),
+                    falling: ActivePiece::from_bytes(four(17)?)?,
+                    next: ActivePiece::from_bytes(four(21)?)?.piece(),
                     board: Board::from_columns(Size::STANDARD, columns),
                     changes: u32::from_le_bytes(four(51)?),
                 })))
@@ -153,8 +153,8 @@ mod tests {
             (bytes.len(), &bytes[13..26]),
             (55, &[2, 0, 0, 0, 5, 5, 0, 0, 1, 2, 2, 0, 25][..])
         );
-        assert_eq!(News::read(&bytes), Some(News::State(state.into())));
-        assert!((0..55).all(|length| News::read(&bytes[..length]).is_none()));
+        assert_eq!(EngineMessage::read(&bytes), Some(EngineMessage::State(state.into())));
+        assert!((0..55).all(|length| EngineMessage::read(&bytes[..length]).is_none()));
     }
 
     #[test]
@@ -182,7 +182,7 @@ mod tests {
                         .filter(|_| locked)
                         .map(|it| state.board.with(it));
                 }
-            } else if let News::State(state) = News::read(&bytes).unwrap() {
+            } else if let EngineMessage::State(state) = EngineMessage::read(&bytes).unwrap() {
                 if let Some(board) = expected
                     .take()
                     .filter(|_| last.is_some_and(|last| last.changes + 4 == state.changes))

@@ -1,71 +1,83 @@
-//! Takes a program through the protocol, one demand at a time.
+//! Takes a program through the protocol, one requirement at a time.
 
 use std::time::{Duration, Instant};
 
-use stackbout_bots::{Bot, BotError, Fahey, Seating};
+use stackbout_bots::{Bot, BotError, Fahey, Seating, play};
 use stackbout_engine::{Match, Name, Placement, Rules, SeatCount};
 use stackbout_protocol::{Code, Encoding, Refusal, Reply, Request};
 
 use crate::Program;
-use crate::child::Trouble;
-use crate::exec::{Running, await_placement};
+use crate::connection::ReceiveError;
+use crate::exec::{ExecBot, await_placement};
+use crate::tbp::TbpBot;
 
 /// Enough for garbage to arrive, and few enough for a slow bot.
 const ROUNDS: usize = 60;
 const EXIT_WAIT: Duration = Duration::from_secs(2);
 
 /// One thing that a bot must do, and whether it did.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Debug, serde::Serialize)]
 pub struct Step {
-    pub demand: &'static str,
-    pub failure: Option<Failure>,
-}
-
-/// Why a [`Step`] failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Failure {
-    pub cause: BotError,
-    /// The last line that the bot was sent.
+    #[serde(rename = "step")]
+    pub requirement: &'static str,
+    pub error: Option<String>,
+    /// The last line that the bot was sent, if it failed.
     pub last_sent: Option<String>,
 }
 
-struct Exam {
-    bot: Running,
+struct Checker {
+    bot: ExecBot,
     rules: Rules,
     turn_time: Duration,
     playing: Match,
 }
 
-type Trial = fn(&mut Exam) -> Result<(), BotError>;
+type Test<T> = (&'static str, fn(&mut T) -> Result<(), BotError>);
 
-const TRIALS: &[(&str, Trial)] = &[
-    ("starts and sends `join`", |exam| exam.bot.child().map(drop)),
-    ("answers its first `turn` with a legal `place`", |exam| {
-        exam.next_match().and_then(|()| exam.rounds(1))
+const EXEC_STEPS: &[Test<Checker>] = &[
+    ("starts and sends `join`", |checker| checker.bot.connection().map(drop)),
+    ("answers its first `turn` with a legal `place`", |checker| {
+        checker.next_match().and_then(|()| checker.rounds(1))
     }),
-    ("repeats the number of the turn, which need not count up by one", |exam| {
-        exam.bot.turn += 1000;
-        exam.rounds(1)
+    ("repeats the number of the turn, which need not count up by one", |checker| {
+        checker.bot.turn += 1000;
+        checker.rounds(1)
     }),
-    ("ignores a message of an unknown type", |exam| {
-        exam.bot.child()?.send_line(b"{\"type\":\"news\",\"since\":[1,2]}\n".into());
-        exam.rounds(1)
+    ("ignores a message of an unknown type", |checker| {
+        checker.bot.connection()?.send_line(b"{\"type\":\"news\",\"since\":[1,2]}\n".into());
+        checker.rounds(1)
     }),
-    ("ignores an unknown key", |exam| {
-        exam.ask_edited(|line| line.replacen('{', r#"{"weather":{"wind":3},"#, 1)).map(drop)
+    ("ignores an unknown key", |checker| {
+        checker.ask_edited(|line| line.replacen('{', r#"{"weather":{"wind":3},"#, 1)).map(drop)
     }),
-    ("carries on after an `error`", |exam| {
-        exam.bot.child()?.send(Refusal::new(Code::WrongTurn, "this is only a test").into());
-        exam.rounds(1)
+    ("carries on after an `error`", |checker| {
+        checker.bot.connection()?.send(Refusal::new(Code::WrongTurn, "this is only a test").into());
+        checker.rounds(1)
     }),
-    ("takes any character but `.` for a filled cell", Exam::letters),
-    ("plays on against an opponent, among garbage", |exam| exam.rounds(ROUNDS)),
-    ("plays another match after a `result`", |exam| {
-        exam.next_match().and_then(|()| exam.rounds(3))
+    ("takes any character but `.` for a filled cell", Checker::letters),
+    ("plays on against an opponent, among garbage", |checker| checker.rounds(ROUNDS)),
+    ("plays another match after a `result`", |checker| {
+        checker.next_match().and_then(|()| checker.rounds(3))
     }),
-    ("exits when its input ends", Exam::exits),
+    ("exits when its input ends", Checker::exits),
+];
+
+const TBP_STEPS: &[Test<(TbpBot, Rules, Duration)>] = &[
+    ("starts and sends `info`", |(bot, ..)| bot.connection().map(drop)),
+    ("answers `rules` with `ready`", |(bot, rules, _)| bot.agree(rules)),
+    ("answers `suggest` with a legal move", |(bot, rules, turn_time)| {
+        if let Some(view) = Match::new(*rules, SeatCount::SOLO, 0).view(0) {
+            bot.choose(&view.with_time_left(Some(*turn_time)))?;
+        }
+        match bot.fallbacks() {
+            0 => Ok(()),
+            _ => Err(BotError::Illegal("it suggests no legal move on an empty board".into())),
+        }
+    }),
+    ("plays on after `stop` and `start`, among garbage", |(bot, rules, _)| {
+        rules.max_pieces = 60.try_into().ok();
+        play(*rules, 1, &mut [bot, &mut Fahey], |_, _| ()).map(drop)
+    }),
 ];
 
 impl Program {
@@ -78,21 +90,20 @@ impl Program {
     ) -> bool {
         // So that garbage comes even if nobody attacks.
         rules.sudden_death = 10.try_into().ok();
-        if let Some(guest) = crate::tbp::Guest::of(self) {
-            return guest.check(rules, turn_time, report);
-        }
-        let mut exam = Exam {
-            bot: Running::of(self),
-            rules,
-            turn_time,
-            playing: Match::new(rules, SeatCount::DUEL, 0),
+        let mut passes = |requirement, error: Option<BotError>, last_sent| {
+            report(Step { requirement, error: error.as_ref().map(BotError::to_string), last_sent });
+            error.is_none()
         };
-        TRIALS.iter().all(|(demand, trial)| {
-            let failure =
-                trial(&mut exam).err().map(|cause| Failure { cause, last_sent: exam.last_sent() });
-            let passed = failure.is_none();
-            report(Step { demand, failure });
-            passed
+        if let Some(mut checker) = self.tbp_bot().map(|bot| (bot, rules, turn_time)) {
+            return TBP_STEPS
+                .iter()
+                .all(|(name, test)| passes(name, test(&mut checker).err(), None));
+        }
+        let playing = Match::new(rules, SeatCount::DUEL, 0);
+        let mut checker = Checker { bot: self.exec_bot(), rules, turn_time, playing };
+        EXEC_STEPS.iter().all(|(name, test)| match test(&mut checker) {
+            Ok(()) => passes(name, None, None),
+            Err(error) => passes(name, Some(error), checker.last_sent()),
         })
     }
 }
@@ -103,9 +114,12 @@ fn line(reply: &Reply) -> String {
     String::from_utf8_lossy(&line).into_owned()
 }
 
-impl Exam {
+impl Checker {
     fn last_sent(&self) -> Option<String> {
-        self.bot.child.as_ref().map(|child| line(&child.last_sent).trim_end().to_owned())
+        self.bot
+            .connection
+            .as_ref()
+            .map(|connection| line(&connection.last_sent).trim_end().to_owned())
     }
 
     fn next_match(&mut self) -> Result<(), BotError> {
@@ -139,10 +153,10 @@ impl Exam {
         let Some(view) = self.playing.view(0) else { return Ok(None) };
         let (number, view) = (self.bot.turn, view.with_time_left(Some(self.turn_time)));
         let turn = self.bot.next_turn(&view);
-        let child = self.bot.child()?;
-        child.send_line(edit(&line(&turn)).into());
-        child.last_sent = turn;
-        await_placement(child, &view, number, self.turn_time).map(Some)
+        let connection = self.bot.connection()?;
+        connection.send_line(edit(&line(&turn)).into());
+        connection.last_sent = turn;
+        await_placement(connection, &view, number, self.turn_time).map(Some)
     }
 
     /// A server draws cells as the letters of their pieces. Only a bot that always gives the same
@@ -167,11 +181,11 @@ impl Exam {
     }
 
     fn exits(&mut self) -> Result<(), BotError> {
-        let (child, deadline) = (self.bot.child()?, Instant::now() + EXIT_WAIT);
-        child.close_input();
+        let (connection, deadline) = (self.bot.connection()?, Instant::now() + EXIT_WAIT);
+        connection.close_input();
         loop {
-            match child.receive(deadline) {
-                Err(Trouble::Exited) => return Ok(()),
+            match connection.receive(deadline) {
+                Err(ReceiveError::Exited) => return Ok(()),
                 Ok(Request::Leave | Request::Unknown) => {}
                 _ => {
                     return Err(BotError::Failed(

@@ -6,16 +6,24 @@ use std::time::{Duration, Instant};
 use stackbout_bots::{Bot, BotError, Seating};
 use stackbout_engine::{Game, Name, Placement, View};
 use stackbout_protocol::{
-    Code, DEFAULT_RETRIES, Outcome, Refusal, Reply, Request, Start, Table, Turn, VERSION, Welcome,
+    Code, DEFAULT_RETRIES, Outcome, Refusal, Reply, Request, Start, Table, Turn, VERSION,
 };
 
-use crate::child::{Child, Trouble};
-use crate::program::{Program, UNTIMED};
+use crate::connection::{Command, Connection, ReceiveError, UNTIMED, as_join, welcome};
+use crate::remote::RemoteSlot;
+
+/// Where a bot's connection comes from.
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    Command(Command),
+    Remote(Arc<RemoteSlot>),
+}
 
 /// A program at play. It is started when first needed, and again after any failure.
-pub(crate) struct Running {
-    program: Program,
-    pub(crate) child: Option<Child>,
+pub(crate) struct ExecBot {
+    source: Source,
+    startup: Duration,
+    pub(crate) connection: Option<Connection>,
     seating: Option<Seating>,
     /// Of the current match.
     pub(crate) number: u64,
@@ -25,18 +33,37 @@ pub(crate) struct Running {
     pub(crate) may_have_quit: bool,
 }
 
-impl Running {
-    pub(crate) fn of(program: &Program) -> Self {
-        let program = program.clone();
-        Self { program, child: None, seating: None, number: 0, turn: 0, may_have_quit: false }
+impl ExecBot {
+    pub(crate) fn new(source: Source, startup: Duration) -> Self {
+        let (connection, seating) = (None, None);
+        Self { source, startup, connection, seating, number: 0, turn: 0, may_have_quit: false }
     }
 
-    pub(crate) fn child(&mut self) -> Result<&mut Child, BotError> {
-        let child = match self.child.take() {
-            Some(child) => child,
-            None => greet(&self.program)?,
+    pub(crate) fn connection(&mut self) -> Result<&mut Connection, BotError> {
+        let connection = self.connection.take().map_or_else(|| self.connect(), Ok)?;
+        Ok(self.connection.insert(connection))
+    }
+
+    fn connect(&self) -> Result<Connection, BotError> {
+        let mut connection = match &self.source {
+            Source::Command(command) => Connection::spawn(command)?,
+            Source::Remote(slot) => {
+                let late = format!("it did not connect within {:.1} s", self.startup.as_secs_f64());
+                return slot.take(self.startup).ok_or(BotError::TimedOut(late));
+            }
         };
-        Ok(self.child.insert(child))
+        let (join, options) =
+            connection.expect(("`join`", Instant::now(), self.startup), as_join)?;
+        if join.version != VERSION {
+            let versions = format!(
+                "it speaks protocol version {}, and this stackbout {VERSION}",
+                join.version
+            );
+            return Err(BotError::Failed(versions));
+        }
+        connection.options = options;
+        connection.send(welcome(&join.name, "exec", "", 0));
+        Ok(connection)
     }
 
     fn table(&self, games: &[Game]) -> Arc<Table> {
@@ -52,75 +79,42 @@ impl Running {
             rules: seating.rules.settings().into(),
             seed: seating.seed,
         };
-        self.child()?.send(Reply::Start(start));
+        let rules = seating.rules;
+        let connection = self.connection()?;
+        if let Err(refusal) = connection.options.admit(&rules) {
+            connection.send(Refusal { closing: true, ..refusal.clone() }.into());
+            return Err(BotError::Unsuited(refusal.message));
+        }
+        connection.send(Reply::Start(start));
         Ok(())
     }
 
     pub(crate) fn next_turn(&mut self, view: &View) -> Reply {
+        let table = self.table(view.games());
+        let turn = Turn::new(self.number, self.turn, view.seat(), view.time_left(), table);
         self.turn += 1;
-        Reply::Turn(Turn::new(
-            self.number,
-            self.turn - 1,
-            view.seat(),
-            view.time_left(),
-            self.table(view.games()),
-        ))
+        Reply::Turn(turn)
     }
 
     pub(crate) fn ask(&mut self, view: &View) -> Result<Placement, BotError> {
         let (number, allowed) = (self.turn, view.time_left().unwrap_or(UNTIMED));
         let turn = self.next_turn(view);
-        let child = self.child()?;
-        child.send(turn);
-        await_placement(child, view, number, allowed)
+        let connection = self.connection()?;
+        connection.send(turn);
+        await_placement(connection, view, number, allowed)
     }
-}
-
-fn greet(program: &Program) -> Result<Child, BotError> {
-    if let Some(slot) = &program.remote {
-        let absent = || {
-            BotError::TimedOut(format!(
-                "it did not connect within {:.1} s",
-                program.startup.as_secs_f64()
-            ))
-        };
-        return slot.take(program.startup).ok_or_else(absent);
-    }
-    let mut child: Child = Child::spawn(&program.words, program.stderr)?;
-    let deadline = Instant::now() + program.startup;
-    let join = loop {
-        match child.receive(deadline) {
-            Ok(Request::Join(join) | Request::JoinWith { join, .. }) => break join,
-            Ok(_) => {}
-            Err(trouble) => return Err(child.explain(trouble, "`join`", program.startup)),
-        }
-    };
-    if join.version != VERSION {
-        let versions =
-            format!("it speaks protocol version {}, and this stackbout {VERSION}", join.version);
-        return Err(BotError::Failed(versions));
-    }
-    let (room, token) = ("exec".to_owned(), String::new());
-    child.send(Reply::Welcome(Welcome {
-        version: VERSION,
-        name: join.name,
-        room,
-        token,
-        grace_ms: 0,
-    }));
-    Ok(child)
 }
 
 /// Reads until the program makes a legal placement, telling it of each mistake as a server would.
 pub(crate) fn await_placement(
-    child: &mut Child,
+    connection: &mut Connection,
     view: &View,
     turn: u64,
     allowed: Duration,
 ) -> Result<Placement, BotError> {
     let (deadline, mut mistakes) = (Instant::now() + allowed, 0);
     loop {
-        let refusal = match child.receive(deadline) {
+        let refusal = match connection.receive(deadline) {
             Ok(Request::Place(place)) if place.turn != turn => Refusal::new(
                 Code::WrongTurn,
                 format!("`turn` is {}, but the open turn is {turn}", place.turn),
@@ -130,12 +124,12 @@ pub(crate) fn await_placement(
                 Err(refusal) => refusal,
             },
             Ok(_) => continue,
-            Err(Trouble::Silent) if let Reply::Error(last) = &child.last_sent => {
+            Err(ReceiveError::Silent) if let Reply::Error(last) = &connection.last_sent => {
                 return Err(BotError::Illegal(format!(
                     "it did not try again after this error: {last}"
                 )));
             }
-            Err(trouble) => return Err(child.explain(trouble, "`place`", allowed)),
+            Err(error) => return Err(connection.explain(error, "`place`", allowed)),
         };
         mistakes += 1;
         if mistakes > DEFAULT_RETRIES {
@@ -143,54 +137,53 @@ pub(crate) fn await_placement(
                 "it made {mistakes} mistakes in one turn, the last: {refusal}"
             )));
         }
-        child.send(refusal.into());
+        connection.send(refusal.into());
     }
 }
 
-impl Bot for Running {
+impl Bot for ExecBot {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
         (self.seating, self.number) = (Some(seating.clone()), self.number + 1);
         // A client that has connected again has given up its old connection.
-        if let Some(newer) = self.program.remote.as_ref().and_then(|slot| slot.take(Duration::ZERO))
+        if let Source::Remote(slot) = &self.source
+            && let Some(newer) = slot.take(Duration::ZERO)
         {
-            self.child = Some(newer);
+            self.connection = Some(newer);
         }
         self.announce_match()
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let (may_have_quit, mut chosen) = (std::mem::take(&mut self.may_have_quit), self.ask(view));
-        if may_have_quit
+        let mut chosen = self.ask(view);
+        if std::mem::take(&mut self.may_have_quit)
             && chosen.is_err()
             && !matches!(chosen, Err(BotError::TimedOut(_) | BotError::Illegal(_)))
-            && self.child.take_if(Child::has_exited).is_some()
+            && self.connection.take_if(Connection::has_exited).is_some()
         {
             chosen = self.announce_match().and_then(|()| self.ask(view));
         }
-        chosen.inspect_err(|cause| {
-            self.child
-                .take()
-                .iter_mut()
-                .for_each(|child| child.send(Refusal::new(Code::Forfeit, cause).into()));
-        })
+        if let Err(cause) = &chosen
+            && let Some(mut connection) = self.connection.take()
+        {
+            connection.send(Refusal::new(Code::Forfeit, cause).into());
+        }
+        chosen
     }
 
     fn finish(&mut self, games: &[Game]) {
         let outcome = Outcome::new(self.number, None, self.table(games));
-        if let Some(child) = &mut self.child {
-            child.send(Reply::Result(outcome));
+        if let Some(connection) = &mut self.connection {
+            connection.send(Reply::Result(outcome));
             self.may_have_quit = true;
         }
     }
 }
 
-impl Drop for Running {
+impl Drop for ExecBot {
     fn drop(&mut self) {
-        if let Some(child) = self.child.as_mut().filter(|_| self.program.remote.is_some()) {
-            child.send(
-                Refusal { closing: true, ..Refusal::new(Code::Shutdown, "the tournament is over") }
-                    .into(),
-            );
+        if let (Some(connection), Source::Remote(_)) = (&mut self.connection, &self.source) {
+            let over = Refusal::new(Code::Shutdown, "the tournament is over");
+            connection.send(Refusal { closing: true, ..over }.into());
         }
     }
 }

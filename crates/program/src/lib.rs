@@ -3,16 +3,17 @@
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
 mod check;
-mod child;
-mod door;
+mod connection;
 mod exec;
-mod family;
+mod process_group;
 mod program;
+mod remote;
 mod tbp;
 
-pub use check::{Failure, Step};
-pub use door::{Slot, open_door};
-pub use program::{CommandError, Program, Stderr};
+pub use check::Step;
+pub use connection::Stderr;
+pub use program::{CommandError, Program};
+pub use remote::{RemoteEntrant, RemoteSlot, listen};
 #[cfg(feature = "fuzzing")]
 pub use tbp::fuzzing;
 pub use tbp::serve_tbp;

@@ -5,12 +5,10 @@ use std::time::Duration;
 
 use stackbout_bots::{Bot, BotError, BotFactory};
 
-use crate::Slot;
-use crate::exec::Running;
-use crate::tbp::Guest;
-
-/// The wait for a placement in a game without clocks, where a hung program must still end.
-pub(crate) const UNTIMED: Duration = Duration::from_secs(60);
+use crate::connection::{Command, Stderr};
+use crate::exec::{ExecBot, Source};
+use crate::remote::RemoteSlot;
+use crate::tbp::TbpBot;
 
 const STARTUP: Duration = Duration::from_secs(10);
 
@@ -18,20 +16,10 @@ const STARTUP: Duration = Duration::from_secs(10);
 /// client that connects by itself.
 #[derive(Clone, Debug)]
 pub struct Program {
-    /// Empty for a remote client.
-    pub(crate) words: Vec<String>,
-    pub(crate) remote: Option<Arc<Slot>>,
+    source: Source,
     /// For a program that speaks the Tetris Bot Protocol, how long it thinks about each move.
-    pub(crate) tbp: Option<Duration>,
-    pub(crate) stderr: Stderr,
-    pub(crate) startup: Duration,
-}
-
-/// What becomes of a program's error output. Its last lines are always kept for messages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stderr {
-    Show,
-    Hide,
+    tbp: Option<Duration>,
+    startup: Duration,
 }
 
 /// Text that is no command.
@@ -45,13 +33,8 @@ impl Program {
         // On Windows a backslash parts folders, and escapes nothing.
         let command = if cfg!(windows) { command.replace('\\', "\\\\") } else { command.into() };
         let words = shell_words::split(&command).ok().filter(|words| !words.is_empty());
-        Ok(Self {
-            words: words.ok_or(CommandError)?,
-            remote: None,
-            tbp: None,
-            stderr,
-            startup: STARTUP,
-        })
+        let source = Source::Command(Command { words: words.ok_or(CommandError)?, stderr });
+        Ok(Self { source, tbp: None, startup: STARTUP })
     }
 
     /// The same program, spoken to in the Tetris Bot Protocol and left to think so long each move.
@@ -60,22 +43,16 @@ impl Program {
         Self { tbp: Some(thinking), ..self }
     }
 
-    /// The client that [`crate::open_door`] puts in this slot. Build only one bot of it.
-    pub fn remote(slot: Arc<Slot>) -> Self {
-        Self {
-            words: Vec::new(),
-            remote: Some(slot),
-            tbp: None,
-            stderr: Stderr::Hide,
-            startup: STARTUP,
-        }
+    /// The client that [`crate::listen`] puts in this slot. Build only one bot of it.
+    pub fn remote(slot: Arc<RemoteSlot>) -> Self {
+        Self { source: Source::Remote(slot), tbp: None, startup: STARTUP }
     }
 
     /// The word that best names the bot: the script in `python3 -u ada.py --fast`.
     pub fn script(&self) -> &str {
+        let Source::Command(Command { words, .. }) = &self.source else { return "remote" };
         let is_script = |word: &&String| word.contains('.') && std::path::Path::new(word).is_file();
-        let script = self.words.iter().skip(1).find(is_script);
-        script.or(self.words.first()).map_or("remote", String::as_str)
+        words.iter().skip(1).find(is_script).unwrap_or(&words[0])
     }
 
     /// How long it may take from launch to `join`, which no turn's clock pays for.
@@ -86,19 +63,27 @@ impl Program {
 
     /// Starts the program and waits for its `join`. The bot's first match then begins at once.
     pub fn launch(&self) -> Result<Box<dyn Bot>, BotError> {
-        if let Some(mut guest) = Guest::of(self) {
-            guest.child()?;
-            return Ok(Box::new(guest));
+        if let Some(mut bot) = self.tbp_bot() {
+            bot.connection()?;
+            return Ok(Box::new(bot));
         }
-        let mut running = Running::of(self);
-        running.child()?;
-        Ok(Box::new(running))
+        let mut bot = self.exec_bot();
+        bot.connection()?;
+        Ok(Box::new(bot))
+    }
+
+    pub(crate) fn tbp_bot(&self) -> Option<TbpBot> {
+        let Source::Command(command) = &self.source else { return None };
+        Some(TbpBot::new(command.clone(), self.startup, self.tbp?))
+    }
+
+    pub(crate) fn exec_bot(&self) -> ExecBot {
+        ExecBot::new(self.source.clone(), self.startup)
     }
 }
 
 impl BotFactory for Program {
     fn build(&self) -> Box<dyn Bot> {
-        Guest::of(self)
-            .map_or_else(|| Box::new(Running::of(self)) as _, |guest| Box::new(guest) as _)
+        self.tbp_bot().map_or_else(|| Box::new(self.exec_bot()) as _, |bot| Box::new(bot) as _)
     }
 }

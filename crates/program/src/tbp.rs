@@ -1,10 +1,10 @@
 //! The Tetris Bot Protocol (github.com/tetris-bot-protocol/tbp-spec), from both ends.
 
+mod bot;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
-mod guest;
 mod messages;
 mod serve;
 
-pub(crate) use guest::Guest;
+pub(crate) use bot::TbpBot;
 pub use serve::serve_tbp;

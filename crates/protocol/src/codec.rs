@@ -112,6 +112,15 @@ impl ServerCodec {
             },
         }
     }
+
+    /// As [`ServerCodec::decode`], but every `join` comes as [`Request::JoinWith`], with the options
+    /// that its encoding implies if it states none.
+    pub fn next_request(&mut self) -> Option<Result<Request, Malformed>> {
+        Some(match (self.decode()?, JoinOptions::implied_by(self.encoding?)) {
+            (Ok(Request::Join(join)), options) => Ok(Request::JoinWith { join, options }),
+            (decoded, _) => decoded,
+        })
+    }
 }
 
 fn request_from_json(line: &[u8]) -> Result<Request, Malformed> {
@@ -138,6 +147,13 @@ fn request_from_json(line: &[u8]) -> Result<Request, Malformed> {
 }
 
 /// Reads and writes bincode for a client.
+///
+/// ```
+/// # use stackbout_protocol::{ClientCodec, Reply};
+/// let mut codec = ClientCodec::default();
+/// codec.feed(&[0, 0, 0, 2, 0, 9]);
+/// assert_eq!(codec.decode(), Some(Ok(Reply::Pong)));
+/// ```
 #[derive(Debug)]
 pub struct ClientCodec {
     frames: LengthDelimitedCodec,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use stackbout_engine::{Game, Piece, Size};
 
-use crate::{Outcome, Refusal, Reply, RoomInfo, Seat, Start, Table, Welcome};
+use crate::{Outcome, Refusal, Reply, RoomInfo, Seat, Start, Table, Update, Welcome};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -23,11 +23,6 @@ enum Line<'a> {
         own: Option<Box<SeatLine<'a>>>,
         moves: Vec<[(usize, usize); 4]>,
         opponents: Vec<SeatLine<'a>>,
-    },
-    Update {
-        r#match: u64,
-        round: u64,
-        seats: Vec<SeatLine<'a>>,
     },
     Result {
         r#match: u64,
@@ -147,11 +142,13 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
                 opponents,
             }
         }
-        Reply::Update(update) => Line::Update {
-            r#match: update.number,
-            round: update.table.round(),
-            seats: seat_lines(&update.table),
-        },
+        // Every spectator gets the same one, so its seats are encoded once.
+        Reply::Update(Update { number, table }) => {
+            let encode = || serde_json::to_string(&seat_lines(table)).unwrap_or_default();
+            let (round, seats) = (table.round(), table.json.get_or_init(encode));
+            let head = format!(r#"{{"type":"update","match":{number},"round":{round},"seats":"#);
+            return out.extend([&head, seats, "}"].concat().as_bytes());
+        }
         Reply::Result(outcome) => Line::Result {
             r#match: outcome.number,
             seed: outcome.seed,

@@ -22,6 +22,9 @@ pub use reply::{Member, Outcome, Reply, RoomInfo, Start, Turn, Update, Welcome};
 pub use request::{Join, Place, Request};
 pub use table::{Seat, Table};
 
+/// The usual name for a [`Table`].
+pub type MatchSnapshot = Table;
+
 /// The version that `join` and `welcome` state. New kinds of message do not change it.
 pub const VERSION: u32 = 1;
 

@@ -51,6 +51,7 @@ pub struct RoomInfo {
     pub locked: bool,
     /// Who is seated.
     pub members: Vec<Member>,
+    #[doc(alias = "spectators")]
     pub watchers: u32,
     /// Whether a match is in progress.
     pub playing: bool,
@@ -82,7 +83,7 @@ pub struct Start {
     /// The server counts its matches from 1.
     #[serde(rename = "match")]
     pub number: u64,
-    /// None for someone who only watches.
+    /// None for a spectator.
     pub seat: Option<u8>,
     /// Everyone's name, by seat.
     pub players: Vec<String>,
@@ -91,7 +92,18 @@ pub struct Start {
     pub seed: u64,
 }
 
-/// The client has a piece to place.
+/// The client has a piece to place, and answers with a [`Place`](crate::Place).
+///
+/// ```
+/// # use stackbout_engine::{Match, Name, Rules, SeatCount};
+/// # use stackbout_protocol::{MatchSnapshot, Place, Turn};
+/// # let rules = Rules::default();
+/// # let dealt = Match::new(rules, SeatCount::SOLO, 1);
+/// # let turn = Turn::new(1, 0, 0, None, MatchSnapshot::plain(&[Name::lossy("ada")], dealt.games()).into());
+/// let view = turn.view(&rules).unwrap();
+/// let lowest = view.placements().into_iter().min_by_key(|it| it.top()).unwrap();
+/// assert_eq!(Place::new(turn.turn, lowest).judge(&view), Ok(lowest));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Turn {
@@ -121,7 +133,7 @@ impl Turn {
     }
 }
 
-/// The boards have changed. People and watchers get these, at most 60 a second.
+/// The boards have changed. People and spectators get these, at most 60 a second.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Update {

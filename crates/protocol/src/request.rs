@@ -59,6 +59,15 @@ fn yes() -> bool {
 }
 
 /// Asks for a seat: by default in the server's main room.
+///
+/// ```
+/// # use stackbout_protocol::{ClientCodec, Join, Request, ServerCodec};
+/// let request = Request::from(Join { room: Some("finals".into()), ..Join::named("ada") });
+/// let (mut bytes, mut server) = (Vec::new(), ServerCodec::new(1024));
+/// ClientCodec::put(&mut bytes, &request);
+/// server.feed(&bytes);
+/// assert_eq!(server.decode(), Some(Ok(request)));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Encode, Decode)]
 #[serde(default)]
 pub struct Join {
@@ -72,7 +81,7 @@ pub struct Join {
     #[serde(deserialize_with = "null_as_false")]
     pub person: bool,
     /// Takes no seat.
-    #[serde(deserialize_with = "null_as_false")]
+    #[serde(deserialize_with = "null_as_false", alias = "spectate")]
     pub watch: bool,
     /// Any open room will do, or a new one.
     #[serde(deserialize_with = "null_as_false")]
@@ -113,7 +122,7 @@ impl From<Join> for Request {
     }
 }
 
-/// The answer to a [`Turn`](crate::Turn).
+/// The answer to a [`Turn`](crate::Turn), which has an example.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Encode, Decode)]
 pub struct Place {
     pub turn: u64,
@@ -121,7 +130,7 @@ pub struct Place {
     pub cells: Vec<[i64; 2]>,
     #[serde(default, deserialize_with = "null_as_false")]
     pub hold: bool,
-    /// `mini` or `full`, if the piece was turned into place. Nothing means `none`.
+    /// `mini` or `full`, if the piece was rotated into place. Nothing means `none`.
     #[serde(default)]
     pub spin: Option<String>,
 }

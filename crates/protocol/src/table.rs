@@ -4,11 +4,14 @@ use stackbout_engine::{Game, Name, Picture};
 
 /// Every seat of a match at one moment.
 #[derive(Clone, Debug, Eq)]
+#[doc(alias = "MatchSnapshot")]
 pub struct Table {
     games: Vec<Game>,
     seats: Vec<Seat>,
     /// The table in bincode. All seats are sent the same one, so it is encoded once.
     pub(crate) encoded: OnceLock<Vec<u8>>,
+    /// The same for the seats of an `update` in JSON.
+    pub(crate) json: OnceLock<String>,
 }
 
 impl PartialEq for Table {
@@ -39,7 +42,7 @@ impl Seat {
 impl FromIterator<(Seat, Game)> for Table {
     fn from_iter<I: IntoIterator<Item = (Seat, Game)>>(seats: I) -> Self {
         let (seats, games) = seats.into_iter().unzip();
-        Self { games, seats, encoded: OnceLock::new() }
+        Self { games, seats, encoded: OnceLock::new(), json: OnceLock::new() }
     }
 }
 

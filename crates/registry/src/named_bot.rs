@@ -8,7 +8,7 @@ use stackbout_arena::{Entrant, EntrantKind};
 use stackbout_bots::{Bot, BotError, BotFactory, BotSpec, ByRules, Seating};
 use stackbout_engine::{Name, Rules, nearest, parse, suggestion};
 use stackbout_learner::Model;
-use stackbout_program::{Program, Slot, Stderr};
+use stackbout_program::{Program, RemoteSlot, Stderr};
 use stackbout_record::{digest, read_within};
 
 use crate::built_in::{BUILT_IN, built_in_names};
@@ -32,7 +32,7 @@ pub struct NamedBot {
     /// What tells it from another bot of the same label.
     pub identity: String,
     /// Where it connects, if it is a remote entrant.
-    pub slot: Option<Arc<Slot>>,
+    pub slot: Option<Arc<RemoteSlot>>,
     player: Player,
 }
 
@@ -64,7 +64,7 @@ impl NamedBot {
         let mut identity = typed.to_owned();
         if let Some(name) = typed.strip_prefix("remote:") {
             let name: Name = name.parse().map_err(mistake_in(typed))?;
-            let slot = Arc::<Slot>::default();
+            let slot = Arc::<RemoteSlot>::default();
             let player = Player::External(Program::remote(Arc::clone(&slot)));
             return Ok(Self { label: name.to_string(), name, identity, slot: Some(slot), player });
         }

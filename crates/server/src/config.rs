@@ -1,9 +1,10 @@
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use stackbout_client::Address;
 use stackbout_engine::{Name, Rules};
-use stackbout_protocol::Join;
+use stackbout_protocol::{Join, Outcome};
+use tokio::sync::mpsc;
 
 use crate::{Limits, RoomSettings};
 
@@ -15,22 +16,33 @@ pub struct Config {
     /// The same, and the defaults for rooms that clients create.
     pub room: RoomSettings,
     pub limits: Limits,
-    /// All matches' seeds derive from it.
-    pub seed: u64,
+    /// All matches' seeds derive from it. Without it, each match has a secret seed of its own.
+    pub seed: Option<u64>,
     /// The server stops when this many matches have ended.
     pub matches: Option<u64>,
     /// The folder for recordings.
     pub record: Option<PathBuf>,
     /// Who takes the first seats, in this order. Everyone else is seated by name.
     pub seating: Vec<Name>,
-    pub house: Option<Arc<dyn House>>,
+    pub spawner: Option<Arc<dyn BotSpawner>>,
+    /// Where each finished match is announced: once, after its recording is written or given up.
+    pub finished: Option<mpsc::UnboundedSender<FinishedMatch>>,
 }
 
-/// The server's own bots, which fill empty seats. They join like any other client.
-pub trait House: Send + Sync {
+/// Starts the server's own bots, which fill empty seats. They join like any other client.
+pub trait BotSpawner: Send + Sync {
     /// The bots that a client may ask for.
     fn names(&self) -> Vec<String>;
 
     /// Starts `bot` as a client of `server`. Called on the server's runtime, so it must not block.
-    fn summon(&self, bot: &str, server: SocketAddr, join: Join);
+    fn spawn(&self, bot: &str, server: Address, join: Join);
+}
+
+/// A match that was played to its end.
+#[derive(Clone, Debug)]
+pub struct FinishedMatch {
+    pub room: Name,
+    pub outcome: Outcome,
+    /// The file that holds all of its recording. None if it was not recorded, or was cut short.
+    pub recording: Option<PathBuf>,
 }

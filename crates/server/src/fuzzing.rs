@@ -6,16 +6,17 @@ use std::time::{Duration, Instant};
 
 use stackbout_engine::Rules;
 use stackbout_protocol::udp::{Body, Packet};
-use stackbout_protocol::{Encoding, Join, Place, Reply, ServerCodec, Turn};
+use stackbout_protocol::{Encoding, Join, JoinOptions, Place, Reply, Request, ServerCodec, Turn};
 
 use crate::Config;
-use crate::hub::{Hub, Start};
-use crate::outbox::{Conn, Output};
+use crate::hub::Hub;
+use crate::outbox::{ConnectionId, Output};
+use crate::shared::Start;
 use crate::udp_port::UdpPort;
 
 /// What the client at one of the TCP connections knows.
-struct Guest {
-    conn: Conn,
+struct FakeClient {
+    conn: ConnectionId,
     codec: ServerCodec,
     token: Option<String>,
     turn: Option<Turn>,
@@ -26,30 +27,29 @@ pub fn serve<'a>(steps: impl Iterator<Item = &'a [u8]>) {
     let (mut now, from) = (Instant::now(), SocketAddr::from((Ipv4Addr::LOCALHOST, 1)));
     let config = Config { record: Some("unused".into()), ..Config::default() };
     let Ok(mut hub) = Hub::new(config, Start { now, unix_time: 0, secret: [1, 2] }) else { return };
-    let (mut udp, mut cookies, mut guests) = (UdpPort::default(), HashMap::new(), HashMap::new());
-    for (number, (&code, bytes)) in (0..).zip(steps.filter_map(<[u8]>::split_first)) {
-        let guest = guests.entry(code % 4).or_insert_with(|| {
-            hub.opened(now, Conn::Tcp(number), from.ip());
-            let codec = ServerCodec::new(hub.limits().message_size);
-            Guest { conn: Conn::Tcp(number), codec, token: None, turn: None }
+    let (mut udp, mut cookies, mut clients) = (UdpPort::default(), HashMap::new(), HashMap::new());
+    for (&code, bytes) in steps.filter_map(<[u8]>::split_first) {
+        let client = clients.entry(code % 4).or_insert_with(|| {
+            let codec = ServerCodec::new(hub.config().limits.message_size);
+            FakeClient { conn: hub.opened(now, Some(from.ip())).0, codec, token: None, turn: None }
         });
         match code / 4 % 8 {
             0 => now += Duration::from_millis(bytes.first().map_or(1, |it| u64::from(*it).pow(2))),
             1 => {
                 let rules = Rules::default();
                 let answer = |it: &Turn| Some(Place::new(it.turn, it.view(&rules)?.untouched()));
-                if let Some(place) = guest.turn.as_ref().and_then(answer) {
-                    hub.received(now, guest.conn, Ok(place.into()));
+                if let Some(place) = client.turn.as_ref().and_then(answer) {
+                    hub.received(now, client.conn, Ok(place.into()));
                 }
             }
             2 => {
-                hub.closed(now, guest.conn, "cut");
-                guest.conn = Conn::Tcp(number + (1 << 32));
-                hub.opened(now, guest.conn, from.ip());
-                let join = Join { token: guest.token.clone(), ..Join::default() };
-                hub.received(now, guest.conn, Ok(join.into()));
+                hub.closed(now, client.conn, "cut");
+                client.conn = hub.opened(now, Some(from.ip())).0;
+                let join = Join { token: client.token.clone(), ..Join::default() };
+                let join = Request::JoinWith { join: join.into(), options: JoinOptions::current() };
+                hub.received(now, client.conn, Ok(join));
             }
-            3 => guests.remove(&(code % 4)).iter().for_each(|it| hub.closed(now, it.conn, "cut")),
+            3 => clients.remove(&(code % 4)).iter().for_each(|it| hub.closed(now, it.conn, "cut")),
             4 => {
                 // Nothing would get far without the cookie that a challenge has given.
                 let proved = |packet: Packet| {
@@ -60,10 +60,10 @@ pub fn serve<'a>(steps: impl Iterator<Item = &'a [u8]>) {
                 udp.received(now, Ok((from, &datagram)), &mut hub);
             }
             _ => {
-                guest.codec.feed(bytes);
-                while let Some(request) = guest.codec.decode() {
+                client.codec.feed(bytes);
+                while let Some(request) = client.codec.next_request() {
                     let is_last = request.is_err();
-                    hub.received(now, guest.conn, request);
+                    hub.received(now, client.conn, request);
                     if is_last {
                         break;
                     }
@@ -73,17 +73,17 @@ pub fn serve<'a>(steps: impl Iterator<Item = &'a [u8]>) {
         hub.wake(now);
         for output in hub.take_outputs() {
             match output {
-                Output::Send(Conn::Udp(id), reply) => udp.send(now, id, &reply, &mut hub),
                 Output::Send(conn, reply) => {
+                    udp.send(now, conn, &reply, &mut hub);
                     Encoding::JsonLines.put(&mut Vec::new(), &reply);
-                    match (guests.values_mut().find(|guest| guest.conn == conn), reply) {
-                        (Some(guest), Reply::Welcome(it)) => guest.token = Some(it.token),
-                        (Some(guest), Reply::Turn(turn)) => guest.turn = Some(turn),
+                    match (clients.values_mut().find(|client| client.conn == conn), reply) {
+                        (Some(client), Reply::Welcome(it)) => client.token = Some(it.token),
+                        (Some(client), Reply::Turn(turn)) => client.turn = Some(turn),
                         _ => {}
                     }
                 }
                 Output::Close(conn) => hub.closed(now, conn, "closed"),
-                Output::Record(_) | Output::Summon { .. } => {}
+                _ => {}
             }
         }
         let sent = udp.poll(now, &mut hub).into_iter().filter_map(|it| Packet::decode(&it.1));

@@ -1,33 +1,36 @@
 //! The server: rooms and connections.
 //!
 //! The hub, its rooms and the UDP port are state machines that take events and the time and give
-//! messages. Only `net` has sockets and a clock, and only `scribe` has files.
+//! messages. Only `net` has sockets and a clock, and only `recording_writer` has files.
 //!
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
-mod alarms;
 mod background;
-mod bout;
 mod clock;
 mod config;
+mod connection_limiter;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
-mod gate;
+mod hosted_match;
 mod hub;
 mod limits;
 mod net;
 mod outbox;
-mod pacing;
+mod queue_meter;
+mod rate;
+mod recording_writer;
 mod room;
 mod room_settings;
-mod scribe;
+mod shared;
+mod timers;
 mod udp_port;
+mod write_ahead;
 
 #[cfg(test)]
 mod tests;
 
 pub use background::Background;
-pub use config::{Config, House};
+pub use config::{BotSpawner, Config, FinishedMatch};
 pub use limits::Limits;
-pub use net::{Server, ServerError, Stopper, Totals};
+pub use net::{Handle, Server, ServerError};
 pub use room_settings::RoomSettings;

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use stackbout_engine::{Name, Setting, parse, setting};
 
@@ -15,6 +15,7 @@ pub struct Limits {
     pub name_length: usize,
     pub idle_time: Duration,
     pub queue_size: usize,
+    pub total_queue_size: usize,
     pub grace: Duration,
 }
 
@@ -33,12 +34,16 @@ impl Default for Limits {
             idle_time: Duration::from_secs(120),
             // Twice the list of a full server's rooms.
             queue_size: 1 << 20,
+            total_queue_size: 64 << 20,
             grace: Duration::from_secs(10),
         }
     }
 }
 
 impl Limits {
+    /// Bytes that may always wait for a client.
+    pub(crate) const MIN_QUEUE: usize = 4096;
+
     pub const SETTINGS: &'static [Setting<Self>] = &[
         setting!(
             message_size,
@@ -79,9 +84,19 @@ impl Limits {
         ),
         setting!(
             queue_size,
-            |it| parse::number(it, 4096..=1 << 30),
+            |it| parse::number(it, Self::MIN_QUEUE..=1 << 30),
             "Bytes that may wait for a client that is not reading, before it is dropped"
+        ),
+        setting!(
+            total_queue_size,
+            |it| parse::number(it, Self::MIN_QUEUE..=usize::MAX),
+            "Bytes that may wait for all clients together, before those that are behind are dropped"
         ),
         setting!(grace, seconds, "Seconds for which a seat is kept after a lost connection"),
     ];
+
+    /// When the `idle_time` that began at `since` is over, if it is a limit.
+    pub(crate) fn idle_deadline(&self, since: Instant) -> Option<Instant> {
+        (!self.idle_time.is_zero()).then(|| since + self.idle_time)
+    }
 }

@@ -1,28 +1,35 @@
 //! The server's edge: sockets, the clock, and the loop that feeds the hub.
 
-mod bind;
-mod tcp;
+mod sockets;
+mod stream;
 
-use std::collections::HashMap;
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant, SystemTime};
 
+use fnv::FnvHashMap;
+use stackbout_client::Address;
 use stackbout_protocol::udp::MAX_DATAGRAM;
 use stackbout_protocol::{Refusal, Reply};
-use tokio::net::{TcpListener, TcpStream, UdpSocket};
-use tokio::sync::{Notify, mpsc};
+use stackbout_record::{create_recording_file, prepare_folder};
+use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
+use tokio::net::{TcpListener, UdpSocket};
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::sleep_until;
 
-use self::tcp::News;
-use crate::hub::{Hub, Start};
-use crate::outbox::{Conn, Output};
-use crate::scribe::Scribe;
+use self::stream::Event;
+use crate::Config;
+use crate::hub::Hub;
+use crate::outbox::{ConnectionId, Output};
+use crate::rate::ThrottledLog;
+use crate::recording_writer::RecordingWriter;
+use crate::shared::Start;
 use crate::udp_port::{LINGER, REFUSALS, UdpPort};
-use crate::{Config, House};
+use crate::write_ahead::WriteAhead;
 
 /// How long to leave the listener alone after it fails, as it does without file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
@@ -50,169 +57,172 @@ pub enum ServerError {
     RecordingsCut(u64),
 }
 
-/// What a server has done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Totals {
-    pub matches: u64,
-    /// Recordings that the disk did not take whole.
-    pub recordings_cut: u64,
+enum Command {
+    Connect(DuplexStream, Option<IpAddr>),
+    Stop,
 }
 
-/// Stops a [`Server`] from any thread.
-#[derive(Clone, Debug, Default)]
-pub struct Stopper(Arc<Notify>);
+/// Reaches a [`Server`] from any thread.
+#[derive(Clone, Debug)]
+pub struct Handle(mpsc::UnboundedSender<Command>);
 
-impl Stopper {
+impl Handle {
+    /// A new connection, which carries the same bytes as one over TCP. It counts against the limits
+    /// of `peer`, if there is one. To a server that has stopped, it reads as closed.
+    pub fn connect(&self, peer: Option<IpAddr>) -> DuplexStream {
+        let (near, far) = tokio::io::duplex(16 << 10);
+        let _ = self.0.send(Command::Connect(far, peer));
+        near
+    }
+
+    /// The address at which a client in this process connects in memory, as `peer`.
+    pub fn address(&self, peer: Option<IpAddr>) -> Address {
+        let handle = self.clone();
+        Address::in_memory(move || handle.connect(peer))
+    }
+
     pub fn stop(&self) {
-        self.0.notify_one();
+        let _ = self.0.send(Command::Stop);
     }
 }
 
 /// A server that is listening on TCP and UDP. It is meant for a current-thread runtime of its own.
 pub struct Server {
-    address: SocketAddr,
+    pub address: SocketAddr,
     listener: TcpListener,
     socket: UdpSocket,
+    pub handle: Handle,
+    commands: mpsc::UnboundedReceiver<Command>,
     hub: Hub,
     udp: UdpPort,
-    streams: HashMap<u64, mpsc::UnboundedSender<Reply>>,
-    streams_opened: u64,
+    /// The connections that the UDP port does not carry.
+    streams: FnvHashMap<ConnectionId, mpsc::UnboundedSender<Reply>>,
     tasks: JoinSet<()>,
     /// Connections that are kept only to be told why they are refused.
     refusals: JoinSet<()>,
-    scribe: Option<Scribe>,
-    house: Option<Arc<dyn House>>,
-    stopper: Stopper,
+    writer: Option<RecordingWriter>,
+    write_ahead: WriteAhead,
 }
 
 impl Server {
     /// Binds `HOST:PORT`. Call it within a runtime.
     pub fn bind(listen: &str, config: Config) -> Result<Self, ServerError> {
-        let (listener, socket, address) = bind::both(listen)
+        let (listener, socket, address) = sockets::bind(listen)
             .map_err(|cause| ServerError::Listen { address: listen.to_owned(), cause })?;
-        let start_scribe = |folder: PathBuf| {
-            let started = stackbout_record::prepare_folder(&folder)
-                .and_then(|()| Scribe::start(folder.clone()));
+        let start_writer = |folder: PathBuf| {
+            let (path, listener) = (folder.clone(), config.finished.clone());
+            let start = |()| RecordingWriter::start(path, create_recording_file, listener);
+            let started = prepare_folder(&folder).and_then(start);
             started.map_err(|cause| ServerError::Record { folder, cause })
         };
         let random = || getrandom::u64().map_err(ServerError::Random);
         let unix_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         let start = Start { now: Instant::now(), unix_time, secret: [random()?, random()?] };
+        let (sender, commands) = mpsc::unbounded_channel();
         Ok(Self {
             address,
             listener,
             socket,
+            handle: Handle(sender),
+            commands,
             udp: UdpPort::default(),
-            streams: HashMap::new(),
-            streams_opened: 0,
+            streams: FnvHashMap::default(),
             tasks: JoinSet::new(),
             refusals: JoinSet::new(),
-            scribe: config.record.clone().map(start_scribe).transpose()?,
-            house: config.house.clone(),
-            stopper: Stopper::default(),
+            writer: config.record.clone().map(start_writer).transpose()?,
+            write_ahead: WriteAhead::default(),
             hub: Hub::new(config, start)?,
         })
     }
 
-    /// The address that it listens on.
-    pub fn address(&self) -> SocketAddr {
-        self.address
-    }
-
-    /// The address at which a client on this machine reaches it.
-    pub fn local_address(&self) -> SocketAddr {
-        match self.address {
-            address if !address.ip().is_unspecified() => address,
-            SocketAddr::V4(any) => (Ipv4Addr::LOCALHOST, any.port()).into(),
-            SocketAddr::V6(any) => (Ipv6Addr::LOCALHOST, any.port()).into(),
-        }
-    }
-
-    pub fn stopper(&self) -> Stopper {
-        self.stopper.clone()
-    }
-
     /// Serves until it is stopped or has hosted its matches. Then it tells the clients, and closes
-    /// the recordings.
-    pub async fn run(mut self) -> Totals {
+    /// the recordings. Returns how many matches were played.
+    pub async fn run(mut self) -> Result<u64, ServerError> {
         let (sender, mut inbox) = mpsc::channel(1024);
-        let (stopper, mut news) = (self.stopper(), Vec::new());
-        let (mut accept_at, mut complained_at) = (None::<Instant>, None::<Instant>);
-        let mut exit_at = None::<Instant>;
-        let alarm = sleep_until(Instant::now().into());
-        tokio::pin!(alarm);
+        let mut events = Vec::new();
+        let progress = self.writer.as_ref().map(|it| Arc::clone(&it.progress)).unwrap_or_default();
+        let mut accept_log = ThrottledLog::default();
+        let (mut accept_at, mut exit_at) = (None::<Instant>, None::<Instant>);
+        let timer = sleep_until(Instant::now().into());
+        tokio::pin!(timer);
         loop {
-            let mut stopping = false;
+            let mut stop = None;
+            let deadlines = [self.hub.deadline(), self.udp.deadline(), self.write_ahead.deadline()];
+            let next = deadlines.into_iter().chain([accept_at, exit_at]).flatten().min();
             // A wake-up that comes too early is harmless, and cheaper than moving the timer each time.
-            let next = [self.hub.deadline(), self.udp.deadline(), accept_at, exit_at]
-                .into_iter()
-                .flatten()
-                .min();
-            if let Some(next) =
-                next.filter(|next| alarm.is_elapsed() || *next < alarm.deadline().into_std())
+            if let Some(next) = next
+                && (timer.is_elapsed() || next < timer.deadline().into_std())
             {
-                alarm.as_mut().reset(next.into());
+                timer.as_mut().reset(next.into());
             }
             tokio::select! {
-                _ = inbox.recv_many(&mut news, 256) => self.hear(news.drain(..)),
+                _ = inbox.recv_many(&mut events, 256) => self.handle_events(events.drain(..)),
                 _ = self.socket.readable() => self.read_datagrams(),
-                () = &mut alarm, if next.is_some() => drop(accept_at.take_if(|time| *time <= Instant::now())),
+                () = progress.changed.notified(), if deadlines[2].is_some() => {}
+                () = &mut timer, if next.is_some() => drop(accept_at.take_if(|time| *time <= Instant::now())),
                 Some(_) = self.tasks.join_next() => {}
                 Some(_) = self.refusals.join_next() => {}
-                () = stopper.0.notified() => stopping = true,
+                Some(command) = self.commands.recv() => match command {
+                    Command::Connect(stream, peer) if exit_at.is_none() => self.accept(tokio::io::split(stream), peer, &sender),
+                    _ => stop = Some("the server is shutting down"),
+                },
                 accepted = self.listener.accept(), if accept_at.is_none() && exit_at.is_none() => match accepted {
-                    Ok((stream, peer)) => self.accept(stream, peer, &sender),
+                    Ok((stream, peer)) => {
+                        // Without this a connection still works, only less well.
+                        let _ = sockets::tune(&stream);
+                        self.accept(stream.into_split(), Some(peer.ip()), &sender);
+                    }
                     Err(error) => {
-                        if complained_at.is_none_or(|time| time.elapsed() > Duration::from_secs(30)) {
-                            tracing::error!("cannot take new connections: {error}; matches go on. Raise `ulimit -n`");
-                            complained_at = Some(Instant::now());
-                        }
+                        accept_log.error(format_args!("cannot take new connections: {error}; matches go on. Raise `ulimit -n`"));
                         accept_at = Some(Instant::now() + ACCEPT_PAUSE);
                     }
                 },
             }
             let now = Instant::now();
             self.hub.wake(now);
-            if exit_at.is_none() && (stopping || self.hub.is_done()) {
-                self.hub.shut_down(if stopping {
-                    "the server is shutting down"
-                } else {
-                    "the server has hosted its last match"
-                });
+            let stop =
+                stop.or(self.hub.is_done().then_some("the server has hosted its last match"));
+            if let (Some(why), None) = (stop, exit_at) {
+                self.hub.shut_down(why);
                 exit_at = Some(now + LINGER);
             }
-            self.deliver(now).await;
-            if exit_at
-                .is_some_and(|time| time <= now || (self.tasks.is_empty() && self.udp.is_empty()))
-            {
-                return Totals {
-                    matches: self.hub.matches_ended(),
-                    recordings_cut: self.scribe.map_or(0, Scribe::finish),
+            self.write_ahead.set_written(progress.chunks.load(Ordering::Acquire));
+            self.deliver(now);
+            let is_drained = self.tasks.is_empty() && self.udp.is_empty();
+            if exit_at.is_some_and(|time| time <= now || is_drained) {
+                return match self.writer.map_or(0, RecordingWriter::stop) {
+                    0 => Ok(self.hub.shared.matches_ended),
+                    cut => Err(ServerError::RecordingsCut(cut)),
                 };
             }
+            // A flood of datagrams keeps the socket ready for ever; the connections' tasks must still run.
+            tokio::task::coop::consume_budget().await;
         }
     }
 
-    fn accept(&mut self, stream: TcpStream, peer: SocketAddr, sender: &mpsc::Sender<(u64, News)>) {
-        let limits = *self.hub.limits();
-        self.streams_opened += 1;
-        let (id, (replies, inbox)) = (self.streams_opened, mpsc::unbounded_channel());
-        let tasks = match self.hub.opened(Instant::now(), Conn::Tcp(id), peer.ip()) {
+    fn accept(
+        &mut self,
+        stream: (impl AsyncRead + Unpin + Send + 'static, impl AsyncWrite + Unpin + Send + 'static),
+        peer: Option<IpAddr>,
+        events: &mpsc::Sender<(ConnectionId, Event)>,
+    ) {
+        let (conn, admitted) = self.hub.opened(Instant::now(), peer);
+        let tasks = match admitted {
             true => &mut self.tasks,
             false if self.refusals.len() < REFUSALS => &mut self.refusals,
             false => return,
         };
-        tasks.spawn(tcp::serve(id, stream, limits, sender.clone(), inbox));
-        self.streams.insert(id, replies);
+        let (replies, inbox) = mpsc::unbounded_channel();
+        tasks.spawn(stream::run(conn, stream, self.hub.queue_meter(), events.clone(), inbox));
+        self.streams.insert(conn, replies);
     }
 
-    fn hear(&mut self, news: impl Iterator<Item = (u64, News)>) {
+    fn handle_events(&mut self, events: impl Iterator<Item = (ConnectionId, Event)>) {
         let now = Instant::now();
-        for (id, news) in news {
-            match news {
-                News::Request(request) => self.hub.received(now, Conn::Tcp(id), request),
-                News::Clogged => self.hub.clogged(now, Conn::Tcp(id)),
-                News::Closed(cause) => self.hub.hung_up(now, Conn::Tcp(id), &cause),
+        for (conn, event) in events {
+            match event {
+                Event::Request(request) => self.hub.received(now, conn, request),
+                Event::End(cause, refusal) => self.hub.hang_up(now, conn, &cause, refusal),
             }
         }
     }
@@ -230,50 +240,51 @@ impl Server {
         }
     }
 
-    /// Carries out what the hub wants: recordings first, so that no client knows more than a file.
-    async fn deliver(&mut self, now: Instant) {
+    /// Carries out what the hub wants, apart from what must wait for the disk.
+    fn deliver(&mut self, now: Instant) {
         loop {
-            let (mut pages, mut rest) = (Vec::new(), Vec::new());
             for output in self.hub.take_outputs() {
-                match output {
-                    Output::Record(page) => pages.push(page),
-                    other => rest.push(other),
+                match (output, &mut self.writer) {
+                    (Output::Record(chunk), Some(writer)) => {
+                        let number = chunk.number;
+                        if writer.append(chunk) {
+                            self.write_ahead.push_chunk(now, number);
+                        }
+                    }
+                    (output, _) => self.write_ahead.push(now, output),
                 }
             }
-            if let Some(scribe) = self.scribe.as_mut().filter(|_| !pages.is_empty()) {
-                scribe.write(pages);
+            for output in self.write_ahead.release(now) {
+                self.carry_out(now, output);
             }
-            rest.into_iter().for_each(|output| self.carry_out(now, output));
             for (address, datagram) in self.udp.poll(now, &mut self.hub) {
                 // A datagram that cannot leave is a lost one, and is sent again.
                 let _ = self.socket.try_send_to(&datagram, address);
             }
             if !self.hub.has_outputs() {
-                // A flood of datagrams keeps the socket ready for ever; the connections' tasks must still run.
-                return tokio::task::coop::consume_budget().await;
+                return;
             }
         }
     }
 
     fn carry_out(&mut self, now: Instant, output: Output) {
+        let Config { spawner, finished: listener, .. } = self.hub.config();
         match output {
-            Output::Send(Conn::Tcp(id), reply) => {
-                drop(self.streams.get(&id).map(|stream| stream.send(reply)))
-            }
-            Output::Send(Conn::Udp(id), reply) => self.udp.send(now, id, &reply, &mut self.hub),
+            Output::Send(conn, reply) => match self.streams.get(&conn) {
+                Some(stream) => drop(stream.send(reply)),
+                None => self.udp.send(now, conn, &reply, &mut self.hub),
+            },
             Output::Close(conn) => {
-                match conn {
-                    Conn::Tcp(id) => drop(self.streams.remove(&id)),
-                    Conn::Udp(id) => self.udp.close(now, id),
-                }
+                self.streams.remove(&conn);
+                self.udp.close(now, conn);
                 self.hub.closed(now, conn, "the server hung up");
             }
-            Output::Summon { bot, join } => {
-                self.house
-                    .as_ref()
-                    .inspect(|house| house.summon(&bot, self.local_address(), *join));
+            Output::Finished(it) if let Some(writer) = &mut self.writer => writer.finish(it),
+            Output::Finished(it) if let Some(listener) = listener => drop(listener.send(it)),
+            Output::SpawnBot(bot, join) if let Some(spawner) = spawner => {
+                spawner.spawn(&bot, self.handle.address(None), *join);
             }
-            Output::Record(_) => {}
+            _ => {}
         }
     }
 }

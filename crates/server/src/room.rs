@@ -1,22 +1,23 @@
-//! A room: who is in it, and what they may ask for. `series` has its matches, and `door` its
-//! comings and goings.
+//! A room: who is in it, and what they may ask for. `series` has its matches, and `membership`
+//! its joining and leaving.
 
-mod door;
 mod member;
+mod membership;
 mod series;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use stackbout_engine::{Name, Rules, Settings};
-use stackbout_protocol::{self as protocol, Code, Refusal, Reply, Request, RoomInfo, Update};
+use stackbout_engine::Settings;
+use stackbout_protocol::{self as protocol, Refusal, Reply, Request, RoomInfo, Update};
 
-use self::member::{Kind, Member, Role};
-use crate::RoomSettings;
-use crate::bout::Bout;
-use crate::hub::Shared;
-use crate::outbox::Conn;
-use crate::pacing::Throttle;
+pub(crate) use self::member::Member;
+use self::member::{Kind, Role};
+use crate::hosted_match::HostedMatch;
+use crate::outbox::{ConnectionId, refusal};
+use crate::rate::Throttle;
+use crate::room_settings::{RoomSettings, RoomSpec};
+use crate::shared::Shared;
 
 /// However fast others come, go and play, nobody is sent more than this.
 const ROOM_INTERVAL: Duration = Duration::from_millis(100);
@@ -29,20 +30,11 @@ impl RoomId {
     pub(crate) const MAIN: Self = Self(0);
 }
 
-/// What a room is opened with.
-pub(crate) struct Charter {
-    pub(crate) name: Name,
-    pub(crate) password: Option<String>,
-    pub(crate) rules: Rules,
-    pub(crate) settings: RoomSettings,
-    /// Whether quick joins may be sent here.
-    pub(crate) open_to_all: bool,
-}
-
 pub(crate) struct Room {
     id: RoomId,
-    pub(crate) charter: Charter,
-    seed: u64,
+    pub(crate) spec: RoomSpec,
+    /// Its matches' seeds derive from it. Without it, each has a secret one.
+    seed: Option<u64>,
     /// In order of arrival.
     members: Vec<Member>,
     phase: Phase,
@@ -54,21 +46,21 @@ pub(crate) struct Room {
     short_since: Option<Instant>,
     /// Since when someone has waited for a full room to be ready.
     stalled_since: Option<Instant>,
-    room_news: Throttle,
-    board_news: Throttle,
+    room_updates: Throttle,
+    board_updates: Throttle,
 }
 
 enum Phase {
     Waiting,
     Countdown { until: Instant },
-    Playing(Box<Bout>),
+    Playing(Box<HostedMatch>),
 }
 
 impl Room {
-    pub(crate) fn new(now: Instant, id: RoomId, charter: Charter, seed: u64) -> Self {
+    pub(crate) fn new(now: Instant, id: RoomId, spec: RoomSpec, seed: Option<u64>) -> Self {
         Self {
             id,
-            charter,
+            spec,
             seed,
             members: Vec::new(),
             phase: Phase::Waiting,
@@ -77,59 +69,67 @@ impl Room {
             begun: false,
             short_since: None,
             stalled_since: None,
-            room_news: Throttle::new(now, ROOM_INTERVAL),
-            board_news: Throttle::new(now, UPDATE_INTERVAL),
+            room_updates: Throttle::new(now, ROOM_INTERVAL),
+            board_updates: Throttle::new(now, UPDATE_INTERVAL),
         }
     }
 
-    pub(crate) fn is_deserted(&self) -> bool {
-        self.members.is_empty() && self.bout().is_none()
+    pub(crate) fn is_empty(&self) -> bool {
+        self.members.is_empty() && self.current_match().is_none()
     }
 
-    fn bout(&self) -> Option<&Bout> {
+    /// Whether this is a created room that lasts only in case a lost connection comes back.
+    pub(crate) fn is_vacated(&self) -> bool {
+        let is_here = |it: &Member| !it.kind.is_house_bot() && it.expiry().is_none();
+        !self.spec.open_to_all && !self.members.iter().any(is_here)
+    }
+
+    pub(crate) fn is_playing(&self) -> bool {
+        self.current_match().is_some()
+    }
+
+    fn current_match(&self) -> Option<&HostedMatch> {
         match &self.phase {
-            Phase::Playing(bout) => Some(bout),
+            Phase::Playing(hosted) => Some(hosted),
             _ => None,
         }
     }
 
-    fn find(&self, conn: Conn) -> Option<usize> {
+    fn find(&self, conn: ConnectionId) -> Option<usize> {
         self.members.iter().position(|member| member.conn() == Some(conn))
     }
 
-    /// The guest who has been seated longest. The main room belongs to the organiser alone.
+    /// The player who has been seated longest. The main room belongs to the organiser alone.
     fn host(&self) -> Option<usize> {
-        self.members.iter().position(Member::is_guest).filter(|_| self.id != RoomId::MAIN)
+        self.members.iter().position(Member::is_player).filter(|_| self.id != RoomId::MAIN)
     }
 
-    /// Acts on a member's message. Call [`Room::settle`] afterwards.
+    /// Acts on a member's message. Call [`Room::advance`] afterwards.
     pub(crate) fn handle(
         &mut self,
         now: Instant,
-        conn: Conn,
+        conn: ConnectionId,
         request: &Request,
         shared: &mut Shared,
     ) -> Result<(), Refusal> {
-        let refuse = |why: &str| Err(Refusal::new(Code::NotAllowed, why));
+        let refuse = |why: &str| Err(refusal!(NotAllowed, "{why}"));
         let Some(index) = self.find(conn) else { return refuse("you are no longer in the room") };
         let is_host = self.host() == Some(index);
         let member = &mut self.members[index];
         match (request, &mut self.phase, member.seat) {
-            (Request::Place(place), Phase::Playing(bout), Some(seat)) => {
-                return bout.place(now, seat, place, &mut shared.out);
+            (Request::Place(place), Phase::Playing(hosted), Some(seat)) => {
+                return hosted.place(now, seat, place, &mut shared.out);
             }
             (Request::Place(place), ..) => {
-                return Err(Refusal::new(
-                    Code::WrongTurn,
-                    format!("turn {} is not open; you are in no match", place.turn),
-                ));
+                let turn = place.turn;
+                return Err(refusal!(WrongTurn, "turn {turn} is not open; you are in no match"));
             }
-            (Request::Pause { paused }, Phase::Playing(bout), Some(seat))
-                if self.charter.settings.pausable
+            (Request::Pause { paused }, Phase::Playing(hosted), Some(seat))
+                if self.spec.settings.pausable
                     && member.kind == Kind::Person
-                    && bout.is_in(seat) =>
+                    && hosted.is_in(seat) =>
             {
-                bout.set_paused(now, *paused);
+                hosted.set_paused(now, *paused);
             }
             (Request::Pause { .. }, ..) => {
                 return refuse("only a person who is playing in a `pausable` room can pause");
@@ -143,38 +143,36 @@ impl Room {
                     "only a room's host can do that, and the main room has none; create a room",
                 );
             }
-            (Request::Fill { bot }, ..) => self.fill(now, bot, Kind::Invited, shared)?,
+            (Request::Fill { bot }, ..) => self.fill(now, bot, Kind::RequestedBot, shared)?,
             (Request::Begin, ..) => (self.begun, member.ready) = (true, true),
             _ => return Ok(()),
         }
-        self.room_news.touch();
+        self.room_updates.touch();
         Ok(())
     }
 
     /// Does whatever has become due, and tells the members.
-    pub(crate) fn settle(&mut self, now: Instant, shared: &mut Shared) {
+    pub(crate) fn advance(&mut self, now: Instant, shared: &mut Shared) {
         self.expire(now, shared);
         if self.pause_end(shared).is_some_and(|end| end <= now)
-            && let Phase::Playing(bout) = &mut self.phase
+            && let Phase::Playing(hosted) = &mut self.phase
         {
-            bout.set_paused(now, false);
-            self.room_news.touch();
+            hosted.set_paused(now, false);
+            self.room_updates.touch();
         }
         self.run_matches(now, shared);
-        if self.room_news.fire(now) {
+        if self.room_updates.fire(now) {
             let info = Arc::new(self.info(now));
-            for member in
-                self.members.iter().filter(|member| !matches!(member.role, Role::Retired { .. }))
-            {
+            for member in self.members.iter().filter(|member| !member.is_retired()) {
                 shared.out.send(member.conn(), Reply::Room(Arc::clone(&info)));
             }
         }
-        if self.board_news.fire(now)
-            && let Some(bout) = self.bout()
-            && self.members.iter().any(Member::looks_on)
+        if self.board_updates.fire(now)
+            && let Some(hosted) = self.current_match()
+            && self.members.iter().any(Member::gets_updates)
         {
-            let update = Update::new(bout.number, bout.table());
-            for member in self.members.iter().filter(|member| member.looks_on()) {
+            let update = Update::new(hosted.number, hosted.table());
+            for member in self.members.iter().filter(|member| member.gets_updates()) {
                 shared.out.send(member.conn(), Reply::Update(update.clone()));
             }
         }
@@ -182,33 +180,25 @@ impl Room {
 
     /// A pause keeps others waiting, so it lasts no longer than the `idle_time`.
     fn pause_end(&self, shared: &Shared) -> Option<Instant> {
-        let idle_time = Some(shared.limits.idle_time).filter(|time| !time.is_zero());
-        Some(self.bout()?.paused_at()? + idle_time?)
+        shared.config.limits.idle_deadline(self.current_match()?.paused_at()?)
     }
 
-    /// When [`Room::settle`] next has something to do.
+    /// When [`Room::advance`] next has something to do.
     pub(crate) fn deadline(&self, shared: &Shared) -> Option<Instant> {
         let phase = match &self.phase {
             Phase::Waiting => {
                 [self.fill_time(), self.unseating_time(shared)].into_iter().flatten().min()
             }
             Phase::Countdown { until } => Some(*until),
-            Phase::Playing(bout) => bout.deadline().or(self.pause_end(shared)),
+            Phase::Playing(hosted) => hosted.deadline().or(self.pause_end(shared)),
         };
-        let expiries = self.members.iter().map(Member::expiry);
-        expiries
-            .chain([phase, self.room_news.deadline(), self.board_news.deadline()])
-            .flatten()
-            .min()
+        let timers = [phase, self.room_updates.deadline(), self.board_updates.deadline()];
+        self.members.iter().map(Member::expiry).chain(timers).flatten().min()
     }
 
     fn info(&self, now: Instant) -> RoomInfo {
-        let settings = Settings::of(&self.charter.settings, RoomSettings::SETTINGS);
-        RoomInfo {
-            rules: self.charter.rules.settings().into(),
-            settings: settings.into(),
-            ..self.listing(now)
-        }
+        let settings = Settings::of(&self.spec.settings, RoomSettings::SETTINGS).into();
+        RoomInfo { rules: self.spec.rules.settings().into(), settings, ..self.listing(now) }
     }
 
     /// The room as the list of all rooms shows it: with only the settings that are not defaults.
@@ -217,40 +207,29 @@ impl Room {
         let describe = |(index, member): (usize, &Member)| protocol::Member {
             name: member.name.to_string(),
             person: member.kind == Kind::Person,
-            house: member.kind.is_house(),
+            house: member.kind.is_house_bot(),
             host: host == Some(index),
             ready: member.ready,
             away: member.conn().is_none(),
             wins: member.wins,
         };
-        let settings = Settings::changed(
-            &self.charter.settings,
-            &RoomSettings::default(),
-            RoomSettings::SETTINGS,
-        );
+        let seated = self.members.iter().enumerate().filter(|it| it.1.is_seated());
+        let spectates = |it: &&Member| it.role == Role::Spectating && it.conn().is_some();
+        let defaults = RoomSettings::default();
+        let settings = Settings::changed(&self.spec.settings, &defaults, RoomSettings::SETTINGS);
         RoomInfo {
-            name: self.charter.name.to_string(),
-            seats: self.charter.settings.players.get() as u32,
-            locked: self.charter.password.is_some(),
-            members: self
-                .members
-                .iter()
-                .enumerate()
-                .filter(|it| it.1.is_seated())
-                .map(describe)
-                .collect(),
-            watchers: self
-                .members
-                .iter()
-                .filter(|it| it.role == Role::Watching && it.conn().is_some())
-                .count() as u32,
-            playing: self.bout().is_some(),
-            paused: self.bout().is_some_and(Bout::is_paused),
+            name: self.spec.name.to_string(),
+            seats: self.spec.settings.players.get() as u32,
+            locked: self.spec.password.is_some(),
+            members: seated.map(describe).collect(),
+            watchers: self.members.iter().filter(spectates).count() as u32,
+            playing: self.is_playing(),
+            paused: self.current_match().is_some_and(HostedMatch::is_paused),
             starts_in_ms: match self.phase {
                 Phase::Countdown { until } => Some(until.duration_since(now).as_millis() as u64),
                 _ => None,
             },
-            rules: self.charter.rules.changes().into(),
+            rules: self.spec.rules.changes().into(),
             settings: settings.into(),
         }
     }

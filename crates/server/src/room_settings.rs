@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use stackbout_engine::{Name, SeatCount, Setting, parse, setting, word_enum};
+use stackbout_engine::{Name, Rules, SeatCount, Setting, parse, setting, word_enum};
 use stackbout_protocol::DEFAULT_RETRIES;
 
 word_enum! {
@@ -10,6 +10,16 @@ word_enum! {
         /// The piece falls straight down from where it appeared.
         Drop = "drop",
     }
+}
+
+/// What a room is opened with.
+pub(crate) struct RoomSpec {
+    pub(crate) name: Name,
+    pub(crate) password: Option<String>,
+    pub(crate) rules: Rules,
+    pub(crate) settings: RoomSettings,
+    /// Whether quick joins may be sent here.
+    pub(crate) open_to_all: bool,
 }
 
 /// How a room runs its matches, apart from their rules. A zero duration means none or no limit.
@@ -112,11 +122,8 @@ impl RoomSettings {
 
     /// These settings, but no faster than the organiser's, which bound the disk that a room can fill.
     pub(crate) fn within(self, bounds: &Self) -> Self {
-        let bot_speed = [self.bot_speed, bounds.bot_speed]
-            .into_iter()
-            .filter(|cap| *cap > 0)
-            .min()
-            .unwrap_or(0);
+        let caps = [self.bot_speed, bounds.bot_speed].into_iter().filter(|cap| *cap > 0);
+        let bot_speed = caps.min().unwrap_or(0);
         Self { bot_speed, rest: self.rest.max(bounds.rest), ..self }
     }
 

@@ -1,8 +1,9 @@
 //! Scenarios for the hub and the UDP port, on a virtual clock.
 
 mod bad_network;
-mod coming_back;
+mod in_memory;
 mod limits;
+mod reconnecting;
 mod rooms;
 mod turns;
 
@@ -12,43 +13,51 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use stackbout_bots::{Bot, Weights};
+use stackbout_client::Address;
 use stackbout_engine::{Ending, Rules, Settings};
-use stackbout_protocol::{Join, Outcome, Place, Reply, Request, RoomInfo, Turn, Welcome};
+use stackbout_protocol::{
+    Join, JoinOptions, Outcome, Place, Reply, Request, RoomInfo, Turn, Welcome,
+};
 use stackbout_record::Recording;
 
-use crate::hub::{Hub, Start};
-use crate::outbox::{Conn, Output};
-use crate::{Config, House, Limits, RoomSettings};
+use crate::hub::Hub;
+use crate::outbox::{ConnectionId, Output};
+use crate::shared::Start;
+use crate::{BotSpawner, Config, Limits, RoomSettings};
 
 struct OneBot;
 
-impl House for OneBot {
+impl BotSpawner for OneBot {
     fn names(&self) -> Vec<String> {
         vec!["bcts".to_owned()]
     }
 
-    fn summon(&self, _: &str, _: SocketAddr, _: Join) {
+    fn spawn(&self, _: &str, _: Address, _: Join) {
         unreachable!("the hub only asks for this");
     }
 }
 
 /// A hub with these rules, room settings and limits, such as `players=3 grace=5`.
 fn hub(now: Instant, settings: &str) -> Hub {
+    Hub::new(config(settings), Start { now, unix_time: 0, secret: [1, 2] }).unwrap()
+}
+
+fn config(settings: &str) -> Config {
     let all = pairs(settings);
-    let config = Config {
+    Config {
         rules: all.known_to(Rules::SETTINGS).rules().unwrap(),
         room: all
             .known_to(RoomSettings::SETTINGS)
             .apply(Default::default(), RoomSettings::SETTINGS)
             .unwrap(),
         limits: all.known_to(Limits::SETTINGS).apply(Default::default(), Limits::SETTINGS).unwrap(),
-        seed: 1,
+        seed: Some(1),
         matches: all.0.iter().find(|pair| pair.0 == "matches").map(|pair| pair.1.parse().unwrap()),
         record: Some("unused".into()),
         seating: Vec::new(),
-        house: Some(Arc::new(OneBot)),
-    };
-    Hub::new(config, Start { now, unix_time: 0, secret: [1, 2] }).unwrap()
+        spawner: Some(Arc::new(OneBot)),
+        finished: None,
+    }
 }
 
 fn pairs(settings: &str) -> Settings {
@@ -62,16 +71,16 @@ fn sound(turn: &Turn) -> Place {
 }
 
 /// A hub, and all that it has said to each connection.
-struct Club {
+struct TestHub {
     hub: Hub,
     now: Instant,
-    heard: HashMap<Conn, Vec<Reply>>,
-    hung_up: Vec<Conn>,
+    heard: HashMap<ConnectionId, Vec<Reply>>,
+    hung_up: Vec<ConnectionId>,
     recordings: HashMap<u64, Vec<u8>>,
-    summoned: Vec<Join>,
+    spawned: Vec<Join>,
 }
 
-impl Club {
+impl TestHub {
     fn with(settings: &str) -> Self {
         let now = Instant::now();
         let (heard, recordings) = Default::default();
@@ -81,7 +90,7 @@ impl Club {
             heard,
             hung_up: Vec::new(),
             recordings,
-            summoned: Vec::new(),
+            spawned: Vec::new(),
         }
     }
 
@@ -94,48 +103,52 @@ impl Club {
                         self.hung_up.push(conn);
                         self.hub.closed(self.now, conn, "closed");
                     }
-                    Output::Record(page) => {
-                        self.recordings.entry(page.number).or_default().extend(page.bytes)
+                    Output::Record(chunk) => {
+                        self.recordings.entry(chunk.number).or_default().extend(chunk.bytes)
                     }
-                    Output::Summon { join, .. } => self.summoned.push(*join),
+                    Output::SpawnBot(_, join) => self.spawned.push(*join),
+                    Output::Finished(_) => {}
                 }
             }
         }
     }
 
-    fn connect_from(&mut self, address: IpAddr) -> Conn {
-        let conn = Conn::Tcp(self.heard.len() as u64);
+    fn connect_from(&mut self, address: IpAddr) -> ConnectionId {
+        let (conn, _) = self.hub.opened(self.now, Some(address));
         self.heard.insert(conn, Vec::new());
-        self.hub.opened(self.now, conn, address);
         self.collect();
         conn
     }
 
-    fn say(&mut self, conn: Conn, request: impl Into<Request>) {
-        self.hub.received(self.now, conn, Ok(request.into()));
+    fn say(&mut self, conn: ConnectionId, request: impl Into<Request>) {
+        let request = match request.into() {
+            Request::Join(join) => Request::JoinWith { join, options: JoinOptions::current() },
+            other => other,
+        };
+        self.hub.received(self.now, conn, Ok(request));
         self.collect();
     }
 
-    fn join(&mut self, join: Join) -> Conn {
+    fn join(&mut self, join: Join) -> ConnectionId {
         let conn = self.connect_from(Ipv4Addr::LOCALHOST.into());
         self.say(conn, join);
         conn
     }
 
-    fn bots<const N: usize>(&mut self, names: [&str; N]) -> [Conn; N] {
+    fn bots<const N: usize>(&mut self, names: [&str; N]) -> [ConnectionId; N] {
         names.map(|name| self.join(Join::named(name)))
     }
 
-    fn person(&mut self, name: &str) -> Conn {
+    fn person(&mut self, name: &str) -> ConnectionId {
         self.join(Join { person: true, ..Join::named(name) })
     }
 
-    fn cut(&mut self, conn: Conn) {
+    fn cut(&mut self, conn: ConnectionId) {
         self.hub.closed(self.now, conn, "cut");
         self.collect();
     }
 
-    fn come_back(&mut self, lost: Conn) -> Conn {
+    fn come_back(&mut self, lost: ConnectionId) -> ConnectionId {
         self.join(Join { token: Some(self.welcome(lost).token), ..Join::default() })
     }
 
@@ -151,29 +164,29 @@ impl Club {
         self.now = until;
     }
 
-    fn all<T>(&self, conn: Conn, pick: impl Fn(Reply) -> Option<T>) -> Vec<T> {
+    fn all<T>(&self, conn: ConnectionId, pick: impl Fn(Reply) -> Option<T>) -> Vec<T> {
         self.heard[&conn].iter().cloned().filter_map(pick).collect()
     }
 
-    fn welcome(&self, conn: Conn) -> Welcome {
+    fn welcome(&self, conn: ConnectionId) -> Welcome {
         self.all(conn, |reply| if let Reply::Welcome(it) = reply { Some(it) } else { None })
             .remove(0)
     }
 
-    fn turns(&self, conn: Conn) -> Vec<Turn> {
+    fn turns(&self, conn: ConnectionId) -> Vec<Turn> {
         self.all(conn, |reply| if let Reply::Turn(it) = reply { Some(it) } else { None })
     }
 
-    fn turn(&self, conn: Conn) -> Turn {
+    fn turn(&self, conn: ConnectionId) -> Turn {
         self.turns(conn).pop().unwrap()
     }
 
-    fn results(&self, conn: Conn) -> Vec<Outcome> {
+    fn results(&self, conn: ConnectionId) -> Vec<Outcome> {
         self.all(conn, |reply| if let Reply::Result(it) = reply { Some(it) } else { None })
     }
 
     /// Each seat's place and ending in the connection's last result.
-    fn places(&self, conn: Conn) -> Vec<(usize, Ending)> {
+    fn places(&self, conn: ConnectionId) -> Vec<(usize, Ending)> {
         let outcome = self.results(conn).pop().unwrap();
         outcome
             .table
@@ -184,7 +197,7 @@ impl Club {
     }
 
     /// The codes of all errors so far.
-    fn errors(&self, conn: Conn) -> Vec<String> {
+    fn errors(&self, conn: ConnectionId) -> Vec<String> {
         self.all(conn, |reply| if let Reply::Error(it) = reply { Some(it.code) } else { None })
     }
 
@@ -195,12 +208,12 @@ impl Club {
         self.all(conn, |reply| if let Reply::Rooms(it) = reply { Some(it) } else { None }).remove(0)
     }
 
-    fn place(&mut self, conn: Conn) {
+    fn place(&mut self, conn: ConnectionId) {
         self.say(conn, sound(&self.turn(conn)));
     }
 
     /// Plays until the match ends. `loser` never moves its piece, and `others` play soundly.
-    fn play_out(&mut self, loser: Conn, others: &[Conn]) {
+    fn play_out(&mut self, loser: ConnectionId, others: &[ConnectionId]) {
         let (before, rules) = (self.results(loser).len(), Rules::default());
         for _ in 0..40 {
             others.iter().for_each(|conn| self.place(*conn));

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use stackbout_client::{Address, Client, Join, Transport};
+use stackbout_client::{Client, Join};
 use stackbout_engine::{Pace, Rules, SeatCount, Settings};
-use stackbout_registry::{NamedBot, built_in_spawner, seed_or_random, wrong_use};
+use stackbout_registry::{NamedBot, built_in_spawner, wrong_use};
 use stackbout_server::{Background, Limits, RoomSettings};
 
 use crate::room_screen::{PlayOptions, Summary};
@@ -60,15 +60,15 @@ impl Session {
                 rooms: 1,
                 ..limits
             },
-            seed: seed_or_random(local.seed)?,
+            seed: local.seed,
             matches: local.options.blind.then_some(1),
             record: Some(self.games.clone()),
-            seating: Vec::new(),
-            house: built_in_spawner(),
+            spawner: built_in_spawner(),
+            ..Default::default()
         };
         let server =
             Background::start(local.listen.as_deref().unwrap_or(Background::PRIVATE), hosting)?;
-        let address = Address::new(Transport::Tcp, server.address);
+        let address = server.handle.address(None);
         // First, so that a bot of the same name is the one that gets a number.
         let person =
             Client::join(&address, Join { person: true, ..Join::named(self.name.as_str()) })

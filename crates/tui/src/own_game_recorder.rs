@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::anyhow;
+use stackbout_client::{MatchTracker, RoomEvent};
 use stackbout_engine::{Name, Rules};
 use stackbout_protocol::{Place, Reply, Turn};
 use stackbout_record::{Transcript, create_recording_file};
@@ -11,6 +12,7 @@ use stackbout_record::{Transcript, create_recording_file};
 pub(crate) struct OwnGameRecorder {
     name: Name,
     folder: PathBuf,
+    tracker: MatchTracker,
     current: Option<CurrentMatch>,
     saved: bool,
     failure: Option<anyhow::Error>,
@@ -29,27 +31,33 @@ struct CurrentMatch {
 
 impl OwnGameRecorder {
     pub(crate) fn new(name: Name, folder: PathBuf) -> Self {
-        Self { name, folder, current: None, saved: false, failure: None }
+        Self {
+            name,
+            folder,
+            tracker: MatchTracker::default(),
+            current: None,
+            saved: false,
+            failure: None,
+        }
     }
 
     pub(crate) fn handle_reply(&mut self, reply: &Reply, now: Instant) {
-        match (reply, &mut self.current) {
-            (Reply::Start(start), Some(current)) if current.number == start.number => {}
-            (Reply::Start(start), _) => {
+        match (self.tracker.follow(reply.clone()), &mut self.current) {
+            (Ok(RoomEvent::Started(info)), _) => {
                 self.save();
                 let started = SystemTime::UNIX_EPOCH.elapsed().ok().map(|it| it.as_secs());
-                self.current = start.rules.rules().ok().map(|rules| CurrentMatch {
-                    number: start.number,
-                    rules,
+                self.current = Some(CurrentMatch {
+                    number: info.number,
+                    rules: info.rules,
                     began: now,
-                    transcript: Transcript::online(rules, self.name.clone(), started),
+                    transcript: Transcript::online(info.rules, self.name.clone(), started),
                     turn: None,
                     place: None,
                     last: None,
                 });
             }
-            (Reply::Turn(turn), Some(current)) => {
-                current.turn = Some(turn.clone());
+            (Ok(RoomEvent::Turn(turn, _)), Some(current)) => {
+                current.turn = Some(turn);
                 current.record();
             }
             _ => {}

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::Event;
 use ratatui::layout::Size;
-use stackbout_client::{ClientError, Incoming};
+use stackbout_client::{ClientError, Incoming, MatchTracker, RoomEvent};
 use stackbout_input::AutoRepeat;
-use stackbout_protocol::{Code, Member, Outcome, Refusal, Reply, Request, RoomInfo, Start};
+use stackbout_protocol::{Code, Member, Outcome, Refusal, Reply, Request, RoomInfo};
 
 use crate::draw::Theme;
 use crate::keyboard::{KeyInput, Keyboard};
@@ -77,6 +77,7 @@ pub(crate) struct RoomScreen {
     starts_at: Option<Instant>,
     /// The piece stops before the server confirms a pause, so that it cannot lock in between.
     pause_asked: bool,
+    tracker: MatchTracker,
     stage: Stage,
     /// A message, and when it goes away.
     notice: Option<(String, Instant)>,
@@ -101,6 +102,7 @@ impl RoomScreen {
             room: None,
             starts_at: None,
             pause_asked: false,
+            tracker: MatchTracker::default(),
             stage: Stage::Lobby,
             notice: None,
             outcomes: Vec::new(),
@@ -286,41 +288,39 @@ impl RoomScreen {
 
     fn reply(&mut self, reply: Reply) {
         let time = self.clock.read(self.now);
-        match (reply, &mut self.stage) {
-            (Reply::Welcome(welcome), _) => (self.name, self.link) = (welcome.name, Link::Up),
-            (Reply::Room(room), _) => {
+        let event = match self.tracker.follow(reply) {
+            Ok(event) => event,
+            Err(error) => return self.end = Some(Err(error.into())),
+        };
+        match (event, &mut self.stage) {
+            (RoomEvent::Other(Reply::Welcome(welcome)), _) => {
+                (self.name, self.link) = (welcome.name, Link::Up)
+            }
+            (RoomEvent::Other(Reply::Room(room)), _) => {
                 let wait = room.starts_in_ms.map(Duration::from_millis);
                 self.starts_at = wait.and_then(|wait| self.now.checked_add(wait));
                 self.pause_asked &= room.playing && !room.paused;
                 self.room = Some(room);
             }
-            (Reply::Start(start), _) => self.start(&start, time),
-            (Reply::Turn(turn), Stage::Playing(state)) if turn.number == state.number => {
-                state.handle_turn(&turn, &mut self.repeat, time);
-            }
-            (Reply::Update(update), Stage::Playing(state)) if update.number == state.number => {
-                state.handle_table(update.table, time);
-            }
-            (Reply::Result(outcome), _) => self.result(outcome, time),
-            (Reply::Error(refusal), _) => self.refused(&refusal),
-            _ => {}
-        }
-    }
-
-    fn start(&mut self, start: &Start, time: Duration) {
-        let seat = start.seat.map(usize::from);
-        match (&mut self.stage, start.rules.rules()) {
-            (Stage::Playing(state), _) if state.number == start.number => {
-                (state.seat, state.local) = (seat, None);
-            }
-            (_, Ok(rules)) => {
-                let players = start.players.iter().map(String::as_str);
+            (RoomEvent::Started(it), _) => {
+                let names = it.names.iter().map(|name| name.as_str());
                 self.stage =
-                    Stage::Playing(MatchState::new(start.number, rules, players, seat, time));
+                    Stage::Playing(MatchState::new(it.number, it.rules, names, it.seat, time));
                 self.starts_at = None;
                 self.pause_if_unseen();
             }
-            (_, Err(error)) => self.end = Some(Err(error.into())),
+            (RoomEvent::Resumed, Stage::Playing(state)) => state.local = None,
+            (RoomEvent::Turn(turn, _), Stage::Playing(state)) => {
+                state.handle_turn(&turn, &mut self.repeat, time)
+            }
+            (RoomEvent::Update(update, _), Stage::Playing(state)) => {
+                state.handle_table(update.table, time)
+            }
+            (RoomEvent::Finished(outcome, _) | RoomEvent::Other(Reply::Result(outcome)), _) => {
+                self.result(outcome, time)
+            }
+            (RoomEvent::Other(Reply::Error(refusal)), _) => self.refused(&refusal),
+            _ => {}
         }
     }
 

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tokio::task::JoinSet;
 
 use super::echo;
-use super::flock::{Flock, Until};
+use super::load_clients::{LoadClients, Until};
 use crate::output::{note, print, print_json};
 use crate::runtime::runtime;
 
@@ -34,7 +34,7 @@ pub(crate) struct Args {
 }
 
 const SEATS: usize = 8;
-const BEAT: Duration = Duration::from_millis(500);
+const PERIOD: Duration = Duration::from_millis(500);
 
 #[derive(Serialize)]
 struct Crowd {
@@ -77,51 +77,34 @@ impl Args {
         note("3 of 3: one room flat out, by turns with a bare echo");
         let flat_out = runtime.block_on(flat_out(duration / 2))?;
         if self.json {
-            return Ok(print_json(
-                &serde_json::json!({"crowd": crowd, "churn": churn, "flat_out": flat_out}),
-            )?);
+            let all = serde_json::json!({"crowd": crowd, "churn": churn, "flat_out": flat_out});
+            return Ok(print_json(&all)?);
         }
-        let Crowd {
-            rooms,
-            placements_per_second,
-            p50_ms,
-            p99_ms,
-            max_ms,
-            server_mb,
-            server_cpu_share,
-        } = crowd;
-        print(format_args!(
-            "{rooms} rooms of eight, half over TCP and half over UDP: {placements_per_second:.0} placements a second"
-        ))?;
-        print(format_args!(
-            "  last placement to next turn: p50 {p50_ms:.2} ms, p99 {p99_ms:.2} ms, most {max_ms:.2} ms"
-        ))?;
-        print(format_args!(
-            "  the server: {server_mb:.0} MB, {:.0}% of a core",
-            100.0 * server_cpu_share
-        ))?;
+        let Crowd { rooms, placements_per_second, p50_ms, p99_ms, max_ms, server_mb, .. } = crowd;
+        let cpu = 100.0 * crowd.server_cpu_share;
         let levels: Vec<_> = churn.server_mb.iter().map(|mb| format!("{mb:.1}")).collect();
-        print(format_args!(
-            "{} matches: the server's MB after each tenth\n  {}",
-            churn.matches,
-            levels.join(" ")
-        ))?;
+        let (matches, levels) = (churn.matches, levels.join(" "));
         let FlatOut { rounds_per_second, echo_rounds_per_second, ratio } = flat_out;
-        print("one room of eight over TCP, flat out")?;
         Ok(print(format_args!(
-            "  {rounds_per_second:.0} rounds a second; a bare echo {echo_rounds_per_second:.0}; ratio {ratio:.2}"
+            "{rooms} rooms of eight, half over TCP and half over UDP: {placements_per_second:.0} placements a second
+  last placement to next turn: p50 {p50_ms:.2} ms, p99 {p99_ms:.2} ms, most {max_ms:.2} ms
+  the server: {server_mb:.0} MB, {cpu:.0}% of a core
+{matches} matches: the server's MB after each tenth
+  {levels}
+one room of eight over TCP, flat out
+  {rounds_per_second:.0} rounds a second; a bare echo {echo_rounds_per_second:.0}; ratio {ratio:.2}"
         ))?)
     }
 }
 
 /// `stackbout serve` in a process of its own, so that its memory is its alone.
-struct Subject {
+struct ServerProcess {
     process: Child,
     address: SocketAddr,
     _recordings: TempDir,
 }
 
-impl Subject {
+impl ServerProcess {
     fn start() -> anyhow::Result<Self> {
         let folder = tempfile::tempdir()?;
         // An empty file, so that none of the user's settings applies.
@@ -129,18 +112,12 @@ impl Subject {
         let flags = "serve --listen 127.0.0.1:0 --record games --config none.toml --seed 1 --rest 0 --log warn \
             --connections 5000 --connections-per-address 5000 --connection-rate 1000000";
         let mut command = Command::new(std::env::current_exe()?);
-        let mut process = command
-            .args(flags.split_whitespace())
-            .current_dir(&folder)
-            .stdout(Stdio::piped())
-            .spawn()?;
+        command.args(flags.split_whitespace()).current_dir(&folder).stdout(Stdio::piped());
+        let mut process = command.spawn()?;
         let line = process.stdout.take().and_then(|out| BufReader::new(out).lines().next()?.ok());
         let address = line.and_then(|line| line.strip_prefix("listening on ")?.parse().ok());
-        Ok(Self {
-            process,
-            address: address.context("the server did not start")?,
-            _recordings: folder,
-        })
+        let address = address.context("the server did not start")?;
+        Ok(Self { process, address, _recordings: folder })
     }
 
     /// Its resident megabytes, and its seconds of CPU so far.
@@ -152,19 +129,13 @@ impl Subject {
         Ok((process.memory() as f64 / 1e6, process.accumulated_cpu_time() as f64 / 1e3))
     }
 
-    fn flock(&self, room: String, until: Until) -> Flock {
-        Flock {
-            server: self.address,
-            room,
-            settings: Settings::default(),
-            transports: vec![Tcp; SEATS],
-            beat: None,
-            until,
-        }
+    fn clients(&self, room: String, until: Until) -> LoadClients {
+        let (settings, transports) = (Settings::default(), vec![Tcp; SEATS]);
+        LoadClients { server: self.address, room, settings, transports, schedule: None, until }
     }
 }
 
-impl Drop for Subject {
+impl Drop for ServerProcess {
     fn drop(&mut self) {
         let _ = self.process.kill();
         let _ = self.process.wait();
@@ -172,23 +143,21 @@ impl Drop for Subject {
 }
 
 async fn crowd(rooms: u32, duration: Duration) -> anyhow::Result<Crowd> {
-    let (server, began, mut flocks) = (Subject::start()?, Instant::now(), JoinSet::new());
-    let end = began + BEAT + duration;
+    let (server, began, mut running) = (ServerProcess::start()?, Instant::now(), JoinSet::new());
+    let end = began + PERIOD + duration;
     for room in 0..rooms {
-        // Rooms that opened at different times do not place in step.
-        let first = began + BEAT * room / rooms;
+        // Rooms that opened at different times do not place at the same moment.
+        let first = began + PERIOD * room / rooms;
         tokio::time::sleep_until(first.into()).await;
-        let flock = server.flock(format!("room-{room}"), Until::Time(end));
-        flocks.spawn(
-            Flock { transports: [Tcp, Udp].repeat(SEATS / 2), beat: Some((first, BEAT)), ..flock }
-                .fly(),
-        );
+        let clients = server.clients(format!("room-{room}"), Until::Time(end));
+        let transports = [Tcp, Udp].repeat(SEATS / 2);
+        running.spawn(LoadClients { transports, schedule: Some((first, PERIOD)), ..clients }.run());
     }
-    tokio::time::sleep_until((end - BEAT / 5).into()).await;
+    tokio::time::sleep_until((end - PERIOD / 5).into()).await;
     let ((server_mb, cpu), elapsed) = (server.usage()?, began.elapsed());
 
     let (mut waits, mut placements) = (Vec::new(), 0);
-    while let Some(log) = flocks.join_next().await {
+    while let Some(log) = running.join_next().await {
         let log = log??;
         waits.extend(log.waits);
         placements += log.placements;
@@ -206,24 +175,18 @@ async fn crowd(rooms: u32, duration: Duration) -> anyhow::Result<Crowd> {
 
 async fn churn(matches: u64) -> anyhow::Result<Churn> {
     const AT_ONCE: usize = 16;
-    let (server, mut server_mb) = (Subject::start()?, Vec::new());
+    let (server, mut server_mb) = (ServerProcess::start()?, Vec::new());
     for tenth in 0..10 {
-        let mut flocks = JoinSet::new();
+        let mut running = JoinSet::new();
         for number in matches * tenth / 10..matches * (tenth + 1) / 10 {
-            if flocks.len() == AT_ONCE {
-                flocks.join_next().await.transpose()?.transpose()?;
+            if running.len() == AT_ONCE {
+                running.join_next().await.transpose()?.transpose()?;
             }
-            let flock = server.flock(format!("room-{number}"), Until::Matches(1));
-            flocks.spawn(
-                Flock {
-                    transports: vec![Tcp, Udp],
-                    settings: Settings::from_iter([("max_pieces", 20)]),
-                    ..flock
-                }
-                .fly(),
-            );
+            let clients = server.clients(format!("room-{number}"), Until::FirstResult);
+            let settings = Settings::from_iter([("max_pieces", 20)]);
+            running.spawn(LoadClients { transports: vec![Tcp, Udp], settings, ..clients }.run());
         }
-        flocks.join_all().await.into_iter().try_for_each(|log| log.map(drop))?;
+        running.join_all().await.into_iter().try_for_each(|log| log.map(drop))?;
         server_mb.push(server.usage()?.0);
     }
     Ok(Churn { matches, server_mb })
@@ -232,13 +195,13 @@ async fn churn(matches: u64) -> anyhow::Result<Churn> {
 /// The two take turns, so that whatever else the machine does slows both alike.
 async fn flat_out(duration: Duration) -> anyhow::Result<FlatOut> {
     const TURNS: u32 = 5;
-    let (server, slice) = (Subject::start()?, duration / (2 * TURNS));
+    let (server, slice) = (ServerProcess::start()?, duration / (2 * TURNS));
     // Nobody goes out, so that every round has the echo's eight messages each way.
     let settings = Settings::from_iter([("attack", "nobody"), ("max_pieces", "500")]);
     let (mut ours, mut bare) = (0.0, 0.0);
     for turn in 0..TURNS {
-        let flock = server.flock(format!("room-{turn}"), Until::Time(Instant::now() + slice));
-        let log = Flock { settings: settings.clone(), ..flock }.fly().await?;
+        let clients = server.clients(format!("room-{turn}"), Until::Time(Instant::now() + slice));
+        let log = LoadClients { settings: settings.clone(), ..clients }.run().await?;
         ours += log.placements as f64 / SEATS as f64 / slice.as_secs_f64() / f64::from(TURNS);
         bare += echo::rounds_per_second(SEATS, log.mean_bytes(), slice).await? / f64::from(TURNS);
     }

@@ -10,9 +10,9 @@ pub fn listen(mut lines: &[u8]) {
         let (Ok(FromBot::Suggestion { moves }), Some(view)) = (heard, playing.view(0)) else {
             continue;
         };
-        for wished in moves.iter().filter_map(|it| it.placement(view.piece())) {
-            let _ = view.game().check(view.rules(), wished);
-            super::guest::nearest(&view, wished);
+        for suggested in moves.iter().filter_map(|it| it.placement(view.piece())) {
+            let _ = view.game().check(view.rules(), suggested);
+            super::bot::nearest(&view, suggested);
         }
     }
 }

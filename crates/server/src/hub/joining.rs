@@ -2,175 +2,169 @@
 
 use std::time::Instant;
 
-use stackbout_engine::{Name, NameError, Rules, Setting, Settings, match_seed, suggestion};
-use stackbout_protocol::{Code, Join, Pairs, Refusal, VERSION};
+use stackbout_engine::{Name, NameError, Rules, Setting, match_seed, suggestion};
+use stackbout_protocol::{Join, JoinOptions, Pairs, Refusal, VERSION};
 
 use super::Hub;
-use crate::RoomSettings;
-use crate::outbox::Conn;
-use crate::room::{Charter, Room, RoomId};
+
+use crate::outbox::{ConnectionId, refusal};
+use crate::room::{Room, RoomId};
+use crate::room_settings::{RoomSettings, RoomSpec};
 
 impl Hub {
     pub(super) fn join(
         &mut self,
         now: Instant,
-        conn: Conn,
+        conn: ConnectionId,
         join: &Join,
+        options: &JoinOptions,
     ) -> Result<RoomId, Refusal> {
         if join.version != VERSION {
-            let behind = if join.version < VERSION { "the client" } else { "the server" };
+            let theirs = join.version;
+            let behind = if theirs < VERSION { "the client" } else { "the server" };
             let why = format!(
-                "this server speaks protocol version {VERSION} and you {}; upgrade {behind}",
-                join.version
+                "this server speaks protocol version {VERSION} and you {theirs}; upgrade {behind}"
             );
-            return Err(Refusal { closing: true, ..Refusal::new(Code::Version, why) });
+            return Err(Refusal { closing: true, ..refusal!(Version, "{why}") });
         }
         if let Some(token) = join.token.as_deref().filter(|token| !token.is_empty()) {
             let id = token.split_once('-').and_then(|(room, _)| room.parse().ok()).map(RoomId);
-            let back = id.filter(|id| {
-                self.rooms
-                    .get_mut(id)
-                    .and_then(|room| room.readmit(now, conn, token, &mut self.shared))
-                    .is_some()
-            });
+            if let Some(id) = id
+                && let Some(room) = self.rooms.get_mut(&id)
+                && room.readmit(now, conn, token, &mut self.shared)
+            {
+                return Ok(id);
+            }
             let why =
                 "no seat is kept for that token, or its grace period is over; join without one";
-            return back.ok_or_else(|| Refusal::new(Code::UnknownToken, why));
+            return Err(refusal!(UnknownToken, "{why}"));
         }
 
         let name = self.name("name", &join.name)?;
-        let room = join
-            .room
-            .as_deref()
-            .filter(|room| !room.is_empty())
-            .map(|room| self.name("room", room))
-            .transpose()?;
-        let id = match (room, &join.create) {
+        let room = join.room.as_deref().filter(|room| !room.is_empty());
+        let id = match (room.map(|room| self.name("room", room)).transpose()?, &join.create) {
             (room, Some(settings)) => {
-                let charter = self.charter(
-                    room.unwrap_or_else(|| self.unused_room_name(&name)),
-                    join,
-                    settings,
-                )?;
-                self.open_room(now, charter)?
+                let room = room.unwrap_or_else(|| self.unused_room_name(&name));
+                let spec = self.created_spec(room, join, settings)?;
+                options.admit(&spec.rules)?;
+                self.create_room(now, spec)?
             }
             (Some(room), None) => self.find_room(&room).ok_or_else(|| {
-                let names = self.rooms.values().take(20).map(|room| room.charter.name.as_str());
-                Refusal::new(
-                    Code::NoSuchRoom,
-                    format!("there is no room `{room}`; {}", suggestion(room.as_str(), names)),
-                )
+                let names = self.rooms.values().take(20).map(|room| room.spec.name.as_str());
+                let remedy = suggestion(room.as_str(), names);
+                refusal!(NoSuchRoom, "there is no room `{room}`; {remedy}")
             })?,
-            (None, None) if join.quick => self.any_room(now, join.watch)?,
+            (None, None) if join.quick => self.any_room(now, join.watch, options)?,
             (None, None) => RoomId::MAIN,
         };
-        let room = self
-            .rooms
-            .get_mut(&id)
-            .ok_or_else(|| Refusal::new(Code::Shutdown, "the server is stopping"))?;
+        let room = self.rooms.get_mut(&id);
+        let room = room.ok_or_else(|| refusal!(Shutdown, "the server is stopping"))?;
+        options.admit(&room.spec.rules)?;
         room.admit(now, conn, name, join, &mut self.shared).map(|()| id)
     }
 
     fn name(&self, key: &str, text: &str) -> Result<Name, Refusal> {
-        let most = self.shared.limits.name_length;
-        let name = if text.trim().chars().count() > most {
-            Err(NameError::TooLong(most))
-        } else {
-            text.parse()
+        let most = self.shared.config.limits.name_length;
+        let why = match text.parse() {
+            _ if text.trim().chars().count() > most => {
+                format!("{} (the `name_length`)", NameError::TooLong(most))
+            }
+            Ok(name) => return Ok(name),
+            Err(error) => NameError::to_string(&error),
         };
-        let setting =
-            if matches!(name, Err(NameError::TooLong(_))) { " (the `name_length`)" } else { "" };
-        name.map_err(|error| {
-            Refusal::new(Code::BadName, format!("`{key}` is refused: {error}{setting}"))
-        })
+        Err(refusal!(BadName, "`{key}` is refused: {why}"))
     }
 
     fn find_room(&self, name: &Name) -> Option<RoomId> {
-        let is_named = |room: &Room| room.charter.name.as_str().eq_ignore_ascii_case(name.as_str());
-        self.rooms.iter().find(|(_, room)| is_named(room)).map(|(id, _)| *id)
+        let is_same = |it: &Name| it == name || it.as_str().eq_ignore_ascii_case(name.as_str());
+        self.rooms.iter().find(|(_, room)| is_same(&room.spec.name)).map(|(id, _)| *id)
     }
 
     fn unused_room_name(&self, wanted: &Name) -> Name {
         wanted.distinct(|name| self.find_room(name).is_some())
     }
 
-    /// For a player the public room that is nearest to starting, or else a new one. For a watcher
+    /// For a player the public room that is nearest to starting, or else a new one. For a spectator
     /// one with a match.
-    fn any_room(&mut self, now: Instant, watch: bool) -> Result<RoomId, Refusal> {
+    fn any_room(
+        &mut self,
+        now: Instant,
+        watch: bool,
+        options: &JoinOptions,
+    ) -> Result<RoomId, Refusal> {
+        let mut rooms = self.rooms.iter().filter(|it| options.admit(&it.1.spec.rules).is_ok());
         if watch {
-            let busy = self
-                .rooms
-                .iter()
-                .find(|(_, room)| room.is_playing() && room.charter.password.is_none());
+            let busy = rooms.find(|(_, room)| room.is_playing() && room.spec.password.is_none());
             return Ok(busy.map_or(RoomId::MAIN, |(id, _)| *id));
         }
-        let open = self.rooms.iter().filter(|(_, room)| {
-            room.charter.open_to_all && room.free_seats(now, &self.shared.limits) > 0
-        });
-        match open
-            .min_by_key(|(_, room)| (room.free_seats(now, &self.shared.limits), room.is_playing()))
-        {
-            Some((id, _)) => Ok(*id),
-            None => {
-                let name =
-                    self.unused_room_name(&Name::lossy(&format!("quick-{}", self.rooms_opened)));
-                self.open_room(now, self.public_charter(name))
-            }
+        let free_seats = |room: &Room| room.free_seats(now, &self.config().limits);
+        let open = rooms.filter(|(_, room)| room.spec.open_to_all && free_seats(room) > 0);
+        if let Some((id, _)) = open.min_by_key(|(_, room)| (free_seats(room), room.is_playing())) {
+            return Ok(*id);
         }
+        options.admit(&self.config().rules)?;
+        let name = self.unused_room_name(&Name::lossy(&format!("quick-{}", self.rooms_opened)));
+        self.open_room(now, self.public_spec(name))
+    }
+
+    pub(super) fn public_spec(&self, name: Name) -> RoomSpec {
+        let settings = self.config().room.clone();
+        RoomSpec { name, password: None, rules: self.config().rules, settings, open_to_all: true }
     }
 
     /// The server's own settings, changed as the client asks. Its rules start from a preset.
-    fn charter(&self, name: Name, join: &Join, asked: &Pairs) -> Result<Charter, Refusal> {
-        if self.find_room(&name).is_some() {
-            return Err(Refusal::new(
-                Code::RoomExists,
-                format!("room `{name}` exists; join it, or choose another name"),
-            ));
+    fn created_spec(&self, name: Name, join: &Join, asked: &Pairs) -> Result<RoomSpec, Refusal> {
+        if self.find_room(&name).is_some_and(|id| !self.rooms[&id].is_vacated()) {
+            let remedy = "join it, or choose another name";
+            return Err(refusal!(RoomExists, "room `{name}` exists; {remedy}"));
         }
         let asked = asked.settings();
-        let refuse = |error| Refusal::new(Code::BadSettings, error);
-        let (for_rules, for_room) =
-            (asked.known_to(Rules::SETTINGS), asked.known_to(RoomSettings::SETTINGS));
-        if let Some((key, _)) =
-            asked.0.iter().find(|pair| !for_rules.0.contains(pair) && !for_room.0.contains(pair))
-        {
+
+        let for_rules = asked.known_to(Rules::SETTINGS);
+        let for_room = asked.known_to(RoomSettings::SETTINGS);
+        let is_known = |pair| for_rules.0.contains(pair) || for_room.0.contains(pair);
+        if let Some((key, _)) = asked.0.iter().find(|pair| !is_known(pair)) {
             let remedy = suggestion(key, keys(Rules::SETTINGS).chain(keys(RoomSettings::SETTINGS)));
-            return Err(refuse(format!("there is no setting `{}`; {remedy}", Name::lossy(key))));
+            let key = Name::lossy(key);
+            return Err(refusal!(BadSettings, "there is no setting `{key}`; {remedy}"));
         }
-        let settings = Settings::apply(&for_room, self.config.room.clone(), RoomSettings::SETTINGS);
-        Ok(Charter {
-            name,
-            password: join.password.clone().filter(|password| !password.is_empty()),
-            rules: for_rules.rules().map_err(|error| refuse(error.to_string()))?,
-            settings: settings
-                .map_err(|error| refuse(error.to_string()))?
-                .within(&self.config.room),
-            open_to_all: false,
-        })
+        let refuse = |error| refusal!(BadSettings, "{error}");
+        let rules = for_rules.rules().map_err(refuse)?;
+        let bounds = &self.config().room;
+        let settings = for_room.apply(bounds.clone(), RoomSettings::SETTINGS);
+        let settings = settings.map_err(refuse)?.within(bounds);
+        let password = join.password.clone().filter(|password| !password.is_empty());
+        Ok(RoomSpec { name, password, rules, settings, open_to_all: false })
     }
 
-    pub(super) fn open_room(&mut self, now: Instant, charter: Charter) -> Result<RoomId, Refusal> {
-        let most = self.shared.limits.rooms;
-        if self.rooms.len() >= most {
-            return Err(Refusal::new(
-                Code::TooManyRooms,
-                format!("the server has its limit of {most} `rooms`; join one"),
-            ));
+    /// Opens a room, which takes over the name of a vacated one.
+    fn create_room(&mut self, now: Instant, spec: RoomSpec) -> Result<RoomId, Refusal> {
+        let namesake = self.find_room(&spec.name);
+        let spare_name = self.unused_room_name(&spec.name);
+        let id = self.open_room(now, spec)?;
+        // Its members may only have lost their connections, and their tokens still lead to it.
+        if let Some(vacated) = namesake.and_then(|id| self.rooms.get_mut(&id)) {
+            vacated.spec.name = spare_name;
         }
-        if let Some(bot) = &charter.settings.fill {
+        Ok(id)
+    }
+
+    pub(super) fn open_room(&mut self, now: Instant, spec: RoomSpec) -> Result<RoomId, Refusal> {
+        let most = self.config().limits.rooms;
+        if self.rooms.len() >= most {
+            let why = format!("the server has its limit of {most} `rooms`; join one");
+            return Err(refusal!(TooManyRooms, "{why}"));
+        }
+        if let Some(bot) = &spec.settings.fill {
             self.shared.house_bot(bot.as_str())?;
         }
         let id = RoomId(self.rooms_opened);
         // The main room's matches are those of `solo` and `tournament` with the same seed.
-        let seed =
-            if id == RoomId::MAIN { self.config.seed } else { match_seed(!self.config.seed, id.0) };
-        tracing::info!(
-            "room {} is open: {} seats, {}",
-            charter.name,
-            charter.settings.players.get(),
-            charter.rules
-        );
-        self.rooms.insert(id, Room::new(now, id, charter, seed));
+        let for_room = |seed: u64| if id == RoomId::MAIN { seed } else { match_seed(!seed, id.0) };
+        let seed = self.config().seed.map(for_room);
+        let seats = spec.settings.players.get();
+        tracing::info!("room {} is open: {seats} seats, {}", spec.name, spec.rules);
+        self.rooms.insert(id, Room::new(now, id, spec, seed));
         self.rooms_opened += 1;
         Ok(id)
     }

@@ -3,7 +3,7 @@ use std::time::Instant;
 use stackbout_engine::Name;
 use stackbout_protocol::Outcome;
 
-use crate::outbox::Conn;
+use crate::outbox::ConnectionId;
 
 /// Someone in a room. It outlives a connection by the grace period.
 #[derive(Debug)]
@@ -17,7 +17,7 @@ pub(crate) struct Member {
     /// When it joined, or last finished a match.
     pub(crate) active_at: Instant,
     /// Matches in a row in which it made no placement.
-    pub(crate) naps: u8,
+    pub(crate) idle_matches: u8,
     /// Its seat in the series in progress.
     pub(crate) seat: Option<usize>,
     pub(crate) wins: u32,
@@ -32,15 +32,15 @@ pub(crate) enum Kind {
     Person,
     Bot,
     /// One of the server's bots, which the host asked for.
-    Invited,
+    RequestedBot,
     /// One of the server's bots, which gives way to a newcomer between series.
-    StandIn,
+    FillerBot,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Seated,
-    Watching,
+    Spectating,
     /// It has played the matches that it asked for, or its seat has gone to a newcomer. It stays
     /// only so that it can still get its last result.
     Retired {
@@ -50,13 +50,13 @@ pub(crate) enum Role {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Presence {
-    Here(Conn),
+    Here(ConnectionId),
     Away { until: Instant },
 }
 
 impl Kind {
-    pub(crate) fn is_house(self) -> bool {
-        matches!(self, Self::Invited | Self::StandIn)
+    pub(crate) fn is_house_bot(self) -> bool {
+        matches!(self, Self::RequestedBot | Self::FillerBot)
     }
 }
 
@@ -76,7 +76,7 @@ impl Member {
             presence,
             ready: kind != Kind::Person,
             active_at: now,
-            naps: 0,
+            idle_matches: 0,
             seat: None,
             wins: 0,
             matches_left: None,
@@ -85,7 +85,7 @@ impl Member {
         }
     }
 
-    pub(crate) fn conn(&self) -> Option<Conn> {
+    pub(crate) fn conn(&self) -> Option<ConnectionId> {
         match self.presence {
             Presence::Here(conn) => Some(conn),
             Presence::Away { .. } => None,
@@ -96,14 +96,23 @@ impl Member {
         self.role == Role::Seated
     }
 
+    pub(crate) fn is_retired(&self) -> bool {
+        matches!(self.role, Role::Retired { .. })
+    }
+
     /// Whether it is seated and not one of the server's bots.
-    pub(crate) fn is_guest(&self) -> bool {
-        self.is_seated() && !self.kind.is_house()
+    pub(crate) fn is_player(&self) -> bool {
+        self.is_seated() && !self.kind.is_house_bot()
     }
 
     /// Whether it is shown the boards as they change.
-    pub(crate) fn looks_on(&self) -> bool {
-        self.role == Role::Watching || (self.is_seated() && self.kind == Kind::Person)
+    pub(crate) fn gets_updates(&self) -> bool {
+        self.role == Role::Spectating || (self.is_seated() && self.kind == Kind::Person)
+    }
+
+    /// Whether it is told of the current match.
+    pub(crate) fn follows_match(&self) -> bool {
+        self.seat.is_some() || self.gets_updates()
     }
 
     /// When it is removed, unless something happens first.

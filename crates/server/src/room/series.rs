@@ -3,18 +3,20 @@
 use std::time::{Duration, Instant};
 
 use stackbout_engine::match_seed;
-use stackbout_protocol::{Code, Outcome, Refusal, Reply};
+use stackbout_protocol::{Outcome, Reply};
 use stackbout_record::Player;
 
 use super::member::{Kind, Member, Role};
 use super::{Phase, Room};
-use crate::bout::{Billing, Bout, Entrant};
-use crate::hub::Shared;
+use crate::FinishedMatch;
+use crate::hosted_match::{HostedMatch, Participant};
+use crate::outbox::{Output, refusal};
+use crate::shared::Shared;
 
 /// The server's own bots think on its cores, so they never go flat out.
-const HOUSE_TURN: Duration = Duration::from_millis(10);
-/// A bot that sleeps through this many matches in a row has hung, and would spoil all that follow.
-const NAPS: u8 = 2;
+const HOUSE_BOT_TURN: Duration = Duration::from_millis(10);
+/// A bot without a placement in this many matches in a row has hung, and would spoil the rest.
+const MAX_IDLE_MATCHES: u8 = 2;
 
 impl Room {
     pub(super) fn run_matches(&mut self, now: Instant, shared: &mut Shared) {
@@ -23,19 +25,18 @@ impl Room {
             if !self.is_playing() {
                 self.prepare(now, shared);
             }
-            let Phase::Playing(bout) = &mut self.phase else { return };
-            if bout.advance(now, &mut shared.out) {
-                self.board_news.touch();
+            let Phase::Playing(hosted) = &mut self.phase else { return };
+            if hosted.advance(now, &mut shared.out) {
+                self.board_updates.touch();
             }
-            if !bout.is_over() {
+            if !hosted.is_over() {
                 return;
             }
-            let outcome = bout.close(&mut shared.out);
-            self.conclude(now, outcome, shared);
+            self.conclude(now, shared);
         }
     }
 
-    /// Who would play next, by index: those in the middle of a series, or else the guests and then
+    /// Who would play next, by index: those in the middle of a series, or else the players and then
     /// the server's bots.
     fn lineup(&self) -> Vec<usize> {
         let in_series = self.members.iter().any(|member| member.seat.is_some());
@@ -43,8 +44,8 @@ impl Room {
             |member: &Member| if in_series { member.seat.is_some() } else { member.is_seated() };
         let mut lineup: Vec<_> =
             (0..self.members.len()).filter(|&i| plays(&self.members[i])).collect();
-        lineup.sort_by_key(|&i| self.members[i].kind == Kind::StandIn);
-        lineup.truncate(self.charter.settings.players.get());
+        lineup.sort_by_key(|&i| self.members[i].kind == Kind::FillerBot);
+        lineup.truncate(self.spec.settings.players.get());
         // By name, so that a seed gives the same match whoever connected first.
         lineup.sort_by_key(|&i| &self.members[i].name);
         lineup
@@ -53,19 +54,15 @@ impl Room {
     fn prepare(&mut self, now: Instant, shared: &mut Shared) {
         self.manage_seats(now, shared);
         let mut lineup = self.lineup();
-        lineup.sort_by_key(|&i| {
-            shared
-                .seating
-                .iter()
-                .position(|name| *name == self.members[i].name)
-                .unwrap_or(usize::MAX)
-        });
+        let seat_of =
+            |member: &Member| shared.config.seating.iter().position(|it| *it == member.name);
+        lineup.sort_by_key(|&i| seat_of(&self.members[i]).unwrap_or(usize::MAX));
         let players = || lineup.iter().map(|&i| &self.members[i]);
         let in_series = players().any(|member| member.seat.is_some());
-        let full = lineup.len() == self.charter.settings.players.get() || self.begun || in_series;
+        let full = lineup.len() == self.spec.settings.players.get() || self.begun || in_series;
         let all_ready = players().all(|member| member.ready && member.conn().is_some());
         let someone_waits =
-            players().any(|member| member.is_guest() && member.ready && member.conn().is_some());
+            players().any(|member| member.is_player() && member.ready && member.conn().is_some());
 
         self.short_since = (!full && someone_waits).then(|| self.short_since.unwrap_or(now));
         self.stalled_since = (full && someone_waits).then(|| self.stalled_since.unwrap_or(now));
@@ -73,7 +70,7 @@ impl Room {
         if !(full && all_ready && someone_waits && allowed) {
             if matches!(self.phase, Phase::Countdown { .. }) {
                 self.phase = Phase::Waiting;
-                self.room_news.touch();
+                self.room_updates.touch();
             }
             return;
         }
@@ -81,10 +78,10 @@ impl Room {
             Phase::Countdown { until } => until,
             _ => {
                 let has_person = players().any(|member| member.kind == Kind::Person);
-                self.room_news.touch();
-                self.rested_at.max(
-                    now + if has_person { self.charter.settings.countdown } else { Duration::ZERO },
-                )
+                let countdown =
+                    if has_person { self.spec.settings.countdown } else { Duration::ZERO };
+                self.room_updates.touch();
+                self.rested_at.max(now + countdown)
             }
         };
         self.phase = Phase::Countdown { until };
@@ -94,134 +91,128 @@ impl Room {
     }
 
     fn quota<'a>(&self, shared: &'a mut Shared) -> Option<&'a mut (u64, u64)> {
-        shared.quota.as_mut().filter(|_| self.charter.open_to_all)
+        shared.quota.as_mut().filter(|_| self.spec.open_to_all)
     }
 
     pub(super) fn fill_time(&self) -> Option<Instant> {
-        let settings = &self.charter.settings;
-        self.short_since
-            .filter(|_| settings.fill.is_some())
-            .map(|since| since + settings.fill_after)
+        self.spec.settings.fill.as_ref()?;
+        Some(self.short_since? + self.spec.settings.fill_after)
     }
 
     pub(super) fn unseating_time(&self, shared: &Shared) -> Option<Instant> {
-        let idle_time = shared.limits.idle_time;
-        self.stalled_since.filter(|_| !idle_time.is_zero()).map(|since| since + idle_time)
+        shared.config.limits.idle_deadline(self.stalled_since?)
     }
 
-    /// Frees the seats of people who keep others waiting, and brings or sends home the server's bots.
+    /// Frees the seats of people who keep others waiting, and adds or removes the server's bots.
     fn manage_seats(&mut self, now: Instant, shared: &mut Shared) {
         if self.unseating_time(shared).is_some_and(|time| time <= now) {
             self.stalled_since = None;
             let mut broke_series = false;
-            for member in
-                self.members.iter_mut().filter(|member| member.is_seated() && !member.ready)
-            {
+            for member in self.members.iter_mut().filter(|it| it.is_seated() && !it.ready) {
                 let why = "you kept the others waiting for the `idle_time`, and now only watch; join again for a seat";
-                shared.out.send(member.conn(), Refusal::new(Code::Idle, why));
-                member.role = Role::Watching;
+                shared.out.send(member.conn(), refusal!(Idle, "{why}"));
+                member.role = Role::Spectating;
                 broke_series |= member.seat.is_some();
-                self.room_news.touch();
+                self.room_updates.touch();
             }
             if broke_series {
                 self.break_series(shared);
             }
         }
         if self.fill_time().is_some_and(|time| time <= now)
-            && let Some(bot) = self.charter.settings.fill.clone()
-            && let Err(refusal) = self.fill(now, bot.as_str(), Kind::StandIn, shared)
+            && let Some(bot) = self.spec.settings.fill.clone()
+            && let Err(refusal) = self.fill(now, bot.as_str(), Kind::FillerBot, shared)
         {
-            tracing::warn!("room {} stays unfilled: {refusal}", self.charter.name);
+            tracing::warn!("room {} stays unfilled: {refusal}", self.spec.name);
             self.short_since = Some(now + Duration::from_secs(5));
         }
-        let has_guests = self.members.iter().any(Member::is_guest);
+        let has_players = self.members.iter().any(Member::is_player);
         let needed: Vec<_> =
             self.lineup().into_iter().map(|i| self.members[i].name.clone()).collect();
-        self.send_home(now, shared, |bot| {
-            !has_guests || (bot.kind == Kind::StandIn && !needed.contains(&bot.name))
+        self.remove_house_bots(now, shared, |bot| {
+            !has_players || (bot.kind == Kind::FillerBot && !needed.contains(&bot.name))
         });
     }
 
     fn start(&mut self, now: Instant, lineup: &[usize], shared: &mut Shared) {
         if self.members.iter().all(|member| member.seat.is_none()) {
-            self.members.iter_mut().for_each(|member| member.wins = 0);
+            for member in &mut self.members {
+                member.wins = 0;
+            }
         }
-        let entrant = |(seat, &index): (usize, &usize)| {
+        let bot_turn = self.spec.settings.bot_turn();
+        let participant = |(seat, &index): (usize, &usize)| {
             let member = &mut self.members[index];
             member.seat = Some(seat);
             let player = Player { name: member.name.clone(), person: member.kind == Kind::Person };
             let least_turn = match member.kind {
                 Kind::Person => Duration::ZERO,
-                Kind::Bot => self.charter.settings.bot_turn(),
-                Kind::Invited | Kind::StandIn => self.charter.settings.bot_turn().max(HOUSE_TURN),
+                Kind::Bot => bot_turn,
+                Kind::RequestedBot | Kind::FillerBot => bot_turn.max(HOUSE_BOT_TURN),
             };
-            Entrant { player, conn: member.conn(), first_turn: member.next_turn, least_turn }
+            Participant::new(player, member.conn(), member.next_turn, least_turn, &self.spec)
         };
-        let entrants = lineup.iter().enumerate().map(entrant).collect();
+        let participants = lineup.iter().enumerate().map(participant).collect();
         shared.matches_started += 1;
-        self.quota(shared).into_iter().for_each(|(to_start, _)| *to_start -= 1);
-        let billing = Billing {
-            number: shared.matches_started,
-            seed: match_seed(self.seed, self.matches_played),
-            rules: self.charter.rules,
-            settings: self.charter.settings.clone(),
-            recorded_at: shared.recording_time(now),
-        };
-        let Some(bout) = Bout::new(now, billing, entrants, &mut shared.out) else { return };
-        for member in
-            self.members.iter().filter(|member| member.seat.is_some() || member.looks_on())
-        {
-            shared.out.send(member.conn(), bout.start_message(member.seat));
+        if let Some((to_start, _)) = self.quota(shared) {
+            *to_start -= 1;
         }
-        (self.phase, self.stalled_since) = (Phase::Playing(bout.into()), None);
-        self.room_news.touch();
-    }
-
-    fn conclude(&mut self, now: Instant, mut outcome: Outcome, shared: &mut Shared) {
-        let Phase::Playing(bout) = std::mem::replace(&mut self.phase, Phase::Waiting) else {
+        let derived = self.seed.map(|seed| match_seed(seed, self.matches_played));
+        let seed = derived.unwrap_or_else(|| shared.secret_seed());
+        let Some(hosted) = HostedMatch::new(now, &self.spec, seed, participants, shared) else {
             return;
         };
-        let (first_to, mut stayers) = (self.charter.settings.first_to, 0);
+        for member in self.members.iter().filter(|member| member.follows_match()) {
+            shared.out.send(member.conn(), hosted.start_message(member.seat));
+        }
+        (self.phase, self.stalled_since) = (Phase::Playing(hosted.into()), None);
+        self.room_updates.touch();
+    }
+
+    fn conclude(&mut self, now: Instant, shared: &mut Shared) {
+        let Phase::Playing(mut hosted) = std::mem::replace(&mut self.phase, Phase::Waiting) else {
+            return;
+        };
+        let mut outcome = hosted.close(&mut shared.out);
+        let first_to = self.spec.settings.first_to;
+        let mut stayers = 0;
         for member in &mut self.members {
             let Some(seat) = member.seat else { continue };
             member.wins += outcome.wins[seat];
             outcome.wins[seat] = member.wins;
             // One number is skipped, since in free pace a client may have placed a turn ahead.
-            member.next_turn = bout.turn_number(seat) + 2;
+            member.next_turn = hosted.turn_number(seat) + 2;
             member.matches_left = member.matches_left.map(|left| left - 1);
-            (member.active_at, member.naps) =
-                (now, if bout.slept(seat) { member.naps + 1 } else { 0 });
+            member.active_at = now;
+            member.idle_matches = if hosted.was_idle(seat) { member.idle_matches + 1 } else { 0 };
             if member.matches_left == Some(0) {
-                member.role =
-                    Role::Retired { until: now + shared.limits.grace.max(Duration::from_secs(5)) };
-            } else if member.naps >= NAPS {
+                let grace = shared.config.limits.grace.max(Duration::from_secs(5));
+                member.role = Role::Retired { until: now + grace };
+            } else if member.idle_matches >= MAX_IDLE_MATCHES {
                 member.role = Role::Retired { until: now };
             }
             stayers += usize::from(member.is_seated());
         }
         let decided = first_to == 1 || outcome.wins.iter().any(|wins| *wins >= first_to);
         outcome.series_over = decided || stayers < outcome.wins.len().max(2);
-        tracing::info!(
-            "match {} in room {}: {}",
-            outcome.number,
-            self.charter.name,
-            summary(&outcome)
-        );
+        let room = self.spec.name.clone();
+        tracing::info!("match {} in room {room}: {}", outcome.number, summary(&outcome));
 
-        for member in
-            self.members.iter_mut().filter(|member| member.seat.is_some() || member.looks_on())
-        {
+        for member in self.members.iter_mut().filter(|member| member.follows_match()) {
             shared.out.send(member.conn(), Reply::Result(outcome.clone()));
             member.last_result = Some(outcome.clone());
         }
         if outcome.series_over {
             self.end_series();
         }
-        (self.matches_played, self.rested_at) =
-            (self.matches_played + 1, now + self.charter.settings.rest);
+        shared.out.0.push(Output::Finished(FinishedMatch { room, outcome, recording: None }));
+        self.matches_played += 1;
+        self.rested_at = now + self.spec.settings.rest;
         shared.matches_ended += 1;
-        self.quota(shared).into_iter().for_each(|(_, to_end)| *to_end -= 1);
-        self.room_news.touch();
+        if let Some((_, to_end)) = self.quota(shared) {
+            *to_end -= 1;
+        }
+        self.room_updates.touch();
     }
 
     /// Ends a series that one of its players has left between two matches.
@@ -231,9 +222,10 @@ impl Room {
         let scores: Vec<_> =
             stayers().map(|member| format!("{} ({} won)", member.name, member.wins)).collect();
         let news = format!("a player has left, which concedes the series to {}", scores.join(", "));
-        tracing::info!("in room {} {news}", self.charter.name);
-        stayers()
-            .for_each(|member| shared.out.send(member.conn(), Refusal::new(Code::Conceded, &news)));
+        tracing::info!("in room {} {news}", self.spec.name);
+        for member in stayers() {
+            shared.out.send(member.conn(), refusal!(Conceded, "{news}"));
+        }
         self.end_series();
     }
 
@@ -248,9 +240,9 @@ impl Room {
 
     /// Closes the recording of a match that the server will not finish.
     pub(crate) fn abandon(&mut self, shared: &mut Shared) {
-        if let Phase::Playing(bout) = &mut self.phase {
-            tracing::info!("match {} in room {} is abandoned", bout.number, self.charter.name);
-            bout.close(&mut shared.out);
+        if let Phase::Playing(hosted) = &mut self.phase {
+            tracing::info!("match {} in room {} is abandoned", hosted.number, self.spec.name);
+            hosted.close(&mut shared.out);
         }
     }
 }

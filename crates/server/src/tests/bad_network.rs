@@ -13,7 +13,7 @@ use crate::udp_port::UdpPort;
 
 /// Chances in a hundred, and the longest delay in milliseconds.
 #[derive(Clone, Copy, Default)]
-struct Weather {
+struct Conditions {
     loss: usize,
     doubling: usize,
     delay: usize,
@@ -43,7 +43,7 @@ struct Network {
     hub: Hub,
     port: UdpPort,
     now: Instant,
-    weather: Weather,
+    conditions: Conditions,
     chance: Stream,
     remotes: Vec<Remote>,
     /// By time of arrival: whether it is for the server, the client's address, and the bytes.
@@ -52,7 +52,7 @@ struct Network {
 }
 
 impl Network {
-    fn new(settings: &str, bots: u16, weather: Weather) -> Self {
+    fn new(settings: &str, bots: u16, conditions: Conditions) -> Self {
         let now = Instant::now();
         let remote = |number: u16| {
             let (address, dialer) =
@@ -76,7 +76,7 @@ impl Network {
             hub: hub(now, settings),
             port,
             now,
-            weather,
+            conditions,
             chance: Stream::new(22, 0),
             remotes,
             air,
@@ -86,7 +86,7 @@ impl Network {
 
     fn post(&mut self, to_server: bool, address: SocketAddr, datagram: Vec<u8>) {
         assert!(datagram.len() < 1200);
-        let Weather { loss, doubling, delay } = self.weather;
+        let Conditions { loss, doubling, delay } = self.conditions;
         for _ in 0..1 + usize::from(self.chance.below(100) < doubling) {
             let arrival = self.now + Duration::from_millis(self.chance.below(delay + 1) as u64);
             if self.chance.below(100) >= loss {
@@ -104,13 +104,12 @@ impl Network {
         self.hub.wake(now);
         for output in self.hub.take_outputs() {
             match output {
-                Output::Send(Conn::Udp(id), reply) => {
-                    self.port.send(now, id, &reply, &mut self.hub)
+                Output::Send(id, reply) => self.port.send(now, id, &reply, &mut self.hub),
+                Output::Close(id) => self.port.close(now, id),
+                Output::Record(chunk) => {
+                    self.recordings.entry(chunk.number).or_default().extend(chunk.bytes)
                 }
-                Output::Close(Conn::Udp(id)) => self.port.close(now, id),
-                Output::Record(page) => {
-                    self.recordings.entry(page.number).or_default().extend(page.bytes)
-                }
+                Output::Finished(_) => {}
                 other => panic!("{other:?}"),
             }
         }
@@ -196,11 +195,11 @@ const SHORT_MATCHES: &str = "players=3 width=6 height=8 sudden_death=20";
 #[test]
 fn a_thousand_matches_go_the_same_through_loss_doubling_and_delay() {
     let settings = format!("{SHORT_MATCHES} matches=1000");
-    let perfect = Network::new(&settings, 3, Weather::default()).play();
-    let mut stormy = Network::new(&settings, 3, Weather { loss: 20, doubling: 20, delay: 200 });
-    assert!(stormy.play() == perfect);
+    let perfect = Network::new(&settings, 3, Conditions::default()).play();
+    let mut lossy = Network::new(&settings, 3, Conditions { loss: 20, doubling: 20, delay: 200 });
+    assert!(lossy.play() == perfect);
     assert!(perfect.len() == 1000 && perfect.iter().map(Vec::len).sum::<usize>() > 100_000);
-    for remote in &stormy.remotes {
+    for remote in &lossy.remotes {
         assert!(
             matches!(remote.heard[..], [Reply::Welcome(_)]),
             "a message acted twice or late: {:?}",
@@ -211,16 +210,16 @@ fn a_thousand_matches_go_the_same_through_loss_doubling_and_delay() {
 
 #[test]
 fn a_client_keeps_its_seat_when_its_address_changes_mid_match() {
-    let (settings, weather) =
-        (format!("{SHORT_MATCHES} matches=20"), Weather { loss: 10, doubling: 10, delay: 50 });
-    let mut roaming = Network::new(&settings, 3, weather);
+    let (settings, conditions) =
+        (format!("{SHORT_MATCHES} matches=20"), Conditions { loss: 10, doubling: 10, delay: 50 });
+    let mut roaming = Network::new(&settings, 3, conditions);
     for port in 2000..2010 {
         let later = roaming.now + Duration::from_secs(3);
         roaming.run_until(|network| network.now >= later);
         roaming.remotes[0].address.set_port(port);
     }
     assert!(!roaming.hub.is_done());
-    assert!(roaming.play() == Network::new(&settings, 3, Weather::default()).play());
+    assert!(roaming.play() == Network::new(&settings, 3, Conditions::default()).play());
 }
 
 #[test]
@@ -228,7 +227,7 @@ fn a_reset_from_one_crashed_client_costs_only_that_client() {
     let mut network = Network::new(
         "players=3 matches=1 turn_time=0 max_pieces=30",
         3,
-        Weather { delay: 10, ..Weather::default() },
+        Conditions { delay: 10, ..Conditions::default() },
     );
     network.run_until(|network| network.recordings.values().any(|bytes| bytes.len() > 700));
     network.remotes[1].alive = false;
@@ -272,7 +271,7 @@ fn an_address_that_has_not_answered_a_challenge_gets_no_more_than_it_sent_and_co
 
 #[test]
 fn a_late_copy_of_a_first_packet_joins_nobody() {
-    let mut network = Network::new("", 1, Weather::default());
+    let mut network = Network::new("", 1, Conditions::default());
     network.run_until(|network| !network.port.is_empty());
     let (address, later) = (network.remotes[0].address, network.now + Duration::from_secs(1));
     let (copy, farewell) =

@@ -18,23 +18,24 @@ fn seated(room: &RoomInfo) -> Vec<&str> {
 
 #[test]
 fn a_created_room_has_its_own_rules_and_password_and_goes_with_its_last_member() {
-    let mut club = Club::with("");
+    let mut server = TestHub::with("");
     let password = Some("pw".to_owned());
-    let ada =
-        club.join(Join { password: password.clone(), ..create("den", "ada", "width=6 players=2") });
-    let listed = club.rooms().remove(1);
+    let ada = server
+        .join(Join { password: password.clone(), ..create("den", "ada", "width=6 players=2") });
+    let listed = server.rooms().remove(1);
     assert_eq!(
         (listed.locked, listed.rules.get("width"), seated(&listed)),
         (true, Some("6"), vec!["ada"])
     );
 
-    let bob = club.join(enter("DEN", "bob"));
-    club.say(bob, Join { watch: true, password: Some("guess".to_owned()), ..enter("den", "bob") });
-    club.say(bob, enter("dem", "bob"));
-    club.say(bob, create("den", "bob", ""));
-    club.say(bob, create("new", "bob", "widht=6"));
-    club.say(bob, create("new", "bob", "fill=exec:sh"));
-    club.say(bob, Join { password, ..enter("den", "bob") });
+    let bob = server.join(enter("DEN", "bob"));
+    server
+        .say(bob, Join { watch: true, password: Some("guess".to_owned()), ..enter("den", "bob") });
+    server.say(bob, enter("dem", "bob"));
+    server.say(bob, create("den", "bob", ""));
+    server.say(bob, create("new", "bob", "widht=6"));
+    server.say(bob, create("new", "bob", "fill=exec:sh"));
+    server.say(bob, Join { password, ..enter("den", "bob") });
     let refusals = [
         "wrong_password",
         "wrong_password",
@@ -43,41 +44,42 @@ fn a_created_room_has_its_own_rules_and_password_and_goes_with_its_last_member()
         "bad_settings",
         "bad_settings",
     ];
-    assert_eq!(club.errors(bob), refusals);
-    assert_eq!(club.turn(bob).table.games()[0].board.width(), 6);
+    assert_eq!(server.errors(bob), refusals);
+    assert_eq!(server.turn(bob).table.games()[0].board.width(), 6);
 
-    [ada, bob].into_iter().for_each(|conn| club.say(conn, Request::Leave));
-    assert_eq!(club.rooms().len(), 1);
+    [ada, bob].into_iter().for_each(|conn| server.say(conn, Request::Leave));
+    assert_eq!(server.rooms().len(), 1);
 }
 
 #[test]
 fn a_ninth_is_told_so_and_may_watch_from_the_middle_of_the_match() {
-    let mut club = Club::with("players=8");
-    let eight = club.bots(["a", "b", "c", "d", "e", "f", "g", "h"]);
-    eight.into_iter().for_each(|conn| club.place(conn));
-    let [ninth] = club.bots(["i"]);
-    assert_eq!(club.errors(ninth), ["room_full"]);
-    club.say(ninth, Join { watch: true, ..Join::named("i") });
-    let rounds = |club: &Club| {
-        club.all(ninth, |it| if let Reply::Update(it) = it { Some(it.table.round()) } else { None })
+    let mut server = TestHub::with("players=8");
+    let eight = server.bots(["a", "b", "c", "d", "e", "f", "g", "h"]);
+    eight.into_iter().for_each(|conn| server.place(conn));
+    let [ninth] = server.bots(["i"]);
+    assert_eq!(server.errors(ninth), ["room_full"]);
+    server.say(ninth, Join { watch: true, ..Join::named("i") });
+    let rounds = |server: &TestHub| {
+        server
+            .all(ninth, |it| if let Reply::Update(it) = it { Some(it.table.round()) } else { None })
     };
-    assert_eq!(rounds(&club), [1]);
+    assert_eq!(rounds(&server), [1]);
     for _ in 0..10 {
-        eight.into_iter().for_each(|conn| club.place(conn));
+        eight.into_iter().for_each(|conn| server.place(conn));
     }
-    club.wait(0.1);
-    assert_eq!(rounds(&club), [1, 11], "updates are merged");
-    assert!(club.turns(ninth).is_empty());
+    server.wait(0.1);
+    assert_eq!(rounds(&server), [1, 11], "updates are merged");
+    assert!(server.turns(ninth).is_empty());
 }
 
 #[test]
 fn quick_joins_fill_one_room_after_another_and_pass_over_created_ones() {
-    let mut club = Club::with("");
-    club.join(create("den", "ada", ""));
+    let mut server = TestHub::with("");
+    server.join(create("den", "ada", ""));
     for name in ["b", "c", "d", "e", "f"] {
-        club.join(Join { quick: true, ..Join::named(name) });
+        server.join(Join { quick: true, ..Join::named(name) });
     }
-    let rooms = club.rooms();
+    let rooms = server.rooms();
     assert_eq!(
         rooms.iter().map(seated).collect::<Vec<_>>(),
         [&["b", "c"][..], &["ada"], &["d", "e"], &["f"]]
@@ -86,146 +88,190 @@ fn quick_joins_fill_one_room_after_another_and_pass_over_created_ones() {
 
 #[test]
 fn people_say_when_they_are_ready_and_a_countdown_follows() {
-    let mut club = Club::with("");
-    let ([bot], ada) = (club.bots(["bot"]), club.person("ada"));
-    club.wait(30.0);
-    club.say(ada, READY);
-    assert_eq!(club.rooms()[0].starts_in_ms, Some(3000));
-    club.wait(2.0);
-    club.say(ada, Request::Ready { ready: false });
-    club.say(ada, READY);
-    club.wait(2.9);
-    assert!(club.turns(bot).is_empty(), "the countdown began again");
-    club.wait(0.1);
-    assert_eq!(club.turns(bot).len(), 1);
+    let mut server = TestHub::with("");
+    let ([bot], ada) = (server.bots(["bot"]), server.person("ada"));
+    server.wait(30.0);
+    server.say(ada, READY);
+    assert_eq!(server.rooms()[0].starts_in_ms, Some(3000));
+    server.wait(2.0);
+    server.say(ada, Request::Ready { ready: false });
+    server.say(ada, READY);
+    server.wait(2.9);
+    assert!(server.turns(bot).is_empty(), "the countdown began again");
+    server.wait(0.1);
+    assert_eq!(server.turns(bot).len(), 1);
 }
 
 #[test]
 fn a_series_runs_to_its_wins_and_a_rematch_needs_asking() {
-    let mut club = Club::with("first_to=2");
-    let ([bot], ada) = (club.bots(["bot"]), club.person("ada"));
-    club.say(ada, READY);
+    let mut server = TestHub::with("first_to=2");
+    let ([bot], ada) = (server.bots(["bot"]), server.person("ada"));
+    server.say(ada, READY);
     for (loser, winner) in [(ada, bot), (bot, ada), (bot, ada)] {
-        club.wait(3.0);
-        club.play_out(loser, &[winner]);
+        server.wait(3.0);
+        server.play_out(loser, &[winner]);
     }
-    club.wait(60.0);
+    server.wait(60.0);
     let series: Vec<_> =
-        club.results(ada).into_iter().map(|it| (it.wins, it.series_over)).collect();
+        server.results(ada).into_iter().map(|it| (it.wins, it.series_over)).collect();
     assert_eq!(series, [(vec![0, 1], false), (vec![1, 1], false), (vec![2, 1], true)]);
-    assert_eq!(club.turn(ada).number, 3);
-    club.say(ada, READY);
-    club.wait(3.0);
-    club.play_out(bot, &[ada]);
-    assert_eq!(club.results(ada)[3].wins, [1, 0]);
+    assert_eq!(server.turn(ada).number, 3);
+    server.say(ada, READY);
+    server.wait(3.0);
+    server.play_out(bot, &[ada]);
+    assert_eq!(server.results(ada)[3].wins, [1, 0]);
 }
 
 #[test]
 fn someone_who_keeps_a_full_room_waiting_loses_the_seat() {
-    let mut club = Club::with("idle_time=20");
-    let ada = club.person("ada");
-    club.wait(100.0);
-    let [bob] = club.bots(["bob"]);
+    let mut server = TestHub::with("idle_time=20");
+    let ada = server.person("ada");
+    server.wait(100.0);
+    let [bob] = server.bots(["bob"]);
     for _ in 0..10 {
-        club.say(ada, READY);
-        club.wait(1.5);
-        club.say(ada, Request::Ready { ready: false });
-        club.wait(0.5);
+        server.say(ada, READY);
+        server.wait(1.5);
+        server.say(ada, Request::Ready { ready: false });
+        server.wait(0.5);
     }
-    assert_eq!(club.errors(ada), ["idle"]);
-    club.bots(["cy"]);
-    assert_eq!(club.turns(bob).len(), 1);
+    assert_eq!(server.errors(ada), ["idle"]);
+    server.bots(["cy"]);
+    assert_eq!(server.turns(bob).len(), 1);
 }
 
 #[test]
 fn only_a_host_fills_or_begins() {
-    let mut club = Club::with("");
-    let [main] = club.bots(["main"]);
-    let (ada, bob) = (club.join(create("den", "ada", "players=4")), club.join(enter("den", "bob")));
+    let mut server = TestHub::with("");
+    let [main] = server.bots(["main"]);
+    let (ada, bob) =
+        (server.join(create("den", "ada", "players=4")), server.join(enter("den", "bob")));
     for conn in [main, bob] {
-        club.say(conn, Request::Begin);
-        club.say(conn, Request::Fill { bot: "bcts".to_owned() });
-        assert_eq!(club.errors(conn), ["not_allowed"; 2]);
+        server.say(conn, Request::Begin);
+        server.say(conn, Request::Fill { bot: "bcts".to_owned() });
+        assert_eq!(server.errors(conn), ["not_allowed"; 2]);
     }
-    club.say(ada, Request::Begin);
-    assert_eq!(club.turn(bob).table.games().len(), 2);
+    server.say(ada, Request::Begin);
+    assert_eq!(server.turn(bob).table.games().len(), 2);
 }
 
 #[test]
-fn invited_bots_join_by_token_and_go_when_the_guests_do() {
-    let mut club = Club::with("");
-    let ada = club.join(create("den", "ada", "players=3"));
-    club.say(ada, Request::Fill { bot: "/etc/model".to_owned() });
-    club.say(ada, Request::Fill { bot: "BCTS".to_owned() });
-    let house: Vec<_> = club.summoned.clone().into_iter().map(|join| club.join(join)).collect();
-    assert_eq!(club.errors(ada), ["bad_settings"]);
-    assert_eq!(seated(&club.rooms()[1]), ["ada", "bcts", "bcts-2"]);
-    assert_eq!(club.turns(ada).len(), 1);
-    club.say(ada, Request::Leave);
-    assert!(house.iter().all(|conn| club.hung_up.contains(conn)));
-    assert_eq!(club.rooms().len(), 1);
+fn invited_bots_join_by_token_and_go_when_the_players_do() {
+    let mut server = TestHub::with("");
+    let ada = server.join(create("den", "ada", "players=3"));
+    server.say(ada, Request::Fill { bot: "/etc/model".to_owned() });
+    server.say(ada, Request::Fill { bot: "BCTS".to_owned() });
+    let house: Vec<_> = server.spawned.clone().into_iter().map(|join| server.join(join)).collect();
+    assert_eq!(server.errors(ada), ["bad_settings"]);
+    assert_eq!(seated(&server.rooms()[1]), ["ada", "bcts", "bcts-2"]);
+    assert_eq!(server.turns(ada).len(), 1);
+    server.say(ada, Request::Leave);
+    assert!(house.iter().all(|conn| server.hung_up.contains(conn)));
+    assert_eq!(server.rooms().len(), 1);
 }
 
 #[test]
-fn a_stand_in_comes_after_a_wait_and_gives_way_after_its_match() {
-    let mut club = Club::with("fill=bcts fill_after=5");
-    let [ada] = club.bots(["ada"]);
-    club.wait(4.9);
-    assert!(club.summoned.is_empty());
-    club.wait(0.1);
-    let stand_in = club.join(club.summoned[0].clone());
-    let [bob] = club.bots(["bob"]);
-    club.play_out(ada, &[stand_in]);
-    assert_eq!(club.places(ada), [(2, ToppedOut), (1, Survived)]);
-    assert!(club.results(bob).is_empty(), "a waiting bot hears of no match but its own");
-    club.wait(0.1);
-    assert_eq!((club.turn(bob).number, seated(&club.rooms()[0])), (2, vec!["ada", "bob"]));
+fn a_filler_bot_comes_after_a_wait_and_gives_way_after_its_match() {
+    let mut server = TestHub::with("fill=bcts fill_after=5");
+    let [ada] = server.bots(["ada"]);
+    server.wait(4.9);
+    assert!(server.spawned.is_empty());
+    server.wait(0.1);
+    let filler = server.join(server.spawned[0].clone());
+    let [bob] = server.bots(["bob"]);
+    server.play_out(ada, &[filler]);
+    assert_eq!(server.places(ada), [(2, ToppedOut), (1, Survived)]);
+    assert!(server.results(bob).is_empty(), "a waiting bot hears of no match but its own");
+    server.wait(0.1);
+    assert_eq!((server.turn(bob).number, seated(&server.rooms()[0])), (2, vec!["ada", "bob"]));
 }
 
 #[test]
 fn a_bot_that_has_had_its_matches_is_not_seated_again() {
-    let mut club = Club::with("");
+    let mut server = TestHub::with("");
     let (ada, [bob]) =
-        (club.join(Join { matches: Some(1), ..Join::named("ada") }), club.bots(["bob"]));
-    club.play_out(bob, &[ada]);
-    club.wait(60.0);
-    assert_eq!((club.recordings.len(), seated(&club.rooms()[0])), (1, vec!["bob"]));
+        (server.join(Join { matches: Some(1), ..Join::named("ada") }), server.bots(["bob"]));
+    server.play_out(bob, &[ada]);
+    server.wait(60.0);
+    assert_eq!((server.recordings.len(), seated(&server.rooms()[0])), (1, vec!["bob"]));
 }
 
 #[test]
 fn people_who_have_walked_away_give_way_to_newcomers() {
-    let mut club = Club::with("idle_time=20");
-    let [ada, _] = ["ada", "bob"].map(|name| club.person(name));
-    let [early] = club.bots(["early"]);
-    club.wait(20.0);
-    let [cy, _] = club.bots(["cy", "dee"]);
+    let mut server = TestHub::with("idle_time=20");
+    let [ada, _] = ["ada", "bob"].map(|name| server.person(name));
+    let [early] = server.bots(["early"]);
+    server.wait(20.0);
+    let [cy, _] = server.bots(["cy", "dee"]);
     assert_eq!(
-        (&*club.errors(early)[0], &*club.errors(ada)[0], club.turns(cy).len()),
+        (&*server.errors(early)[0], &*server.errors(ada)[0], server.turns(cy).len()),
         ("room_full", "idle", 1)
     );
 }
 
 #[test]
 fn a_hung_bot_spoils_two_matches_and_no_more() {
-    let mut club = Club::with("");
-    let [ada, hung] = club.bots(["ada", "hung"]);
+    let mut server = TestHub::with("");
+    let [ada, hung] = server.bots(["ada", "hung"]);
     for _ in 0..2 {
-        club.place(ada);
-        club.wait(10.1);
+        server.place(ada);
+        server.wait(10.1);
     }
-    club.wait(60.0);
+    server.wait(60.0);
     assert_eq!(
-        (club.results(ada).len(), club.errors(hung)),
+        (server.results(ada).len(), server.errors(hung)),
         (2, ["forfeit", "forfeit", "idle"].map(String::from).into())
     );
-    assert_eq!(seated(&club.rooms()[0]), ["ada"]);
+    assert_eq!(seated(&server.rooms()[0]), ["ada"]);
 }
 
 #[test]
 fn leaving_between_matches_concedes_the_series() {
-    let mut club = Club::with("first_to=3");
-    let [ada, bob] = club.bots(["ada", "bob"]);
-    club.play_out(bob, &[ada]);
-    club.say(bob, Request::Leave);
-    assert_eq!(club.errors(ada), ["conceded"]);
+    let mut server = TestHub::with("first_to=3");
+    let [ada, bob] = server.bots(["ada", "bob"]);
+    server.play_out(bob, &[ada]);
+    server.say(bob, Request::Leave);
+    assert_eq!(server.errors(ada), ["conceded"]);
+}
+
+#[test]
+fn a_room_can_be_created_again_as_soon_as_its_last_member_has_gone() {
+    for settings in ["players=2", "players=1", "players=2 fill=bcts fill_after=0"] {
+        let mut server = TestHub::with("");
+        let ada = server.join(create("den", "ada", settings));
+        if let Some(join) = server.spawned.pop() {
+            server.join(join);
+        }
+        server.cut(ada);
+        assert_eq!(server.rooms().len(), 1, "{settings}");
+        let bob = server.join(create("den", "bob", "width=6"));
+        assert_eq!((server.errors(bob).len(), &*server.welcome(bob).room), (0, "den"));
+
+        // Had she only lost her connection, she has lost nothing more than the room's name.
+        let back = server.come_back(ada);
+        assert_eq!(server.welcome(back).room, "den-2");
+        assert_eq!(server.turns(back).len(), server.turns(ada).len(), "{settings}");
+    }
+}
+
+#[test]
+fn without_a_seed_no_two_matches_derive_from_one_that_could_be_searched_for() {
+    let seeds = |seed, secret| {
+        let mut server = TestHub::with("");
+        let config = Config { seed, ..config("players=1 max_pieces=1") };
+        server.hub = Hub::new(config, Start { now: server.now, unix_time: 0, secret }).unwrap();
+        let [ada] = server.bots(["ada"]);
+        for _ in 0..2 {
+            server.place(ada);
+            server.wait(0.1);
+        }
+        server.results(ada).iter().map(|it| it.seed.unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(seeds(Some(1), [1, 2]), [6590072075790901, 7407834804503659]);
+    let secret = seeds(None, [1, 2]);
+    assert!(secret[0] != secret[1] && secret.iter().all(|seed| *seed < 1 << 53));
+    // Each of the secret's 128 bits changes each seed.
+    for flip in (0..128).map(|bit| 1u128 << bit) {
+        let other = seeds(None, [1 ^ flip as u64, 2 ^ (flip >> 64) as u64]);
+        assert!(other[0] != secret[0] && other[1] != secret[1]);
+    }
 }

@@ -1,6 +1,6 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use stackbout_engine::{Ending, Match, SeatCount, Settings};
-use stackbout_protocol::{Table, Turn, Update, Welcome};
+use stackbout_protocol::{Start, Table, Turn, Update, Welcome};
 
 use super::*;
 use crate::testing::{NAMES, drawn, ms, placement, preferences, rules, table};

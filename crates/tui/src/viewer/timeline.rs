@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use stackbout_client::{MatchTracker, RoomEvent};
 use stackbout_engine::{Board, Event, Game, Pace, Placement, Rules, Tally};
 use stackbout_protocol::{Reply, Seat, Table};
 use stackbout_record::{Change, Recording, Replay};
@@ -143,9 +144,8 @@ impl Timeline for Recorded<'_> {
 pub(super) struct Live {
     frames: VecDeque<Frame>,
     forgotten: usize,
-    /// The current match's number and rules.
-    current: Option<(u64, Rules)>,
-    /// Its first table that was seen, and when.
+    tracker: MatchTracker,
+    /// The current match's first table that was seen, and when.
     first: Option<(Arc<Table>, Instant)>,
 }
 
@@ -154,23 +154,13 @@ impl Live {
     const KEPT: usize = 10_000;
 
     pub(super) fn handle_reply(&mut self, reply: Reply, now: Instant) {
-        let table = match reply {
-            Reply::Start(start)
-                if self.current.is_none_or(|(number, _)| number != start.number) =>
-            {
-                (self.current, self.first) =
-                    (start.rules.rules().ok().map(|rules| (start.number, rules)), None);
-                return;
-            }
-            Reply::Update(update) => update.table,
-            Reply::Result(outcome)
-                if self.current.is_some_and(|(number, _)| number == outcome.number) =>
-            {
-                outcome.table
-            }
+        let (table, info) = match self.tracker.follow(reply) {
+            Ok(RoomEvent::Started(_)) => return self.first = None,
+            Ok(RoomEvent::Update(update, info)) => (update.table, info),
+            Ok(RoomEvent::Finished(outcome, info)) => (outcome.table, info),
             _ => return,
         };
-        let Some((number, rules)) = self.current else { return };
+        let (number, rules) = (info.number, info.rules);
         let (first, since) = self.first.get_or_insert_with(|| (Arc::clone(&table), now));
         let time = now.duration_since(*since);
         let rates = first

@@ -6,30 +6,31 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use stackbout_bots::{Bot, Weights};
-use stackbout_client::{Address, Client, Incoming, Join, Transport};
-use stackbout_engine::{Rules, Settings};
+use stackbout_client::{Address, Client, Join, RoomEvent, Transport};
+use stackbout_engine::Settings;
 use stackbout_protocol::{ClientCodec, Encoding, Place, Reply, Turn};
 use tokio::task::JoinSet;
+use tokio::time::timeout_at;
 
 use super::echo::Pattern;
 
 /// One room of bots.
 #[derive(Clone)]
-pub(super) struct Flock {
+pub(super) struct LoadClients {
     pub(super) server: SocketAddr,
     pub(super) room: String,
     pub(super) settings: Settings,
     /// One for each seat.
     pub(super) transports: Vec<Transport>,
     /// A moment at which the bots place, and the time between such moments. None for flat out.
-    pub(super) beat: Option<(Instant, Duration)>,
+    pub(super) schedule: Option<(Instant, Duration)>,
     pub(super) until: Until,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Until {
     Time(Instant),
-    Matches(u64),
+    FirstResult,
 }
 
 /// What a room's bots saw.
@@ -47,10 +48,8 @@ pub(super) struct Log {
 
 impl Log {
     pub(super) fn mean_bytes(&self) -> Pattern {
-        Pattern {
-            place: self.bytes.place / self.sampled.max(1),
-            turn: self.bytes.turn / self.sampled.max(1),
-        }
+        let sampled = self.sampled.max(1);
+        Pattern { place: self.bytes.place / sampled, turn: self.bytes.turn / sampled }
     }
 
     fn turn_arrived(&mut self, turn: &Turn) {
@@ -70,18 +69,16 @@ impl Log {
             let (mut asked, mut answered) = (Vec::new(), Vec::new());
             Encoding::Bincode.put(&mut asked, &Reply::Turn(turn.clone()));
             ClientCodec::put(&mut answered, &place.clone().into());
-            self.bytes = Pattern {
-                place: self.bytes.place + answered.len(),
-                turn: self.bytes.turn + asked.len(),
-            };
+            self.bytes.place += answered.len();
+            self.bytes.turn += asked.len();
             self.sampled += 1;
         }
     }
 }
 
-impl Flock {
+impl LoadClients {
     /// Creates the room, fills it, and plays.
-    pub(super) async fn fly(self) -> anyhow::Result<Log> {
+    pub(super) async fn run(self) -> anyhow::Result<Log> {
         let (log, mut bots) = (Arc::new(Mutex::new(Log::default())), JoinSet::new());
         let settings =
             Settings::from_iter([("players", self.transports.len())]).and(&self.settings);
@@ -89,15 +86,11 @@ impl Flock {
             let join = Join {
                 room: Some(self.room.clone()),
                 create: (seat == 0).then(|| settings.clone().into()),
-                matches: if let Until::Matches(matches) = self.until {
-                    Some(matches)
-                } else {
-                    None
-                },
+                matches: matches!(self.until, Until::FirstResult).then_some(1),
                 ..Join::named(format!("bot-{seat}"))
             };
             let client = Client::join(&Address::new(*transport, self.server), join).await?;
-            bots.spawn(play(client, self.beat, self.until, Arc::clone(&log)));
+            bots.spawn(play(client, self.schedule, self.until, Arc::clone(&log)));
         }
         while let Some(played) = bots.join_next().await {
             played??;
@@ -108,41 +101,35 @@ impl Flock {
 
 async fn play(
     mut client: Client,
-    beat: Option<(Instant, Duration)>,
+    schedule: Option<(Instant, Duration)>,
     until: Until,
     log: Arc<Mutex<Log>>,
 ) -> anyhow::Result<()> {
     let log = || log.lock().unwrap_or_else(PoisonError::into_inner);
-    let (mut bot, mut rules, mut played) = (Weights::DELLACHERIE, Rules::default(), 0);
+    let mut bot = Weights::DELLACHERIE;
     let matches = async {
-        while !matches!(until, Until::Matches(matches) if played == matches) {
-            match client.next().await? {
-                Incoming::Reply(Reply::Start(start)) => rules = start.rules.rules()?,
-                Incoming::Reply(Reply::Turn(turn)) => {
+        loop {
+            match client.next_event().await? {
+                RoomEvent::Turn(turn, info) => {
                     log().turn_arrived(&turn);
-                    if let Some((first, period)) = beat {
-                        let beats = (first.elapsed().as_micros() / period.as_micros()) as u32 + 1;
-                        tokio::time::sleep_until((first + period * beats).into()).await;
+                    if let Some((first, period)) = schedule {
+                        let periods = (first.elapsed().as_micros() / period.as_micros()) as u32 + 1;
+                        tokio::time::sleep_until((first + period * periods).into()).await;
                     }
-                    let place = Place::new(
-                        turn.turn,
-                        bot.choose(&turn.view(&rules).context("a turn without a piece")?)?,
-                    );
+                    let view = turn.view(&info.rules).context("a turn without a piece")?;
+                    let place = Place::new(turn.turn, bot.choose(&view)?);
                     log().placing(&turn, &place);
                     client.send(place);
                 }
-                Incoming::Reply(Reply::Result(_)) => played += 1,
-                Incoming::Reconnecting => bail!("a bot lost its connection"),
+                RoomEvent::Finished(..) if matches!(until, Until::FirstResult) => return Ok(()),
+                RoomEvent::Reconnecting => bail!("a bot lost its connection"),
                 _ => {}
             }
         }
-        Ok(())
     };
     match until {
-        Until::Time(time) => {
-            tokio::time::timeout_at(time.into(), matches).await.unwrap_or(Ok(()))?
-        }
-        Until::Matches(_) => matches.await?,
+        Until::Time(time) => timeout_at(time.into(), matches).await.unwrap_or(Ok(()))?,
+        Until::FirstResult => matches.await?,
     }
     client.leave().await;
     Ok(())

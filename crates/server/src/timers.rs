@@ -1,21 +1,23 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::time::Instant;
 
+use fnv::FnvHashMap;
+
 /// At most one wake-up time for each key.
 #[derive(Debug)]
-pub(crate) struct Alarms<K> {
+pub(crate) struct Timers<K> {
     by_time: BTreeSet<(Instant, K)>,
-    by_key: HashMap<K, Instant>,
+    by_key: FnvHashMap<K, Instant>,
 }
 
-impl<K> Default for Alarms<K> {
+impl<K> Default for Timers<K> {
     fn default() -> Self {
-        Self { by_time: BTreeSet::new(), by_key: HashMap::new() }
+        Self { by_time: BTreeSet::new(), by_key: FnvHashMap::default() }
     }
 }
 
-impl<K: Copy + Ord + Hash> Alarms<K> {
+impl<K: Copy + Ord + Hash> Timers<K> {
     pub(crate) fn set(&mut self, key: K, time: Option<Instant>) {
         let old = match time {
             Some(time) => self.by_key.insert(key, time),
@@ -34,7 +36,9 @@ impl<K: Copy + Ord + Hash> Alarms<K> {
     /// Removes and returns the keys that are due, earliest first.
     pub(crate) fn take_due(&mut self, now: Instant) -> Vec<K> {
         let due: Vec<_> = self.by_time.iter().take_while(|it| it.0 <= now).map(|it| it.1).collect();
-        due.iter().for_each(|key| self.set(*key, None));
+        for key in &due {
+            self.set(*key, None);
+        }
         due
     }
 }

@@ -16,13 +16,13 @@ pub(crate) mod key {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Steered {
+pub(crate) struct ActivePiece {
     /// An index into [`TYPES`].
     kind: u8,
     pose: Pose,
 }
 
-impl Steered {
+impl ActivePiece {
     pub(crate) fn spawn(piece: Piece) -> Self {
         let kind = TYPES.iter().position(|it| *it == piece).unwrap_or(0);
         Self { kind: kind as u8, pose: Pose::SPAWN }
@@ -101,19 +101,19 @@ mod tests {
     fn every_straight_drop_has_keys_that_make_it() {
         let board = Board::from_rows(Size::STANDARD, &["#.........", "##..###..#"]).unwrap();
         for piece in Piece::ALL {
-            let routes = Steered::spawn(piece).routes(&board);
+            let routes = ActivePiece::spawn(piece).routes(&board);
             for drop in board.drops(piece) {
                 let (_, keys) = routes.iter().find(|(landing, _)| *landing == drop).unwrap();
-                let mut steered = Steered::spawn(piece);
-                assert!(steered.follow(&board, keys));
-                assert_eq!(steered.landing(&board), Some(drop));
+                let mut active = ActivePiece::spawn(piece);
+                assert!(active.follow(&board, keys));
+                assert_eq!(active.landing(&board), Some(drop));
             }
         }
     }
 
     #[test]
     fn a_blocked_key_is_skipped_and_gravity_locks_a_piece_that_has_landed() {
-        let (board, mut o) = (Board::empty(Size::STANDARD), Steered::spawn(Piece::O));
+        let (board, mut o) = (Board::empty(Size::STANDARD), ActivePiece::spawn(Piece::O));
         assert!(!o.follow(&board, b"11111111x2"));
         assert_eq!(o.bytes(), [4, 2, 1, 0]);
         assert!(o.follow(&board, &[key::DOWN; 30]));

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use stackbout_bots::{Bot, BotError, Seating};
 use stackbout_engine::{Game, Name, Placement, Rules, View};
 
-use crate::wire::{Command, News, State};
+use crate::wire::{Command, EngineMessage, State};
 
 /// The engine answers at once, so a longer silence is a lost datagram.
 const RETRY: Duration = Duration::from_millis(500);
@@ -17,14 +17,14 @@ const WAIT: Duration = Duration::from_millis(5);
 
 /// How a match went. KBlocks names no winner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Visit {
+pub struct MatchResult {
     pub lines: u32,
-    /// The height of the bot's pile when the first player topped out.
-    pub pile: usize,
+    /// The height of the bot's stack when the first player topped out.
+    pub stack_height: usize,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum VisitError {
+pub enum PlayError {
     #[error(
         "no KBlocks engine answers at {engine} ({cause}); start one with `kblocks --mode 1`, and check its `ServerIP` and `GameCount`"
     )]
@@ -38,40 +38,46 @@ struct Driver<'a> {
     bot: &'a mut dyn Bot,
     rules: Rules,
     /// The last state, and the placement that was chosen in it.
-    aim: Option<(State, Placement)>,
-    visit: Visit,
+    target: Option<(State, Placement)>,
+    result: MatchResult,
 }
 
 impl Driver<'_> {
-    /// The keys, and whether the state is news.
+    /// The keys, and whether the state is new.
     fn keys(&mut self, state: State) -> Result<(Vec<u8>, bool), BotError> {
         let is_same = |(last, _): &&(State, Placement)| last.changes == state.changes;
-        let (routes, aim) = (state.falling.routes(&state.board), self.aim.as_ref().filter(is_same));
-        let is_news = aim.is_none_or(|(last, _)| last.falling != state.falling);
+        let (routes, target) =
+            (state.falling.routes(&state.board), self.target.as_ref().filter(is_same));
+        let is_new = target.is_none_or(|(last, _)| last.falling != state.falling);
         let route = |wish: &Placement| routes.iter().find(|(landing, _)| *landing == wish.bare());
-        let mut chosen = aim.and_then(|(_, placement)| route(placement));
+        let mut chosen = target.and_then(|(_, placement)| route(placement));
         if chosen.is_none() {
             let mut game = Game::on(state.board, [state.falling.piece(), state.next]);
             // Only so that a planner does not guess the same pieces every time.
             game.tally.pieces = state.changes.into();
             let Some(view) = View::solo(&self.rules, &game) else {
-                return Ok((Vec::new(), is_news));
+                return Ok((Vec::new(), is_new));
             };
-            // A piece that begins inside the field cannot pass over a tall pile.
+            // A piece that begins inside the field cannot pass over a tall stack.
             chosen = route(&self.bot.choose(&view)?)
                 .or_else(|| self.bot.rank(&view)?.iter().find_map(route))
                 .or_else(|| routes.iter().min_by_key(|(landing, _)| landing.top()));
         }
-        let Some((placement, keys)) = chosen else { return Ok((Vec::new(), is_news)) };
-        self.visit = Visit { lines: state.lines, pile: state.board.pile_height() };
-        self.aim = Some((state, *placement));
-        Ok((keys.clone(), is_news))
+        let Some((placement, keys)) = chosen else { return Ok((Vec::new(), is_new)) };
+        self.result = MatchResult { lines: state.lines, stack_height: state.board.pile_height() };
+        self.target = Some((state, *placement));
+        Ok((keys.clone(), is_new))
     }
 }
 
 /// Takes a slot at the engine, starts its match if nobody has, and plays it to its end.
-pub fn visit(engine: &str, slot: u8, name: &Name, bot: &mut dyn Bot) -> Result<Visit, VisitError> {
-    let unreachable = |cause| VisitError::Unreachable { engine: engine.to_owned(), cause };
+pub fn play(
+    engine: &str,
+    slot: u8,
+    name: &Name,
+    bot: &mut dyn Bot,
+) -> Result<MatchResult, PlayError> {
+    let unreachable = |cause| PlayError::Unreachable { engine: engine.to_owned(), cause };
     let mut rules = Rules::default();
     rules.sudden_death = None;
     bot.start(&Seating::solo(rules, 0))?;
@@ -80,19 +86,19 @@ pub fn visit(engine: &str, slot: u8, name: &Name, bot: &mut dyn Bot) -> Result<V
     let say = |command: Command| drop(socket.send(&command.bytes()));
     let greet = || [Command::Join { slot, name: name.to_string() }, Command::Start].map(say);
 
-    let mut driver = Driver { bot, rules, aim: None, visit: Visit::default() };
+    let mut driver = Driver { bot, rules, target: None, result: MatchResult::default() };
     let (mut heard, mut limit, mut datagram) = (Instant::now(), usize::MAX, [0; 512]);
     greet();
     let played = loop {
-        match socket.recv(&mut datagram).map(|length| News::read(&datagram[..length])) {
-            Ok(Some(News::MatchOver)) => break Ok(driver.visit),
-            Ok(Some(News::Limit(keys))) => limit = keys.max(1).into(),
-            Ok(Some(News::State(state))) => {
-                let (mut keys, is_news) = match driver.keys(*state) {
+        match socket.recv(&mut datagram).map(|length| EngineMessage::read(&datagram[..length])) {
+            Ok(Some(EngineMessage::MatchOver)) => break Ok(driver.result),
+            Ok(Some(EngineMessage::Limit(keys))) => limit = keys.max(1).into(),
+            Ok(Some(EngineMessage::State(state))) => {
+                let (mut keys, is_new) = match driver.keys(*state) {
                     Ok(chosen) => chosen,
                     Err(error) => break Err(error.into()),
                 };
-                if !is_news {
+                if !is_new {
                     std::thread::sleep(WAIT);
                 }
                 keys.truncate(limit);
@@ -107,7 +113,7 @@ pub fn visit(engine: &str, slot: u8, name: &Name, bot: &mut dyn Bot) -> Result<V
                     std::thread::sleep(RETRY);
                 }
                 // Whoever joins a running match gets a state only by asking.
-                if driver.aim.is_some() || !is_answered(&socket, greet) {
+                if driver.target.is_some() || !is_answered(&socket, greet) {
                     say(Command::Keys(Vec::new()));
                 }
             }

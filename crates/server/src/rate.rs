@@ -1,14 +1,14 @@
-//! Two ways to keep something from happening too often.
+//! Ways to keep something from happening too often.
 
 use std::time::{Duration, Instant};
 
 /// Allows a steady rate and a burst. It remembers only when its debt will have been paid off.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Allowance {
+pub(crate) struct RateLimiter {
     pub(crate) clear_at: Instant,
 }
 
-impl Allowance {
+impl RateLimiter {
     /// Takes `cost` units, if `burst` units that come back at `rate` a second cover it.
     pub(crate) fn spend(&mut self, now: Instant, cost: u32, rate: u32, burst: u32) -> bool {
         let unit = Duration::from_secs(1) / rate.max(1);
@@ -49,5 +49,18 @@ impl Throttle {
 
     pub(crate) fn deadline(&self) -> Option<Instant> {
         self.changed.then_some(self.open_at)
+    }
+}
+
+/// Logs an error that keeps recurring at most twice a minute.
+#[derive(Default)]
+pub(crate) struct ThrottledLog(Option<Instant>);
+
+impl ThrottledLog {
+    pub(crate) fn error(&mut self, message: std::fmt::Arguments) {
+        if self.0.is_none_or(|last| last.elapsed() >= Duration::from_secs(30)) {
+            tracing::error!("{message}");
+            self.0 = Some(Instant::now());
+        }
     }
 }

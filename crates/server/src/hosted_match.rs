@@ -3,27 +3,22 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use stackbout_engine::{Ending, Game, Match, Picture, Rules, SeatCount, bot_seed};
+use stackbout_engine::{Ending, Game, Match, Picture, SeatCount, bot_seed};
 use stackbout_protocol::{Code, Outcome, Place, Refusal, Reply, Seat, Start, Table, Turn};
 use stackbout_record::{Header, Origin, Player, Recorder};
 
-use crate::RoomSettings;
 use crate::clock::{Clock, TurnState};
-use crate::outbox::{Conn, Outbox, Output, Page};
-use crate::room_settings::OnTimeout;
+use crate::outbox::{ConnectionId, Outbox, refusal};
+use crate::room_settings::{OnTimeout, RoomSettings, RoomSpec};
+use crate::shared::Shared;
 
-/// Someone who is about to play.
-pub(crate) struct Entrant {
-    pub(crate) player: Player,
-    pub(crate) conn: Option<Conn>,
+pub(crate) struct Participant {
+    player: Player,
+    conn: Option<ConnectionId>,
     /// The number of its first turn in this match.
-    pub(crate) first_turn: u64,
+    first_turn: u64,
     /// The least time that each of its turns takes.
-    pub(crate) least_turn: Duration,
-}
-
-struct Contender {
-    entrant: Entrant,
+    least_turn: Duration,
     clock: Clock,
     /// A copy of the match's game, which `picture` needs to follow events.
     game: Game,
@@ -31,63 +26,62 @@ struct Contender {
     has_placed: bool,
 }
 
-/// What a match needs besides its players.
-pub(crate) struct Billing {
-    pub(crate) number: u64,
-    pub(crate) seed: u64,
-    pub(crate) rules: Rules,
-    pub(crate) settings: RoomSettings,
-    /// Seconds since 1970, if the match is to be recorded.
-    pub(crate) recorded_at: Option<u64>,
+impl Participant {
+    pub(crate) fn new(
+        player: Player,
+        conn: Option<ConnectionId>,
+        first_turn: u64,
+        least_turn: Duration,
+        room: &RoomSpec,
+    ) -> Self {
+        let clock = Clock::new(&room.settings);
+        let (game, picture) = (Game::new(room.rules.size), Picture::empty(room.rules.size));
+        Self { player, conn, first_turn, least_turn, clock, game, picture, has_placed: false }
+    }
 }
 
-pub(crate) struct Bout {
+pub(crate) struct HostedMatch {
     pub(crate) number: u64,
     seed: u64,
     settings: RoomSettings,
     playing: Match,
-    contenders: Vec<Contender>,
+    participants: Vec<Participant>,
     recorder: Option<Recorder>,
     /// Moved on by each pause.
     began: Instant,
     paused_at: Option<Instant>,
 }
 
-impl Bout {
-    /// Deals the first pieces. The first turns open at the next [`Bout::advance`].
+impl HostedMatch {
+    /// Deals the first pieces. The first turns open at the next [`HostedMatch::advance`].
     pub(crate) fn new(
         now: Instant,
-        billing: Billing,
-        entrants: Vec<Entrant>,
-        out: &mut Outbox,
+        room: &RoomSpec,
+        seed: u64,
+        mut participants: Vec<Participant>,
+        shared: &mut Shared,
     ) -> Option<Self> {
-        let Billing { number, seed, rules, settings, recorded_at } = billing;
-        let playing = Match::new(rules, SeatCount::new(entrants.len())?, seed);
-        let recorder = recorded_at.map(|started| {
-            let players = entrants.iter().map(|entrant| entrant.player.clone()).collect();
+        let (number, rules) = (shared.matches_started, room.rules);
+        let playing = Match::new(rules, SeatCount::new(participants.len())?, seed);
+        for (participant, game) in participants.iter_mut().zip(playing.games()) {
+            participant.game = game.clone();
+        }
+        let recorder = shared.recording_time(now).map(|started| {
+            let players = participants.iter().map(|it| it.player.clone()).collect();
             let header = Header { rules, players, started: Some(started), origin: Origin::Played };
             let mut recorder = Recorder::new(&header, &playing);
-            let page =
-                Page { number, header: Some(header.into()), bytes: recorder.take(), last: false };
-            out.0.push(Output::Record(page));
+            shared.out.record(number, Some(header.into()), recorder.take());
             recorder
         });
-        let contender = |(entrant, game): (Entrant, &Game)| Contender {
-            entrant,
-            clock: Clock::new(&settings),
-            game: game.clone(),
-            picture: Picture::empty(rules.size),
-            has_placed: false,
-        };
-        let contenders = entrants.into_iter().zip(playing.games()).map(contender).collect();
+        let (settings, began) = (room.settings.clone(), now);
         Some(Self {
             number,
             seed,
             settings,
             playing,
-            contenders,
+            participants,
             recorder,
-            began: now,
+            began,
             paused_at: None,
         })
     }
@@ -105,8 +99,8 @@ impl Bout {
     }
 
     /// Whether the seat lost its turns without making one placement.
-    pub(crate) fn slept(&self, seat: usize) -> bool {
-        let Contender { has_placed, game, .. } = &self.contenders[seat];
+    pub(crate) fn was_idle(&self, seat: usize) -> bool {
+        let Participant { has_placed, game, .. } = &self.participants[seat];
         !has_placed && game.finish.is_some_and(|finish| finish.ending != Ending::Survived)
     }
 
@@ -127,27 +121,27 @@ impl Bout {
 
     /// The number of the seat's open turn, or of the one that would come next.
     pub(crate) fn turn_number(&self, seat: usize) -> u64 {
-        self.contenders[seat].entrant.first_turn + self.playing.games()[seat].tally.pieces
+        self.participants[seat].first_turn + self.playing.games()[seat].tally.pieces
     }
 
     pub(crate) fn start_message(&self, seat: Option<usize>) -> Reply {
         Reply::Start(Start {
             number: self.number,
             seat: seat.map(|seat| seat as u8),
-            players: self.contenders.iter().map(|it| it.entrant.player.name.to_string()).collect(),
+            players: self.participants.iter().map(|it| it.player.name.to_string()).collect(),
             rules: self.playing.rules().settings().into(),
             seed: seat.map_or(0, |seat| bot_seed(self.seed, seat)),
         })
     }
 
     pub(crate) fn table(&self) -> Arc<Table> {
-        let row = |it: &Contender| {
-            let mut seat = Seat::new(it.entrant.player.name.clone(), it.picture.clone());
+        let row = |it: &Participant| {
+            let mut seat = Seat::new(it.player.name.clone(), it.picture.clone());
             seat.thinking = it.clock.turn != TurnState::Closed;
-            seat.away = it.entrant.conn.is_none() && it.game.is_in();
+            seat.away = it.conn.is_none() && it.game.is_in();
             (seat, it.game.clone())
         };
-        Arc::new(self.contenders.iter().map(row).collect())
+        Arc::new(self.participants.iter().map(row).collect())
     }
 
     /// Notes where a seat's player is now, and repeats its open turn there.
@@ -155,25 +149,23 @@ impl Bout {
         &mut self,
         now: Instant,
         seat: usize,
-        conn: Option<Conn>,
+        conn: Option<ConnectionId>,
         out: &mut Outbox,
     ) {
-        self.contenders[seat].entrant.conn = conn;
-        if self.contenders[seat].clock.is_open() {
+        self.participants[seat].conn = conn;
+        if self.participants[seat].clock.is_open() {
             self.send_turn(self.at(now), seat, self.table(), out);
         }
     }
 
     fn send_turn(&self, at: Duration, seat: usize, table: Arc<Table>, out: &mut Outbox) {
-        let Contender { entrant, clock, .. } = &self.contenders[seat];
+        let Participant { conn, clock, .. } = &self.participants[seat];
         let time_left = clock.deadline().map(|until| until.saturating_sub(at));
-        out.send(
-            entrant.conn,
-            Reply::Turn(Turn::new(self.number, self.turn_number(seat), seat, time_left, table)),
-        );
+        let turn = Turn::new(self.number, self.turn_number(seat), seat, time_left, table);
+        out.send(*conn, Reply::Turn(turn));
     }
 
-    /// Judges a placement. A legal one is played by [`Bout::advance`].
+    /// Judges a placement. A legal one is played by [`HostedMatch::advance`].
     pub(crate) fn place(
         &mut self,
         now: Instant,
@@ -181,34 +173,29 @@ impl Bout {
         place: &Place,
         out: &mut Outbox,
     ) -> Result<(), Refusal> {
-        let (at, open) = (self.at(now), self.turn_number(seat));
-        let Contender { entrant, clock, has_placed, .. } = &mut self.contenders[seat];
+        let at = self.at(now);
+        let open = self.turn_number(seat);
+        let Participant { conn, least_turn, clock, has_placed, .. } = &mut self.participants[seat];
         let in_time = clock.is_open() && clock.deadline().is_none_or(|until| at <= until);
         let Some(view) = self.playing.view(seat).filter(|_| in_time && place.turn == open) else {
-            let state = if in_time {
-                format!("the open turn is {open}")
-            } else {
-                "wait for `turn`".to_owned()
-            };
-            return Err(Refusal::new(
-                Code::WrongTurn,
-                format!("turn {} is not open; {state}", place.turn),
-            ));
+            let state =
+                if in_time { &format!("the open turn is {open}") } else { "wait for `turn`" };
+            return Err(refusal!(WrongTurn, "turn {} is not open; {state}", place.turn));
         };
         match place.judge(&view) {
             Ok(placement) => {
-                clock.hold(at, placement, entrant.least_turn, &self.settings);
+                clock.hold(at, placement, *least_turn, &self.settings);
                 *has_placed = true;
                 Ok(())
             }
             Err(why) => {
                 let tries = clock.count_mistake(&self.settings);
-                let refusal = Refusal::new(Code::Illegal, format!("{why} (tries left: {tries})"));
+                let refusal = refusal!(Illegal, "{why} (tries left: {tries})");
                 if tries > 0 {
                     return Err(refusal);
                 }
                 // The cause goes before its consequence.
-                out.send(entrant.conn, refusal);
+                out.send(*conn, refusal);
                 self.time_out(now, &[seat], Ending::Illegal, out);
                 Ok(())
             }
@@ -216,7 +203,8 @@ impl Bout {
     }
 
     fn time_out(&mut self, now: Instant, seats: &[usize], ending: Ending, out: &mut Outbox) {
-        let (at, rule) = (self.at(now), self.settings.on_timeout);
+        let at = self.at(now);
+        let rule = self.settings.on_timeout;
         for &seat in seats {
             let (code, result) = match rule {
                 OnTimeout::Forfeit => (Code::Forfeit, "forfeit the match"),
@@ -224,14 +212,12 @@ impl Bout {
             };
             let message =
                 format!("you {} in turn {}, and {result}", ending.phrase(), self.turn_number(seat));
-            out.send(self.contenders[seat].entrant.conn, Refusal::new(code, message));
-            if let Some(view) = self.playing.view(seat).filter(|_| rule == OnTimeout::Drop) {
-                self.contenders[seat].clock.hold(
-                    at,
-                    view.untouched(),
-                    Duration::ZERO,
-                    &self.settings,
-                );
+            out.send(self.participants[seat].conn, Refusal::new(code, message));
+            if rule == OnTimeout::Drop
+                && let Some(view) = self.playing.view(seat)
+            {
+                let clock = &mut self.participants[seat].clock;
+                clock.hold(at, view.untouched(), Duration::ZERO, &self.settings);
             }
         }
         if rule == OnTimeout::Forfeit {
@@ -247,7 +233,7 @@ impl Bout {
     /// Keeps the pictures, the clocks and the recording in step with what the match just did.
     fn follow(&mut self, at: Duration) {
         for &(seat, event) in self.playing.events() {
-            let Contender { game, picture, clock, .. } = &mut self.contenders[seat];
+            let Participant { game, picture, clock, .. } = &mut self.participants[seat];
             let followed = picture.follow(game, self.playing.rules(), event);
             debug_assert_eq!(followed, Ok(()), "a match makes only legal events");
             if !game.is_in() {
@@ -255,26 +241,26 @@ impl Bout {
             }
         }
         if let Some(recorder) = &mut self.recorder {
-            recorder.step(&self.playing, at, |seat| self.contenders[seat].clock.thought);
+            recorder.step(&self.playing, at, |seat| self.participants[seat].clock.thought);
         }
     }
 
     /// Does all that is due: time-outs, held placements, the recording, and new turns.
     pub(crate) fn advance(&mut self, now: Instant, out: &mut Outbox) -> bool {
-        let (at, seats) = (self.at(now), 0..self.contenders.len());
+        let at = self.at(now);
+        let seats = 0..self.participants.len();
         let is_due = |clock: &Clock| clock.deadline().is_some_and(|until| until <= at);
         let mut changed = false;
         if !self.is_paused() {
-            let is_late = |seat: &usize| {
-                self.contenders[*seat].clock.is_open() && is_due(&self.contenders[*seat].clock)
-            };
-            let late: Vec<_> = seats.clone().filter(is_late).collect();
+            let is_late = |clock: &Clock| clock.is_open() && is_due(clock);
+            let late: Vec<_> =
+                seats.clone().filter(|&i| is_late(&self.participants[i].clock)).collect();
             if !late.is_empty() {
                 self.time_out(now, &late, Ending::TimedOut, out);
                 changed = true;
             }
             for seat in seats.clone() {
-                let clock = &mut self.contenders[seat].clock;
+                let clock = &mut self.participants[seat].clock;
                 if let TurnState::Held { placement, .. } = clock.turn
                     && is_due(clock)
                 {
@@ -287,43 +273,34 @@ impl Bout {
                 }
             }
         }
-        if let Some(bytes) =
-            self.recorder.as_mut().map(Recorder::take).filter(|bytes| !bytes.is_empty())
-        {
-            out.0.push(Output::Record(Page {
-                number: self.number,
-                header: None,
-                bytes,
-                last: false,
-            }));
+        if let Some(recorder) = &mut self.recorder {
+            out.record(self.number, None, recorder.take());
         }
 
-        let waits = |seat: &usize| self.contenders[*seat].clock.turn == TurnState::Closed;
+        let waits = |seat: &usize| self.participants[*seat].clock.turn == TurnState::Closed;
         let opening: Vec<_> =
             seats.filter(waits).filter(|&seat| self.playing.view(seat).is_some()).collect();
-        opening.iter().for_each(|&seat| self.contenders[seat].clock.open(at, &self.settings));
+        for &seat in &opening {
+            self.participants[seat].clock.open(at, &self.settings);
+        }
         if !opening.is_empty() {
             let table = self.table();
-            opening.iter().for_each(|&seat| self.send_turn(at, seat, Arc::clone(&table), out));
+            for &seat in &opening {
+                self.send_turn(at, seat, Arc::clone(&table), out);
+            }
         }
         changed || !opening.is_empty()
     }
 
     pub(crate) fn deadline(&self) -> Option<Instant> {
-        let next = self.contenders.iter().filter_map(|it| it.clock.deadline()).min();
+        let next = self.participants.iter().filter_map(|it| it.clock.deadline()).min();
         next.filter(|_| !self.is_paused()).map(|at| self.began + at)
     }
 
     /// Closes the recording, whether or not the match is over.
     pub(crate) fn close(&mut self, out: &mut Outbox) -> Outcome {
         if let Some(recorder) = self.recorder.take() {
-            let bytes = recorder.close(self.seed);
-            out.0.push(Output::Record(Page {
-                number: self.number,
-                header: None,
-                bytes,
-                last: true,
-            }));
+            out.record(self.number, None, recorder.close(self.seed));
         }
         Outcome::new(self.number, Some(self.seed), self.table())
     }

@@ -3,23 +3,24 @@
 use std::io;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 
-pub(crate) struct Family {
+#[derive(Debug)]
+pub(crate) struct ProcessGroup {
     program: Child,
-    _guardian: Guardian,
+    _watchdog: Watchdog,
 }
 
-impl Family {
+impl ProcessGroup {
     pub(crate) fn start(
         words: &[String],
     ) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (_guardian, mut program) = Guardian::spawn(&mut command)?;
+        let (_watchdog, mut program) = Watchdog::spawn(&mut command)?;
         let pipes = (program.stdin.take(), program.stdout.take(), program.stderr.take());
-        let family = Self { program, _guardian };
+        let group = Self { program, _watchdog };
         match pipes {
-            (Some(input), Some(output), Some(errors)) => Ok((family, (input, output, errors))),
+            (Some(input), Some(output), Some(errors)) => Ok((group, (input, output, errors))),
             _ => Err(io::ErrorKind::BrokenPipe.into()),
         }
     }
@@ -30,34 +31,35 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         let _ = self.program.kill();
         let _ = self.program.wait();
     }
 }
 
-/// Leads the family's process group, and kills it when its input closes. The system closes that
+/// Leads the process group, and kills it when its input closes. The system closes that
 /// however we end, even by `kill -9`, which no handler of ours could see.
 #[cfg(unix)]
-struct Guardian(Child);
+#[derive(Debug)]
+struct Watchdog(Child);
 
 #[cfg(unix)]
-impl Guardian {
+impl Watchdog {
     fn spawn(program: &mut Command) -> io::Result<(Self, Child)> {
         use std::os::unix::process::CommandExt;
 
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "read line; kill -9 0"]).process_group(0);
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let guardian = Self(shell.spawn()?);
-        let program = program.process_group(guardian.0.id() as i32).spawn()?;
-        Ok((guardian, program))
+        let watchdog = Self(shell.spawn()?);
+        let program = program.process_group(watchdog.0.id() as i32).spawn()?;
+        Ok((watchdog, program))
     }
 }
 
 #[cfg(unix)]
-impl Drop for Guardian {
+impl Drop for Watchdog {
     fn drop(&mut self) {
         // Waiting closes its input first.
         let _ = self.0.wait();
@@ -66,12 +68,13 @@ impl Drop for Guardian {
 
 /// A job, whose processes the system ends when its handle closes, however we end.
 #[cfg(windows)]
-struct Guardian {
+#[derive(Debug)]
+struct Watchdog {
     _job: win32job::Job,
 }
 
 #[cfg(windows)]
-impl Guardian {
+impl Watchdog {
     fn spawn(program: &mut Command) -> io::Result<(Self, Child)> {
         use std::os::windows::io::AsRawHandle;
 

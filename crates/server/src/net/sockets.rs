@@ -1,16 +1,17 @@
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::time::Duration;
 
-use socket2::{Domain, Socket, Type};
-use tokio::net::{TcpListener, UdpSocket};
+use socket2::{Domain, SockRef, Socket, TcpKeepalive, Type};
+use tokio::net::{TcpListener, TcpStream, UdpSocket};
 
 /// A TCP listener and a UDP socket on one port, at the first of the name's addresses that works.
-pub(super) fn both(listen: &str) -> io::Result<(TcpListener, UdpSocket, SocketAddr)> {
+pub(super) fn bind(listen: &str) -> io::Result<(TcpListener, UdpSocket, SocketAddr)> {
     let mut failure = io::Error::new(io::ErrorKind::NotFound, "the name has no address");
     for address in listen.to_socket_addrs()? {
         // A port that is free for TCP may be taken for UDP.
         for _ in 0..if address.port() == 0 { 20 } else { 1 } {
-            match both_at(address) {
+            match bind_at(address) {
                 Ok(bound) => return Ok(bound),
                 Err(error) => failure = error,
             }
@@ -23,7 +24,7 @@ pub(super) fn both(listen: &str) -> io::Result<(TcpListener, UdpSocket, SocketAd
     Err(failure)
 }
 
-fn both_at(address: SocketAddr) -> io::Result<(TcpListener, UdpSocket, SocketAddr)> {
+fn bind_at(address: SocketAddr) -> io::Result<(TcpListener, UdpSocket, SocketAddr)> {
     let tcp = socket(address, Type::STREAM)?;
     // Lets a server restart at once. On Windows it would let another program take the port.
     tcp.set_reuse_address(cfg!(unix))?;
@@ -47,4 +48,14 @@ fn socket(address: SocketAddr, kind: Type) -> io::Result<Socket> {
     }
     socket.set_nonblocking(true)?;
     Ok(socket)
+}
+
+pub(super) fn tune(stream: &TcpStream) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    let socket = SockRef::from(stream);
+    // Left alone, the system would keep megabytes for a client that never reads.
+    socket.set_send_buffer_size(64 << 10)?;
+    // A simple bot sends nothing while it waits, so only this notices a pulled cable.
+    let keepalive = TcpKeepalive::new().with_time(Duration::from_secs(10));
+    socket.set_tcp_keepalive(&keepalive.with_interval(Duration::from_secs(2)))
 }
