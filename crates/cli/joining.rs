@@ -41,7 +41,7 @@ impl RoomChoice {
         rules: &Flags<Rules>,
         room: &Flags<RoomSettings>,
     ) -> anyhow::Result<Join> {
-        if let Some((key, _)) = rules.0.0.iter().chain(&room.0.0).next().filter(|_| !self.create) {
+        if let (Some((key, _)), false) = (rules.0.0.iter().chain(&room.0.0).next(), self.create) {
             return Err(wrong_use(format!(
                 "the room that you join sets `{key}`; add --create for a room of your own"
             )));
@@ -63,17 +63,10 @@ pub(crate) fn describe(outcome: &Outcome) -> String {
     let standing = |seat: usize| {
         let (name, game) = (&outcome.table.seats()[seat].name, &outcome.table.games()[seat]);
         let finish = game.finish?;
-        Some(format!(
-            "{}. {name} {} ({})",
-            finish.place,
-            finish.ending.phrase(),
-            count(game.tally.lines, "line")
-        ))
+        let lines = count(game.tally.lines, "line");
+        Some(format!("{}. {name} {} ({lines})", finish.place, finish.ending.phrase()))
     };
     let standings: Vec<_> = outcome.table.ranking().into_iter().filter_map(standing).collect();
-    format!(
-        "match {}: {}",
-        outcome.number,
-        standings.join(if standings.len() > 3 { ",\n  " } else { ", " })
-    )
+    let separator = if standings.len() > 3 { ",\n  " } else { ", " };
+    format!("match {}: {}", outcome.number, standings.join(separator))
 }

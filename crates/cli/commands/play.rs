@@ -52,9 +52,8 @@ impl Args {
         let played = if let Some(address) = self.connect {
             let join =
                 Join { person: true, ..self.choice.join(&name, config, &self.rules, &self.room)? };
-            Session::run(preferences, name, folder.clone(), async |session| {
-                session.join(&address, join).await
-            })?
+            let play = async |session: &mut Session| session.join(&address, join).await;
+            Session::run(preferences, name, folder.clone(), play)?
         } else if self.choice.is_made() {
             return Err(wrong_use("rooms are on a server; add --connect ADDR"));
         } else {
@@ -62,9 +61,8 @@ impl Args {
             let mut local =
                 LocalMatch::new(config.get(&self.rules)?, bots, &config.settings(&self.room))?;
             local.seed = self.seed;
-            Session::run(preferences, name, folder.clone(), async |session| {
-                session.host(local).await
-            })?
+            let play = async |session: &mut Session| session.host(local).await;
+            Session::run(preferences, name, folder.clone(), play)?
         };
         let Some(played) = played else { return Ok(()) };
         for warning in &played.warnings {

@@ -45,7 +45,7 @@ pub(crate) fn read(typed: &str) -> anyhow::Result<(Player, String)> {
     } else if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("py")) {
         bail!("it is a program; write \"exec:python3 {typed}\", with the quotes");
     } else if is_weights(path, &bytes) {
-        Player::Linear(read_text(path, 1)?.parse()?)
+        Player::parse(&read_text(path, 1)?)?
     } else {
         bail!("it is no model, certificate or weights file; for a program, write \"exec:COMMAND\"");
     };

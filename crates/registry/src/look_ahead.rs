@@ -41,8 +41,8 @@ impl LookAhead {
             }
             Self::Plan(budget) => BotSpec { plan: Some(budget), ..spec },
         };
-        match (self, bot.recipes()) {
-            (_, Some(recipes)) => Ok(Player::Either(recipes.map(change).into())),
+        match (self, bot.specs()) {
+            (_, Some(specs)) => Ok(Player::Either(specs.map(change).into())),
             // A bot without weights of its own needs another's, to judge how a playout went.
             (Self::Plan(budget), None) if !matches!(bot, Player::External(_)) => {
                 let planning =

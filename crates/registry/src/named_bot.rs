@@ -97,10 +97,10 @@ impl NamedBot {
             }
             anyhow::Ok(program)
         };
-        let (name, player) = if let Some(bot) =
-            BUILT_IN.iter().find(|bot| bot.name.eq_ignore_ascii_case(typed.trim()))
+        let (name, player) = if let Some((name, _, make)) =
+            BUILT_IN.iter().find(|(name, ..)| name.eq_ignore_ascii_case(typed.trim()))
         {
-            (Name::lossy(bot.name), (bot.make)()?)
+            (Name::lossy(name), make()?)
         } else if let Some(command) = typed.strip_prefix("exec:") {
             let program = program(command)?;
             (stem(program.script()), Player::External(program))
@@ -165,7 +165,7 @@ impl NamedBot {
     }
 
     pub fn recipes(&self) -> Option<ByRules<BotSpec>> {
-        self.player.recipes()
+        self.player.specs()
     }
 
     pub fn model(&self) -> Option<&Model> {

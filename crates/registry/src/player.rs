@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use stackbout_bots::{BotFactory, BotSpec, ByRules};
+use stackbout_bots::{BotFactory, BotSpec, ByRules, Weights};
 use stackbout_learner::Model;
 use stackbout_program::Program;
 
@@ -19,6 +19,15 @@ impl Player {
         Ok(Self::Opaque(Arc::new(factory)))
     }
 
+    pub(crate) fn linear(weights: Weights) -> anyhow::Result<Self> {
+        Ok(Self::Linear(weights.into()))
+    }
+
+    /// From the text of a weights file.
+    pub(crate) fn parse(text: &str) -> anyhow::Result<Self> {
+        Ok(Self::Linear(text.parse()?))
+    }
+
     pub(crate) fn learned(bytes: &[u8]) -> anyhow::Result<Self> {
         Ok(Self::Learned(Arc::new(Model::from_bytes(bytes)?)))
     }
@@ -33,7 +42,7 @@ impl Player {
         }
     }
 
-    pub(crate) fn recipes(&self) -> Option<ByRules<BotSpec>> {
+    pub(crate) fn specs(&self) -> Option<ByRules<BotSpec>> {
         match *self {
             Self::Linear(spec) => Some(ByRules { plain: spec, with_spins: spec }),
             Self::Either(ref both) => Some(**both),

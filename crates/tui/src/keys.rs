@@ -169,15 +169,14 @@ impl Bindings {
 
     /// Makes `key` the action's only key. An action that is left without one gets its old keys.
     pub(crate) fn rebind(&mut self, action: Action, key: Key) {
-        let old = std::mem::replace(&mut self.0[action as usize], vec![key]);
-        for (_, keys) in
-            self.0.iter_mut().enumerate().filter(|(other, _)| *other != action as usize)
-        {
+        let old = self.0[action as usize].clone();
+        for keys in &mut self.0 {
             keys.retain(|bound| *bound != key);
             if keys.is_empty() {
                 keys.clone_from(&old);
             }
         }
+        self.0[action as usize] = vec![key];
     }
 
     /// Fails if a key has two actions. `set` cannot refuse that, or no two keys could be swapped.

@@ -60,9 +60,8 @@ struct CurrentFrame {
 
 impl CurrentFrame {
     fn disagrees(&self) -> bool {
-        self.played
-            .zip(self.advice)
-            .is_some_and(|(played, advice)| played.cells() != advice.cells())
+        let (Some(played), Some(advice)) = (self.played, self.advice) else { return false };
+        played.cells() != advice.cells()
     }
 }
 
@@ -152,12 +151,8 @@ impl<R: Timeline> Viewer<R> {
     fn step(&mut self, by: isize) {
         self.playback = Playback::Paused;
         let pieces = |frame: Frame| {
-            frame
-                .table
-                .games()
-                .get(self.seat)
-                .filter(|game| game.is_in())
-                .map(|game| (frame.number, game.tally.pieces))
+            let game = frame.table.games().get(self.seat)?;
+            game.is_in().then_some((frame.number, game.tally.pieces))
         };
         let from = self.timeline.frame(self.position).and_then(pieces);
         while let Some(next) = self
@@ -227,8 +222,8 @@ impl<R: Timeline> Viewer<R> {
     }
 
     fn advise(&mut self, frame: &Frame) -> Option<Placement> {
-        let (adviser, view) =
-            (self.adviser.as_mut()?, View::new(&frame.rules, frame.table.games(), self.seat)?);
+        let adviser = self.adviser.as_mut()?;
+        let view = View::new(&frame.rules, frame.table.games(), self.seat)?;
         let mut ask = || {
             if self.advising.replace((frame.number, self.seat)) != Some((frame.number, self.seat)) {
                 let names = frame.table.seats().iter().map(|seat| seat.name.clone()).collect();
@@ -260,11 +255,7 @@ impl<R: Timeline> Viewer<R> {
             let adviser =
                 self.adviser.as_ref().filter(|_| current.played.and(current.advice).is_some());
             Focus {
-                next: if current.played.is_some() {
-                    still.next.get(1..).unwrap_or_default()
-                } else {
-                    still.next
-                },
+                next: still.next.get(usize::from(current.played.is_some())..).unwrap_or_default(),
                 falling: current.played.map(Into::into),
                 ghost: current.advice.map(Into::into),
                 caption: adviser.map(|adviser| {

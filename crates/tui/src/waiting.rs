@@ -8,59 +8,48 @@ use crate::session::Session;
 
 const BAR: usize = 36;
 
-/// How far some work has come.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Step {
-    pub(crate) doing: String,
-    /// Done and total, if known.
-    pub(crate) progress: Option<(u64, u64)>,
-}
+/// What is being done, and if known how much of how much.
+type Step = (String, Option<(u64, u64)>);
 
-impl Step {
-    fn draw(&self, title: &str, canvas: &mut Canvas<'_>) {
-        let mut panel = Panel::new(title).line(Tone::Plain, &self.doing);
-        if let Some((done, total)) = self.progress {
-            let filled = (done.min(total) as usize * BAR).checked_div(total as usize).unwrap_or(0);
-            let [full, empty] = canvas.theme.either(["█", "░"], ["#", "."]);
-            panel = panel.line(Tone::Good, full.repeat(filled) + &empty.repeat(BAR - filled));
-        }
-        panel.draw_alone(canvas);
-        Footer::new(vec![Hint::new("esc", "cancel")]).draw(canvas);
+fn draw((doing, progress): &Step, title: &str, canvas: &mut Canvas<'_>) {
+    let mut panel = Panel::new(title).line(Tone::Plain, doing);
+    if let Some((done, total)) = *progress {
+        let filled = (done.min(total) as usize * BAR).checked_div(total as usize).unwrap_or(0);
+        let [full, empty] = canvas.theme.either(["█", "░"], ["#", "."]);
+        panel = panel.line(Tone::Good, full.repeat(filled) + &empty.repeat(BAR - filled));
     }
+    panel.draw_alone(canvas);
+    Footer::new(vec![Hint::new("esc", "cancel")]).draw(canvas);
 }
 
 impl Session {
     /// Says what is going on until `work` is done, unless the person gives up first.
-    pub(crate) async fn wait<T, E>(
+    pub(crate) async fn wait<T, E: Into<anyhow::Error>>(
         &mut self,
         doing: impl Into<String>,
         work: impl Future<Output = Result<T, E>>,
-    ) -> anyhow::Result<Option<T>>
-    where
-        anyhow::Error: From<E>,
-    {
-        let (_sender, steps) = watch::channel(Step { doing: doing.into(), progress: None });
-        Ok(self.wait_with_progress("stackbout", steps, work).await?.transpose()?)
+    ) -> anyhow::Result<Option<T>> {
+        self.wait_with_progress("stackbout", watch::channel((doing.into(), None)).1, work).await
     }
 
-    /// Shows the latest of `steps` until `work` is done, unless the person gives up first.
-    pub(crate) async fn wait_with_progress<F: Future>(
+    /// The same, showing the latest of `steps`.
+    pub(crate) async fn wait_with_progress<T, E: Into<anyhow::Error>>(
         &mut self,
         title: &str,
         mut steps: watch::Receiver<Step>,
-        work: F,
-    ) -> anyhow::Result<Option<F::Output>> {
+        work: impl Future<Output = Result<T, E>>,
+    ) -> anyhow::Result<Option<T>> {
         let mut work = std::pin::pin!(work);
         loop {
             let step = steps.borrow().clone();
             tokio::select! {
                 biased;
-                key = self.next_key(|canvas| step.draw(title, canvas)) => {
+                key = self.next_key(|canvas| draw(&step, title, canvas)) => {
                     if matches!(key?, KeyCode::Esc | KeyCode::Char('q')) {
                         return Ok(None);
                     }
                 }
-                result = &mut work => return Ok(Some(result)),
+                result = &mut work => return result.map(Some).map_err(Into::into),
                 Ok(()) = steps.changed() => {}
             }
         }

@@ -120,12 +120,10 @@ impl Scene<'_> {
 
     fn draw_card(&self, canvas: &mut Canvas<'_>, index: usize, card: Card, (left, top): Point) {
         let (seat, game) = (&self.table.seats()[index], &self.table.games()[index]);
-        let (room, (width, height)) =
-            (card.extent(self.rules.size).0, card.scale.well(self.rules.size, 0));
-        let (x, y) = (
-            left + (room - usize::from(card.headed) - width) / 2,
-            top + if card.headed { HEADING } else { 0 },
-        );
+        let (room, _) = card.extent(self.rules.size);
+        let (width, height) = card.scale.well(self.rules.size, 0);
+        let x = left + (room - usize::from(card.headed) - width) / 2;
+        let y = top + if card.headed { HEADING } else { 0 };
         let is_awaited = self.awaited.contains(&index);
         let well = Well {
             size: self.rules.size,

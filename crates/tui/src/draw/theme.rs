@@ -140,7 +140,7 @@ impl Theme {
     }
 
     pub(crate) fn key(&self, key: Key) -> String {
-        key.arrow().filter(|_| !self.ascii).map_or_else(|| key.to_string(), str::to_owned)
+        self.either(key.arrow(), None).map_or_else(|| key.to_string(), str::to_owned)
     }
 
     /// The text in at most `width` columns.

@@ -8,7 +8,6 @@ use super::opponents::speed_choice;
 use super::{Menu, show_error};
 use crate::form::Form;
 use crate::own_games::{self, ENOUGH, TOO_FEW};
-use crate::waiting::Step;
 
 /// The games in which an imitator shows its style.
 const STYLE_GAMES: u64 = 20;
@@ -24,8 +23,7 @@ fn episode(game: Loaded, seat: usize) -> Option<Episode> {
     own_games::episode(&game, seat).filter(|it| it.rules.size.width() == Size::STANDARD.width())
 }
 
-fn describe_data(episodes: &[Episode]) -> String {
-    let placements = episodes.iter().map(|episode| episode.decisions.len()).sum();
+fn describe_data(placements: usize, games: usize) -> String {
     let enough = match placements {
         0..TOO_FEW => format!(
             "That is too few: it needs {TOO_FEW}, and begins to play like you at {ENOUGH}, some five minutes of play"
@@ -35,11 +33,8 @@ fn describe_data(episodes: &[Episode]) -> String {
         }
         _ => "That is enough, and more makes it closer still".to_owned(),
     };
-    format!(
-        "It has {} from {} to learn from. {enough}.",
-        count(placements, "placement"),
-        count(episodes.len(), "game")
-    )
+    let (placements, games) = (count(placements, "placement"), count(games, "game"));
+    format!("It has {placements} from {games} to learn from. {enough}.")
 }
 
 impl Menu<'_> {
@@ -49,14 +44,12 @@ impl Menu<'_> {
             let (episodes, unreadable) = self.own_games(episode).await?;
             let mut form = Form::new("My imitator");
             form.note("A bot that learns from every game you play.\n");
-            form.note(describe_data(&episodes));
+            let placements = episodes.iter().map(|episode| episode.decisions.len()).sum();
+            form.note(describe_data(placements, episodes.len()));
             note_unreadable(&mut form, unreadable);
-            if episodes.iter().map(|episode| episode.decisions.len()).sum::<usize>() >= TOO_FEW {
-                form.button(
-                    "Train and play",
-                    "Learns from all your games, and shows how like you it is",
-                    Button::Train,
-                );
+            if placements >= TOO_FEW {
+                let help = "Learns from all your games, and shows how like you it is";
+                form.button("Train and play", help, Button::Train);
             }
             if self.my_imitator().is_some() {
                 form.button("Play the last one", "Without training it again", Button::Play);
@@ -75,11 +68,9 @@ impl Menu<'_> {
     async fn train(&mut self, episodes: Vec<Episode>) -> anyhow::Result<()> {
         let options = self.config.training;
         let mine = Style::of_episodes(&episodes);
-        let (report, steps) = watch::channel(Step::default());
+        let (report, steps) = watch::channel(Default::default());
         let work = move || {
-            let tell = |doing: &str, progress| {
-                drop(report.send(Step { doing: doing.to_owned(), progress }))
-            };
+            let tell = |doing: &str, progress| drop(report.send((doing.to_owned(), progress)));
             let trained =
                 train(&episodes, &options, &|it| tell(it.stage.word(), Some((it.done, it.total))))?;
             tell("watching it play", None);
@@ -88,14 +79,11 @@ impl Menu<'_> {
             let style = Style::of_bot(&trained.model.imitator(), rules, STYLE_GAMES, options.seed)?;
             anyhow::Ok((trained, style))
         };
-        let Some(done) = self
-            .session
-            .wait_with_progress("Training", steps, tokio::task::spawn_blocking(work))
-            .await?
-        else {
+        let work = tokio::task::spawn_blocking(work);
+        let Some(done) = self.session.wait_with_progress("Training", steps, work).await? else {
             return Ok(());
         };
-        let (trained, its) = done??;
+        let (trained, its) = done?;
         let file = self.next_imitator_file();
         save(&file, &trained.model.to_bytes(), Overwrite::Refuse)
             .map_err(|error| anyhow::anyhow!("cannot write {}: {error}", file.display()))?;
@@ -110,13 +98,8 @@ impl Menu<'_> {
         form.button("Play against it", "This game teaches the next one", ());
         let speed = speed_choice(&mut form);
         if self.session.ask(&mut form).await?.is_some() {
-            self.play_bots(
-                Preset::Versus,
-                &Vec::from_iter(self.my_imitator()),
-                form.chosen(&speed),
-                1,
-            )
-            .await?;
+            let bots = Vec::from_iter(self.my_imitator());
+            self.play_bots(Preset::Versus, &bots, form.chosen(&speed), 1).await?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The solo modes, and what counts as a best game in each.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use stackbout_engine::{Ending, Gravity, Preset, Randomizer, Rules};
@@ -65,11 +66,11 @@ impl Run {
     /// Any starting level counts, but only a mode's own pieces, and of 40 lines only all forty.
     pub(super) fn of(recording: &Recording) -> Option<Self> {
         let (header, [game]) = (recording.header(), recording.last()) else { return None };
-        let mode = Mode::of(header.rules).filter(|_| header.origin == Origin::Played)?;
-        let counts = if mode == Mode::Sprint {
-            game.finish?.ending == Ending::Survived
-        } else {
-            game.tally.score > 0
+        let mode = Mode::of(header.rules)?;
+        let counts = match mode {
+            _ if header.origin != Origin::Played => false,
+            Mode::Sprint => game.finish?.ending == Ending::Survived,
+            _ => game.tally.score > 0,
         };
         let time = recording.entries().last()?.at;
         counts.then_some(Self {
@@ -84,13 +85,10 @@ impl Run {
     /// The best runs of a mode first; of equals, the earlier.
     pub(super) fn ranked(runs: &[Self], mode: Mode) -> Vec<Self> {
         let mut ranked: Vec<_> = runs.iter().copied().filter(|run| run.mode == mode).collect();
-        ranked.sort_by_key(|run| {
-            if mode == Mode::Sprint {
-                run.time.as_millis()
-            } else {
-                u128::from(u64::MAX - run.score)
-            }
-        });
+        match mode {
+            Mode::Sprint => ranked.sort_by_key(|run| run.time.as_millis()),
+            _ => ranked.sort_by_key(|run| Reverse(run.score)),
+        }
         ranked
     }
 

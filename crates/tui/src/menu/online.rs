@@ -64,11 +64,8 @@ impl Menu<'_> {
     pub(super) async fn online(&mut self, watch: bool) -> anyhow::Result<()> {
         let mut form = Form::new(if watch { "Watch" } else { "Join a server" });
         form.button("Connect", "Shows the server's rooms", ());
-        let field = form.field(
-            "Address",
-            "HOST or HOST:PORT; begin with udp:// for UDP",
-            &self.config.server,
-        );
+        let help = "HOST or HOST:PORT; begin with udp:// for UDP";
+        let field = form.field("Address", help, &self.config.server);
         form.focus(field);
         while self.session.ask(&mut form).await?.is_some() {
             let browsed = self.browse(form.text(field).to_owned(), watch).await;
@@ -135,11 +132,9 @@ impl Menu<'_> {
         let password = form.field("Password", "Leave it empty to let anyone in", "");
         let rows = RoomRows::add_to(&mut form);
         let opened = self.session.ask(&mut form).await?;
-        let (room, password) =
-            (Some(form.text(name).to_owned()), Some(form.text(password).to_owned()));
         Ok(opened.map(|()| Join {
-            room,
-            password,
+            room: Some(form.text(name).to_owned()),
+            password: Some(form.text(password).to_owned()),
             create: Some(rows.settings(&form).into()),
             ..join
         }))
@@ -196,22 +191,14 @@ fn is_full(room: &RoomInfo) -> bool {
 fn rooms_form(address: &Address, rooms: Vec<RoomInfo>, watch: bool) -> Form<Selection> {
     let mut form = Form::new(format!("Rooms at {address}"));
     for room in rooms {
-        let mut detail = format!(
-            "{}/{}  {}",
-            room.members.len(),
-            room.seats,
-            if room.playing { "playing" } else { "waiting" }
-        );
+        let state = if room.playing { "playing" } else { "waiting" };
+        let mut detail = format!("{}/{}  {state}", room.members.len(), room.seats);
         detail.extend(room.locked.then_some(", password"));
         detail.extend((is_full(&room) && !watch).then_some(", full: watch"));
         let players: Vec<_> = room.members.iter().map(|member| member.name.as_str()).collect();
         let rules = room.rules.rules().map(|rules| rules.to_string()).unwrap_or_default();
-        form.entry(
-            &room.name.clone(),
-            &detail,
-            &format!("{rules}\n{}", players.join(", ")),
-            Selection::Room(room.into()),
-        );
+        let help = format!("{rules}\n{}", players.join(", "));
+        form.entry(&room.name.clone(), &detail, &help, Selection::Room(room.into()));
     }
     if !watch {
         form.button("Quick join", "A seat in any open room, or in a new one", Selection::Quick);

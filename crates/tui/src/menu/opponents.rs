@@ -38,11 +38,8 @@ pub(super) fn rules_choice<B: Clone>(form: &mut Form<B>) -> Choice<Preset> {
 impl Menu<'_> {
     pub(super) async fn against_bots(&mut self) -> anyhow::Result<()> {
         let mut form = Form::new("Against bots");
-        form.button(
-            "Start",
-            "Clear two or more lines at once to send garbage. The last one in wins",
-            (),
-        );
+        let help = "Clear two or more lines at once to send garbage. The last one in wins";
+        form.button("Start", help, ());
         let count =
             form.number("Bots", "Your attacks reach them all, and theirs each other", 1..=7, 1);
         let strengths = STRENGTHS.map(|(level, bot)| (format!("{level} ({bot})"), bot.to_owned()));

@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use anyhow::Context;
+use stackbout_engine::Tally;
 use stackbout_program::Stderr;
 use stackbout_record::{Loaded, count, load};
 use stackbout_registry::NamedBot;
@@ -14,10 +16,9 @@ use crate::viewer::Adviser;
 const NEWEST: usize = 200;
 
 /// In the local time zone.
-pub(super) fn date(started: Option<u64>) -> String {
-    let time = started.and_then(|seconds| jiff::Timestamp::from_second(seconds as i64).ok());
-    let local = time.map(|time| time.to_zoned(jiff::tz::TimeZone::system()));
-    local.map(|time| time.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
+pub(super) fn date(started: Option<u64>) -> Option<String> {
+    let time = jiff::Timestamp::from_second(started? as i64).ok()?;
+    Some(time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string())
 }
 
 /// A game's line in the list: its label, its detail and its help.
@@ -25,15 +26,13 @@ fn describe(Loaded { name, recording, .. }: &Loaded) -> [String; 3] {
     let (header, games) = (recording.header(), recording.last());
     let seats = stackbout_engine::ranking(games);
     let players: Vec<_> = seats.iter().map(|&seat| header.players[seat].name.as_str()).collect();
-    let (lines, rounds) = (games[seats[0]].tally.lines, games[seats[0]].tally.pieces);
-    let label = Some(date(header.started))
-        .filter(|date| !date.is_empty())
-        .unwrap_or_else(|| name.to_string());
-    let rules = match Mode::of(header.rules).filter(|_| games.len() == 1) {
-        Some(mode) => {
-            format!("{} from level {}, {}", mode.name(), header.rules.level, count(rounds, "piece"))
+    let Tally { lines, pieces, .. } = games[seats[0]].tally;
+    let label = date(header.started).unwrap_or_else(|| name.to_string());
+    let rules = match (Mode::of(header.rules), games) {
+        (Some(mode), [_]) => {
+            format!("{} from level {}, {}", mode.name(), header.rules.level, count(pieces, "piece"))
         }
-        None => format!("{} of {}", count(rounds, "round"), header.rules),
+        _ => format!("{} of {}", count(pieces, "round"), header.rules),
     };
     [label, format!("{:>10}  {}", count(lines, "line"), players.join(", ")), rules]
 }
@@ -64,20 +63,12 @@ impl Session {
             }
             listed
         };
-        let Some(listed) =
-            self.wait("Reading the games", tokio::task::spawn_blocking(list)).await?
-        else {
-            return Ok(());
-        };
-        let options = [("nobody".to_owned(), None)]
-            .into_iter()
-            .chain(advisers.into_iter().map(|bot| (bot.name.to_string(), Some(bot))));
-        let adviser = form.choice(
-            "Compare with",
-            "Shows where a bot would have put each piece",
-            options,
-            advise.into(),
-        );
+        let list = tokio::task::spawn_blocking(list);
+        let Some(listed) = self.wait("Reading the games", list).await? else { return Ok(()) };
+        let bots = advisers.into_iter().map(|bot| (bot.name.to_string(), Some(bot)));
+        let options = [("nobody".to_owned(), None)].into_iter().chain(bots);
+        let help = "Shows where a bot would have put each piece";
+        let adviser = form.choice("Compare with", help, options, advise.into());
         for ([label, detail, help], game) in listed {
             form.entry(&label, &detail, &help, game);
         }
@@ -85,11 +76,9 @@ impl Session {
         while let Some((file, index)) = self.ask(&mut form).await? {
             let bot = form.chosen(&adviser);
             let show = async {
-                let (games, adviser) =
-                    (load(&file)?, bot.as_ref().map(Adviser::launch).transpose()?);
-                let game = games
-                    .get(index)
-                    .ok_or_else(|| anyhow::anyhow!("{} has changed", file.display()))?;
+                let game = load(&file)?.into_iter().nth(index);
+                let game = game.with_context(|| format!("{} has changed", file.display()))?;
+                let adviser = bot.as_ref().map(Adviser::launch).transpose()?;
                 self.replay(&game.recording, adviser).await
             };
             let shown = show.await;

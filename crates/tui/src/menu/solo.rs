@@ -17,17 +17,11 @@ impl Menu<'_> {
             form.button(mode.name(), mode.about(), mode);
         }
         let level = form.number("Level", "How fast the pieces fall at first", 0..=19, 0);
-        let randomizers = [Randomizer::Adaptive]
-            .into_iter()
-            .chain(Randomizer::BY_DIFFICULTY)
-            .map(|it| (it.word(), Some(it)));
+        let others = [Randomizer::Adaptive].into_iter().chain(Randomizer::BY_DIFFICULTY);
+        let randomizers =
+            [("the mode's own", None)].into_iter().chain(others.map(|it| (it.word(), Some(it))));
         let help = "adaptive follows your stack; the rest run from easy to hard. Only the mode's own count for bests";
-        let pieces = form.choice(
-            "Pieces",
-            help,
-            [("the mode's own", None)].into_iter().chain(randomizers),
-            0,
-        );
+        let pieces = form.choice("Pieces", help, randomizers, 0);
 
         while let Some(mode) = self.session.ask(&mut form).await? {
             let mut rules = mode.rules();
@@ -52,20 +46,17 @@ impl Menu<'_> {
     }
 
     pub(super) async fn bests(&mut self) -> anyhow::Result<()> {
-        let ((runs, unreadable), mut form) =
-            (self.runs().await?, Form::<()>::new("Personal bests"));
+        let (runs, unreadable) = self.runs().await?;
+        let mut form = Form::<()>::new("Personal bests");
         for mode in Mode::ALL {
             let line = |(place, run): (usize, &Run)| {
-                let date = super::replays::date(run.started);
+                let date = super::replays::date(run.started).unwrap_or_default();
                 format!("\n  {}. {date}   {}", place + 1, run.result())
             };
             let lines: String =
                 Run::ranked(&runs, mode).iter().take(3).enumerate().map(line).collect();
-            form.note(format!(
-                "{}{}",
-                mode.name(),
-                if lines.is_empty() { "\n  none yet" } else { &lines }
-            ));
+            let lines = if lines.is_empty() { "\n  none yet" } else { &lines };
+            form.note(format!("{}{lines}", mode.name()));
         }
         note_unreadable(&mut form, unreadable);
         self.session.ask(&mut form).await.map(drop)

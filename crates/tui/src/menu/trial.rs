@@ -42,8 +42,10 @@ fn order(seed: u64) -> Vec<Randomizer> {
 
 impl Menu<'_> {
     pub(super) async fn trial(&mut self) -> anyhow::Result<()> {
-        let (trial, file) = (seed_or_random(None)?, self.config.trial.clone());
-        let (order, mut form) = (order(trial), Form::new("Blind trial"));
+        let trial = seed_or_random(None)?;
+        let order = order(trial);
+        let file = self.config.trial.clone();
+        let mut form = Form::new("Blind trial");
         form.note(format!(
             "You play {} games, two for each of six randomizers, without being told which is which. \
              After each you rate its fun and its difficulty. Each rating is saved at once, so you can stop at any time.",
@@ -96,12 +98,8 @@ impl Menu<'_> {
             let mut form = Form::new(format!("Game {game} of {games}"));
             form.note(question);
             for (value, detail) in (1..).zip([least, "", "middling", "", most]) {
-                form.entry(
-                    &value.to_string(),
-                    detail,
-                    "Type a number. Going back ends the trial",
-                    value,
-                );
+                let help = "Type a number. Going back ends the trial";
+                form.entry(&value.to_string(), detail, help, value);
             }
             let Some(value) = self.session.ask(&mut form).await? else { return Ok(None) };
             *rating = value;
@@ -117,8 +115,9 @@ impl Rating {
         [fun, difficulty]: [u8; 2],
         recording: &Recording,
     ) -> Self {
-        let (boards, last): (Vec<_>, _) =
-            (recording.decisions().map(|it| it.game.board).collect(), &recording.last()[0]);
+        let boards: Vec<_> = recording.decisions().map(|it| it.game.board).collect();
+        let last = &recording.last()[0];
+        let time = recording.entries().last().map(|entry| entry.at).unwrap_or_default();
         let mean = |measure: fn(&Board) -> usize| {
             (100 * boards.iter().map(measure).sum::<usize>() / boards.len().max(1)) as f64 / 100.0
         };
@@ -131,10 +130,7 @@ impl Rating {
             difficulty,
             lines: last.tally.lines,
             pieces: last.tally.pieces,
-            seconds: recording
-                .entries()
-                .last()
-                .map_or(0.0, |entry| entry.at.as_millis() as f64 / 1000.0),
+            seconds: time.as_millis() as f64 / 1000.0,
             topped_out: last.finish.is_some_and(|finish| finish.ending == Ending::ToppedOut),
             mean_stack_height: mean(Board::pile_height),
             mean_bumpiness: mean(Board::bumpiness),

@@ -3,6 +3,7 @@
 use ratatui::buffer::Buffer;
 use stackbout_engine::{Ending, Name, SeatCount};
 use stackbout_protocol::{Member, Outcome, RoomInfo};
+use stackbout_record::count;
 
 use super::{Link, RoomScreen, Stage};
 use crate::draw::{Canvas, Footer, Hint, Panel, Tone, ordinal, pad};
@@ -95,7 +96,7 @@ impl RoomScreen {
             return Panel::new("stackbout").line(Tone::Plain, "Entering the room");
         };
         let mut panel = Panel::new(format!("Room {}", Name::lossy(&room.name)));
-        if let Some(rules) = room.rules.rules().ok().filter(|_| !self.options.blind) {
+        if let (Ok(rules), false) = (room.rules.rules(), self.options.blind) {
             panel = panel.line(Tone::Faint, rules.to_string());
         }
         panel = series(room).into_iter().fold(panel, |it, text| it.line(Tone::Faint, text)).gap();
@@ -116,10 +117,8 @@ impl RoomScreen {
     /// A name in a column, with a mark if it is the person's own.
     fn listed(&self, name: &str) -> String {
         let mark = if name == self.name { '>' } else { ' ' };
-        format!(
-            "{mark} {}",
-            pad(&self.theme.shorten(Name::lossy(name).as_str(), NAME_WIDTH), NAME_WIDTH)
-        )
+        let name = self.theme.shorten(Name::lossy(name).as_str(), NAME_WIDTH);
+        format!("{mark} {}", pad(&name, NAME_WIDTH))
     }
 
     /// What the next match is waiting for.
@@ -132,15 +131,11 @@ impl RoomScreen {
             (Link::Reconnecting, ..) => "Connection lost; trying again".to_owned(),
             (_, Some(seconds), _) => format!("Next match in {seconds}"),
             _ if self.is_available(Action::Ready) => {
-                let wish = if matches!(self.stage, Stage::Lobby) {
-                    "when you are ready"
-                } else {
-                    "to play again"
-                };
+                let is_first = matches!(self.stage, Stage::Lobby);
+                let wish = if is_first { "when you are ready" } else { "to play again" };
                 format!("Press {} {wish}", self.keys(&[Action::Ready]))
             }
-            _ if missing == 1 => "Waiting for 1 more player".to_owned(),
-            _ if missing > 1 => format!("Waiting for {missing} more players"),
+            _ if missing > 0 => format!("Waiting for {}", count(missing, "more player")),
             (.., Some(member)) => format!("Waiting for {}", Name::lossy(&member.name)),
             _ => "Waiting for the next match".to_owned(),
         }
@@ -167,12 +162,10 @@ impl RoomScreen {
         panel = panel.line(Tone::Faint, heading);
         for seat in table.ranking() {
             let (game, rates) = (&table.games()[seat], state.rates(seat));
+            let place = game.finish.map(|it| ordinal(it.place)).unwrap_or_default();
             let row = format!(
                 "{:3} {} {:>5} {:>7} {:>5} {:>4}{}  {:10}",
-                game.finish
-                    .filter(|_| table.games().len() > 1)
-                    .map(|it| ordinal(it.place))
-                    .unwrap_or_default(),
+                if table.games().len() > 1 { place } else { String::new() },
                 self.listed(table.seats()[seat].name.as_str()),
                 game.tally.lines,
                 game.tally.score,

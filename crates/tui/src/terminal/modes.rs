@@ -11,15 +11,12 @@ use crossterm::terminal::{Clear, ClearType, EnterAlternateScreen, LeaveAlternate
 use crossterm::{cursor, execute, style, terminal};
 use tokio::sync::Notify;
 
-/// What has to be undone. It is global because a panic hook has to find it.
-struct Changes {
-    keyboard_flags: bool,
-}
-
-static CHANGES: Mutex<Option<Changes>> = Mutex::new(None);
+/// While the modes are set: whether the keyboard's flags are among them. It is global because a
+/// panic hook has to find it.
+static CHANGES: Mutex<Option<bool>> = Mutex::new(None);
 static PANIC: Notify = Notify::const_new();
 
-fn changes() -> MutexGuard<'static, Option<Changes>> {
+fn changes() -> MutexGuard<'static, Option<bool>> {
     CHANGES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -46,7 +43,7 @@ impl Modes {
         terminal::enable_raw_mode()?;
         // Windows reports releases unasked, and crossterm refuses to ask there.
         let keyboard_flags = ask_for_releases && !cfg!(windows);
-        *changes() = Some(Changes { keyboard_flags });
+        *changes() = Some(keyboard_flags);
         let modes = Self(());
         execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableFocusChange)?;
         if keyboard_flags {
@@ -78,7 +75,7 @@ impl Drop for Modes {
 /// Says whether there was anything to undo. Each step is tried, since the terminal may be gone.
 fn restore() -> bool {
     let mut changes = changes();
-    let Some(Changes { keyboard_flags }) = changes.take() else { return false };
+    let Some(keyboard_flags) = changes.take() else { return false };
     if keyboard_flags {
         let _ = execute!(io::stdout(), PopKeyboardEnhancementFlags);
     }
