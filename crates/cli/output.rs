@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
-pub(crate) use stackbout_record::{cell, count};
+pub(crate) use stackbout_record::count;
 
 /// Prints a line of the result. Unlike `println!`, it does not panic on a closed pipe.
 pub(crate) fn print(text: impl Display) -> io::Result<()> {

@@ -63,7 +63,8 @@ impl Progress {
     pub(crate) fn follow(&self, progress: stackbout_learner::Progress) {
         self.bar.set_length(progress.total);
         self.bar.set_message(progress.stage.word());
-        self.reach(progress.done);
+        self.bar.set_position(progress.done);
+        self.add(0);
     }
 
     /// Moves on to so much done in all.

@@ -64,7 +64,7 @@ fn an_unfinished_tournament_goes_on() {
             "tournament dellacherie novice casual --games 2 --seed 1 --no-record --out cup --json",
         )
         .wait();
-    assert_says(&ended.stderr, &["going on"]);
+    assert_says(&ended.stderr, &["resuming"]);
     let standings: Value = serde_json::from_str(&ended.stdout).unwrap();
     let wins = [0, 1, 2].map(|place| standings["standings"][place]["wins"].as_u64());
     assert_eq!(wins, [4, 2, 0].map(Some));
@@ -76,7 +76,7 @@ fn unfinished_tuning_and_an_unfinished_study_go_on() {
     let tune = "tune --rules research --height 7 --population 6 --elite 2 --generations 4 \
                 --games 200 --test-games 20 --out tuned.toml";
     let ended = home.start(tune).wait();
-    assert_says(&ended.stderr, &["going on after 2 generations"]);
+    assert_says(&ended.stderr, &["resuming after 2 generations"]);
     assert_says(&ended.stdout, &["55.4 ± 9.2"]);
 
     let study = "study tortoise-hare --quick --values=-1,1 --seeds 1 --cap 0";

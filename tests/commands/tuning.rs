@@ -27,7 +27,7 @@ fn a_killed_run_goes_on_to_the_same_weights() {
     drop(running);
     let other = home.fails(1, &format!("{long} --seed 2 --out cut.toml"));
     assert_says(&other, &["cut.tuning.json", "settings differ", "--force"]);
-    assert_says(&home.start(&format!("{long} --out cut.toml")).wait().stderr, &["going on after"]);
+    assert_says(&home.start(&format!("{long} --out cut.toml")).wait().stderr, &["resuming after"]);
     home.ok(&format!("{long} --out whole.toml"));
     let read = |name: &str| std::fs::read(home.path(name)).unwrap();
     assert_eq!(read("cut.toml"), read("whole.toml"));

@@ -1,5 +1,6 @@
 //! Who plays whom. Every format is a run of rounds, each decided by the results before it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use stackbout_engine::{SeatCount, Stream};
@@ -7,7 +8,24 @@ use stackbout_engine::{SeatCount, Stream};
 use crate::{Format, Results, Scoreboard, Shard, TournamentConfig, Verdict};
 
 /// The games between two looks at an SPRT, so that where it stops does not depend on the threads.
-pub(crate) const SPRT_LOT: u64 = 16;
+pub(crate) const SPRT_BATCH: u64 = 16;
+
+/// A set of the numbers of games, at a bit each.
+#[derive(Default)]
+pub(crate) struct GameSet(HashMap<u64, u64>);
+
+impl GameSet {
+    /// Whether the game is new to the set.
+    pub(crate) fn insert(&mut self, game: u64) -> bool {
+        let is_new = !self.contains(game);
+        *self.0.entry(game / 64).or_default() |= 1 << (game % 64);
+        is_new
+    }
+
+    pub(crate) fn contains(&self, game: u64) -> bool {
+        self.0.get(&(game / 64)).is_some_and(|bits| bits >> (game % 64) & 1 == 1)
+    }
+}
 
 /// Games that can be played at once.
 pub(crate) struct Round {
@@ -68,7 +86,7 @@ impl Round {
 }
 
 pub(crate) struct Bracket {
-    terms: TournamentConfig,
+    config: TournamentConfig,
     seed: u64,
     rounds: usize,
     next_game: u64,
@@ -82,9 +100,9 @@ pub(crate) struct Bracket {
 }
 
 impl Bracket {
-    pub(crate) fn new(terms: &TournamentConfig, entrants: usize, seed: u64) -> Self {
+    pub(crate) fn new(config: &TournamentConfig, entrants: usize, seed: u64) -> Self {
         Self {
-            terms: terms.clone(),
+            config: config.clone(),
             seed,
             rounds: 0,
             next_game: 0,
@@ -98,32 +116,36 @@ impl Bracket {
     fn swiss_rounds(&self) -> usize {
         let enough =
             (self.points.len().next_power_of_two().ilog2() as usize + 1).min(self.points.len() - 1);
-        if self.terms.rounds == 0 { enough } else { self.terms.rounds }
+        if self.config.rounds == 0 { enough } else { self.config.rounds }
     }
 
     fn seats(&self) -> usize {
-        if self.terms.seats == 0 { self.points.len().min(SeatCount::MAX) } else { self.terms.seats }
+        if self.config.seats == 0 {
+            self.points.len().min(SeatCount::MAX)
+        } else {
+            self.config.seats
+        }
     }
 
     /// All the games, if no SPRT stops them early.
     pub(crate) fn games(&self) -> u64 {
         let entrants = self.points.len();
-        let tables = match self.terms.format {
+        let tables = match self.config.format {
             Format::RoundRobin => entrants * (entrants - 1) / 2,
             Format::Gauntlet | Format::Knockout => entrants - 1,
             Format::Swiss => entrants / 2 * self.swiss_rounds(),
             Format::Tables => entrants.div_ceil(self.seats()),
         };
-        tables as u64 * self.terms.games
+        tables as u64 * self.config.games
     }
 
     /// The next round, given the results of all before it.
     pub(crate) fn next(&mut self, board: &Scoreboard) -> Option<Round> {
         self.settle(board);
-        let (entrants, mut deals) = (self.points.len(), self.terms.games);
-        let tables = match self.terms.format {
+        let (entrants, mut deals) = (self.points.len(), self.config.games);
+        let tables = match self.config.format {
             _ if let Some(test) = self.test(board) => {
-                deals = SPRT_LOT.min(deals - self.next_deal);
+                deals = SPRT_BATCH.min(deals - self.next_deal);
                 (test.verdict == Verdict::Undecided && deals > 0)
                     .then(|| Tables::Pairs(vec![[0, 1]]))?
             }
@@ -137,7 +159,7 @@ impl Bracket {
             Format::Tables => Tables::Drawn { entrants, seats: self.seats(), seed: self.seed },
         };
         if let (Tables::Pairs(pairs), Format::Swiss | Format::Knockout) =
-            (&tables, self.terms.format)
+            (&tables, self.config.format)
         {
             self.open = pairs.iter().map(|&[a, b]| ([a, b], board.between(a, b))).collect();
         }
@@ -146,28 +168,25 @@ impl Bracket {
             first_deal: self.next_deal,
             tables,
         };
-        (self.rounds, self.next_game, self.next_deal) =
-            (self.rounds + 1, round.games.end, self.next_deal + deals);
+        self.rounds += 1;
+        self.next_game = round.games.end;
+        self.next_deal += deals;
         Some(round)
     }
 
     fn test(&self, board: &Scoreboard) -> Option<crate::Test> {
         let [wins, _, losses] = board.between(0, 1);
-        self.terms.test().map(|test| test.after(wins, losses))
+        self.config.test().map(|test| test.after(wins, losses))
     }
 
     /// Gives the last round's pairs their points.
     fn settle(&mut self, board: &Scoreboard) {
         for ([a, b], before) in std::mem::take(&mut self.open) {
             let [won, drawn, lost] = [0, 1, 2].map(|i| board.between(a, b)[i] - before[i]);
-            let gains = match self.terms.format {
-                // A tie goes to whoever has attacked more in the tournament, and then to the higher seed.
-                Format::Knockout
-                    if (won, board.attack_rows(a), b) > (lost, board.attack_rows(b), a) =>
-                {
-                    [1.0, 0.0]
-                }
-                Format::Knockout => [0.0, 1.0],
+            // A tie goes to whoever has attacked more in the tournament, and then to the higher seed.
+            let a_advances = (won, board.attack_rows(a), b) > (lost, board.attack_rows(b), a);
+            let gains = match self.config.format {
+                Format::Knockout => [a_advances, !a_advances].map(f64::from),
                 _ => [won, lost].map(|wins| wins as f64 + drawn as f64 / 2.0),
             };
             self.points[a] += gains[0];
@@ -180,12 +199,10 @@ impl Bracket {
         let mut waiting: Vec<_> = (0..self.points.len()).collect();
         waiting.sort_by(|a, b| self.points[*b].total_cmp(&self.points[*a]));
         let byes = |entrant: usize| self.rested.iter().filter(|rested| **rested == entrant).count();
-        if let Some(at) = (0..waiting.len())
-            .rev()
-            .min_by_key(|at| byes(waiting[*at]))
-            .filter(|_| waiting.len() % 2 == 1)
+        if waiting.len() % 2 == 1
+            && let Some(at) = (0..waiting.len()).rev().min_by_key(|at| byes(waiting[*at]))
         {
-            self.points[waiting[at]] += self.terms.games as f64;
+            self.points[waiting[at]] += self.config.games as f64;
             self.rested.push(waiting.remove(at));
         }
         let mut pairs = Vec::new();
@@ -202,23 +219,21 @@ impl Bracket {
     fn knockout(&mut self) -> Option<Tables> {
         let standing: Vec<_> =
             (0..self.points.len()).filter(|it| self.points[*it] >= self.rounds as f64).collect();
-        let (byes, playing) = standing
-            .split_at_checked(standing.len().next_power_of_two() - standing.len())
-            .filter(|_| standing.len() > 1)?;
-        byes.iter().for_each(|entrant| self.points[*entrant] += 1.0);
-        Some(Tables::Pairs(
-            playing
-                .iter()
-                .zip(playing.iter().rev())
-                .take(playing.len() / 2)
-                .map(|(a, b)| [*a, *b])
-                .collect(),
-        ))
+        if standing.len() < 2 {
+            return None;
+        }
+        let (byes, playing) =
+            standing.split_at(standing.len().next_power_of_two() - standing.len());
+        for &entrant in byes {
+            self.points[entrant] += 1.0;
+        }
+        let pair = |seed: usize| [playing[seed], playing[playing.len() - 1 - seed]];
+        Some(Tables::Pairs((0..playing.len() / 2).map(pair).collect()))
     }
 
     /// The tables once [`Bracket::next`] has no more rounds.
     pub(crate) fn results(&self, board: &Scoreboard) -> Results {
-        let has_points = matches!(self.terms.format, Format::Swiss | Format::Knockout);
+        let has_points = matches!(self.config.format, Format::Swiss | Format::Knockout);
         board.results(has_points.then_some(&self.points), self.test(board))
     }
 }
@@ -230,7 +245,7 @@ mod tests {
 
     /// Plays a tournament in which the later entrant always wins.
     fn held(format: Format, entrants: usize) -> Results {
-        let (mut board, terms) = (
+        let (mut board, config) = (
             Scoreboard::default(),
             TournamentConfig {
                 format,
@@ -240,7 +255,7 @@ mod tests {
             },
         );
         (0..entrants).for_each(|entrant| assert_eq!(board.enter(&entrant.to_string()), entrant));
-        let (mut bracket, mut games) = (Bracket::new(&terms, entrants, 1), 0);
+        let (mut bracket, mut games) = (Bracket::new(&config, entrants, 1), 0);
         while let Some(round) = bracket.next(&board) {
             for game in (1..=3).flat_map(|index| round.games_of(Shard { index, of: 3 })) {
                 let seated = round.scheduled(game).1;

@@ -53,10 +53,21 @@ impl Default for TournamentConfig {
 }
 
 fn error_rate(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|rate| *rate > 0.0 && *rate < 0.5)
-        .ok_or_else(|| "give a chance above 0 and below 0.5".to_owned())
+    match text.parse() {
+        Ok(rate) if rate > 0.0 && rate < 0.5 => Ok(rate),
+        _ => Err("give a chance above 0 and below 0.5".to_owned()),
+    }
+}
+
+fn sprt_bounds(text: &str) -> Result<Option<[f64; 2]>, String> {
+    let words = text.split([',', ' ']).filter(|word| !word.is_empty());
+    match words.map(str::parse).collect::<Vec<_>>()[..] {
+        [Ok(low), Ok(high)] if -2000.0 <= low && low < high && high <= 2000.0 => {
+            Ok(Some([low, high]))
+        }
+        _ if text.eq_ignore_ascii_case("none") => Ok(None),
+        _ => Err("give two differences of rating, the lower first, such as 0,20".to_owned()),
+    }
 }
 
 impl TournamentConfig {
@@ -84,29 +95,8 @@ impl TournamentConfig {
         Setting {
             key: "sprt",
             help: "Stop when the first of two bots is shown to be nearer ELO0 or ELO1 above the second: ELO0,ELO1 or none",
-            get: |terms| {
-                terms.sprt.map_or("none".to_owned(), |[low, high]| format!("{low},{high}"))
-            },
-            set: |terms, text| {
-                let bounds: Option<Vec<f64>> = text
-                    .split([',', ' '])
-                    .filter(|it| !it.is_empty())
-                    .map(|it| it.parse().ok())
-                    .collect();
-                terms.sprt = match bounds.as_deref() {
-                    _ if text.eq_ignore_ascii_case("none") => None,
-                    Some(&[low, high]) if -2000.0 <= low && low < high && high <= 2000.0 => {
-                        Some([low, high])
-                    }
-                    _ => {
-                        return Err(
-                            "give two differences of rating, the lower first, such as 0,20"
-                                .to_owned(),
-                        );
-                    }
-                };
-                Ok(())
-            },
+            get: |it| it.sprt.map_or("none".to_owned(), |[low, high]| format!("{low},{high}")),
+            set: |it, text| sprt_bounds(text).map(|bounds| it.sprt = bounds),
         },
         setting!(alpha, error_rate, "With sprt, the chance of accepting ELO1 when ELO0 is true"),
         setting!(beta, error_rate, "With sprt, the chance of accepting ELO0 when ELO1 is true"),
@@ -131,7 +121,7 @@ impl TournamentConfig {
         self.sprt.is_none() && !matches!(self.format, Format::Swiss | Format::Knockout)
     }
 
-    /// Says why these terms do not suit so many entrants, if they do not.
+    /// Says why it does not suit so many entrants, if it does not.
     pub fn check(&self, entrants: usize) -> Result<(), &'static str> {
         match self.format {
             _ if !(2..=256).contains(&entrants) => Err("a tournament takes 2 to 256 bots"),

@@ -4,96 +4,82 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use stackbout_record::{Overwrite, save};
+use crate::bracket::{Bracket, GameSet};
+use crate::results_log::{read_results, recording_in};
+use crate::store::{FileError, write};
+use crate::{Manifest, Report, ResultsLog, Shard};
 
-use crate::bracket::Bracket;
-use crate::results_log::{fault, read_results, recording_in};
-use crate::tournament::{Games, scoreboard};
-use crate::{FileError, Manifest, ResultsLog, Shard};
-
-impl ResultsLog {
-    /// Gathers the results and recordings of all the shards of one tournament in `out`.
-    pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Self, FileError> {
-        let mut shards = BTreeMap::<u64, (&Path, Manifest)>::new();
-        for folder in folders {
-            let plan =
-                Self::plan_in(folder)?.ok_or_else(|| fault(folder, "it holds no tournament"))?;
-            if let Some((first, known)) = shards.values().next() {
-                let difference = known
-                    .difference(&plan)
-                    .or((known.shard.of != plan.shard.of).then(|| "number of shards".to_owned()));
-                difference.map_or(Ok(()), |part| {
-                    Err(fault(
-                        folder,
-                        format!(
-                            "it is of another tournament than {}, and differs in its {part}",
-                            first.display()
-                        ),
-                    ))
-                })?;
-            }
-            let shard = plan.shard;
-            if let Some((twin, _)) = shards.insert(shard.index, (folder, plan)) {
-                return Err(fault(
-                    folder,
-                    format!("it is shard {shard}, and so is {}; name each once", twin.display()),
-                ));
+/// Gathers the results and recordings of all the shards of one tournament in `out`.
+pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Report, FileError> {
+    let mut shards = BTreeMap::<u64, (&Path, Manifest)>::new();
+    for folder in folders {
+        let refuse = |cause: &str| FileError::new(folder, cause);
+        let manifest = ResultsLog::manifest_in(folder)?.ok_or(refuse("it holds no tournament"))?;
+        let shard = manifest.shard;
+        if let Some((first, known)) = shards.values().next() {
+            let count = (known.shard.of != shard.of).then(|| "number of shards".to_owned());
+            if let Some(part) = known.difference(&manifest).or(count) {
+                let other = format!("it is of another tournament than {}", first.display());
+                return Err(refuse(&format!("{other}, and differs in its {part}")));
             }
         }
-        let (first, plan) =
-            shards.values().next().ok_or_else(|| fault(out, "no shards are named"))?;
-        if let Some(index) = (1..=plan.shard.of).find(|index| !shards.contains_key(index)) {
-            return Err(fault(
-                first,
-                format!(
-                    "of its tournament, shard {} is missing; name that folder too",
-                    Shard { index, ..plan.shard }
-                ),
-            ));
+        if let Some((twin, _)) = shards.insert(shard.index, (folder, manifest)) {
+            let twin = twin.display();
+            return Err(refuse(&format!("it is shard {shard}, and so is {twin}; name each once")));
         }
-        for (folder, plan) in shards.values() {
-            require_finished(folder, plan)?;
-        }
-
-        let mut whole = plan.clone();
-        whole.shard = Shard::WHOLE;
-        let merged = Self::open(out, whole)?;
-        let mut known = Games::default();
-        merged.read(|result| _ = known.insert(result.game))?;
-        for (folder, plan) in shards.values() {
-            read_results(folder, plan, |result| {
-                let (from, to) = (recording_in(folder, result.game), merged.recording(result.game));
-                if from.exists() && !to.exists() {
-                    fs::read(&from)
-                        .and_then(|bytes| save(&to, &bytes, Overwrite::Refuse))
-                        .map_err(|error| fault(&to, error))?;
-                }
-                if known.insert(result.game) { merged.add(&result, None) } else { Ok(()) }
-            })?;
-        }
-        Ok(merged)
     }
+    let (first, mut whole) =
+        shards.values().next().cloned().ok_or(FileError::new(out, "no shards are named"))?;
+    if let Some(index) = (1..=whole.shard.of).find(|index| !shards.contains_key(index)) {
+        let shard = Shard { index, ..whole.shard };
+        let cause = format!("of its tournament, shard {shard} is missing; name that folder too");
+        return Err(FileError::new(first, cause));
+    }
+    for (folder, manifest) in shards.values() {
+        require_finished(folder, manifest)?;
+    }
+
+    whole.shard = Shard::WHOLE;
+    let mut board = whole.scoreboard();
+    let merged = ResultsLog::open(out, whole)?;
+    let mut known = GameSet::default();
+    for result in merged.results()? {
+        let result = result?;
+        if known.insert(result.game) {
+            board.add(&result.seats);
+        }
+    }
+    for (folder, manifest) in shards.values() {
+        for result in read_results(folder, manifest)? {
+            let result = result?;
+            let [from, to] = [*folder, out].map(|folder| recording_in(folder, result.game));
+            if from.exists() && !to.exists() {
+                write(&to, &fs::read(&from).map_err(FileError::at(&from))?)?;
+            }
+            if known.insert(result.game) {
+                merged.add(&result, None)?;
+                board.add(&result.seats);
+            }
+        }
+    }
+    Report::of_tournament(&merged, board.results(None, None))
 }
 
 /// Fails unless the folder holds exactly the games of its shard.
-fn require_finished(folder: &Path, plan: &Manifest) -> Result<(), FileError> {
-    let (_, terms) = plan.settings().map_err(|cause| fault(folder, cause))?;
-    let round = Bracket::new(&terms, plan.entrants.len(), plan.seed)
-        .next(&scoreboard(plan.entrants.iter().map(|it| &it.0)));
-    let round = round
-        .filter(|_| terms.is_fixed())
-        .ok_or_else(|| fault(folder, "a tournament of its format has no shards"))?;
-    let (mut done, mut stored) = (Games::default(), 0);
-    read_results(folder, plan, |result| {
-        stored += usize::from(done.insert(result.game));
-        Ok(())
-    })?;
-    match round.games_of(plan.shard).filter(|game| !done.contains(*game)).count() {
-        0 if stored == round.games_of(plan.shard).count() => Ok(()),
-        0 => Err(fault(folder, "it holds results of another shard")),
-        left => Err(fault(
-            folder,
-            format!("it is unfinished, with {left} games to go; run its command again"),
-        )),
+fn require_finished(folder: &Path, manifest: &Manifest) -> Result<(), FileError> {
+    let (_, config) = manifest.settings().map_err(FileError::at(folder))?;
+    let mut bracket = Bracket::new(&config, manifest.entrants.len(), manifest.seed);
+    let (true, Some(round)) = (config.is_fixed(), bracket.next(&manifest.scoreboard())) else {
+        return Err(FileError::new(folder, "a tournament of its format has no shards"));
+    };
+    let (mut done, mut stored) = (GameSet::default(), 0);
+    for result in read_results(folder, manifest)? {
+        stored += usize::from(done.insert(result?.game));
     }
+    let cause = match round.games_of(manifest.shard).filter(|game| !done.contains(*game)).count() {
+        0 if stored == round.games_of(manifest.shard).count() => return Ok(()),
+        0 => "it holds results of another shard".to_owned(),
+        left => format!("it is unfinished, with {left} games to go; run its command again"),
+    };
+    Err(FileError::new(folder, cause))
 }

@@ -25,9 +25,9 @@ pub trait GameHost: Sync {
     -> Result<Ended, ArenaError>;
 }
 
-/// A bot, and what is noted of it in one game.
-struct Timed {
-    bot: Box<dyn Bot>,
+/// What is noted of a bot in one game.
+#[derive(Default)]
+struct Notes {
     turn_time: Option<Duration>,
     score: Score,
     /// Summed apart from the score, whose microseconds are too coarse for one turn.
@@ -35,39 +35,34 @@ struct Timed {
     failure: Option<BotError>,
 }
 
-impl Bot for Timed {
+/// A bot whose play is noted. Its clones are the same bot, so that a host can be given one.
+#[derive(Clone)]
+struct Observed(Arc<Mutex<(Box<dyn Bot>, Notes)>>);
+
+impl Bot for Observed {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
-        self.bot.start(seating).inspect_err(|cause| self.failure = Some(cause.clone()))
+        let (bot, notes) = &mut *lock(&self.0);
+        bot.start(seating).inspect_err(|cause| notes.failure = Some(cause.clone()))
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+        let (bot, notes) = &mut *lock(&self.0);
         let asked = Instant::now();
-        let chosen = self.bot.choose(&view.with_time_left(self.turn_time));
-        self.thought += asked.elapsed();
+        let chosen = bot.choose(&view.with_time_left(notes.turn_time));
+        notes.thought += asked.elapsed();
+        match &chosen {
+            Ok(placement) => notes.score.note(*placement, Duration::ZERO),
+            Err(cause) => notes.failure = Some(cause.clone()),
+        }
         chosen
-            .inspect(|placement| self.score.note(*placement, Duration::ZERO))
-            .inspect_err(|cause| self.failure = Some(cause.clone()))
+    }
+
+    fn fallbacks(&self) -> u64 {
+        lock(&self.0).0.fallbacks()
     }
 
     fn finish(&mut self, games: &[Game]) {
-        self.bot.finish(games);
-    }
-}
-
-/// A bot that a venue has borrowed.
-struct Lent(Arc<Mutex<Option<Timed>>>);
-
-impl Bot for Lent {
-    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
-        lock(&self.0).as_mut().map_or(Ok(()), |bot| bot.start(seating))
-    }
-
-    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        lock(&self.0).as_mut().map_or(Ok(view.untouched()), |bot| bot.choose(view))
-    }
-
-    fn finish(&mut self, games: &[Game]) {
-        lock(&self.0).iter_mut().for_each(|bot| bot.finish(games));
+        lock(&self.0).0.finish(games);
     }
 }
 
@@ -78,7 +73,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) struct BotPool<'a> {
     entrants: &'a [Entrant],
     /// By entrant, the bots that are in no game. A program so runs on from one game to the next.
-    idle: Vec<Mutex<Vec<Box<dyn Bot>>>>,
+    idle: Vec<Mutex<Vec<Observed>>>,
     /// Held through each game of a remote entrant.
     in_game: Vec<Mutex<()>>,
 }
@@ -92,71 +87,56 @@ impl<'a> BotPool<'a> {
         }
     }
 
+    fn take(&self, entrant: usize, turn_time: Option<Duration>) -> Observed {
+        let build = || (self.entrants[entrant].factory.build(), Notes::default());
+        let idle = lock(&self.idle[entrant]).pop();
+        let bot = idle.unwrap_or_else(|| Observed(Arc::new(Mutex::new(build()))));
+        lock(&bot.0).1.turn_time = turn_time;
+        bot
+    }
+
     /// Plays game `number` with the `seated` entrants, and gives their scores and the recording.
     pub(crate) fn play(
         &self,
         number: u64,
         seated: &[usize],
-        conditions: MatchConfig,
-        venue: Option<&dyn GameHost>,
+        config: MatchConfig,
+        host: Option<&dyn GameHost>,
     ) -> Result<(Vec<Score>, Option<PathBuf>), ArenaError> {
         // In one order everywhere, so that no two games wait for each other.
         let remote = (0..self.entrants.len())
             .filter(|it| seated.contains(it) && self.entrants[*it].kind == EntrantKind::Remote);
-        let _engaged: Vec<_> = remote.map(|entrant| lock(&self.in_game[entrant])).collect();
-        let watch = |&entrant: &usize| Timed {
-            bot: lock(&self.idle[entrant])
-                .pop()
-                .unwrap_or_else(|| self.entrants[entrant].factory.build()),
-            turn_time: conditions.turn_time,
-            score: Score { entrant, ..Score::default() },
-            thought: Duration::ZERO,
-            failure: None,
-        };
-        let (mut bots, names): (Vec<_>, Vec<_>) =
-            seated.iter().map(|it| (watch(it), self.entrants[*it].name.clone())).unzip();
-        let ended = match venue {
-            None => {
-                let mut bots: Vec<_> = bots.iter_mut().map(|bot| bot as &mut dyn Bot).collect();
-                referee::play(
-                    &conditions,
-                    (number, match_seed(conditions.seed, 0)),
-                    &names,
-                    &mut bots,
-                    &|_| {},
-                )?
-            }
-            Some(venue) => {
-                let lent: Vec<_> =
-                    bots.drain(..).map(|bot| Arc::new(Mutex::new(Some(bot)))).collect();
-                let ended = venue.host(
-                    &ScheduledGame { conditions, number, names: &names },
-                    lent.iter().map(|bot| Box::new(Lent(Arc::clone(bot))) as _).collect(),
-                );
-                bots.extend(lent.iter().filter_map(|bot| lock(bot).take()));
-                ended?
-            }
+        let _in_game: Vec<_> = remote.map(|entrant| lock(&self.in_game[entrant])).collect();
+        let mut bots: Vec<_> = seated.iter().map(|it| self.take(*it, config.turn_time)).collect();
+        let names: Vec<_> = seated.iter().map(|it| self.entrants[*it].name.clone()).collect();
+        let ended = if let Some(host) = host {
+            let bots = bots.iter().map(|bot| Box::new(bot.clone()) as _).collect();
+            host.host(&ScheduledGame { conditions: config, number, names: &names }, bots)?
+        } else {
+            let mut bots: Vec<_> = bots.iter_mut().map(|bot| bot as &mut dyn Bot).collect();
+            referee::play(
+                &config,
+                (number, match_seed(config.seed, 0)),
+                &names,
+                &mut bots,
+                &|_| {},
+            )?
         };
 
         let mut scores = Vec::new();
-        for (seat, (Timed { bot, mut score, thought, failure, .. }, game)) in
-            bots.into_iter().zip(&ended.games).enumerate()
-        {
-            let failure = failure.or_else(|| {
-                ended.forfeits.iter().find(|it| it.seat == seat).map(|it| it.cause.clone())
-            });
+        for (seat, (bot, game)) in bots.into_iter().zip(&ended.games).enumerate() {
+            let entrant = seated[seat];
+            let Notes { mut score, thought, failure, .. } = std::mem::take(&mut lock(&bot.0).1);
+            let forfeit = ended.forfeits.iter().find(|it| it.seat == seat);
+            let failure = failure.or(forfeit.map(|it| it.cause.clone()));
             if let Some(cause @ BotError::Unsuited(_)) = failure {
-                return Err(ArenaError::Bot {
-                    label: self.entrants[score.entrant].label.clone(),
-                    cause,
-                });
+                return Err(ArenaError::Bot { label: self.entrants[entrant].label.clone(), cause });
             }
             score.close(game);
-            score.fallbacks = bot.fallbacks();
-            (score.thinking_us, score.forfeit) =
-                (thought.as_micros() as u64, failure.map(|cause| cause.to_string()));
-            lock(&self.idle[score.entrant]).push(bot);
-            scores.push(score);
+            score.thinking_us = thought.as_micros() as u64;
+            score.forfeit = failure.map(|cause| cause.to_string());
+            scores.push(Score { entrant, fallbacks: bot.fallbacks(), ..score });
+            lock(&self.idle[entrant]).push(bot);
         }
         Ok((scores, ended.recording))
     }

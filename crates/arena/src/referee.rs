@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use stackbout_bots::{Bot, BotError, BotFactory, Seating};
+use stackbout_bots::{Bot, BotError, BotFactory, Seating, place};
 use stackbout_engine::{Game, Match, Name, Rules, SeatCount, bot_seed};
 use stackbout_record::{Header, Origin, Player, Recorder, create_recording_file};
 
@@ -45,7 +45,14 @@ pub struct MatchConfig {
     pub record: Option<PathBuf>,
 }
 
-/// Why a run cannot go on.
+impl MatchConfig {
+    /// For matches that are neither timed nor recorded.
+    pub fn new(rules: Rules, seed: u64) -> Self {
+        Self { rules, seed, turn_time: None, record: None }
+    }
+}
+
+/// Why a run cannot continue.
 #[derive(Debug, thiserror::Error)]
 pub enum ArenaError {
     #[error("cannot record in {}: {cause}", folder.display())]
@@ -55,7 +62,7 @@ pub enum ArenaError {
     #[error("{0}")]
     Host(String),
     #[error(transparent)]
-    ResultsLog(#[from] crate::FileError),
+    File(#[from] crate::FileError),
     #[error("a match has one to eight players")]
     Seats,
 }
@@ -87,18 +94,11 @@ struct RecordingFile {
 }
 
 impl RecordingFile {
-    fn start(
-        folder: &std::path::Path,
-        number: u64,
-        names: &[Name],
-        playing: &Match,
-    ) -> io::Result<Self> {
+    fn start(folder: &Path, number: u64, names: &[Name], playing: &Match) -> io::Result<Self> {
+        let player = |name: &Name| Player { name: name.clone(), person: false };
         let header = Header {
             rules: *playing.rules(),
-            players: names
-                .iter()
-                .map(|name| Player { name: name.clone(), person: false })
-                .collect(),
+            players: names.iter().map(player).collect(),
             started: SystemTime::UNIX_EPOCH.elapsed().ok().map(|since| since.as_secs()),
             origin: Origin::Played,
         };
@@ -110,29 +110,32 @@ impl RecordingFile {
     fn step(&mut self, playing: &Match) {
         self.recorder.step(playing, self.began.elapsed(), |seat| self.thought[seat]);
     }
+
+    fn close(mut self, seed: u64) -> io::Result<PathBuf> {
+        self.file.write_all(&self.recorder.close(seed))?;
+        Ok(self.path)
+    }
 }
 
 /// Plays match `number` of a run to its end. `progress` is told of the placements made so far.
 pub(crate) fn play(
-    conditions: &MatchConfig,
+    config: &MatchConfig,
     (number, seed): (u64, u64),
     names: &[Name],
     bots: &mut [&mut dyn Bot],
     progress: &dyn Fn(u64),
 ) -> Result<Ended, ArenaError> {
     let unrecorded =
-        |cause| ArenaError::Record { folder: conditions.record.clone().unwrap_or_default(), cause };
+        |cause| ArenaError::Record { folder: config.record.clone().unwrap_or_default(), cause };
     let mut playing =
-        Match::new(conditions.rules, SeatCount::new(bots.len()).ok_or(ArenaError::Seats)?, seed);
-    let tape = conditions
-        .record
-        .as_ref()
-        .map(|folder| RecordingFile::start(folder, number, names, &playing));
-    let mut tape = tape.transpose().map_err(unrecorded)?;
+        Match::new(config.rules, SeatCount::new(bots.len()).ok_or(ArenaError::Seats)?, seed);
+    let recording =
+        config.record.as_ref().map(|folder| RecordingFile::start(folder, number, names, &playing));
+    let mut recording = recording.transpose().map_err(unrecorded)?;
 
     let mut forfeits = Vec::new();
     for (seat, bot) in bots.iter_mut().enumerate() {
-        let seating = Seating::new(conditions.rules, seat, names.to_vec(), bot_seed(seed, seat));
+        let seating = Seating::new(config.rules, seat, names.to_vec(), bot_seed(seed, seat));
         forfeits.extend(bot.start(&seating).err().map(|cause| Forfeit { seat, cause }));
     }
     let (mut judged, mut turns) = (0, 0);
@@ -142,7 +145,9 @@ pub(crate) fn play(
             let leavers: Vec<_> =
                 forfeits[judged..].iter().map(|it| (it.seat, it.cause.ending())).collect();
             playing.forfeit(&leavers);
-            tape.iter_mut().for_each(|tape| tape.step(&playing));
+            if let Some(recording) = &mut recording {
+                recording.step(&playing);
+            }
             judged = forfeits.len();
         }
         if playing.is_over() {
@@ -150,23 +155,16 @@ pub(crate) fn play(
         }
         for (seat, bot) in bots.iter_mut().enumerate() {
             let Some(view) = playing.view(seat) else { continue };
-            let asked = tape.as_ref().map(|_| Instant::now());
-            let placed =
-                bot.choose(&view.with_time_left(conditions.turn_time)).and_then(|placement| {
-                    let illegal =
-                        |why| BotError::Illegal(format!("it chose {placement}, but {why}"));
-                    playing.place(seat, placement).map_err(illegal)
-                });
+            let asked = recording.is_some().then(Instant::now);
+            let chosen = bot.choose(&view.with_time_left(config.turn_time));
             turns += 1;
-            match (placed, &mut tape) {
-                (Err(cause), _) => forfeits.push(Forfeit { seat, cause }),
-                (Ok(()), None) => {}
-                (Ok(()), Some(tape)) => {
-                    tape.thought[seat] = asked.map(|asked| asked.elapsed()).unwrap_or_default();
-                    tape.step(&playing);
-                    if turns % STRIDE == 0 {
-                        tape.file.write_all(&tape.recorder.take()).map_err(unrecorded)?;
-                    }
+            if let Err(cause) = chosen.and_then(|placement| place(&mut playing, seat, placement)) {
+                forfeits.push(Forfeit { seat, cause });
+            } else if let (Some(recording), Some(asked)) = (&mut recording, asked) {
+                recording.thought[seat] = asked.elapsed();
+                recording.step(&playing);
+                if turns % STRIDE == 0 {
+                    recording.file.write_all(&recording.recorder.take()).map_err(unrecorded)?;
                 }
             }
             if turns % STRIDE == 0 {
@@ -175,10 +173,9 @@ pub(crate) fn play(
         }
     }
     progress(turns % STRIDE);
-    bots.iter_mut().for_each(|bot| bot.finish(playing.games()));
-    let recording = tape.as_ref().map(|tape| tape.path.clone());
-    if let Some(RecordingFile { recorder, mut file, .. }) = tape {
-        file.write_all(&recorder.close(seed)).map_err(unrecorded)?;
+    for bot in bots {
+        bot.finish(playing.games());
     }
+    let recording = recording.map(|it| it.close(seed)).transpose().map_err(unrecorded)?;
     Ok(Ended { games: playing.games().to_vec(), forfeits, recording })
 }

@@ -1,66 +1,169 @@
-//! `report.html`: one file that needs no network. Its script puts all names in as text.
+//! The tables of some matches, and the files that show them. `report.html` is one file that needs
+//! no network, and its script puts all names in as text.
 
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use serde::Serialize;
 use serde_json::{Value, json};
-use stackbout_engine::Event;
-use stackbout_record::{Change, Recording};
+use stackbout_engine::{Event, Game, Rules};
+use stackbout_record::{Change, Player, Recording, cell, count, load};
 
-use crate::Results;
+use crate::results_log::{PAGE, SHEET, STANDINGS, recording_in};
+use crate::store::{FileError, write, write_json};
+use crate::{Results, ResultsLog, Score, Scoreboard, Shard, Standing};
 
-/// A replay shows no more than this many steps, which keeps the page small.
-const STEPS: usize = 3000;
+/// These limits keep the page small.
+const SHOWN_GAMES: usize = 24;
+const SHOWN_STEPS: usize = 3000;
+const SHOWN_FORFEITS: usize = 500;
 
-/// Why an entrant forfeited a game.
-#[derive(PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-pub struct Forfeited {
-    /// From 1, as its recording is named.
-    pub game: u64,
-    pub name: String,
-    pub cause: String,
+#[derive(Serialize)]
+pub struct Report {
+    pub about: String,
+    seed: Option<u64>,
+    #[serde(flatten)]
+    pub results: Results,
+    /// The games that the page can replay.
+    #[serde(skip)]
+    replays: Vec<Value>,
+    #[serde(skip)]
+    forfeits: BTreeSet<Forfeited>,
 }
 
-/// The page for these results, in which `games` can be replayed.
-pub fn page(
-    about: &str,
-    results: &Results,
-    games: &[(String, Recording)],
-    forfeits: &[Forfeited],
-) -> String {
-    let games: Vec<_> = games.iter().map(|(name, recording)| film(name, recording)).collect();
-    // Without `<` no name can end the script element that holds the data.
-    let data = json!({"about": about, "results": results, "games": games, "forfeits": forfeits})
-        .to_string()
-        .replace('<', "\\u003c");
-    include_str!("report.html").replacen("DATA", &data, 1)
+/// Why an entrant forfeited a game.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Forfeited {
+    /// From 1, as its recording is named.
+    game: u64,
+    name: String,
+    cause: String,
+}
+
+impl Report {
+    pub fn of_tournament(log: &ResultsLog, results: Results) -> Result<Self, FileError> {
+        let ResultsLog { manifest, config, rules, .. } = log;
+        let mut about = format!("{} of {rules}; seed {}", config.format, manifest.seed);
+        if manifest.shard != Shard::WHOLE {
+            about += &format!("; shard {}", manifest.shard);
+        }
+        // The first games are of different pairings.
+        let (mut first, mut forfeits) = (BTreeSet::new(), BTreeSet::new());
+        for result in log.results()? {
+            let result = result?;
+            insert_within(&mut first, result.game, SHOWN_GAMES);
+            for seat in result.seats {
+                let Some(cause) = seat.forfeit else { continue };
+                let name = manifest.entrants[seat.entrant].0.clone();
+                let forfeit = Forfeited { game: result.game + 1, name, cause };
+                insert_within(&mut forfeits, forfeit, SHOWN_FORFEITS);
+            }
+        }
+        let replays = first.into_iter().filter_map(|game| {
+            let loaded = load(&recording_in(&log.folder, game)).ok()?.pop()?;
+            Some(replay(&format!("game {}", game + 1), &loaded.recording))
+        });
+        Ok(Self { about, seed: Some(manifest.seed), results, replays: replays.collect(), forfeits })
+    }
+
+    /// Writes the tables as CSV, as a page and as JSON.
+    pub fn write(&self, folder: &Path) -> Result<(), FileError> {
+        let Self { about, results, replays, forfeits, .. } = self;
+        let mut sheet = csv::Writer::from_writer(Vec::new());
+        for line in &results.standings {
+            let line = Standing { name: cell(&line.name), ..line.clone() };
+            sheet.serialize(line).map_err(FileError::at(folder))?;
+        }
+        write(&folder.join(SHEET), &sheet.into_inner().map_err(FileError::at(folder))?)?;
+        let data =
+            json!({"about": about, "results": results, "games": replays, "forfeits": forfeits});
+        // Without `<` no name can end the script element that holds the data.
+        let data = data.to_string().replace('<', "\\u003c");
+        write(
+            &folder.join(PAGE),
+            include_str!("report.html").replacen("DATA", &data, 1).as_bytes(),
+        )?;
+        write_json(&folder.join(STANDINGS), self)
+    }
+}
+
+/// Keeps the `most` least.
+fn insert_within<T: Ord>(set: &mut BTreeSet<T>, value: T, most: usize) {
+    set.insert(value);
+    if set.len() > most {
+        set.pop_last();
+    }
+}
+
+/// Recorded matches from anywhere, on their way to a [`Report`].
+#[derive(Default)]
+pub struct RecordedMatches {
+    /// The sets of rules that they were played under.
+    pub rules: HashSet<Rules>,
+    /// The games that had one player or no result.
+    pub passed_over: u64,
+    matches: u64,
+    board: Scoreboard,
+    replays: Vec<Value>,
+}
+
+impl RecordedMatches {
+    /// The fit of the ratings takes time by the cube of this.
+    const MOST_PLAYERS: usize = 1000;
+
+    pub fn add(&mut self, name: &str, recording: &Recording) -> Result<(), String> {
+        let Some(seats) = Score::of_recording(recording, |name| self.board.entrant(name)) else {
+            self.passed_over += 1;
+            return Ok(());
+        };
+        if self.board.entrants() > Self::MOST_PLAYERS {
+            return Err(format!("there are over {} players; name fewer games", Self::MOST_PLAYERS));
+        }
+        self.board.add(&seats);
+        self.rules.insert(recording.header().rules);
+        self.matches += 1;
+        if self.replays.len() < SHOWN_GAMES {
+            self.replays.push(replay(name, recording));
+        }
+        Ok(())
+    }
+
+    pub fn report(self) -> Report {
+        let about = count(self.matches, "recorded match");
+        let results = self.board.results(None, None);
+        Report { about, seed: None, results, replays: self.replays, forfeits: BTreeSet::new() }
+    }
 }
 
 /// The game as the rows that change at each step, so that the page needs to know no rule.
-fn film(name: &str, recording: &Recording) -> Value {
-    let (header, mut replay) = (recording.header(), recording.replay());
-    let (mut shown, mut steps): (Vec<_>, _) =
-        (replay.pictures().iter().map(|picture| picture.rows()).collect(), Vec::new());
+fn replay(name: &str, recording: &Recording) -> Value {
+    let mut replay = recording.replay();
+    let mut shown: Vec<_> = replay.pictures().iter().map(|picture| picture.rows()).collect();
+    let mut steps = Vec::new();
     let is_placement = |change: &Change| matches!(change, Change::Event(Event::Placed(_)));
-    while let Some(entry) = replay.step().filter(|_| steps.len() < STEPS) {
-        if replay
-            .peek()
-            .is_some_and(|next| is_placement(&entry.change) || !is_placement(&next.change))
-        {
+    while steps.len() < SHOWN_STEPS
+        && let Some(entry) = replay.step()
+    {
+        // A step ends before the first placement of a round.
+        let starts_round = |next: &Change| is_placement(next) && !is_placement(&entry.change);
+        if replay.peek().is_some_and(|next| !starts_round(&next.change)) {
             continue;
         }
         let mut changes = Vec::new();
-        for (seat, (picture, shown)) in replay.pictures().iter().zip(&mut shown).enumerate() {
-            let rows = picture.rows();
-            changes.extend(
-                rows.iter()
-                    .zip(&*shown)
-                    .enumerate()
-                    .filter(|(_, (new, old))| new != old)
-                    .map(|(y, (new, _))| json!([seat, y, new])),
-            );
-            *shown = rows;
+        for (seat, picture) in replay.pictures().iter().enumerate() {
+            let old = std::mem::replace(&mut shown[seat], picture.rows());
+            let changed =
+                shown[seat].iter().enumerate().filter(|(y, row)| old.get(*y) != Some(row));
+            changes.extend(changed.map(|(y, row)| json!([seat, y, row])));
         }
         steps.push(changes);
     }
-    let seat = |(player, game): (&stackbout_record::Player, &stackbout_engine::Game)| json!({"name": player.name.as_str(), "place": game.finish.map(|it| it.place), "ending": game.finish.map(|it| it.ending.phrase())});
+    let seat = |(player, game): (&Player, &Game)| {
+        let (place, ending) = game.finish.map(|it| (it.place, it.ending.phrase())).unzip();
+        json!({"name": player.name.as_str(), "place": place, "ending": ending})
+    };
+    let header = recording.header();
     let seats: Vec<_> = header.players.iter().zip(recording.last()).map(seat).collect();
-    json!({"name": name, "width": header.rules.size.width(), "height": header.rules.size.height(), "seats": seats, "steps": steps})
+    let (width, height) = (header.rules.size.width(), header.rules.size.height());
+    json!({"name": name, "width": width, "height": height, "seats": seats, "steps": steps})
 }

@@ -2,8 +2,10 @@ use std::num::NonZeroU64;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use stackbout_engine::{Ending, Event, Game, Placement};
-use stackbout_record::{Change, Player, Recording};
+use stackbout_engine::{Event, Game, Placement};
+use stackbout_record::{Change, Recording};
+
+use crate::style::{Style, doubled_height};
 
 /// One game of a tournament: a line of `results.jsonl`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,7 +50,7 @@ fn is_zero(count: &u64) -> bool {
 
 impl Score {
     pub(crate) fn note(&mut self, placement: Placement, thought: Duration) {
-        self.heights += (placement.y() + placement.top()) as u64;
+        self.heights += doubled_height(placement);
         self.thinking_us =
             self.thinking_us.saturating_add(((thought.as_nanos() + 500) / 1000) as u64);
     }
@@ -60,29 +62,42 @@ impl Score {
                 .map(|it| it.min(u32::MAX.into()) as u32);
     }
 
+    pub(crate) fn style(&self) -> Style {
+        let [pieces, lines, attack] = [self.pieces, self.lines, self.attack].map(u64::from);
+        Style {
+            games: 1,
+            pieces,
+            lines,
+            attack_rows: attack,
+            heights: self.heights,
+            clears: [0; 4],
+        }
+    }
+
     /// The scores of a finished match of two or more. `entrant` numbers a player's name.
     pub fn of_recording(
         recording: &Recording,
         mut entrant: impl FnMut(&str) -> usize,
     ) -> Option<Vec<Self>> {
-        let endings: Vec<_> = recording
-            .last()
-            .iter()
-            .map(|game| Some(game.finish?.ending))
-            .collect::<Option<_>>()
-            .filter(|all: &Vec<_>| all.len() > 1)?;
-        let score = |(player, ending): (&Player, Ending)| {
+        let games = recording.last();
+        if games.len() < 2 || games.iter().any(Game::is_in) {
+            return None;
+        }
+        let mut scores = Vec::new();
+        for (player, game) in recording.header().players.iter().zip(games) {
+            let ending = game.finish?.ending;
             let forfeit = ending.is_forfeit().then(|| ending.phrase().to_owned());
-            Self { entrant: entrant(player.name.as_str()), forfeit, ..Self::default() }
-        };
-        let mut scores: Vec<_> =
-            recording.header().players.iter().zip(endings).map(score).collect();
+            let mut score =
+                Self { entrant: entrant(player.name.as_str()), forfeit, ..Self::default() };
+            score.close(game);
+            scores.push(score);
+        }
         for entry in recording.entries() {
             if let Change::Event(Event::Placed(placement)) = entry.change {
                 scores[entry.seat].note(placement, entry.thought);
             }
         }
-        scores.iter_mut().zip(recording.last()).for_each(|(score, game)| score.close(game));
+
         Some(scores)
     }
 }

@@ -25,13 +25,10 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(index, of)| index.trim().parse().ok().zip(of.trim().parse().ok()));
-        let shard = numbers
-            .map(|(index, of)| Self { index, of })
-            .filter(|it| (1..=it.of).contains(&it.index) && it.of <= 100_000);
-        shard.ok_or("write I/N, with I from 1 to N")
+        match text.split('/').map(|part| part.trim().parse()).collect::<Vec<_>>()[..] {
+            [Ok(index), Ok(of @ ..=100_000)] if (1..=of).contains(&index) => Ok(Self { index, of }),
+            _ => Err("write I/N, with I from 1 to N"),
+        }
     }
 }
 

@@ -1,9 +1,13 @@
+use std::sync::Mutex;
+
 use rayon::prelude::*;
 use serde::Serialize;
-use stackbout_engine::{Ending, Game, Tally, match_seed};
+use stackbout_bots::Bot;
+use stackbout_engine::{Ending, Tally, match_seed};
 
-use crate::Forfeit;
-use crate::referee::{ArenaError, Ended, Entrant, MatchConfig, play};
+use crate::Style;
+use crate::pool::lock;
+use crate::referee::{ArenaError, Entrant, Forfeit, MatchConfig, play};
 
 /// How a bot did in games by itself.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -35,41 +39,13 @@ pub struct SoloGame {
 }
 
 /// Whole numbers, so that the order in which threads add them changes nothing.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Sums {
+    style: Style,
     cut: u64,
     fallbacks: u64,
-    pieces: u128,
-    lines: u128,
     lines_squared: u128,
     score: u128,
-    attack: u128,
-}
-
-impl Sums {
-    fn of(Game { tally, finish, .. }: &Game, fallbacks: u64) -> Self {
-        Self {
-            fallbacks,
-            cut: finish.is_some_and(|finish| finish.ending == Ending::Survived).into(),
-            pieces: tally.pieces.into(),
-            lines: tally.lines.into(),
-            lines_squared: u128::from(tally.lines).pow(2),
-            score: tally.score.into(),
-            attack: tally.attack.into(),
-        }
-    }
-
-    fn and(self, other: Self) -> Self {
-        Self {
-            cut: self.cut + other.cut,
-            fallbacks: self.fallbacks + other.fallbacks,
-            pieces: self.pieces + other.pieces,
-            lines: self.lines + other.lines,
-            lines_squared: self.lines_squared + other.lines_squared,
-            score: self.score + other.score,
-            attack: self.attack + other.attack,
-        }
-    }
 }
 
 /// Plays single games on rayon's current pool. `placed` is told of placements as they are added,
@@ -77,37 +53,42 @@ impl Sums {
 pub fn solo(
     entrant: &Entrant,
     games: u64,
-    conditions: &MatchConfig,
+    config: &MatchConfig,
     placed: &(dyn Fn(u64) + Sync),
     ended: &(dyn Fn(SoloGame) + Sync),
 ) -> Result<SoloReport, ArenaError> {
-    let sums = (0..games).into_par_iter().map_init(
-        || entrant.factory.build(),
-        |bot, index| {
-            let (game, seed, names) =
-                (index + 1, match_seed(conditions.seed, index), [entrant.name.clone()]);
-            let Ended { games, mut forfeits, .. } =
-                play(conditions, (game, seed), &names, &mut [&mut **bot], placed)?;
-            if let Some(Forfeit { cause, .. }) = forfeits.pop() {
-                return Err(ArenaError::Bot { label: entrant.label.clone(), cause });
-            }
-            let (sums, Tally { pieces, lines, score, attack, .. }) =
-                (Sums::of(&games[0], bot.fallbacks()), games[0].tally);
-            ended(SoloGame { game, seed, pieces, lines, score, attack, cut: sums.cut > 0 });
-            Ok(sums)
-        },
-    );
-    let sums = sums.try_reduce(Sums::default, |a, b| Ok(a.and(b)))?;
+    let sums = Mutex::new(Sums::default());
+    let game = |bot: &mut Box<dyn Bot>, index| {
+        let (game, seed) = (index + 1, match_seed(config.seed, index));
+        let names = std::slice::from_ref(&entrant.name);
+        let mut played = play(config, (game, seed), names, &mut [&mut **bot], placed)?;
+        if let Some(Forfeit { cause, .. }) = played.forfeits.pop() {
+            return Err(ArenaError::Bot { label: entrant.label.clone(), cause });
+        }
+        let Tally { pieces, lines, score, attack, .. } = played.games[0].tally;
+        let cut = played.games[0].finish.is_some_and(|finish| finish.ending == Ending::Survived);
+        ended(SoloGame { game, seed, pieces, lines, score, attack, cut });
+        let mut sums = lock(&sums);
+        sums.style =
+            sums.style + Style { games: 1, pieces, lines, attack_rows: attack, ..Style::default() };
+        sums.cut += u64::from(cut);
+        sums.fallbacks += bot.fallbacks();
+        sums.lines_squared += u128::from(lines).pow(2);
+        sums.score += u128::from(score);
+        Ok(())
+    };
+    (0..games).into_par_iter().try_for_each_init(|| entrant.factory.build(), game)?;
+    let Sums { style, cut, fallbacks, lines_squared, score } = *lock(&sums);
     let mean = |sum: u128| sum as f64 / games.max(1) as f64;
-    let variance = (mean(sums.lines_squared) - mean(sums.lines).powi(2)).max(0.0);
+    let variance = (mean(lines_squared) - style.defence().powi(2)).max(0.0);
     Ok(SoloReport {
         games,
-        games_cut: sums.cut,
-        fallbacks: sums.fallbacks,
-        mean_pieces: mean(sums.pieces),
-        mean_lines: mean(sums.lines),
+        games_cut: cut,
+        fallbacks,
+        mean_pieces: mean(style.pieces.into()),
+        mean_lines: style.defence(),
         lines_error: (games > 1).then(|| (variance / (games - 1) as f64).sqrt()),
-        mean_score: mean(sums.score),
-        attacks_per_100_lines: 100.0 * sums.attack as f64 / sums.lines.max(1) as f64,
+        mean_score: mean(score),
+        attacks_per_100_lines: style.attack(),
     })
 }

@@ -48,7 +48,7 @@ mod tests {
     use stackbout_engine::Stream;
 
     use super::*;
-    use crate::bracket::SPRT_LOT;
+    use crate::bracket::SPRT_BATCH;
 
     #[test]
     fn it_errs_no_more_often_than_it_says() {
@@ -58,9 +58,10 @@ mod tests {
             let mut run = || {
                 let (mut wins, mut games) = (0, 0);
                 while test.after(wins, games - wins).verdict == Verdict::Undecided {
-                    wins += (0..SPRT_LOT).filter(|_| chance.below(10_000) < wins_in_10_000).count()
-                        as u64;
-                    games += SPRT_LOT;
+                    wins += (0..SPRT_BATCH)
+                        .filter(|_| chance.below(10_000) < wins_in_10_000)
+                        .count() as u64;
+                    games += SPRT_BATCH;
                 }
                 test.after(wins, games - wins).verdict
             };

@@ -1,7 +1,8 @@
+use ndarray::Array2;
 use serde::Serialize;
 
 use crate::rating::ratings;
-use crate::{Score, Test};
+use crate::{Score, Style, Test};
 
 /// One entrant's line in the table of results. A win is first place alone, and a draw a shared one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -17,11 +18,9 @@ pub struct Standing {
     pub forfeits: u64,
     /// Placements that stood in for its own.
     pub fallbacks: u64,
-    /// Attack rows for every 100 lines.
+    /// These three are as in [`Style`].
     pub attack: f64,
-    /// Lines a game.
     pub defence: f64,
-    /// The mean height of a piece.
     pub risk: f64,
     /// For each piece.
     pub thinking_ms: f64,
@@ -43,8 +42,8 @@ pub struct Results {
 #[derive(Clone, Debug, Default)]
 pub struct Scoreboard {
     lines: Vec<Standing>,
-    /// Pieces, lines, attack rows, heights and microseconds.
-    sums: Vec<[u128; 5]>,
+    styles: Vec<Style>,
+    thinking_us: Vec<u128>,
     cross: Vec<Vec<[u64; 3]>>,
     /// Points against each other, in parts of [`WHOLE`].
     points: Vec<Vec<u64>>,
@@ -54,6 +53,14 @@ pub struct Scoreboard {
 const WHOLE: u64 = 5040;
 
 impl Scoreboard {
+    pub(crate) fn of<'a>(labels: impl Iterator<Item = &'a String>) -> Self {
+        let mut board = Self::default();
+        for label in labels {
+            board.enter(label);
+        }
+        board
+    }
+
     /// The entrant's number, which it gets when first named.
     pub fn entrant(&mut self, name: &str) -> usize {
         self.lines.iter().position(|line| line.name == name).unwrap_or_else(|| self.enter(name))
@@ -62,11 +69,14 @@ impl Scoreboard {
     pub(crate) fn enter(&mut self, name: &str) -> usize {
         self.lines.push(Standing { name: name.to_owned(), ..Standing::default() });
         let count = self.lines.len();
-        self.sums.push([0; 5]);
+        self.styles.push(Style::default());
+        self.thinking_us.push(0);
         self.cross.push(Vec::new());
         self.points.push(Vec::new());
-        self.cross.iter_mut().for_each(|row| row.resize(count, [0; 3]));
-        self.points.iter_mut().for_each(|row| row.resize(count, 0));
+        for (cross, points) in self.cross.iter_mut().zip(&mut self.points) {
+            cross.resize(count, [0; 3]);
+            points.resize(count, 0);
+        }
         count - 1
     }
 
@@ -82,22 +92,16 @@ impl Scoreboard {
         let weight = WHOLE * 3 / (seats.len() as u64 + 1);
         for seat in seats {
             let line = &mut self.lines[seat.entrant];
-            *[&mut line.wins, &mut line.draws, &mut line.losses]
-                [if seat.place > 1 { 2 } else { usize::from(firsts > 1) }] += 1;
+            match (seat.place, firsts) {
+                (2.., _) => line.losses += 1,
+                (_, 2..) => line.draws += 1,
+                _ => line.wins += 1,
+            }
             line.games += 1;
             line.fallbacks = line.fallbacks.saturating_add(seat.fallbacks);
             line.forfeits += u64::from(seat.forfeit.is_some());
-            let counts = [
-                seat.pieces.into(),
-                seat.lines.into(),
-                seat.attack.into(),
-                seat.heights,
-                seat.thinking_us,
-            ];
-            self.sums[seat.entrant]
-                .iter_mut()
-                .zip(counts)
-                .for_each(|(sum, count)| *sum += u128::from(count));
+            self.styles[seat.entrant] = self.styles[seat.entrant] + seat.style();
+            self.thinking_us[seat.entrant] += u128::from(seat.thinking_us);
             for other in seats.iter().filter(|other| other.entrant != seat.entrant) {
                 let below = (seat.place.cmp(&other.place) as i8 + 1) as usize;
                 self.cross[seat.entrant][other.entrant][below] += 1;
@@ -111,36 +115,33 @@ impl Scoreboard {
         self.cross[a][b]
     }
 
-    pub(crate) fn attack_rows(&self, entrant: usize) -> u128 {
-        self.sums[entrant][2]
+    pub(crate) fn attack_rows(&self, entrant: usize) -> u64 {
+        self.styles[entrant].attack_rows
     }
 
     /// The tables. `points`, by entrant, go before the ratings in the order.
     pub fn results(&self, points: Option<&[f64]>, sprt: Option<Test>) -> Results {
-        let scored: Vec<Vec<f64>> = self
-            .points
-            .iter()
-            .map(|row| row.iter().map(|it| *it as f64 / WHOLE as f64).collect())
-            .collect();
+        let count = self.entrants();
+        let scored =
+            Array2::from_shape_fn((count, count), |(a, b)| self.points[a][b] as f64 / WHOLE as f64);
         let round = |value: f64, parts: f64| (value * parts).round() / parts;
         let line = |(entrant, (rating, error)): (usize, (f64, f64))| {
-            let (line, [pieces, lines, attack, heights, micros]) =
-                (&self.lines[entrant], self.sums[entrant].map(|sum| sum as f64));
+            let (line, style) = (&self.lines[entrant], self.styles[entrant]);
+            let thinking_ms = self.thinking_us[entrant] as f64 / 1000.0;
             Standing {
                 rating: round(rating, 10.0),
                 rating_error: (line.games > 0).then(|| round(error, 10.0)),
-                attack: round(100.0 * attack / lines.max(1.0), 100.0),
-                defence: round(lines / line.games.max(1) as f64, 100.0),
-                risk: round(heights / 2.0 / pieces.max(1.0), 100.0),
-                thinking_ms: round(micros / 1000.0 / pieces.max(1.0), 10_000.0),
+                attack: round(style.attack(), 100.0),
+                defence: round(style.defence(), 100.0),
+                risk: round(style.risk(), 100.0),
+                thinking_ms: round(thinking_ms / style.pieces.max(1) as f64, 10_000.0),
                 points: points.map(|points| points[entrant]),
                 ..line.clone()
             }
         };
         let lines: Vec<_> = ratings(&scored).into_iter().enumerate().map(line).collect();
-        let (mut order, rank): (Vec<_>, _) = ((0..lines.len()).collect(), |entrant: usize| {
-            (lines[entrant].points, lines[entrant].rating)
-        });
+        let mut order: Vec<_> = (0..count).collect();
+        let rank = |entrant: usize| (lines[entrant].points, lines[entrant].rating);
         order.sort_by(|a, b| rank(*b).partial_cmp(&rank(*a)).unwrap_or(std::cmp::Ordering::Equal));
         let row = |a: &usize| order.iter().map(|b| self.cross[*a][*b]).collect();
         Results {

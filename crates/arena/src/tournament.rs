@@ -1,11 +1,10 @@
-use std::collections::HashMap;
-use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
-use stackbout_engine::match_seed;
+use stackbout_bots::BotFactory;
+use stackbout_engine::{Name, match_seed};
 
-use crate::bracket::Bracket;
+use crate::bracket::{Bracket, GameSet};
 use crate::pool::{BotPool, lock};
 use crate::{
     ArenaError, Entrant, EntrantKind, FileError, GameHost, GameResult, MatchConfig, Results,
@@ -17,137 +16,117 @@ const UNSHARED: u64 = 1 << 62;
 
 /// A tournament that is ready to run.
 pub struct Tournament<'a> {
-    pub entrants: &'a [Entrant],
-    pub terms: &'a TournamentConfig,
-    pub conditions: &'a MatchConfig,
+    entrants: &'a [Entrant],
+    config: TournamentConfig,
+    matches: MatchConfig,
     /// Where results are kept, and earlier ones are found.
-    pub ledger: Option<&'a ResultsLog>,
-    pub venue: Option<&'a dyn GameHost>,
+    log: Option<&'a ResultsLog>,
+    /// Where the games are played, if not in this process.
+    pub host: Option<&'a dyn GameHost>,
 }
 
-/// A set of the numbers of games, at a bit each.
-#[derive(Default)]
-pub(crate) struct Games(HashMap<u64, u64>);
-
-impl Games {
-    /// Whether the game is new to the set.
-    pub(crate) fn insert(&mut self, game: u64) -> bool {
-        let is_new = !self.contains(game);
-        *self.0.entry(game / 64).or_default() |= 1 << (game % 64);
-        is_new
+impl<'a> Tournament<'a> {
+    /// The tournament of a log's manifest, with its games recorded there or not.
+    pub fn new(
+        entrants: &'a [Entrant],
+        log: &'a ResultsLog,
+        record: bool,
+    ) -> Result<Self, FileError> {
+        let matches = MatchConfig {
+            turn_time: (!log.config.turn_time.is_zero()).then_some(log.config.turn_time),
+            record: record.then(|| log.prepare_recordings()).transpose()?,
+            ..MatchConfig::new(log.rules, log.manifest.seed)
+        };
+        Ok(Self { entrants, config: log.config.clone(), matches, log: Some(log), host: None })
     }
 
-    pub(crate) fn contains(&self, game: u64) -> bool {
-        self.0.get(&(game / 64)).is_some_and(|bits| bits >> (game % 64) & 1 == 1)
-    }
-}
-
-pub(crate) fn scoreboard<'a>(labels: impl Iterator<Item = &'a String>) -> Scoreboard {
-    let mut board = Scoreboard::default();
-    for label in labels {
-        board.enter(label);
-    }
-    board
-}
-
-/// Adds the stored results of some games to the board. Returns those games, and the last stored of all.
-fn recall(
-    ledger: &ResultsLog,
-    games: &Range<u64>,
-    board: &mut Scoreboard,
-    told: &dyn Fn(&GameResult),
-) -> Result<(Games, Option<u64>), FileError> {
-    let (mut done, mut last) = (Games::default(), None);
-    ledger.read(|result| {
-        last = last.max(Some(result.game));
-        if games.contains(&result.game) && done.insert(result.game) {
-            board.add(&result.seats);
-            told(&result);
-        }
-    })?;
-    Ok((done, last))
-}
-
-impl Tournament<'_> {
     fn shard(&self) -> Shard {
-        self.ledger.map_or(Shard::WHOLE, |ledger| ledger.plan().shard)
+        self.log.map_or(Shard::WHOLE, |log| log.manifest.shard)
     }
 
     /// About how many games it has, if no SPRT stops it early.
     pub fn games(&self) -> u64 {
-        Bracket::new(self.terms, self.entrants.len(), 0).games().div_ceil(self.shard().of)
+        Bracket::new(&self.config, self.entrants.len(), 0).games().div_ceil(self.shard().of)
     }
 
-    /// Plays the games that the ledger lacks, on rayon's current pool. `progress` is told of each
+    /// Plays the games that the log lacks, on rayon's current pool. `progress` is told of each
     /// result, and whether it is a new one.
     pub fn run(
         &self,
         progress: &(dyn Fn(&GameResult, bool) + Sync),
     ) -> Result<Results, ArenaError> {
-        let (pool, seed) = (BotPool::new(self.entrants), self.conditions.seed);
-        let (mut bracket, mut board) = (
-            Bracket::new(self.terms, self.entrants.len(), seed),
-            scoreboard(self.entrants.iter().map(|it| &it.label)),
-        );
+        let pool = BotPool::new(self.entrants);
+        let mut bracket = Bracket::new(&self.config, self.entrants.len(), self.matches.seed);
+        let mut board = Scoreboard::of(self.entrants.iter().map(|it| &it.label));
         let mut last_stored = Some(u64::MAX);
         while let Some(round) = bracket.next(&board) {
-            let mut done = Games::default();
-            if let Some(ledger) = self.ledger.filter(|_| last_stored >= Some(round.games.start)) {
-                (done, last_stored) =
-                    recall(ledger, &round.games, &mut board, &|result| progress(result, false))?;
+            let mut done = GameSet::default();
+            if let Some(log) = self.log
+                && last_stored >= Some(round.games.start)
+            {
+                last_stored = None;
+                for result in log.results()? {
+                    let result = result?;
+                    last_stored = last_stored.max(Some(result.game));
+                    if round.games.contains(&result.game) && done.insert(result.game) {
+                        board.add(&result.seats);
+                        progress(&result, false);
+                    }
+                }
             }
             let board = Mutex::new(&mut board);
+            let play = |game| {
+                let (deal, seated) = round.scheduled(game);
+                // Another program could remember a sequence of pieces, so it never gets one twice.
+                let is_shared =
+                    seated.iter().all(|it| self.entrants[*it].kind == EntrantKind::InProcess);
+                let mut config = self.matches.clone();
+                config.seed =
+                    match_seed(config.seed, if is_shared { deal } else { UNSHARED + game });
+                let (seats, recording) = pool.play(game + 1, &seated, config, self.host)?;
+                let result = GameResult { game, seats };
+                let mut board = lock(&board);
+                self.log.map(|log| log.add(&result, recording)).transpose()?;
+                board.add(&result.seats);
+                progress(&result, true);
+                Ok::<_, ArenaError>(())
+            };
             // One game at a time to each thread, so that they finish nearly in order and together.
-            round
-                .games_of(self.shard())
-                .filter(|game| !done.contains(*game))
-                .par_bridge()
-                .try_for_each(|game| {
-                    let (deal, seated) = round.scheduled(game);
-                    // Another program could remember a sequence of pieces, so it never gets one twice.
-                    let is_shared = seated
-                        .iter()
-                        .all(|entrant| self.entrants[*entrant].kind == EntrantKind::InProcess);
-                    let conditions = MatchConfig {
-                        seed: match_seed(seed, if is_shared { deal } else { UNSHARED + game }),
-                        ..self.conditions.clone()
-                    };
-                    let (seats, recording) =
-                        pool.play(game + 1, &seated, conditions, self.venue)?;
-                    let (result, mut board) = (GameResult { game, seats }, lock(&board));
-                    self.ledger.map(|ledger| ledger.add(&result, recording)).transpose()?;
-                    board.add(&result.seats);
-                    progress(&result, true);
-                    Ok::<_, ArenaError>(())
-                })?;
+            let games = round.games_of(self.shard()).filter(|game| !done.contains(*game));
+            games.par_bridge().try_for_each(play)?;
         }
-        self.ledger.inspect(|ledger| ledger.tidy());
+        self.log.inspect(|log| log.remove_unfinished_recordings());
         Ok(bracket.results(&board))
     }
 }
 
-impl ResultsLog {
-    /// The tables of a finished tournament whose games were all fixed beforehand.
-    pub fn results(&self) -> Result<Results, FileError> {
-        let mut board = scoreboard(self.plan().entrants.iter().map(|(label, _)| label));
-        recall(self, &(0..u64::MAX), &mut board, &|_| ())?;
-        Ok(board.results(None, None))
-    }
-}
-
-/// A round robin of which nothing is kept.
+/// A round robin of which nothing is kept. `progress` is called for each game.
 pub fn round_robin(
     entrants: &[Entrant],
     games: u64,
-    conditions: &MatchConfig,
-    progress: &(dyn Fn(&GameResult) + Sync),
+    matches: MatchConfig,
+    progress: &(dyn Fn() + Sync),
 ) -> Result<Vec<Standing>, ArenaError> {
-    let tournament = Tournament {
-        entrants,
-        terms: &TournamentConfig { games, ..TournamentConfig::default() },
-        conditions,
-        ledger: None,
-        venue: None,
-    };
-    Ok(tournament.run(&|result, _| progress(result))?.standings)
+    let config = TournamentConfig { games, ..TournamentConfig::default() };
+    let tournament = Tournament { entrants, config, matches, log: None, host: None };
+    Ok(tournament.run(&|_, _| progress())?.standings)
+}
+
+/// The standings of two bots after duels between them, in the order given.
+pub fn duels(
+    bots: [(&str, Arc<dyn BotFactory>); 2],
+    games: u64,
+    matches: MatchConfig,
+    progress: &(dyn Fn() + Sync),
+) -> Result<Vec<Standing>, ArenaError> {
+    let kind = EntrantKind::InProcess;
+    let entrants = bots.map(|(name, factory)| Entrant {
+        label: name.into(),
+        name: Name::lossy(name),
+        factory,
+        kind,
+    });
+    let mut standings = round_robin(&entrants, games, matches, progress)?;
+    standings.sort_by_key(|line| line.name != entrants[0].label);
+    Ok(standings)
 }

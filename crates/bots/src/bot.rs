@@ -101,6 +101,15 @@ pub fn best_by<T: Copy, S: PartialOrd>(
     best.map(|(candidate, _)| candidate)
 }
 
+/// The first of the placements with the highest score, or else the piece dropped as it is.
+#[inline(always)]
+pub fn best_placement<S: Copy + PartialOrd>(
+    view: &View,
+    scored: impl IntoIterator<Item = (Placement, S)>,
+) -> Placement {
+    best_by(scored, |(_, score)| score).map_or_else(|| view.untouched(), |(best, _)| best)
+}
+
 /// The candidates from the highest score down, in the order in which [`best_by`] would pick them.
 pub fn ranked<T, S: PartialOrd>(scored: impl IntoIterator<Item = (T, S)>) -> Vec<T> {
     let mut scored: Vec<_> =

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use stackbout_engine::{Placement, Rules, View};
+use stackbout_engine::{Game, Placement, Rules, View};
 
 use crate::{Bot, BotError, BotFactory, Seating};
 
@@ -19,28 +19,87 @@ impl<T> ByRules<T> {
     pub fn map<U>(self, change: impl Fn(T) -> U) -> ByRules<U> {
         ByRules { plain: change(self.plain), with_spins: change(self.with_spins) }
     }
-
-    fn as_mut(&mut self) -> ByRules<&mut T> {
-        ByRules { plain: &mut self.plain, with_spins: &mut self.with_spins }
-    }
 }
 
 impl BotFactory for ByRules<Arc<dyn BotFactory>> {
     fn build(&self) -> Box<dyn Bot> {
-        Box::new(self.clone().map(|factory| factory.build()))
+        let bots = [self.plain.build(), self.with_spins.build()];
+        Box::new(Switching { bots, playing: 0 })
     }
 }
 
-impl Bot for ByRules<Box<dyn Bot>> {
+struct Switching {
+    bots: [Box<dyn Bot>; 2],
+    /// The one that was last asked.
+    playing: usize,
+}
+
+impl Switching {
+    fn under(&mut self, rules: &Rules) -> &mut dyn Bot {
+        self.playing = ByRules { plain: 0, with_spins: 1 }.under(rules);
+        &mut *self.bots[self.playing]
+    }
+}
+
+impl Bot for Switching {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
-        self.as_mut().under(&seating.rules).start(seating)
+        self.under(&seating.rules).start(seating)
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        self.as_mut().under(view.rules()).choose(view)
+        self.under(view.rules()).choose(view)
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
-        self.as_mut().under(view.rules()).rank(view)
+        self.under(view.rules()).rank(view)
+    }
+
+    fn fallbacks(&self) -> u64 {
+        self.bots[self.playing].fallbacks()
+    }
+
+    fn finish(&mut self, games: &[Game]) {
+        self.bots[self.playing].finish(games);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_engine::Preset;
+
+    use super::*;
+    use crate::{Budget, Planning, Weights, play};
+
+    /// Once its match has finished, it reports as many fallbacks as it was made with.
+    #[derive(Clone)]
+    struct Reporting(u64, bool);
+
+    impl Bot for Reporting {
+        fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+            Ok(view.untouched())
+        }
+
+        fn fallbacks(&self) -> u64 {
+            if self.1 { self.0 } else { 0 }
+        }
+
+        fn finish(&mut self, _: &[Game]) {
+            self.1 = true;
+        }
+    }
+
+    #[test]
+    fn wrappers_pass_on_the_end_of_a_match_and_the_fallbacks() {
+        let both = ByRules { plain: 3, with_spins: 7 };
+        let both = both.map(|count| Arc::new(Reporting(count, false)) as Arc<dyn BotFactory>);
+        let planning = Planning::over(Arc::new(both.clone()), Weights::BCTS, Budget::Playouts(1));
+        for factory in [&both as &dyn BotFactory, &planning] {
+            let reported = [Preset::Versus, Preset::Modern].map(|preset| {
+                let mut bot = factory.build();
+                play(preset.rules(), 1, &mut [&mut *bot], |_, _| ()).unwrap();
+                bot.fallbacks()
+            });
+            assert_eq!(reported, [3, 7]);
+        }
     }
 }

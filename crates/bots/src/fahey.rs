@@ -1,7 +1,7 @@
 use multiversion::multiversion;
 use stackbout_engine::{Board, Piece, Placement, View};
 
-use crate::{Bot, BotError, best_by, ranked};
+use crate::{Bot, BotError, best_placement, ranked};
 
 /// Colin Fahey's two-piece player (2003), the opponent in the imitation paper.
 ///
@@ -18,7 +18,7 @@ const ROW_CLEARED: i32 = 30;
 
 impl Bot for Fahey {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        Ok(best_by(scored(view), |(_, worth)| worth).map_or_else(|| view.untouched(), |it| it.0))
+        Ok(best_placement(view, scored(view)))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {

@@ -51,6 +51,10 @@ impl Features {
         let mut features = Self { wanted, values: [0.0; Feature::COUNT] };
         measure_one(before, placement, overflow, &mut features).then_some(features)
     }
+
+    pub fn weighted(&self, weights: &Weights) -> f32 {
+        weights.iter().map(|(feature, weight)| weight * self[feature]).sum()
+    }
 }
 
 impl Index<Feature> for Features {

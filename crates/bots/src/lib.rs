@@ -32,7 +32,7 @@ mod random;
 mod spec;
 mod weights;
 
-pub use bot::{Bot, BotError, BotFactory, Seating, best_by, ranked};
+pub use bot::{Bot, BotError, BotFactory, Seating, best_by, best_placement, ranked};
 pub use by_rules::ByRules;
 pub use fahey::Fahey;
 pub use features::{Feature, FeatureSet};
@@ -40,7 +40,7 @@ pub use kernel::{Features, instructions};
 pub use linear::{Linear, Merit, Search};
 pub use noisy::{Noisy, normal};
 pub use planner::{Budget, Planning};
-pub use play::play;
+pub use play::{place, play};
 pub use random::Random;
 pub use spec::{BotSpec, BotSpecError};
 pub use weights::Weights;

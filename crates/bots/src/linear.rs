@@ -56,8 +56,15 @@ struct Node {
     earned: f32,
     /// What the line is worth if it ends here.
     worth: f32,
-    /// A hash of the board and the hold.
+
     key: u64,
+}
+
+/// Of the board and the hold.
+fn hash(game: &Game) -> u64 {
+    let mix =
+        |key: u64, column: &u64| (key.rotate_left(23) ^ column).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    game.board.columns().iter().fold(game.hold.map_or(8, |it| it as u64 + 1) << 56, mix)
 }
 
 /// A placement that would lengthen the line of a node.
@@ -112,22 +119,16 @@ impl Linear {
         }
         self.next.clear();
         for &Child { worth, earned, node, placement } in &self.children {
-            let (mut game, mut line) = (self.beam[node].game.clone(), self.beam[node].line.clone());
-            if game.place(rules, placement).is_ok() {
-                game.rise();
-                line.push(placement);
-                let mix = |key: u64, column: &u64| {
-                    (key.rotate_left(23) ^ column).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                };
-                let key = game
-                    .board
-                    .columns()
-                    .iter()
-                    .fold(game.hold.map_or(8, |it| it as u64 + 1) << 56, mix);
-                // Other orders of the same placements would crowd the beam.
-                if !game.board.overflows() && self.next.iter().all(|better| better.key != key) {
-                    self.next.push(Node { game, line, earned, worth, key });
-                }
+            let Node { mut game, mut line, .. } = self.beam[node].clone();
+            if game.place(rules, placement).is_err() {
+                continue;
+            }
+            game.rise();
+            line.push(placement);
+            let key = hash(&game);
+            // Other orders of the same placements would crowd the beam.
+            if !game.board.overflows() && self.next.iter().all(|better| better.key != key) {
+                self.next.push(Node { game, line, earned, worth, key });
             }
         }
         let goes_on = !self.next.is_empty();
@@ -182,7 +183,9 @@ impl Bot for Linear {
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
         let mut firsts: Vec<_> = self.lines(view).iter().map(|line| line[0]).collect();
         for other in self.weights.rank(view)? {
-            firsts.extend(Some(other).filter(|other| !firsts.contains(other)));
+            if !firsts.contains(&other) {
+                firsts.push(other);
+            }
         }
         Some(firsts)
     }

@@ -1,6 +1,6 @@
 use stackbout_engine::{Placement, Stream, View};
 
-use crate::{Bot, BotError, Seating, Weights, best_by};
+use crate::{Bot, BotError, Seating, Weights, best_placement};
 
 /// A linear player that misjudges each drop a little, and so makes mistakes of the kind that people do.
 #[derive(Clone, Debug)]
@@ -30,10 +30,9 @@ impl Bot for Noisy {
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let candidates = self.weights.scored_candidates(view.rules(), view.game());
-        let best = best_by(candidates, |(_, score)| {
-            f64::from(score) + self.deviation * normal(&mut self.noise)
-        });
-        Ok(best.map_or_else(|| view.untouched(), |(drop, _)| drop))
+        let scored = self.weights.scored_candidates(view.rules(), view.game()).into_iter();
+        let noisy =
+            |(drop, score)| (drop, f64::from(score) + self.deviation * normal(&mut self.noise));
+        Ok(best_placement(view, scored.map(noisy)))
     }
 }

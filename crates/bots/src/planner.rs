@@ -8,10 +8,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use stackbout_engine::{Match, Placement, View, match_seed};
+use stackbout_engine::{Game, Match, Placement, View, match_seed};
 
 use crate::linear::Line;
-use crate::{Bot, BotError, BotFactory, Linear, Search, Seating, Weights};
+use crate::{Bot, BotError, BotFactory, Linear, Search, Seating, Weights, place};
 
 /// How much a planner may think about each move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ enum BasePolicy {
     Other(Arc<dyn BotFactory>),
 }
 
-/// Makes planners. Their base_policy proposes the arms and plays in the playouts. Their weights evaluate
+/// Makes planners. Their base policy proposes the arms and plays in the playouts. Their weights evaluate
 /// how a playout went, and stand in for the opponents.
 #[derive(Clone)]
 pub struct Planning {
@@ -113,18 +113,18 @@ impl Planner {
             if piece + 1 == pieces {
                 break;
             }
-            playing.place(seat, placement).map_err(|why| BotError::Illegal(why.to_string()))?;
+            place(&mut playing, seat, placement)?;
             for other in (0..playing.games().len()).filter(|other| *other != seat) {
                 let Some(view) = playing.view(other) else { continue };
                 let reply = self.weights.choose(&view)?;
-                playing.place(other, reply).map_err(|why| BotError::Illegal(why.to_string()))?;
+                place(&mut playing, other, reply)?;
             }
         }
         let games = playing.games();
-        let outlasted = |other: &stackbout_engine::Game| other.board.overflows();
+        let topped_out = |other: &Game| other.board.overflows();
         Ok(match games[seat].finish {
-            Some(_) if outlasted(&games[seat]) => worth - self.terminal_value,
-            Some(_) if games.iter().any(outlasted) => worth + self.terminal_value,
+            Some(_) if topped_out(&games[seat]) => worth - self.terminal_value,
+            Some(_) if games.iter().any(topped_out) => worth + self.terminal_value,
             _ => worth,
         })
     }
@@ -185,14 +185,22 @@ impl Bot for Planner {
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
         self.halve(view).ok()
     }
+
+    fn fallbacks(&self) -> u64 {
+        self.player.fallbacks()
+    }
+
+    fn finish(&mut self, games: &[Game]) {
+        self.player.finish(games);
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use stackbout_engine::{Board, Game, Garbage, GarbageRow, Piece, Preset, Rules, Size};
+    use stackbout_engine::{Board, Garbage, GarbageRow, Piece, Preset, Rules, Size};
 
     use super::*;
-    use crate::{Fahey, Feature, play};
+    use crate::{Feature, play};
 
     fn planner(weights: Weights, playouts: u32) -> Box<dyn Bot> {
         Planning::of_weights(weights, Search::ONE_PIECE, Budget::Playouts(playouts)).build()
@@ -204,7 +212,7 @@ mod tests {
     }
 
     #[test]
-    fn planning_outlasts_its_own_guide_and_repeats_itself() {
+    fn planning_outlasts_its_base_policy_and_repeats_itself() {
         let mut rules = Preset::Research.rules();
         (rules.size, rules.max_pieces) = (Size::new(10, 6).unwrap(), 400.try_into().ok());
         let planned = lines(&mut *planner(Weights::DT_10, 120), rules);
@@ -213,12 +221,35 @@ mod tests {
         assert_eq!(planned, lines(&mut *planner(Weights::DT_10, 120), rules));
     }
 
+    /// Puts an upright I in one of two columns, the first if it may choose.
+    #[derive(Clone)]
+    struct TwoColumns([usize; 2]);
+
+    impl Bot for TwoColumns {
+        fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+            Ok(self
+                .rank(view)
+                .and_then(|ranked| ranked.first().copied())
+                .unwrap_or(view.untouched()))
+        }
+
+        fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
+            let upright = || view.board().drops(view.piece()).filter(|it| it.shape().width() == 1);
+            Some(self.0.iter().filter_map(|x| upright().find(|it| it.x() == *x)).collect())
+        }
+    }
+
     #[test]
-    fn it_plans_over_a_bot_that_has_no_weights() {
-        let mut rules = Rules::default();
-        rules.max_pieces = 20.try_into().ok();
-        let planning = Planning::over(Arc::new(Fahey), Weights::BCTS, Budget::Playouts(6));
-        assert!(lines(&mut *planning.build(), rules) >= 24 * 4);
+    fn it_overrules_a_bot_that_has_no_weights_but_only_with_what_that_ranks() {
+        let board = Board::from_rows(narrow().size, &["####."; 16]).unwrap();
+        let game = Game::on(board, [Piece::I, Piece::O]);
+        let column = |ranked| {
+            let base = Arc::new(TwoColumns(ranked));
+            let mut bot = Planning::over(base, Weights::BCTS, Budget::Playouts(6)).build();
+            bot.choose(&View::solo(&narrow(), &game).unwrap()).unwrap().x()
+        };
+        assert_eq!(column([2, 4]), 4, "the well is its second choice");
+        assert!([0, 1].contains(&column([0, 1])));
     }
 
     /// So narrow that nearly every drop is an arm.

@@ -22,9 +22,18 @@ pub fn play(
             let Some(view) = playing.view(seat) else { continue };
             let placement = bot.choose(&view)?;
             watch(&view, placement);
-            playing.place(seat, placement).map_err(|why| BotError::Illegal(why.to_string()))?;
+            place(&mut playing, seat, placement)?;
         }
     }
-    bots.iter_mut().for_each(|bot| bot.finish(playing.games()));
+    for bot in bots {
+        bot.finish(playing.games());
+    }
     Ok(playing)
+}
+
+/// Plays a bot's placement. An illegal one is the bot's error.
+#[inline]
+pub fn place(playing: &mut Match, seat: usize, placement: Placement) -> Result<(), BotError> {
+    let placed = playing.place(seat, placement);
+    placed.map_err(|why| BotError::Illegal(format!("it chose {placement}, but {why}")))
 }

@@ -63,7 +63,7 @@ impl BotSpec {
                 Some(Budget::Time(time)) => format!("{}ms", time.as_millis()),
             },
             set: |it, text| {
-                it.plan = Some(text).filter(|text| *text != "0").map(str::parse).transpose()?;
+                it.plan = if text == "0" { None } else { Some(text.parse()?) };
                 Ok(())
             },
         },

@@ -2,7 +2,7 @@ use std::ops::Index;
 
 use stackbout_engine::{Game, Piece, Rules, Spin};
 
-use crate::{Feature, FeatureSet, Features};
+use crate::{Feature, FeatureSet};
 
 /// What each [`Feature`] is worth. As a [`Bot`](crate::Bot), it makes the straight drop with the
 /// highest weighted sum.
@@ -75,10 +75,6 @@ impl Weights {
             weights.features = weights.features.with(size);
         }
         (weights, shared)
-    }
-
-    pub fn score(&self, features: &Features) -> f32 {
-        self.iter().map(|(feature, weight)| weight * features[feature]).sum()
     }
 }
 

@@ -87,17 +87,11 @@ impl Args {
 
         print(format_args!("\n4. A tournament, of {TOURNAMENT_GAMES} games for each pair."))?;
         let bots = [imitator, teacher, rival, find("bcts")?, find("random")?];
-        let conditions = MatchConfig {
-            rules: Rules::default(),
-            seed: self.seed.wrapping_add(2),
-            turn_time: None,
-            record: None,
-        };
+        let matches = MatchConfig::new(Rules::default(), self.seed.wrapping_add(2));
         let entrants = bots.each_ref().map(NamedBot::entrant);
         let pairs = (bots.len() * (bots.len() - 1) / 2) as u64;
         let progress = Progress::new("playing", pairs * TOURNAMENT_GAMES);
-        let standings =
-            round_robin(&entrants, TOURNAMENT_GAMES, &conditions, &|_| progress.add(1))?;
+        let standings = round_robin(&entrants, TOURNAMENT_GAMES, matches, &|| progress.add(1))?;
         drop(progress);
         print(indent(&standings_table(&standings)))?;
 

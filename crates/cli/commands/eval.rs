@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use serde::Serialize;
+
 use stackbout_bots::Weights;
 use stackbout_engine::Piece;
 use stackbout_learner::{Agreement, similarity_by_piece};
@@ -59,26 +60,16 @@ impl Args {
             Some((it.to_string(), Figures::of(by_piece[it.index()], baseline[it.index()])?))
         });
         if self.json {
-            return Ok(print_json(&Report {
-                bot: &bot.label,
-                all,
-                trained_on: seen,
-                by_piece: pieces.collect(),
-            })?);
+            let report =
+                Report { bot: &bot.label, all, trained_on: seen, by_piece: pieces.collect() };
+            return Ok(print_json(&report)?);
         }
         let rows =
             pieces.chain([("all".to_owned(), all)]).map(|(piece, figures)| figures.row(piece));
-        print(format_args!(
-            "{}: similarity {:.3} on {}\n",
-            bot.label,
-            all.similarity,
-            count(all.decisions, "decision")
-        ))?;
-        Ok(print(table(
-            &["piece", "decisions", "similarity", "95% interval", "top 3", "dellacherie"],
-            1,
-            rows,
-        ))?)
+        let header = ["piece", "decisions", "similarity", "95% interval", "top 3", "dellacherie"];
+        let decisions = count(all.decisions, "decision");
+        print(format_args!("{}: similarity {:.3} on {decisions}\n", bot.label, all.similarity))?;
+        Ok(print(table(&header, 1, rows))?)
     }
 }
 

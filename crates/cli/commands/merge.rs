@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use stackbout_arena::ResultsLog;
+use stackbout_arena::merge;
 
 use super::study;
-use crate::results::Report;
+use crate::results::publish;
 
 /// Put the shards of a tournament, or of `study tortoise-hare`, together
 #[derive(clap::Args)]
@@ -25,7 +25,6 @@ impl Args {
         if self.shards.iter().any(|folder| study::is_shard(folder)) {
             return study::merge(&self.shards, &self.out, self.json);
         }
-        let ledger = ResultsLog::merge(&self.shards, &self.out)?;
-        Report::publish(&ledger, &self.out, ledger.results()?, self.json)
+        publish(&merge(&self.shards, &self.out)?, Some(&self.out), self.json)
     }
 }

@@ -120,21 +120,15 @@ impl Args {
             vec![format!("{}: {}", claim(pieces, self.width, self.previews), answer.verdict)];
         if let Some(Proof { height, method, boards, .. }) = &answer.proof {
             let least = if answer.lost_up_to + 1 == *height { ", the least there is" } else { "" };
-            lines.push(format!(
-                "height {height} is enough{least} ({}, moves: {method})",
-                count(*boards, "board")
-            ));
+            let boards = count(*boards, "board");
+            lines.push(format!("height {height} is enough{least} ({boards}, moves: {method})"));
         }
         if answer.lost_up_to > 0 {
-            let subset = if answer.lost_to == pieces {
-                String::new()
-            } else {
-                format!(" with {} alone", answer.lost_to)
-            };
-            lines.push(format!(
-                "up to height {} the adversary wins{subset}, by exhaustive search",
-                answer.lost_up_to
-            ));
+            let mut line = format!("up to height {} the adversary wins", answer.lost_up_to);
+            if answer.lost_to != pieces {
+                line += &format!(" with {} alone", answer.lost_to);
+            }
+            lines.push(line + ", by exhaustive search");
         }
         match answer.verdict {
             Verdict::Playable => lines.push(format!("checked and saved {}", out.display())),

@@ -61,7 +61,7 @@ impl Args {
         let sheet = self.csv.map(Destination::fresh).transpose()?;
         config.start_jobs(&self.jobs)?;
         let turn_time = config.get::<RoomSettings>(&Flags::default())?.turn_limit();
-        let conditions =
+        let matches =
             MatchConfig { rules, seed: seed_or_random(self.seed)?, turn_time, record: self.record };
 
         let (progress, placed) = (Progress::new("playing", self.games), AtomicU64::new(0));
@@ -71,7 +71,7 @@ impl Args {
             progress.add(0);
         };
         let (rows, games) = mpsc::channel();
-        let report = solo(&bot.entrant(), self.games, &conditions, &placing, &|game| {
+        let report = solo(&bot.entrant(), self.games, &matches, &placing, &|game| {
             progress.add(1);
             // Without a sheet nothing is kept, however many games there are.
             if sheet.is_some() {
@@ -84,7 +84,7 @@ impl Args {
         }
 
         let summary =
-            Summary { bot: &bot.label, rules: rules.to_string(), seed: conditions.seed, report };
+            Summary { bot: &bot.label, rules: rules.to_string(), seed: matches.seed, report };
         Ok(if self.json { print_json(&summary) } else { print(summary.text()) }?)
     }
 }
@@ -92,21 +92,18 @@ impl Args {
 impl Summary<'_> {
     fn text(&self) -> String {
         let Self { bot, rules, seed, report } = self;
-        let error = report
-            .lines_error
-            .map(|error| format!(" ± {error:.1} (standard error)"))
-            .unwrap_or_default();
-        let fallbacks = (report.fallbacks > 0)
-            .then(|| format!("\nfallback placements    {}", report.fallbacks));
-        [
+        let error = report.lines_error.map(|error| format!(" ± {error:.1} (standard error)"));
+        let mut lines = vec![
             format!("{bot}: {} of {rules}; seed {seed}", count(report.games, "game")),
-            format!("mean lines             {:.1}{error}", report.mean_lines),
+            format!("mean lines             {:.1}{}", report.mean_lines, error.unwrap_or_default()),
             format!("mean pieces            {:.1}", report.mean_pieces),
             format!("mean score             {:.1}", report.mean_score),
             format!("attacks per 100 lines  {:.1}", report.attacks_per_100_lines),
             format!("games cut at a limit   {}", report.games_cut),
-        ]
-        .join("\n")
-            + &fallbacks.unwrap_or_default()
+        ];
+        if report.fallbacks > 0 {
+            lines.push(format!("fallback placements    {}", report.fallbacks));
+        }
+        lines.join("\n")
     }
 }

@@ -1,15 +1,11 @@
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::bail;
-use stackbout_arena::{ResultsLog, Score, Scoreboard};
+use stackbout_arena::{RecordedMatches, ResultsLog};
 
 use crate::games;
 use crate::output::{count, note};
-use crate::results::{Report, SHOWN_GAMES};
-
-/// The fit takes time by the cube of this.
-const MOST_PLAYERS: usize = 1000;
+use crate::results::publish;
 
 /// Rank the players of any recorded matches, such as a week of `serve`
 #[derive(clap::Args)]
@@ -28,49 +24,22 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         if let Some(folder) = &self.out
-            && ResultsLog::plan_in(folder)?.is_some()
+            && ResultsLog::manifest_in(folder)?.is_some()
         {
-            bail!(
-                "{} holds a tournament, with tables of its own; choose another --out",
-                folder.display()
-            );
+            let folder = folder.display();
+            bail!("{folder} holds a tournament, with tables of its own; choose another --out");
         }
-        let (mut board, mut shown, mut matches, mut passed) =
-            (Scoreboard::default(), Vec::new(), 0u64, 0u64);
-        let mut rules = HashSet::new();
+        let mut matches = RecordedMatches::default();
         games::for_each(&self.paths, |_, game| {
-            let Some(seats) = Score::of_recording(&game.recording, |name| board.entrant(name))
-            else {
-                passed += 1;
-                return Ok(());
-            };
-            anyhow::ensure!(
-                board.entrants() <= MOST_PLAYERS,
-                "there are over {MOST_PLAYERS} players; name fewer games"
-            );
-            board.add(&seats);
-            rules.insert(game.recording.header().rules);
-            matches += 1;
-            shown.extend(
-                (shown.len() < SHOWN_GAMES).then(|| (game.name.to_string(), game.recording)),
-            );
-            Ok(())
+            matches.add(game.name.as_str(), &game.recording).map_err(anyhow::Error::msg)
         })?;
-        if passed > 0 {
-            note(format_args!(
-                "note: passed over {} with one player or no result",
-                count(passed, "game")
-            ));
+        if matches.passed_over > 0 {
+            let games = count(matches.passed_over, "game");
+            note(format_args!("note: passed over {games} with one player or no result"));
         }
-        if let sets @ 2.. = rules.len() {
+        if let sets @ 2.. = matches.rules.len() {
             note(format_args!("warning: the table mixes matches under {sets} sets of rules"));
         }
-        let report = Report {
-            about: count(matches, "recorded match"),
-            seed: None,
-            results: board.results(None, None),
-        };
-        self.out.map(|folder| report.write(&folder, &shown, &[])).transpose()?;
-        Ok(report.print(self.json)?)
+        publish(&matches.report(), self.out.as_deref(), self.json)
     }
 }

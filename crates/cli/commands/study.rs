@@ -20,7 +20,7 @@ use crate::progress::Progress;
 
 /// Rerun a paper, and print our figures beside its own
 ///
-/// If it is stopped, the same command goes on from the parts that were finished; only `imitation` starts again.
+/// If it is stopped, the same command resumes from the parts that were finished; only `imitation` starts again.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  stackbout study look-ahead --quick\n  stackbout study difficulty --human my-games --out study"
@@ -58,7 +58,7 @@ enum Paper {
     TortoiseHare(tortoise_hare::Args),
     /// Sibert, Speicher and Gray (2019): does knowing the next piece lower the score?
     LookAhead,
-    /// Spiel, Bertel and Kayali (2017): how hard is each piece chooser?
+    /// Spiel, Bertel and Kayali (2017): how hard is each randomizer?
     Difficulty(People),
     /// How far a genetic algorithm gets with some of the pieces
     PieceSets,
@@ -78,37 +78,38 @@ impl Args {
         let Common { quick, seed, json, .. } = self.common;
         let folder = config.folder(self.common.out.clone(), "studies")?;
         config.start_jobs(&self.common.jobs)?;
-        let desk = |name| Desk { folder: &folder, name, json };
+        let output = |name| Output { folder: &folder, name, json, quick };
         match self.paper {
             Paper::Imitation(people) => imitation::run(&people, &self.common, &folder),
             Paper::TortoiseHare(args) => args.run(&self.common, &folder),
-            Paper::LookAhead => desk("look-ahead").run(&LookAhead { seed, quick }),
-            Paper::PieceSets => desk("piece-sets").run(&PieceSets { seed, quick }),
+            Paper::LookAhead => output("look-ahead").run(&LookAhead { seed, quick }),
+            Paper::PieceSets => output("piece-sets").run(&PieceSets { seed, quick }),
             Paper::Difficulty(People { human, teachers }) => {
                 let recorded =
                     if human.is_empty() { Vec::new() } else { teachers.lessons(&human)? };
                 let bot = NamedBot::find("nes-expert", Stderr::Hide)?;
                 let imitator = (bot.label.clone(), bot.factory());
-                desk("difficulty").run(&Difficulty { seed, quick, imitator, recorded })
+                output("difficulty").run(&Difficulty { seed, quick, imitator, recorded })
             }
         }
     }
 }
 
 /// Where a study's files go, and how it is printed.
-struct Desk<'a> {
+struct Output<'a> {
     folder: &'a Path,
     name: &'static str,
     json: bool,
+    quick: bool,
 }
 
-impl Desk<'_> {
+impl Output<'_> {
     fn file(&self, ending: &str) -> PathBuf {
         self.folder.join(format!("{}.{ending}", self.name))
     }
 
-    /// Opens the notebook for `work`, which has so many parts.
-    fn with_notebook<T>(
+    /// Opens the checkpoint for `work`, which has so many parts.
+    fn with_checkpoint<T>(
         &self,
         study: &impl Study,
         parts: u64,
@@ -121,23 +122,18 @@ impl Desk<'_> {
     }
 
     fn run(&self, study: &impl Study) -> anyhow::Result<()> {
-        let mut found =
-            self.with_notebook(study, study.parts(), |notebook| Ok(study.run(notebook)?))?;
-        if study.is_quick() {
-            found.notes.push(
-                "This was a --quick run, whose figures and verdicts are too rough to quote."
-                    .to_owned(),
-            );
+        let mut found = self.with_checkpoint(study, study.parts(), |it| study.run(it))?;
+        if self.quick {
+            let warning =
+                "This was a --quick run, whose figures and verdicts are too rough to quote.";
+            found.notes.push(warning.to_owned());
         }
-        replace(&self.file("csv"), &csv(&found.figures)?)?;
-        replace(&self.file("svg"), found.picture.as_bytes())?;
+        let [sheet, picture] = ["csv", "svg"].map(|ending| self.file(ending));
+        replace(&sheet, &csv(&found.figures)?)?;
+        replace(&picture, found.picture.as_bytes())?;
         // Left there, it would refuse the next study with other settings.
         let _ = std::fs::remove_file(self.file(NOTES));
-        note(format_args!(
-            "wrote {} and {}",
-            self.file("csv").display(),
-            self.file("svg").display()
-        ));
+        note(format_args!("wrote {} and {}", sheet.display(), picture.display()));
         publish(self.name, study, &found, (!self.json).then(|| text(&found)))
     }
 }
@@ -163,31 +159,23 @@ fn publish(
 const NOTES: &str = "notes.jsonl";
 
 fn text(found: &Findings) -> String {
-    let tables = found.tables().into_iter().map(|it| {
+    let mut blocks = Vec::new();
+    for it in found.tables() {
         let cells = |row: &&str| {
-            let figures = it
-                .columns
-                .iter()
-                .map(|column| it.at(row, column).map(ToString::to_string).unwrap_or_default());
+            let figure = |column: &&str| it.at(row, column).map(ToString::to_string);
+            let figures = it.columns.iter().map(|column| figure(column).unwrap_or_default());
             [row.to_string()].into_iter().chain(figures).collect()
         };
-        format!(
-            "{}\n{}",
-            it.title,
-            table(&[&[""], &it.columns[..]].concat(), 1, it.rows.iter().map(cells))
-        )
-    });
+        let header = [&[""], &it.columns[..]].concat();
+        blocks.push(format!("{}\n{}", it.title, table(&header, 1, it.rows.iter().map(cells))));
+    }
     let claim = |Claim { claim, holds, evidence }: &Claim| {
         format!("{:11}{claim}:\n{:11}{evidence}", if *holds { "holds" } else { "not shown" }, "")
     };
-    let claims: Vec<_> = found.claims.iter().map(claim).collect();
-    let notes = ["Brackets are 95% intervals. A claim holds if they bear it out.".to_owned()];
-    let notes: Vec<_> = notes
-        .iter()
-        .chain(&found.notes)
-        .map(|note| {
-            textwrap::fill(note, Options::new(100).word_splitter(WordSplitter::NoHyphenation))
-        })
-        .collect();
-    tables.chain([claims.join("\n"), notes.join("\n")]).collect::<Vec<_>>().join("\n\n")
+    blocks.push(found.claims.iter().map(claim).collect::<Vec<_>>().join("\n"));
+    let key = "Brackets are 95% intervals. A claim holds if they bear it out.";
+    let notes = [&[key.to_owned()], &found.notes[..]].concat().join("\n");
+    blocks
+        .push(textwrap::fill(&notes, Options::new(100).word_splitter(WordSplitter::NoHyphenation)));
+    blocks.join("\n\n")
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use serde_json::json;
 use stackbout_engine::Rules;
 use stackbout_lab::style_picture;
-use stackbout_learner::Style;
+use stackbout_learner::{Episode, Style};
 use stackbout_program::Stderr;
 use stackbout_registry::{NamedBot, names_games};
 
@@ -47,8 +47,9 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let picture = self.picture.map(Destination::fresh).transpose()?;
         let mut rules = config.get(&self.rules)?;
-        rules.max_pieces =
-            rules.max_pieces.or(2500.try_into().ok().filter(|_| rules.max_lines.is_none()));
+        if rules.max_pieces.is_none() && rules.max_lines.is_none() {
+            rules.max_pieces = 2500.try_into().ok();
+        }
         config.start_jobs(&self.jobs)?;
         let (mut players, progress) =
             (Vec::new(), Progress::new("measuring", self.subjects.len() as u64));
@@ -66,7 +67,7 @@ impl Args {
 
         if self.json {
             let entry = |(name, it): &(String, Style)| {
-                json!({"name": name, "games": it.games(), "pieces": it.pieces(), "attack": it.attack(),
+                json!({"name": name, "games": it.games, "pieces": it.pieces, "attack": it.attack(),
                     "defence": it.defence(), "risk": it.risk(), "line_shares": it.line_shares()})
             };
             print_json(&json!({"players": players.iter().map(entry).collect::<Vec<_>>()}))?;
@@ -79,18 +80,15 @@ impl Args {
 
 /// Each player's style, and that of all together if there are several.
 fn recorded(path: PathBuf) -> anyhow::Result<Vec<(String, Style)>> {
-    let mut styles = BTreeMap::<String, Vec<Style>>::new();
+    let mut styles = BTreeMap::<String, Style>::new();
     games::for_each(std::slice::from_ref(&path), |_, game| {
-        for episode in stackbout_learner::Episode::from_recording(&game.name, &game.recording) {
-            styles
-                .entry(format!("{} (recorded)", episode.player))
-                .or_default()
-                .push(Style::of_episodes(&[episode]));
+        for episode in Episode::from_recording(&game.name, &game.recording) {
+            let style = styles.entry(format!("{} (recorded)", episode.player)).or_default();
+            *style = *style + episode.style();
         }
         Ok(())
     })?;
-    let mut rows: Vec<(String, Style)> =
-        styles.into_iter().map(|(name, games)| (name, games.into_iter().sum())).collect();
+    let mut rows = Vec::from_iter(styles);
     if rows.len() > 1 {
         rows.push((format!("all in {}", path.display()), rows.iter().map(|row| row.1).sum()));
     }
@@ -102,11 +100,11 @@ pub(super) fn style_table(players: &[(String, Style)]) -> String {
         let measures =
             [style.attack(), style.defence(), style.risk()].map(|value| format!("{value:.1}"));
         let shares = style.line_shares().map(|share| format!("{:.0}%", 100.0 * share));
-        [vec![name.clone(), style.games().to_string()], measures.into(), shares.into()].concat()
+        [vec![name.clone(), style.games.to_string()], measures.into(), shares.into()].concat()
     };
     let header =
         ["player", "games", "attack", "defence", "risk", "singles", "doubles", "triples", "quads"];
-    let key = "attack: rows sent per 100 lines; defence: lines a game; risk: mean height of a piece;\n\
+    let key = "attack: garbage sent per 100 lines; defence: lines a game; risk: mean height of a piece;\n\
         singles to quads: share of the lines";
     format!("{}\n\n{key}", table(&header, 1, players.iter().map(row)))
 }

@@ -6,20 +6,19 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use stackbout_arena::{
-    GameHost, GameResult, Manifest, MatchConfig, ResultsLog, STANDINGS, Shard, Tournament,
-    TournamentConfig,
+    GameHost, GameResult, Manifest, Report, ResultsLog, Shard, Tournament, TournamentConfig,
 };
 use stackbout_client::Transport;
 use stackbout_engine::Rules;
 use stackbout_program::Stderr;
-use stackbout_record::digest;
+
 use stackbout_registry::{NamedBot, seed_or_random};
 
 use crate::config::Config;
 use crate::jobs::Jobs;
 use crate::output::{count, note};
 use crate::progress::Progress;
-use crate::results::Report;
+use crate::results::publish;
 use crate::runtime::{interruption, runtime};
 use crate::sections::Flags;
 use crate::wrong_use;
@@ -27,7 +26,7 @@ use crate::wrong_use;
 /// Each entrant's forfeits beyond these are only in results.jsonl.
 const FORFEITS_SHOWN: usize = 3;
 
-/// Rank bots in a tournament, which goes on where it stopped if it is run again
+/// Rank bots in a tournament, which resumes if it is run again
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  stackbout tournament fahey bcts mine=my.sbm --games 100 --out cup\n  stackbout tournament new.sbm old.sbm --sprt 0,30 --games 5000"
@@ -36,7 +35,7 @@ pub(crate) struct Args {
     /// The entrants; remote:NAME is a client that joins through --listen
     #[arg(value_name = "BOT", required_unless_present = "file")]
     bots: Vec<String>,
-    /// Take bots, seed, terms and rules from this TOML file
+    /// Take bots, seed, tournament settings and rules from this TOML file
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
     /// The seed from which each game's derives [default: a random one, which is printed]
@@ -63,7 +62,7 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    terms: Flags<TournamentConfig>,
+    settings: Flags<TournamentConfig>,
     #[command(flatten)]
     rules: Flags<Rules>,
 }
@@ -75,8 +74,8 @@ impl Args {
             let (bots, seed) = file::read(path, &mut config)?;
             (self.bots, self.seed) = ([bots, self.bots].concat(), self.seed.or(seed));
         }
-        let (terms, rules): (TournamentConfig, _) =
-            (config.get(&self.terms)?, config.get(&self.rules)?);
+        let (settings, rules): (TournamentConfig, _) =
+            (config.get(&self.settings)?, config.get(&self.rules)?);
         if let [only] = &self.bots[..]
             && self.file.is_none()
             && Path::new(only).is_file()
@@ -85,8 +84,8 @@ impl Args {
                 "a tournament takes two bots or more; did you mean `--file {only}`?"
             )));
         }
-        terms.check(self.bots.len()).map_err(wrong_use)?;
-        if self.shard.is_some() && (self.seed.is_none() || !terms.is_fixed()) {
+        settings.check(self.bots.len()).map_err(wrong_use)?;
+        if self.shard.is_some() && (self.seed.is_none() || !settings.is_fixed()) {
             return Err(wrong_use(
                 "--shard needs a --seed, and games that are known beforehand: no swiss, knockout or sprt",
             ));
@@ -97,7 +96,7 @@ impl Args {
         }
         for bot in &mut bots {
             bot.require_suited(rules)?;
-            bot.allow_startup(terms.startup);
+            bot.allow_startup(settings.startup);
         }
         config.start_jobs(&self.jobs)?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -109,88 +108,52 @@ impl Args {
 
         let identities: Vec<_> =
             bots.iter().map(|bot| (bot.label.clone(), bot.identity.clone())).collect();
-        let plan = |seed| {
-            Manifest::new(
-                identities.clone(),
-                seed,
-                self.shard.unwrap_or(Shard::WHOLE),
-                &rules,
-                &terms,
-            )
-        };
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        let mut manifest =
+            Manifest::new(identities, self.seed.unwrap_or(u64::MAX), shard, &rules, &settings);
         let folder = match &self.out {
             Some(folder) => folder.clone(),
-            None => unfinished_or_new(
-                &config.folder(None, "tournaments")?,
-                &plan(self.seed.unwrap_or(u64::MAX)),
-            )?,
+            None => ResultsLog::unfinished_or_new(&config.folder(None, "tournaments")?, &manifest),
         };
-        let ledger = ResultsLog::open(
-            &folder,
-            plan(seed_or_random(
-                self.seed.or(ResultsLog::plan_in(&folder)?.map(|stored| stored.seed)),
-            )?),
-        )?;
+        let stored = ResultsLog::manifest_in(&folder)?;
+        manifest.seed = seed_or_random(self.seed.or(stored.map(|it| it.seed)))?;
+        let log = ResultsLog::open(&folder, manifest)?;
         say_how_to_resume(folder.clone())?;
-        if let played @ 1.. = ledger.found() {
-            note(format_args!("going on after {} in {}", count(played, "game"), folder.display()));
+        if log.found > 0 {
+            note(format_args!(
+                "resuming after {} in {}",
+                count(log.found, "game"),
+                folder.display()
+            ));
         }
         self.listen.as_ref().map(|listen| remote::await_all(listen, &bots, &folder)).transpose()?;
 
-        let conditions = MatchConfig {
-            rules,
-            seed: ledger.plan().seed,
-            turn_time: Some(terms.turn_time).filter(|time| !time.is_zero()),
-            record: (self.out.is_some() && !self.no_record)
-                .then(|| ledger.workshop())
-                .transpose()?,
-        };
-        let (entrants, over): (Vec<_>, _) =
-            (bots.iter().map(NamedBot::entrant).collect(), self.over.map(loopback::Loopback));
-        let venue = over.as_ref().map(|venue| venue as &dyn GameHost);
-        let tournament = Tournament {
-            entrants: &entrants,
-            terms: &terms,
-            conditions: &conditions,
-            ledger: Some(&ledger),
-            venue,
-        };
-        let (progress, forfeits): (_, Vec<_>) = (
-            Progress::new("playing", tournament.games()),
-            bots.iter().map(|_| AtomicUsize::new(0)).collect(),
-        );
+        let entrants: Vec<_> = bots.iter().map(NamedBot::entrant).collect();
+        let over = self.over.map(loopback::Loopback);
+        let mut tournament =
+            Tournament::new(&entrants, &log, self.out.is_some() && !self.no_record)?;
+        tournament.host = over.as_ref().map(|host| host as &dyn GameHost);
+        let progress = Progress::new("playing", tournament.games());
+        let forfeits: Vec<_> = bots.iter().map(|_| AtomicUsize::new(0)).collect();
         let results = tournament.run(&|GameResult { game, seats }, is_new| {
             if !is_new {
                 return progress.skip();
             }
-            for (entrant, cause) in
-                seats.iter().filter_map(|seat| Some((seat.entrant, seat.forfeit.as_ref()?)))
-            {
-                match forfeits[entrant].fetch_add(1, Ordering::Relaxed) {
-                    0..FORFEITS_SHOWN => progress.note(format_args!(
-                        "warning: {} forfeits game {}: {cause}",
-                        bots[entrant].label,
-                        game + 1
-                    )),
-                    FORFEITS_SHOWN => progress.note(format_args!(
-                        "warning: {} forfeits more; results.jsonl has each reason",
-                        bots[entrant].label
-                    )),
-                    _ => {}
-                }
+            for seat in seats {
+                let Some(cause) = &seat.forfeit else { continue };
+                let what = match forfeits[seat.entrant].fetch_add(1, Ordering::Relaxed) {
+                    0..FORFEITS_SHOWN => format!("game {}: {cause}", game + 1),
+                    FORFEITS_SHOWN => "more; results.jsonl has each reason".to_owned(),
+                    _ => continue,
+                };
+                progress
+                    .note(format_args!("warning: {} forfeits {what}", bots[seat.entrant].label));
             }
             progress.add(1);
         })?;
         drop(progress);
-        Report::publish(&ledger, &folder, results, self.json)
+        publish(&Report::of_tournament(&log, results)?, Some(&folder), self.json)
     }
-}
-
-/// The folder of an unfinished run of the same command, or else a new one.
-fn unfinished_or_new(tournaments: &Path, plan: &Manifest) -> anyhow::Result<PathBuf> {
-    let digest = digest(&serde_json::to_vec(plan)?);
-    let mut folders = (1..).map(|run| tournaments.join(format!("{digest}-{run}")));
-    Ok(folders.find(|folder| !folder.join(STANDINGS).exists()).unwrap_or_default())
 }
 
 /// Ends the process at Ctrl-C or SIGTERM. Every result is on disk already, and programs end with us.
@@ -202,7 +165,7 @@ fn say_how_to_resume(folder: PathBuf) -> anyhow::Result<()> {
         let command =
             shell_words::join(std::env::args_os().map(|word| word.to_string_lossy().into_owned()));
         note(format_args!(
-            "\ninterrupted; the finished games are in {}. To go on:\n  {command}",
+            "\ninterrupted; the finished games are in {}. To resume:\n  {command}",
             folder.display()
         ));
         std::process::exit(1);

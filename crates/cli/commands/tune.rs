@@ -1,29 +1,28 @@
-mod checkpoint;
 mod optimiser;
-mod report;
 
 use std::path::PathBuf;
 
 use serde_json::json;
 use stackbout_bots::{BotSpec, Feature, FeatureSet, Weights};
 use stackbout_engine::{Rules, Settings, parse};
-use stackbout_learner::{Objective, Optimiser, SimilarityConstraint, Target, Trial, Tuner};
+use stackbout_learner::{
+    Estimate, Evolution, Generation, Objective, OptimiserConfig, SimilarityConstraint, Target,
+    Trial, Tuner, TuningCheckpoint,
+};
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 
-use self::checkpoint::Checkpoint;
-use self::report::Report;
 use crate::config::Config;
 use crate::destination::{Destination, replace, unused_path};
 use crate::jobs::Jobs;
-use crate::output::{csv, print, print_json};
+use crate::output::{count, csv, note, print, print_json};
 use crate::progress::Progress;
 use crate::sections::Flags;
 use crate::wrong_use;
 
 /// Search for a bot's weights by letting candidates play
 ///
-/// If it is stopped, the same command goes on from the last whole generation.
+/// If it is stopped, the same command resumes from the last whole generation.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     stackbout tune --rules research --height 8 --out mine.toml\n  \
@@ -123,7 +122,9 @@ impl Args {
         let out = Destination::claim(out, &["curve.svg", "curve.csv"], self.force)?;
         let trial =
             Trial::new(rules, self.objective, opponents.iter().map(NamedBot::factory).collect());
-        let tuner = self.tuner(from.as_ref(), &rules, trial, &optimiser)?;
+        let target = self.target(from.as_ref(), &rules, &trial, optimiser.seed)?;
+        let features = self.features.unwrap_or(target.usual_features(optimiser.optimiser));
+        let tuner = Tuner { features, target, trial, games: self.games };
         out.prepare()?;
         let task = json!({
             "rules": rules.to_string(),
@@ -135,17 +136,12 @@ impl Args {
             "games": self.games,
             "search": self.search.0.0,
         });
-        let checkpoint = Checkpoint::new(out.beside("tuning.json"), task);
-        let evolution = checkpoint.evolve(&tuner, optimiser, self.force)?;
+        let checkpoint =
+            TuningCheckpoint { path: out.beside("tuning.json"), task: task.to_string() };
+        let evolution = self.evolve(&tuner, optimiser, &checkpoint)?;
 
-        let (fresh, weights) = (Tuner::fresh_seed(optimiser.seed), tuner.weights(evolution.best()));
-        let (bytes, similarity) = match &tuner.target {
-            Target::Linear(recipe) => (BotSpec { weights, ..*recipe }.to_string().into(), None),
-            Target::Imitator(constraint) => {
-                let model = constraint.adjust(&weights);
-                (model.to_bytes(), Some(constraint.measure(&model, &tuner.trial, fresh)?))
-            }
-        };
+        let fresh = Tuner::fresh_seed(optimiser.seed);
+        let (bytes, similarity) = tuner.file(evolution.best(), fresh)?;
         let progress = Progress::new("testing", self.test_games * (1 + u64::from(from.is_some())));
         let test = |genes| {
             tuner.trial.estimate(&*tuner.player(genes), self.test_games, fresh, &|| progress.add(1))
@@ -159,57 +155,110 @@ impl Args {
         replace(&out.beside("curve.svg"), curve.as_bytes())?;
         replace(&out.beside("curve.csv"), &csv(evolution.history())?)?;
         out.save(&bytes)?;
-        checkpoint.remove();
-        let report = Report { rules, evolution, after, before, similarity };
-        Ok(if self.json {
-            print_json(&report.json(&self, &out))
-        } else {
-            print(report.text(&self, &out))
-        }?)
+        // One that stays behind does no harm: the same command would only finish at once.
+        let _ = std::fs::remove_file(checkpoint.path);
+
+        let generations = evolution.history().len();
+        if self.json {
+            return Ok(print_json(&json!({
+                "bot": out.path.to_string_lossy(),
+                "rules": rules.to_string(),
+                "objective": self.objective.word(),
+                "generations": generations,
+                "converged": evolution.has_converged(),
+                "games": self.test_games,
+                "fresh": after,
+                "before": before,
+                "similarity": similarity,
+            }))?);
+        }
+        let show = |Estimate { mean, error }| match self.objective {
+            Objective::Wins => format!("{:.1}% ± {:.1}", 100.0 * mean, 100.0 * error),
+            _ => format!("{mean:.1} ± {error:.1}"),
+        };
+        let how = if evolution.has_converged() { "converged" } else { "stopped" };
+        let mut lines = vec![
+            format!("{how} after {}", count(generations, "generation")),
+            format!("on {} fresh games of {rules} (± one standard error):", self.test_games),
+            format!("  {:12}{}", self.objective, show(after)),
+        ];
+        lines.extend(before.map(|before| format!("  {:12}{}", "before", show(before))));
+        lines.extend(similarity.map(|share| format!("  {:12}{share:.3}", "similarity")));
+        let curve = out.beside("curve.svg");
+        lines.push(format!(
+            "saved {}, and its learning curve in {}",
+            out.path.display(),
+            curve.display()
+        ));
+        Ok(print(lines.join("\n"))?)
     }
 
-    fn tuner(
+    fn target(
         &self,
         from: Option<&NamedBot>,
         rules: &Rules,
-        trial: Trial,
-        optimiser: &stackbout_learner::OptimiserConfig,
-    ) -> anyhow::Result<Tuner> {
-        let linear = |recipe| self.search.0.apply(recipe, BotSpec::SEARCH).map_err(wrong_use);
-        let (target, features) = match from
-            .map(|bot| (bot, bot.recipes().map(|it| it.under(rules)), bot.model()))
-        {
-            None => {
-                let is_genetic = optimiser.optimiser == Optimiser::Genetic;
-                let features =
-                    if is_genetic { FeatureSet::TETNET } else { FeatureSet::DELLACHERIE };
-                (Target::Linear(linear(Weights::from_iter([]).into())?), features)
-            }
-            Some((_, Some(recipe), _)) => {
-                (Target::Linear(linear(recipe)?), recipe.weights.features())
-            }
-            Some((_, _, Some(model))) if self.search.0.0.is_empty() => {
-                let constraint = SimilarityConstraint::new(
-                    model.clone(),
-                    self.similarity.unwrap_or(0.9),
-                    &trial,
-                    !optimiser.seed,
-                )?;
-                let clears = [Feature::Single, Feature::Quad, Feature::ReadyRows];
-                (Target::Imitator(constraint), FeatureSet::BCTS.iter().chain(clears).collect())
-            }
-            Some((_, _, Some(_))) => {
+        trial: &Trial,
+        seed: u64,
+    ) -> anyhow::Result<Target> {
+        if let Some(model) = from.and_then(NamedBot::model) {
+            if !self.search.0.0.is_empty() {
                 return Err(wrong_use(
                     "an imitator looks ahead in its own way; leave out the flags under Search",
                 ));
             }
-            Some((bot, ..)) => {
+            let similarity = self.similarity.unwrap_or(0.9);
+            return Ok(Target::Imitator(SimilarityConstraint::new(
+                model.clone(),
+                similarity,
+                trial,
+                !seed,
+            )?));
+        }
+        let spec = match from.map(|bot| (&bot.label, bot.recipes())) {
+            None => Weights::from_iter([]).into(),
+            Some((_, Some(specs))) => specs.under(rules),
+            Some((label, None)) => {
                 return Err(wrong_use(format!(
-                    "`{}` has no weights to start from; give a weights file, a model, or a bot such as bcts",
-                    bot.label
+                    "`{label}` has no weights to start from; give a weights file, a model, or a bot such as bcts"
                 )));
             }
         };
-        Ok(Tuner { features: self.features.unwrap_or(features), target, trial, games: self.games })
+        Ok(Target::Linear(self.search.0.apply(spec, BotSpec::SEARCH).map_err(wrong_use)?))
+    }
+
+    /// Runs the generations that are left, and stores the state after each.
+    fn evolve(
+        &self,
+        tuner: &Tuner,
+        config: OptimiserConfig,
+        checkpoint: &TuningCheckpoint,
+    ) -> anyhow::Result<Evolution> {
+        let mut evolution = tuner.begin(config);
+        match checkpoint.load(&evolution) {
+            Ok(Some(earlier)) => {
+                note(format_args!(
+                    "resuming after {}",
+                    count(earlier.history().len(), "generation")
+                ));
+                evolution = earlier;
+            }
+            Err(cause) if !self.force => anyhow::bail!(
+                "cannot resume the unfinished run in {cause}; choose another --out, or add --force to start afresh"
+            ),
+            _ => {}
+        }
+        let left = config.generations.saturating_sub(evolution.history().len());
+        let progress = Progress::new("tuning", (left * config.population) as u64);
+        while !evolution.is_over() {
+            tuner.step(&mut evolution, &|| progress.add(1))?;
+            checkpoint.save(evolution.clone())?;
+            if let Some(Generation { generation, elite, mean, .. }) = evolution.history().last() {
+                let digits = if *elite < 10.0 { 3 } else { 0 };
+                progress.describe(format!(
+                    "generation {generation}: elite {elite:.digits$}, all {mean:.digits$}"
+                ));
+            }
+        }
+        Ok(evolution)
     }
 }

@@ -1,78 +1,43 @@
-//! The finished parts of a study, kept so that it can go on after an interruption, or be shared out.
+//! The finished parts of a study, kept so that it can resume after an interruption, or be shared out.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
+use stackbout_arena::{FileError, JsonLog};
 use stackbout_bots::BotError;
-use stackbout_record::{Overwrite, read_text, save};
+use stackbout_record::{Overwrite, save};
 
 const VERSION: u64 = 1;
 const MAX_MEGABYTES: u64 = 16;
-/// Parsed, a line takes many times its own size.
-const LONGEST_LINE: usize = 1 << 20;
 
-/// The line of each finished part, by its name.
+/// The record of each finished part, by its name. Parsed, they would take many times the room.
 type Parts = BTreeMap<String, String>;
 
-/// Why a study cannot go on.
-#[derive(Debug, thiserror::Error)]
-pub enum StudyError {
-    #[error("{}: {cause}", path.display())]
-    Checkpoint { path: PathBuf, cause: io::Error },
-    #[error("a player cannot play: {0}")]
-    Bot(#[from] BotError),
-    #[error(transparent)]
-    Train(#[from] stackbout_learner::TrainError),
-    #[error(transparent)]
-    Arena(#[from] stackbout_arena::ArenaError),
-    #[error(transparent)]
-    Plot(#[from] crate::PlotError),
-}
-
-/// A file of JSON Lines: the study's settings, and then a name and a result on each.
+/// A log of the study's settings, and then of each part's name and result.
 pub struct Checkpoint<'a> {
-    path: PathBuf,
     done: Parts,
-    file: Mutex<File>,
+    log: JsonLog,
     /// Told of each part, and whether it was done before.
     progress: &'a (dyn Fn(bool) + Sync),
 }
 
-/// The settings in a checkpoint and its parts. A last line that a crash has cut is left out.
-fn read(path: &Path) -> io::Result<(Value, Parts)> {
-    let damaged = |what: &str| {
-        io::Error::other(format!("{what}; delete it to start afresh, or choose another --out"))
-    };
-    let text = read_text(path, MAX_MEGABYTES)?;
-    if text.lines().any(|line| line.len() > LONGEST_LINE) {
-        return Err(damaged("a line is over 1 MB"));
-    }
-    let mut lines =
-        text.split_inclusive('\n').filter(|line| line.ends_with('\n') && !line.trim().is_empty());
-    let head: Value =
-        lines.next().and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default();
-    if head["notebook"] != VERSION {
-        return Err(damaged("it is not the notes of a study by this stackbout"));
-    }
-    let part = |line| serde_json::from_str(line).map(|(name, IgnoredAny)| (name, line.to_owned()));
-    let parts: Result<_, _> = lines.map(part).collect();
-    Ok((head["settings"].clone(), parts.map_err(|_| damaged("a line is damaged"))?))
-}
-
-fn write(path: &Path, settings: &Value, parts: &Parts) -> io::Result<()> {
-    let head = json!({"notebook": VERSION, "settings": settings});
-    let text = parts.values().fold(format!("{head}\n"), |text, line| text + line);
-    save(path, text.as_bytes(), Overwrite::Allow)
-}
-
-fn at(path: &Path) -> impl Fn(io::Error) -> StudyError {
-    move |cause| StudyError::Checkpoint { path: path.to_owned(), cause }
+fn read(path: &Path) -> Result<(Value, Parts)> {
+    let file = path.display();
+    let size = path.metadata().map_or(0, |it| it.len());
+    ensure!(size <= MAX_MEGABYTES << 20, "{file}: it is over {MAX_MEGABYTES} MB; delete it");
+    let is_sound = |record: &Value| record.is_object() || record[0].is_string();
+    let mut records = JsonLog::read(path.to_owned(), is_sound)?;
+    let head = records.next().transpose()?.unwrap_or_default();
+    ensure!(
+        head["notebook"] == VERSION,
+        "{file}: it is not the notes of a study by this stackbout; delete it, or choose another --out"
+    );
+    let part = |record: Value| (record[0].as_str().unwrap_or("").to_owned(), record.to_string());
+    Ok((head["settings"].clone(), records.map(|it| it.map(part)).collect::<Result<_, _>>()?))
 }
 
 impl<'a> Checkpoint<'a> {
@@ -81,37 +46,34 @@ impl<'a> Checkpoint<'a> {
         path: PathBuf,
         settings: &Value,
         progress: &'a (dyn Fn(bool) + Sync),
-    ) -> Result<Self, StudyError> {
-        let open = || {
-            let (stored, done) =
-                if path.exists() { read(&path)? } else { (settings.clone(), Parts::new()) };
-            if stored != *settings {
-                return Err(io::Error::other(format!(
-                    "it holds a study with other settings, {stored}; repeat those, delete it, or choose another --out"
-                )));
-            }
-            write(&path, settings, &done)?;
-            Ok((done, File::options().append(true).open(&path)?))
-        };
-        let (done, file) = open().map_err(at(&path))?;
-        Ok(Self { path, done, file: Mutex::new(file), progress })
+    ) -> Result<Self> {
+        if !path.exists() {
+            let head = format!("{}\n", json!({"notebook": VERSION, "settings": settings}));
+            save(&path, head.as_bytes(), Overwrite::Refuse).map_err(FileError::at(&path))?;
+        }
+        let (stored, done) = read(&path)?;
+        ensure!(
+            stored == *settings,
+            "{}: it holds a study with other settings, {stored}; repeat those, delete it, or choose another --out",
+            path.display()
+        );
+        Ok(Self { done, log: JsonLog::open(&path)?, progress })
     }
 
     /// Puts the notes of some shards together at `out`. Returns their settings.
-    pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Value, StudyError> {
+    pub fn merge(shards: &[PathBuf], out: PathBuf) -> Result<Value> {
         let (mut settings, mut parts) = (None, Parts::new());
-        for path in shards.iter().map(PathBuf::as_path).chain(Some(out).filter(|out| out.exists()))
-        {
-            let (own, done) = read(path).map_err(at(path))?;
-            if *settings.get_or_insert(own.clone()) != own {
-                return Err(at(path)(io::Error::other(
-                    "its settings differ from the first shard's",
-                )));
-            }
+        for path in shards {
+            let (own, done) = read(path)?;
+            let is_alike = *settings.get_or_insert(own.clone()) == own;
+            ensure!(is_alike, "{}: its settings differ from the first shard's", path.display());
             parts.extend(done);
         }
         let settings = settings.unwrap_or_default();
-        write(out, &settings, &parts).map_err(at(out))?;
+        let whole = Self::open(out, &settings, &|_| ())?;
+        for (_, record) in parts.iter().filter(|(name, _)| !whole.has(name)) {
+            whole.log.append(&record.parse::<Value>()?)?;
+        }
         Ok(settings)
     }
 
@@ -124,17 +86,15 @@ impl<'a> Checkpoint<'a> {
         &self,
         name: String,
         work: impl FnOnce() -> Result<T, BotError>,
-    ) -> Result<T, StudyError> {
+    ) -> Result<T> {
         if let Some(Ok((IgnoredAny, noted))) =
-            self.done.get(&name).map(|line| serde_json::from_str(line))
+            self.done.get(&name).map(|it| serde_json::from_str(it))
         {
             (self.progress)(true);
             return Ok(noted);
         }
         let result = work()?;
-        let line = format!("{}\n", json!([name, result]));
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.write_all(line.as_bytes()).map_err(at(&self.path))?;
+        self.log.append(&json!([name, result]))?;
         (self.progress)(false);
         Ok(result)
     }

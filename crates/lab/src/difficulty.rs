@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use stackbout_bots::{Bot, BotError, BotFactory, Noisy, Weights, play};
-use stackbout_engine::{Board, Preset, Randomizer, match_seed};
-use stackbout_learner::{Episode, Style};
+use stackbout_arena::watch_games;
+use stackbout_bots::{BotError, BotFactory, Noisy, Weights};
+use stackbout_engine::{Board, Preset, Randomizer, View};
+use stackbout_learner::Episode;
 
 use crate::measured::Measured;
 use crate::plot::dots;
-use crate::{Checkpoint, Findings, Study, StudyError};
+use crate::{Checkpoint, Findings, Study};
 
 const LINES: &str = "Table 1: lines in a game";
 const STACKS: &str = "Table 2: correlation of a game's lines with its mean";
 const GAPS: &str = "The strong player's lines over the weak one's";
-const MEASURES: [&str; 3] = ["pile height", "bumpiness", "closed holes"];
+const MEASURES: [&str; 3] = ["stack height", "bumpiness", "closed holes"];
 const RANDOMIZERS: [Randomizer; 7] = {
     use Randomizer::*;
     [Nicetris, Bag, Uniform, MildSkewed, Skewed, BustHead, Adaptive]
@@ -57,7 +58,7 @@ struct StackSums {
 impl StackSums {
     fn add(&mut self, board: &Board) {
         let measures = [board.pile_height(), board.bumpiness(), board.closed_holes()];
-        self.sums.iter_mut().zip(measures).for_each(|(sum, measure)| *sum += measure);
+        self.sums = std::array::from_fn(|at| self.sums[at] + measures[at]);
         self.boards += 1;
     }
 
@@ -68,8 +69,10 @@ impl StackSums {
 
 fn recorded(episode: &Episode) -> GameStats {
     let mut sums = StackSums::default();
-    episode.decisions.iter().for_each(|decision| sums.add(&decision.game.board));
-    sums.stats(Style::of_episodes(std::slice::from_ref(episode)).lines())
+    for decision in &episode.decisions {
+        sums.add(&decision.game.board);
+    }
+    sums.stats(episode.style().lines)
 }
 
 fn correlations<'a>(games: impl Iterator<Item = &'a GameStats> + Clone) -> [Option<Measured>; 3] {
@@ -91,59 +94,39 @@ impl Difficulty {
     ) -> Result<Vec<GameStats>, BotError> {
         let mut rules = Preset::Classic.rules();
         (rules.randomizer, rules.max_lines) = (randomizer, self.most_lines().try_into().ok());
-        let game = |bot: &mut Box<dyn Bot>, index| {
-            let mut sums = StackSums::default();
-            let ended = play(rules, match_seed(self.seed, index), &mut [&mut **bot], |view, _| {
-                sums.add(view.board())
-            })?;
-            Ok(sums.stats(ended.games()[0].tally.lines))
-        };
-        (0..games).into_par_iter().map_init(|| bot.build(), game).collect()
+        let note = |sums: &mut StackSums, view: &View, _| sums.add(view.board());
+        let games = watch_games(bot, rules, (games, self.seed), note);
+        games.map(|game| game.map(|(end, sums)| sums.stats(end.tally.lines))).collect()
     }
 }
 
 impl Study for Difficulty {
-    fn is_quick(&self) -> bool {
-        self.quick
-    }
-
     fn parts(&self) -> u64 {
         ((NOISY.len() + 1) * RANDOMIZERS.len()) as u64
     }
 
-    fn run(&self, checkpoint: &Checkpoint) -> Result<Findings, StudyError> {
+    fn run(&self, checkpoint: &Checkpoint) -> anyhow::Result<Findings> {
         let [many, few] = if self.quick { [30, 2] } else { [1000, 40] };
         let noisy = NOISY.map(|(name, deviation)| {
             (name, Arc::new(Noisy::new(Weights::DELLACHERIE, deviation)) as _, many)
         });
-        let players = noisy.into_iter().chain([(
-            self.imitator.0.as_str(),
-            Arc::clone(&self.imitator.1),
-            few,
-        )]);
+        let imitator = (self.imitator.0.as_str(), Arc::clone(&self.imitator.1), few);
         let (mut found, mut all) = (Findings::default(), Vec::new());
         let lines = |games: &[GameStats]| Measured::mean(games.iter().map(|it| it.0));
-        for (name, bot, games) in players {
-            let part = |randomizer: &Randomizer| {
-                checkpoint
-                    .part(format!("{name}, {randomizer}"), || self.games(&*bot, *randomizer, games))
-            };
-            let by_randomizer: Vec<Vec<GameStats>> =
-                RANDOMIZERS.iter().map(part).collect::<Result<_, _>>()?;
-            RANDOMIZERS
-                .iter()
-                .zip(&by_randomizer)
-                .for_each(|(randomizer, games)| found.add(LINES, randomizer, name, lines(games)));
+        for (name, bot, count) in noisy.into_iter().chain([imitator]) {
+            let mut by_randomizer = Vec::new();
+            for randomizer in RANDOMIZERS {
+                let play = || self.games(&*bot, randomizer, count);
+                let games = checkpoint.part(format!("{name}, {randomizer}"), play)?;
+                found.add(LINES, randomizer, name, lines(&games));
+                by_randomizer.push(games);
+            }
             all.push((name, by_randomizer));
         }
         for (randomizer, mean, deviation) in PAPER {
             let reach = 2.04 * deviation / 32f64.sqrt();
-            found.add(
-                LINES,
-                RANDOMIZERS[randomizer],
-                "the paper's people",
-                Measured { value: mean, interval: Some([mean - reach, mean + reach]) },
-            );
+            let figure = Measured { value: mean, interval: Some([mean - reach, mean + reach]) };
+            found.add(LINES, RANDOMIZERS[randomizer], "the paper's people", figure);
         }
 
         // As in the paper: all games with its five randomizers together.
@@ -152,17 +135,18 @@ impl Study for Difficulty {
         let own: Vec<_> = self.recorded.iter().map(recorded).collect();
         let rows = (0..all.len()).map(|player| (all[player].0, of_player(player)));
         for (row, figures) in rows.chain([("your recordings", correlations(own.iter()))]) {
-            MEASURES.iter().zip(figures).for_each(|(column, it)| {
-                it.into_iter().for_each(|it| found.add(STACKS, row, column, it))
-            });
+            for (column, figure) in MEASURES.iter().zip(figures) {
+                if let Some(figure) = figure {
+                    found.add(STACKS, row, column, figure);
+                }
+            }
         }
         found.add_row(STACKS, "the paper's people", &MEASURES, [-0.61, -0.54, -0.52]);
         let gaps = [0, 1, 2, 3, 4, 5, 6]
             .map(|randomizer| lines(&all[3].1[randomizer]).over(lines(&all[0].1[randomizer])));
-        RANDOMIZERS
-            .iter()
-            .zip(gaps)
-            .for_each(|(randomizer, gap)| found.add(GAPS, randomizer, "ratio", gap));
+        for (randomizer, gap) in RANDOMIZERS.iter().zip(gaps) {
+            found.add(GAPS, randomizer, "ratio", gap);
+        }
 
         let novice = [0, 1, 2, 4, 5].map(|randomizer| lines(&all[1].1[randomizer]));
         let [nicetris, bag, uniform, skewed, bust_head] = novice;
@@ -176,19 +160,13 @@ impl Study for Difficulty {
             !nicetris.exceeds(bag),
             format!("the novice clears {nicetris} against {bag}"),
         );
-        if let [Some(pile), Some(bumpiness), Some(holes)] = of_player(1) {
-            let evidence = format!("for the novice, {pile}, {bumpiness} and {holes}");
-            let fall = [pile, bumpiness, holes].iter().all(|it| Measured::from(0.0).exceeds(*it));
-            found.claim(
-                "Pile height, bumpiness and closed holes are all lower in longer games",
-                fall,
-                evidence.clone(),
-            );
-            found.claim(
-                "Of these, pile height tells the most",
-                bumpiness.exceeds(pile) && holes.exceeds(pile),
-                evidence,
-            );
+        if let [Some(height), Some(bumpiness), Some(holes)] = of_player(1) {
+            let evidence = format!("for the novice, {height}, {bumpiness} and {holes}");
+            let fall = [height, bumpiness, holes].iter().all(|it| Measured::from(0.0).exceeds(*it));
+            let claim = "Stack height, bumpiness and closed holes are all lower in longer games";
+            found.claim(claim, fall, evidence.clone());
+            let is_strongest = bumpiness.exceeds(height) && holes.exceeds(height);
+            found.claim("Of these, stack height tells the most", is_strongest, evidence);
         }
         found.claim(
             "Adaptive narrows the gap between weak and strong (ours; the paper only proposes it)",

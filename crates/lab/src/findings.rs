@@ -51,14 +51,8 @@ impl Findings {
     ) {
         let Measured { value, interval } = figure.into();
         let [low, high] = [0, 1].map(|end| interval.map(|it| it[end]));
-        self.figures.push(Figure {
-            table,
-            row: row.to_string(),
-            column: column.to_string(),
-            value,
-            low,
-            high,
-        });
+        let (row, column) = (row.to_string(), column.to_string());
+        self.figures.push(Figure { table, row, column, value, low, high });
     }
 
     pub(crate) fn add_row<F: Into<Measured>>(
@@ -79,32 +73,26 @@ impl Findings {
 
     /// Each table with its rows and columns, in the order in which they were first added.
     pub fn tables(&self) -> Vec<Table<'_>> {
-        let mut tables: Vec<Table> = Vec::new();
-        for figure in &self.figures {
-            let at = tables.iter().position(|it| it.title == figure.table).unwrap_or_else(|| {
-                tables.push(Table {
-                    title: figure.table,
-                    rows: Vec::new(),
-                    columns: Vec::new(),
-                    figures: Vec::new(),
-                });
-                tables.len() - 1
-            });
-            let Table { rows, columns, figures, .. } = &mut tables[at];
-            for (names, name) in [(rows, &figure.row), (columns, &figure.column)] {
-                names.extend(Some(name.as_str()).filter(|name| !names.contains(name)));
-            }
-            figures.push(figure);
-        }
-        tables
+        let table = |title| {
+            let figures: Vec<_> = self.figures.iter().filter(|it| it.table == title).collect();
+            let rows = distinct(figures.iter().map(|it| it.row.as_str()));
+            let columns = distinct(figures.iter().map(|it| it.column.as_str()));
+            Table { title, rows, columns, figures }
+        };
+        distinct(self.figures.iter().map(|it| it.table)).into_iter().map(table).collect()
     }
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = std::collections::HashSet::new();
+    names.filter(|name| seen.insert(*name)).collect()
 }
 
 pub struct Table<'a> {
     pub title: &'static str,
     pub rows: Vec<&'a str>,
     pub columns: Vec<&'a str>,
-    figures: Vec<&'a Figure>,
+    pub(crate) figures: Vec<&'a Figure>,
 }
 
 impl Table<'_> {

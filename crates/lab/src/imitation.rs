@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use plotters::style::BLACK;
 use serde::Serialize;
-use stackbout_arena::{ArenaError, Entrant, EntrantKind, MatchConfig, round_robin};
-use stackbout_bots::{BotFactory, Fahey};
-use stackbout_engine::{Name, Rules};
+use stackbout_arena::{MatchConfig, duels};
+use stackbout_bots::{BotError, Fahey};
+use stackbout_engine::Rules;
 use stackbout_learner::{
     Episode, Method, Options, Share, Style, TrainError, similarity, train, wilson,
 };
 
-use crate::plot::{Axis, COLOURS, Curve, curves, svg};
-use crate::{PlotError, StudyError};
+use crate::plot::{Area, Axis, COLOURS, Curve, curves, svg};
 
 /// Someone to imitate.
 pub struct Teacher {
@@ -24,6 +23,15 @@ pub struct Teacher {
 }
 
 impl Teacher {
+    /// Ten games of Fahey's player. The paper's 6,774 lines are about 17,000 pieces.
+    pub fn fahey(pieces: u64, seed: u64) -> Result<Self, BotError> {
+        let mut rules = Rules::default();
+        rules.max_pieces = pieces.try_into().ok();
+        let mut episodes = Episode::of_bot(&Fahey, rules, 10, seed)?;
+        episodes.sort_by_key(|episode| episode.deal);
+        Ok(Self { name: "fahey".to_owned(), episodes, person: false })
+    }
+
     /// The paper's similarity, and its share of wins against Fahey's player where it states one.
     pub fn papers_figures(&self) -> (f64, Option<f64>) {
         (0.7, self.person.then_some(0.25))
@@ -87,14 +95,14 @@ fn stretch(episodes: &[Episode], range: std::ops::Range<usize>) -> Vec<Episode> 
         let [from, to] = [range.start, range.end]
             .map(|at| at.saturating_sub(start).min(episode.decisions.len()));
         start += episode.decisions.len();
-        (from < to)
-            .then(|| Episode { decisions: episode.decisions[from..to].to_vec(), ..episode.clone() })
+        let decisions = episode.decisions[from..to].to_vec();
+        (from < to).then(|| Episode { decisions, ..episode.clone() })
     };
     episodes.iter().filter_map(part).collect()
 }
 
 /// Measures every method at every size. A size too small for a method is left out.
-pub fn run(teacher: &Teacher, plan: &Plan, progress: &dyn Fn()) -> Result<Vec<Point>, StudyError> {
+pub fn run(teacher: &Teacher, plan: &Plan, progress: &dyn Fn()) -> anyhow::Result<Vec<Point>> {
     let all: usize = teacher.episodes.iter().map(|episode| episode.decisions.len()).sum();
     let (test, mut points) = (stretch(&teacher.episodes, all * 120 / 150..all), Vec::new());
     let mut solo_rules = Rules::default();
@@ -102,8 +110,8 @@ pub fn run(teacher: &Teacher, plan: &Plan, progress: &dyn Fn()) -> Result<Vec<Po
     for (&method, &slices) in
         Method::ALL.iter().flat_map(|method| plan.slices.iter().map(move |slices| (method, slices)))
     {
-        let (decisions, options) =
-            (all * slices / 150, Options { method, held_out: Share::NONE, ..Options::default() });
+        let decisions = all * slices / 150;
+        let options = Options { method, held_out: Share::NONE, ..Options::default() };
         let trained = train(&stretch(&teacher.episodes, 0..decisions), &options, &|_| ());
         progress();
         let imitator = match trained {
@@ -112,7 +120,9 @@ pub fn run(teacher: &Teacher, plan: &Plan, progress: &dyn Fn()) -> Result<Vec<Po
         };
         let agreement = similarity(&imitator, &test, &|_| ())?;
         let style = Style::of_bot(&imitator, solo_rules, plan.solo_games, plan.seed)?;
-        let wins = wins_against_fahey(Arc::new(imitator), plan)?;
+        let bots = [("imitator", Arc::new(imitator) as _), ("fahey", Arc::new(Fahey) as _)];
+        let matches = MatchConfig::new(Rules::default(), plan.seed);
+        let wins = duels(bots, plan.matches, matches, &|| ())?[0].wins as f64;
         let [similarity_low, similarity_high] = agreement.interval().unwrap_or_default();
         let [wins_low, wins_high] = wilson(wins, plan.matches as f64).unwrap_or_default();
         points.push(Point {
@@ -126,7 +136,7 @@ pub fn run(teacher: &Teacher, plan: &Plan, progress: &dyn Fn()) -> Result<Vec<Po
             wins: wins / plan.matches as f64,
             wins_low,
             wins_high,
-            solo_pieces: style.pieces() as f64 / plan.solo_games as f64,
+            solo_pieces: style.pieces as f64 / plan.solo_games as f64,
             attack: style.attack(),
             defence: style.defence(),
             risk: style.risk(),
@@ -136,76 +146,53 @@ pub fn run(teacher: &Teacher, plan: &Plan, progress: &dyn Fn()) -> Result<Vec<Po
     Ok(points)
 }
 
-fn wins_against_fahey(imitator: Arc<dyn BotFactory>, plan: &Plan) -> Result<f64, ArenaError> {
-    let entrant = |name: &str, factory| Entrant {
-        label: name.to_owned(),
-        name: Name::lossy(name),
-        factory,
-        kind: EntrantKind::InProcess,
-    };
-    let conditions =
-        MatchConfig { rules: Rules::default(), seed: plan.seed, turn_time: None, record: None };
-    let standings = round_robin(
-        &[entrant("imitator", imitator), entrant("fahey", Arc::new(Fahey))],
-        plan.matches,
-        &conditions,
-        &|_| (),
-    )?;
-    Ok(standings.iter().find(|line| line.name == "imitator").map_or(0.0, |line| line.wins as f64))
+/// Each teacher's style, and those of its imitators of the most data.
+pub fn styles(results: &[(Teacher, Vec<Point>)], plan: &Plan) -> Vec<(String, Style)> {
+    let mut styles = Vec::new();
+    for (teacher, points) in results {
+        styles.push((teacher.name.clone(), teacher.episodes.iter().map(Episode::style).sum()));
+        for point in points.iter().filter(|point| plan.slices.last() == Some(&point.slices)) {
+            styles.push((format!("{}, by {}", teacher.name, point.method), point.style));
+        }
+    }
+    styles
 }
 
 /// Figure 5: a column for each teacher, and a row for each measure.
-pub fn growth_picture(results: &[(Teacher, Vec<Point>)], plan: &Plan) -> Result<String, PlotError> {
+pub fn growth_picture(results: &[(Teacher, Vec<Point>)], plan: &Plan) -> anyhow::Result<String> {
     svg((520 * results.len() as u32, 900), |root| {
-        for (column, (teacher, points)) in root.split_evenly((1, results.len())).iter().zip(results)
-        {
-            let (similarity, wins) = teacher.papers_figures();
-            type Panel = (&'static str, f64, fn(&Point) -> f64, Option<f64>);
-            let panels: [Panel; 3] = [
-                ("similarity", 1.0, |it| it.similarity, Some(similarity)),
-                ("wins against fahey", 1.0, |it| it.wins, wins),
-                ("pieces in a solo game", plan.solo_pieces as f64, |it| it.solo_pieces, None),
-            ];
-            for (area, (measure, top, value, stated)) in
-                column.split_evenly((3, 1)).iter().zip(panels)
-            {
-                let curve = |(method, colour): (&Method, _)| {
-                    let points = points
-                        .iter()
-                        .filter(|it| it.method == method.word())
-                        .map(|it| (it.decisions as f64, value(it)));
-                    Curve {
-                        name: method.to_string(),
-                        colour,
-                        points: points.collect(),
-                        dashed: false,
-                    }
-                };
-                let mut lines: Vec<_> = Method::ALL.iter().zip(COLOURS).map(curve).collect();
-                let sizes = || points.iter().map(|it| it.decisions);
-                let across = |level| {
-                    sizes()
-                        .min()
-                        .into_iter()
-                        .chain(sizes().max())
-                        .map(|x| (x as f64, level))
-                        .collect()
-                };
-                lines.extend(stated.map(|level| Curve {
-                    name: "as published".to_owned(),
-                    colour: BLACK,
-                    points: across(level),
-                    dashed: true,
-                }));
-                curves(
-                    area,
-                    &format!("Imitators of {}: {measure}", teacher.name),
-                    Axis::Logarithmic("decisions learned from"),
-                    top * 1.03,
-                    &lines,
-                )?;
-            }
-        }
-        Ok(())
+        let columns = root.split_evenly((1, results.len()));
+        columns.iter().zip(results).try_for_each(|(column, it)| draw_column(column, it, plan))
     })
+}
+
+fn draw_column(
+    column: &Area,
+    (teacher, points): &(Teacher, Vec<Point>),
+    plan: &Plan,
+) -> anyhow::Result<()> {
+    let (similarity, wins) = teacher.papers_figures();
+    type Panel = (&'static str, f64, fn(&Point) -> f64, Option<f64>);
+    let panels: [Panel; 3] = [
+        ("similarity", 1.0, |it| it.similarity, Some(similarity)),
+        ("wins against fahey", 1.0, |it| it.wins, wins),
+        ("pieces in a solo game", plan.solo_pieces as f64, |it| it.solo_pieces, None),
+    ];
+    let sizes = || points.iter().map(|it| it.decisions);
+    for (area, (measure, top, value, stated)) in column.split_evenly((3, 1)).iter().zip(panels) {
+        let mut lines = Vec::new();
+        for (method, colour) in Method::ALL.iter().zip(COLOURS) {
+            let own = points.iter().filter(|it| it.method == method.word());
+            let points = own.map(|it| (it.decisions as f64, value(it))).collect();
+            lines.push(Curve { name: method.word(), colour, points, dashed: false });
+        }
+        if let Some(level) = stated {
+            let ends = sizes().min().into_iter().chain(sizes().max());
+            let points = ends.map(|x| (x as f64, level)).collect();
+            lines.push(Curve { name: "as published", colour: BLACK, points, dashed: true });
+        }
+        let title = format!("Imitators of {}: {measure}", teacher.name);
+        curves(area, &title, Axis::Logarithmic("decisions learned from"), top * 1.03, &lines)?;
+    }
+    Ok(())
 }

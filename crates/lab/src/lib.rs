@@ -13,22 +13,19 @@ mod played;
 mod plot;
 mod tortoise_hare;
 
-pub use checkpoint::{Checkpoint, StudyError};
+pub use checkpoint::Checkpoint;
 pub use difficulty::Difficulty;
 pub use findings::{Claim, Figure, Findings, Table};
 pub use look_ahead::LookAhead;
 pub use piece_sets::PieceSets;
-pub use plot::{PlotError, learning_curve, style_picture};
+pub use plot::{learning_curve, style_picture};
 pub use tortoise_hare::TortoiseHare;
 
 /// A paper's experiment. What it serializes is all that decides its results.
 pub trait Study: serde::Serialize {
-    /// Whether it is cut down to seconds, and so too rough to quote.
-    fn is_quick(&self) -> bool;
-
     /// How many parts it will note.
     fn parts(&self) -> u64;
 
     /// Runs on rayon's current pool.
-    fn run(&self, checkpoint: &Checkpoint) -> Result<Findings, StudyError>;
+    fn run(&self, checkpoint: &Checkpoint) -> anyhow::Result<Findings>;
 }

@@ -1,14 +1,14 @@
 //! Sibert, Speicher and Gray, "Less is more" (2019): does knowing the next piece lower the score?
 
 use serde::{Deserialize, Serialize};
-use stackbout_bots::{BotError, BotSpec, FeatureSet, Merit, Search, Weights};
+use stackbout_bots::{BotError, BotFactory, BotSpec, FeatureSet, Merit, Search, Weights};
 use stackbout_engine::{Preset, Rules, match_seed};
 use stackbout_learner::{Objective, Optimiser, OptimiserConfig, Target, Trial, Tuner};
 
 use crate::measured::Measured;
-use crate::played::{CLEARS, Played, mean, shares};
+use crate::played::{CLEARS, Played, mean, percent_lost, shares};
 use crate::plot::dots;
-use crate::{Checkpoint, Findings, Study, StudyError};
+use crate::{Checkpoint, Findings, Study};
 
 const TEN: &str = "Tables 2 and 3: the first run's score in the paper's ten games";
 const MANY: &str = "Score in fresh games, over the training runs";
@@ -35,10 +35,8 @@ struct Run {
 }
 
 fn looking(weights: Weights, pieces: usize) -> BotSpec {
-    BotSpec {
-        search: Search { pieces, merit: Merit::Summed, ..Search::ONE_PIECE },
-        ..weights.into()
-    }
+    let search = Search { pieces, merit: Merit::Summed, ..Search::ONE_PIECE };
+    BotSpec { weights, search, plan: None }
 }
 
 /// The mean of the best four of each ten games.
@@ -73,21 +71,13 @@ impl LookAhead {
         let trial = Trial::new(rules, Objective::Score, Vec::new());
         let tuner = Tuner { features: FeatureSet::DELLACHERIE, target, trial, games: 1 };
         let generations = if self.quick { 4 } else { 80 };
-        let mut evolution = tuner.begin(OptimiserConfig {
-            noise: 0.0,
-            generations,
-            ..Optimiser::CrossEntropy.defaults(seed)
-        });
-        while !evolution.is_over() {
-            tuner.step(&mut evolution, &|| ())?;
-        }
+        let usual = Optimiser::CrossEntropy.defaults(seed);
+        let evolution = tuner.run(OptimiserConfig { noise: 0.0, generations, ..usual })?;
         let [one, two] =
             [1, 2].map(|pieces| looking(tuner.weights(evolution.best()), pieces).factory());
-        let ten = |bot: &dyn stackbout_bots::BotFactory| {
+        let ten = |bot: &dyn BotFactory| -> Result<Vec<_>, _> {
             let seeds = (1..=9).map(|digit| 111 * digit).chain([101_010]);
-            seeds
-                .map(|seed| Played::of(&mut *bot.build(), rules, seed))
-                .collect::<Result<Vec<_>, _>>()
+            seeds.map(|seed| Played::of(&mut *bot.build(), rules, seed)).collect()
         };
         let fresh = |bot| {
             Played::many(bot, rules, if self.quick { 20 } else { 1000 }, Tuner::fresh_seed(seed))
@@ -101,15 +91,11 @@ impl LookAhead {
 }
 
 impl Study for LookAhead {
-    fn is_quick(&self) -> bool {
-        self.quick
-    }
-
     fn parts(&self) -> u64 {
         2 * self.runs()
     }
 
-    fn run(&self, checkpoint: &Checkpoint) -> Result<Findings, StudyError> {
+    fn run(&self, checkpoint: &Checkpoint) -> anyhow::Result<Findings> {
         let mut runs = [Vec::new(), Vec::new()];
         for (run, pieces) in (0..self.runs()).flat_map(|run| [(run, 1), (run, 2)]) {
             let part = checkpoint
@@ -123,32 +109,14 @@ impl Study for LookAhead {
         for (trained, tested) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             let row = format!("trained with {}, tested with {}", trained + 1, tested + 1);
             found.add_row(TEN, &row, &SCORES, scores(&runs[trained][0].ten[tested]));
-            found.add_row(
-                TEN,
-                format!("  the paper's, {} and {}", trained + 1, tested + 1),
-                &SCORES,
-                PAPER[trained][tested],
-            );
-            found.add_row(
-                MANY,
-                &row,
-                &SCORES,
-                [0, 1, 2].map(|at| over_runs(trained, tested, &|games| scores(games)[at].value)),
-            );
-            found.add(
-                MANY,
-                &row,
-                "% lost early",
-                over_runs(trained, tested, &|games| {
-                    mean(games, |it| 100 * u64::from(it.lost)).value
-                }),
-            );
-            found.add_row(
-                SIZES,
-                &row,
-                &CLEARS,
-                [0, 1, 2, 3].map(|at| over_runs(trained, tested, &|games| shares(games)[at])),
-            );
+            let papers = format!("  the paper's, {} and {}", trained + 1, tested + 1);
+            found.add_row(TEN, papers, &SCORES, PAPER[trained][tested]);
+            let over_runs = |of: &dyn Fn(&[Played]) -> f64| over_runs(trained, tested, of);
+            let fresh = [0, 1, 2].map(|at| over_runs(&|games| scores(games)[at].value));
+            found.add_row(MANY, &row, &SCORES, fresh);
+            found.add(MANY, &row, "% lost early", over_runs(&percent_lost));
+            let sizes = [0, 1, 2, 3].map(|at| over_runs(&|games| shares(games)[at]));
+            found.add_row(SIZES, &row, &CLEARS, sizes);
         }
 
         let score =

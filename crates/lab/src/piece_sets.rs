@@ -8,7 +8,7 @@ use stackbout_learner::{Objective, Optimiser, OptimiserConfig, Target, Trial, Tu
 use crate::measured::Measured;
 use crate::played::{Played, mean};
 use crate::plot::dots;
-use crate::{Checkpoint, Findings, Study, StudyError};
+use crate::{Checkpoint, Findings, Study};
 
 const TABLE: &str = "Table 2: lines, over the runs";
 const COLUMNS: [&str; 3] = ["the paper's high score", "our high score", "fresh games"];
@@ -58,16 +58,11 @@ impl PieceSets {
         }
         rules.pieces = if set == ALTERNATING { "SZ" } else { set }.parse().unwrap_or(rules.pieces);
         rules.max_pieces = training.try_into().ok();
-        let (target, trial) = (
-            Target::Linear(Weights::from_iter([]).into()),
-            Trial::new(rules, Objective::Lines, Vec::new()),
-        );
+        let target = Target::Linear(Weights::from_iter([]).into());
+        let trial = Trial::new(rules, Objective::Lines, Vec::new());
         let tuner = Tuner { features: FeatureSet::TETNET, target, trial, games: 1 };
-        let mut evolution =
-            tuner.begin(OptimiserConfig { generations, ..Optimiser::Genetic.defaults(seed) });
-        while !evolution.is_over() {
-            tuner.step(&mut evolution, &|| ())?;
-        }
+        let evolution =
+            tuner.run(OptimiserConfig { generations, ..Optimiser::Genetic.defaults(seed) })?;
         rules.max_pieces = testing.try_into().ok();
         let fresh =
             Played::many(&*tuner.player(evolution.best()), rules, 10, Tuner::fresh_seed(seed))?;
@@ -83,28 +78,20 @@ fn ranks(values: &[f64]) -> impl Iterator<Item = f64> {
 }
 
 impl Study for PieceSets {
-    fn is_quick(&self) -> bool {
-        self.quick
-    }
-
     fn parts(&self) -> u64 {
         SETS.len() as u64 * self.sizes().0
     }
 
-    fn run(&self, checkpoint: &Checkpoint) -> Result<Findings, StudyError> {
-        let ((runs, generations, training, testing), mut found, mut means) =
-            (self.sizes(), Findings::default(), Vec::new());
+    fn run(&self, checkpoint: &Checkpoint) -> anyhow::Result<Findings> {
+        let (runs, generations, training, testing) = self.sizes();
+        let (mut found, mut means) = (Findings::default(), Vec::new());
         for (set, paper) in SETS {
             let part = |run| checkpoint.part(format!("{set}, run {run}"), || self.evolve(set, run));
             let runs: Vec<Run> = (0..runs).map(part).collect::<Result<_, _>>()?;
             let fresh =
                 Measured::mean(runs.iter().map(|run| mean(&run.fresh, Played::lines).value));
-            found.add_row(
-                TABLE,
-                set,
-                &COLUMNS,
-                [paper.into(), Measured::mean(runs.iter().map(|run| run.high)), fresh],
-            );
+            let high = Measured::mean(runs.iter().map(|run| run.high));
+            found.add_row(TABLE, set, &COLUMNS, [paper.into(), high, fresh]);
             let cut =
                 runs.iter().flat_map(|run| &run.fresh).map(|game| 100.0 * f64::from(!game.lost));
             found.add(TABLE, set, "% of them cut", Measured::mean(cut).value);
@@ -116,28 +103,17 @@ impl Study for PieceSets {
         let ours: Vec<_> = means.iter().map(|it| it.value).collect();
         let pairs: Vec<_> = ranks(&ours).zip(ranks(&SETS.map(|it| it.1))).map(Into::into).collect();
         if let Some(agreement) = Measured::correlation(&pairs) {
-            found.claim(
-                "The sets rank as in the paper",
-                agreement.exceeds(0.0.into()),
-                format!("rank correlation {agreement}"),
-            );
+            let evidence = format!("rank correlation {agreement}");
+            found.claim("The sets rank as in the paper", agreement.exceeds(0.0.into()), evidence);
         }
-        found.claim(
-            "Without S and Z the game lasts longer",
-            no_s_or_z.exceeds(all),
-            format!("{no_s_or_z} against {all} lines"),
-        );
-        found.claim(
-            "S and Z in turn end it sooner",
-            all.exceeds(alternating),
-            format!("{alternating} against {all} lines"),
-        );
         let is_alike = !sot.exceeds(stz) && !stz.exceeds(sot);
-        found.claim(
-            "S, O and T are about as hard as S, T and Z",
-            is_alike,
-            format!("{sot} against {stz} lines"),
-        );
+        for (claim, holds, one, other) in [
+            ("Without S and Z the game lasts longer", no_s_or_z.exceeds(all), no_s_or_z, all),
+            ("S and Z in turn end it sooner", all.exceeds(alternating), alternating, all),
+            ("S, O and T are about as hard as S, T and Z", is_alike, sot, stz),
+        ] {
+            found.claim(claim, holds, format!("{one} against {other} lines"));
+        }
         found.notes.push(format!(
             "{runs} runs of {generations} generations for each set, where the paper has one. Our genomes look at one piece. Training games are cut at \
              {training} pieces, which bounds our high score, and each run's ten fresh games at {testing}. A high score is the luckiest of a run's \

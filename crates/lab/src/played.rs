@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use stackbout_bots::{Bot, BotError, BotFactory, play};
-use stackbout_engine::{Preset, Rules, Spin, Streak, match_seed};
+use stackbout_engine::{Game, Preset, Rules, Spin, Streak, match_seed};
 
 use crate::measured::Measured;
 
@@ -22,17 +22,16 @@ pub(crate) struct Played {
 
 impl Played {
     pub(crate) fn of(bot: &mut dyn Bot, rules: Rules, seed: u64) -> Result<Self, BotError> {
-        let (mut played, mut lines) = (Self::default(), 0);
-        let mut count = |now: u64| played.note(now - std::mem::replace(&mut lines, now));
+        let (mut clears, mut lines) = ([0; 4], 0);
+        let mut count = |now: u64| {
+            if let cleared @ 1..=4 = now - std::mem::replace(&mut lines, now) {
+                clears[cleared as usize - 1] += 1;
+            }
+        };
         let ended = play(rules, seed, &mut [bot], |view, _| count(view.game().tally.lines))?;
-        let game = &ended.games()[0];
-        count(game.tally.lines);
-        Ok(Self {
-            pieces: game.tally.pieces,
-            score: game.tally.score,
-            lost: game.board.overflows(),
-            ..played
-        })
+        let Game { tally, board, .. } = &ended.games()[0];
+        count(tally.lines);
+        Ok(Self { pieces: tally.pieces, score: tally.score, clears, lost: board.overflows() })
     }
 
     /// The games of a run, on rayon's current pool.
@@ -45,12 +44,6 @@ impl Played {
         let game =
             |bot: &mut Box<dyn Bot>, index| Self::of(&mut **bot, rules, match_seed(seed, index));
         (0..games).into_par_iter().map_init(|| bot.build(), game).collect()
-    }
-
-    pub(crate) fn note(&mut self, cleared: u64) {
-        if let Some(count) = self.clears.get_mut((cleared as usize).wrapping_sub(1)) {
-            *count += 1;
-        }
     }
 
     pub(crate) fn lines(&self) -> u64 {
@@ -67,6 +60,10 @@ impl Played {
 
 pub(crate) fn mean(games: &[Played], of: impl Fn(&Played) -> u64) -> Measured {
     Measured::mean(games.iter().map(|game| of(game) as f64))
+}
+
+pub(crate) fn percent_lost(games: &[Played]) -> f64 {
+    mean(games, |it| 100 * u64::from(it.lost)).value
 }
 
 /// The percentage of all the games' lines that were cleared one, two, three and four at a time.

@@ -10,11 +10,6 @@ use stackbout_learner::{Generation, Style};
 
 pub(crate) use self::dots::dots;
 
-/// Why a picture cannot be drawn.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot draw the picture: {0}")]
-pub struct PlotError(#[from] DrawingAreaErrorKind<std::io::Error>);
-
 pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 /// Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -31,8 +26,8 @@ const TITLE: (&str, u32) = ("sans-serif", 18);
 
 pub(crate) fn svg(
     size: (u32, u32),
-    draw: impl FnOnce(&Area) -> Result<(), PlotError>,
-) -> Result<String, PlotError> {
+    draw: impl FnOnce(&Area) -> anyhow::Result<()>,
+) -> anyhow::Result<String> {
     let mut svg = String::new();
     {
         let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();
@@ -43,9 +38,20 @@ pub(crate) fn svg(
     Ok(svg)
 }
 
+/// Writes `words` with their middle at the height of `at`, and that `side` of them there.
+fn text<'a>(
+    area: &Area,
+    words: &str,
+    at: (i32, i32),
+    font: impl Into<TextStyle<'a>>,
+    side: HPos,
+) -> anyhow::Result<()> {
+    Ok(area.draw_text(words, &font.into().pos(Pos::new(side, VPos::Center)), at)?)
+}
+
 /// A curve with its name in the legend.
 pub(crate) struct Curve {
-    pub(crate) name: String,
+    pub(crate) name: &'static str,
     pub(crate) colour: RGBColor,
     pub(crate) points: Vec<(f64, f64)>,
     /// Whether it is a figure to compare with, rather than a measurement.
@@ -66,7 +72,7 @@ pub(crate) fn curves(
     axis: Axis,
     top: f64,
     curves: &[Curve],
-) -> Result<(), PlotError> {
+) -> anyhow::Result<()> {
     let xs = || curves.iter().flat_map(|curve| &curve.points).map(|point| point.0);
     let (low, high) = (xs().fold(f64::MAX, f64::min), xs().fold(1.0, f64::max));
     match axis {
@@ -90,7 +96,7 @@ fn chart<X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>>(
     tick: &dyn Fn(&f64) -> String,
     top: f64,
     curves: &[Curve],
-) -> Result<(), PlotError> {
+) -> anyhow::Result<()> {
     // The legend has a strip of its own, where it covers no curve.
     let (area, legend) = area.split_vertically(area.dim_in_pixel().1 - 30);
     let mut builder = ChartBuilder::on(&area);
@@ -108,19 +114,18 @@ fn chart<X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>>(
             false => chart.draw_series(LineSeries::new(points, line.filled()).point_size(3))?,
         };
         legend.draw(&PathElement::new([(left, 4), (left + 16, 4)], line))?;
-        let font = TextStyle::from(FONT).pos(Pos::new(HPos::Left, VPos::Center));
-        legend.draw_text(name, &font, (left + 22, 4))?;
+        text(&legend, name, (left + 22, 4), FONT, HPos::Left)?;
     }
     Ok(())
 }
 
 /// The fitness of each generation of a tuning run.
-pub fn learning_curve(objective: &str, history: &[Generation]) -> Result<String, PlotError> {
+pub fn learning_curve(objective: &str, history: &[Generation]) -> anyhow::Result<String> {
     type Measure = (&'static str, fn(&Generation) -> f64);
     let measures: [Measure; 3] =
         [("best", |it| it.best), ("elite", |it| it.elite), ("all", |it| it.mean)];
     let curve = |((name, measure), colour): (Measure, _)| Curve {
-        name: name.to_owned(),
+        name,
         colour,
         points: history.iter().map(|it| (it.generation as f64, measure(it))).collect(),
         dashed: false,
@@ -138,7 +143,7 @@ const BAR: i32 = 140;
 const PANEL: i32 = BAR + 60;
 
 /// Each player's attack, defence, risk and sizes of clear, as bars in a row.
-pub fn style_picture(players: &[(String, Style)]) -> Result<String, PlotError> {
+pub fn style_picture(players: &[(String, Style)]) -> anyhow::Result<String> {
     type Measure = (&'static str, &'static str, fn(&Style) -> f64);
     let measures: [Measure; 3] = [
         ("Attack", "rows per 100 lines", Style::attack),
@@ -147,44 +152,36 @@ pub fn style_picture(players: &[(String, Style)]) -> Result<String, PlotError> {
     ];
     let size = ((NAMES + 4 * PANEL + 70) as u32, (HEAD + ROW * players.len() as i32 + 12) as u32);
     svg(size, |root| {
-        let text = |text: &str, at, font: (&str, u32), colour: &RGBColor, side| {
-            root.draw_text(
-                text,
-                &TextStyle::from(font).color(colour).pos(Pos::new(side, VPos::Center)),
-                at,
-            )
-        };
-        let headings = measures
-            .map(|it| (it.0, it.1))
-            .into_iter()
-            .chain([("Lines", "share cleared 1, 2, 3 and 4 at once")]);
+        let headings = measures.iter().map(|it| (it.0, it.1));
+        let headings = headings.chain([("Lines", "share cleared 1, 2, 3 and 4 at once")]);
         for (left, (title, unit)) in (NAMES..).step_by(PANEL as usize).zip(headings) {
-            text(title, (left, 16), TITLE, &BLACK, HPos::Left)?;
-            text(unit, (left, 38), FONT, &RGBColor(90, 90, 90), HPos::Left)?;
+            text(root, title, (left, 16), TITLE, HPos::Left)?;
+            text(
+                root,
+                unit,
+                (left, 38),
+                TextStyle::from(FONT).color(&RGBColor(90, 90, 90)),
+                HPos::Left,
+            )?;
         }
         for (y, (name, style)) in (HEAD + ROW / 2..).step_by(ROW as usize).zip(players) {
             let bar = |from, to, colour: RGBColor| {
                 root.draw(&Rectangle::new([(from, y - 10), (to, y + 10)], colour.filled()))
             };
-            text(
-                &name.chars().take(28).collect::<String>(),
-                (NAMES - 12, y),
-                FONT,
-                &BLACK,
-                HPos::Right,
-            )?;
+            text(root, &format!("{name:.28}"), (NAMES - 12, y), FONT, HPos::Right)?;
             for (left, (_, _, measure)) in (NAMES..).step_by(PANEL as usize).zip(measures) {
                 let most = players.iter().map(|(_, style)| measure(style)).fold(1.0, f64::max);
                 let right = left + (f64::from(BAR) * measure(style) / most) as i32;
                 bar(left, right, COLOURS[0])?;
-                text(&format!("{:.1}", measure(style)), (right + 5, y), FONT, &BLACK, HPos::Left)?;
+                text(root, &format!("{:.1}", measure(style)), (right + 5, y), FONT, HPos::Left)?;
             }
             let mut left = NAMES + 3 * PANEL;
             for ((share, colour), rows) in style.line_shares().into_iter().zip(COLOURS).zip(1..) {
                 let right = left + (f64::from(PANEL + 50) * share) as i32;
                 bar(left, right, colour)?;
                 if right - left > 14 {
-                    text(&rows.to_string(), ((left + right) / 2, y), FONT, &WHITE, HPos::Center)?;
+                    let white = TextStyle::from(FONT).color(&WHITE);
+                    text(root, &rows.to_string(), ((left + right) / 2, y), white, HPos::Center)?;
                 }
                 left = right;
             }

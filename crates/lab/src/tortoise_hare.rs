@@ -12,9 +12,9 @@ use stackbout_engine::{Preset, Rules, Scoring, match_seed};
 
 use self::grid::{Leaders, Slice};
 use crate::measured::Measured;
-use crate::played::{CLEARS, Played, mean, shares};
+use crate::played::{CLEARS, Played, mean, percent_lost, shares};
 use crate::plot::dots;
-use crate::{Checkpoint, Findings, Study, StudyError};
+use crate::{Checkpoint, Findings, Study};
 
 /// The longest game of a person in the paper's laboratory.
 const HARE_PIECES: u64 = 506;
@@ -26,6 +26,7 @@ const CONDITIONS: [&str; 3] = ["seed 1", "seed 2", "ten seeds"];
 /// By condition. Its cells that contradict each other are left out.
 const PAPER_HARES: [[f64; 3]; 3] =
     [[240_900.0, 18_900.0, 199.0], [206_340.0, 17_820.0, 202.0], [155_516.0, 14_686.0, 184.0]];
+/// Scaled by level, a long game's score says nothing more, so these begin with the base score.
 const PAPER_TORTOISES: [[f64; 2]; 3] =
     [[5_527_820.0, 125_829.0], [3_137_000.0, 59_678.0], [11_381_153.0, 233_511.0]];
 const PAPER_SIZES: [(&str, [f64; 4]); 9] = [
@@ -97,15 +98,15 @@ impl TortoiseHare {
     }
 
     /// Plays a shard's slices of the grid.
-    pub fn run_shard(&self, checkpoint: &Checkpoint, shard: Shard) -> Result<(), StudyError> {
+    pub fn run_shard(&self, checkpoint: &Checkpoint, shard: Shard) -> anyhow::Result<()> {
         self.search(checkpoint, shard).map(drop)
     }
 
     /// By condition.
-    fn search(&self, checkpoint: &Checkpoint, shard: Shard) -> Result<Vec<Leaders>, StudyError> {
+    fn search(&self, checkpoint: &Checkpoint, shard: Shard) -> anyhow::Result<Vec<Leaders>> {
         let mut leaders: Vec<_> = self.conditions().map(|_| Leaders::default()).collect();
         for slice in self.slices(shard) {
-            let found = checkpoint.part(slice.name(), || Ok(self.play_slice(slice)))?;
+            let found = checkpoint.part(slice.name(), || self.play_slice(slice))?;
             leaders[slice.condition] = std::mem::take(&mut leaders[slice.condition]).and(found);
         }
         Ok(leaders)
@@ -121,53 +122,28 @@ impl TortoiseHare {
     ) -> Result<Winner, stackbout_bots::BotError> {
         let games = |vector: &u64| {
             let game = |seed: &u64| Played::of(&mut self.weights(*vector), rules(pieces), *seed);
-            Ok((
-                *vector,
-                self.seeds(condition).par_iter().map(game).collect::<Result<Vec<_>, _>>()?,
-            ))
+            let games: Result<Vec<_>, _> = self.seeds(condition).par_iter().map(game).collect();
+            Ok((*vector, games?))
         };
         let played: Vec<_> = vectors.par_iter().map(games).collect::<Result<_, _>>()?;
-        let best = played
-            .into_iter()
-            .rev()
-            .max_by_key(|(_, games)| games.iter().map(Played::base_score).sum::<u64>());
+        let total = |games: &[Played]| games.iter().map(Played::base_score).sum::<u64>();
+        let best = played.into_iter().rev().max_by_key(|(_, games)| total(games));
         let (vector, own) = best.unwrap_or_default();
-        Ok(Winner {
-            vector,
-            own,
-            fresh: Played::many(&self.weights(vector), rules(pieces), fresh, !self.seed)?,
-        })
+        let fresh = Played::many(&self.weights(vector), rules(pieces), fresh, !self.seed)?;
+        Ok(Winner { vector, own, fresh })
     }
 
-    fn tabulate(&self, found: &mut Findings, row: &str, winner: &Winner) {
-        let results = |games: &[Played]| {
-            [
-                mean(games, |it| it.score),
-                mean(games, Played::base_score),
-                mean(games, Played::lines),
-            ]
-        };
-        // Scaled by level, a long game's score says nothing more.
-        let from = usize::from(row.starts_with("tortoise"));
-        found.add_row(
-            BEST,
-            row,
-            &RESULTS[from..],
-            results(&winner.own).split_at(from).1.iter().copied(),
-        );
-        found.add_row(
-            ELSEWHERE,
-            row,
-            &RESULTS[from..],
-            results(&winner.fresh).split_at(from).1.iter().copied(),
-        );
-        found.add(
-            ELSEWHERE,
-            row,
-            "% lost",
-            mean(&winner.fresh, |it| 100 * u64::from(it.lost)).value,
-        );
+    /// Adds a winner's rows, and the paper's figures for the last of [`RESULTS`].
+    fn tabulate(&self, found: &mut Findings, row: &str, winner: &Winner, papers: &[f64]) {
+        let from = RESULTS.len() - papers.len();
+        let measures: [fn(&Played) -> u64; 3] = [|it| it.score, Played::base_score, Played::lines];
+        for (table, games) in [(BEST, &winner.own), (ELSEWHERE, &winner.fresh)] {
+            let results = measures[from..].iter().map(|measure| mean(games, measure));
+            found.add_row(table, row, &RESULTS[from..], results);
+        }
+        found.add(ELSEWHERE, row, "% lost", percent_lost(&winner.fresh));
         found.add_row(SIZES, row, &CLEARS, shares(&winner.own));
+        found.add_row(BEST, format!("  the paper's {row}"), &RESULTS[from..], papers.to_vec());
         let weights: Vec<_> = self.digits(winner.vector).iter().map(i8::to_string).collect();
         found.notes.push(format!("The weights of {row}: {}.", weights.join(" ")));
     }
@@ -183,11 +159,8 @@ impl TortoiseHare {
         if let [first, second, ..] = hares {
             let evidence =
                 format!("{:?} and {:?}", self.digits(first.vector), self.digits(second.vector));
-            found.claim(
-                "Another seed has another best hare",
-                first.vector != second.vector,
-                evidence,
-            );
+            let differ = first.vector != second.vector;
+            found.claim("Another seed has another best hare", differ, evidence);
         }
         if let Some((hare, tortoise)) = hares.last().zip(tortoises.last()) {
             let large = |games: &[Played]| {
@@ -204,42 +177,26 @@ impl TortoiseHare {
 }
 
 impl Study for TortoiseHare {
-    fn is_quick(&self) -> bool {
-        self.quick
-    }
-
     fn parts(&self) -> u64 {
         let finals = self.conditions().len() as u64;
         self.parts_of(Shard::WHOLE) + finals + u64::from(self.cap > 0) * (finals + switching::PARTS)
     }
 
-    fn run(&self, checkpoint: &Checkpoint) -> Result<Findings, StudyError> {
+    fn run(&self, checkpoint: &Checkpoint) -> anyhow::Result<Findings> {
         let (mut found, mut hares, mut tortoises) = (Findings::default(), Vec::new(), Vec::new());
         let [many, few] = if self.quick { [30, 4] } else { [1000, 20] };
         for (condition, leaders) in self.search(checkpoint, Shard::WHOLE)?.iter().enumerate() {
             let name = CONDITIONS[condition];
-            let hare = checkpoint.part(format!("hare, {name}"), || {
-                self.winner(&[leaders.hare()], condition, HARE_PIECES, many)
-            })?;
-            self.tabulate(&mut found, &format!("hare, {name}"), &hare);
-            found.add_row(
-                BEST,
-                format!("  the paper's hare, {name}"),
-                &RESULTS,
-                PAPER_HARES[condition],
-            );
+            let row = format!("hare, {name}");
+            let best = || self.winner(&[leaders.hare()], condition, HARE_PIECES, many);
+            let hare = checkpoint.part(row.clone(), best)?;
+            self.tabulate(&mut found, &row, &hare, &PAPER_HARES[condition]);
             hares.push(hare);
             if self.cap > 0 {
-                let tortoise = checkpoint.part(format!("tortoise, {name}"), || {
-                    self.winner(&leaders.finalists(), condition, self.cap, few)
-                })?;
-                self.tabulate(&mut found, &format!("tortoise, {name}"), &tortoise);
-                found.add_row(
-                    BEST,
-                    format!("  the paper's tortoise, {name}"),
-                    &RESULTS[1..],
-                    PAPER_TORTOISES[condition],
-                );
+                let row = format!("tortoise, {name}");
+                let best = || self.winner(&leaders.finalists(), condition, self.cap, few);
+                let tortoise = checkpoint.part(row.clone(), best)?;
+                self.tabulate(&mut found, &row, &tortoise, &PAPER_TORTOISES[condition]);
                 found.notes.push(format!(
                     "With {name}, {} vectors lasted {} pieces in every game. Only the {} that lasted longest, and then kept lowest, went on to \
                      the cap of {} pieces. So its tortoise is a very good one, not surely the best, and a game at the cap is only a lower bound.",
@@ -248,7 +205,9 @@ impl Study for TortoiseHare {
                 tortoises.push(tortoise);
             }
         }
-        PAPER_SIZES.iter().for_each(|(row, shares)| found.add_row(SIZES, row, &CLEARS, *shares));
+        for (row, shares) in PAPER_SIZES {
+            found.add_row(SIZES, row, &CLEARS, shares);
+        }
         self.judge(&mut found, &hares, &tortoises);
         found.notes.push(format!(
             "The grid has {} vectors. The paper does not give its values; ours are {:?}, for landing height, eroded cells, row and column \

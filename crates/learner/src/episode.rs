@@ -2,7 +2,10 @@ use std::fmt;
 use std::hash::Hasher;
 
 use fnv::FnvHasher;
-use stackbout_engine::{Name, Rules};
+use rayon::prelude::*;
+use stackbout_arena::{Style, watch_games};
+use stackbout_bots::{BotError, BotFactory};
+use stackbout_engine::{Name, Rules, View};
 use stackbout_record::{Decision, Recording};
 
 /// What one player did in one match.
@@ -48,6 +51,36 @@ impl Episode {
             .collect()
     }
 
+    /// A bot's play in a match that was not recorded.
+    pub(crate) fn of_play(
+        player: &str,
+        rules: Rules,
+        deal: Fingerprint,
+        decisions: Vec<Decision>,
+    ) -> Self {
+        Self { name: Name::lossy("practice"), player: Name::lossy(player), rules, deal, decisions }
+    }
+
+    /// A bot's single games, on rayon's current pool. `rules` should have a limit.
+    pub fn of_bot(
+        bot: &dyn BotFactory,
+        rules: Rules,
+        games: u64,
+        seed: u64,
+    ) -> Result<Vec<Self>, BotError> {
+        let note = |decisions: &mut Vec<_>, view: &View, placement| {
+            decisions.push(Decision { seat: 0, game: view.game().clone(), placement });
+        };
+        let episode = |(_, decisions): (_, Vec<_>)| {
+            Self::of_play("bot", rules, Fingerprint::of_deal(&decisions), decisions)
+        };
+        watch_games(bot, rules, (games, seed), note).map(|game| game.map(episode)).collect()
+    }
+
+    pub fn style(&self) -> Style {
+        style_of(self.examples())
+    }
+
     /// Stands for the boards and placements, whatever the file, match and player are called.
     pub(crate) fn fingerprint(&self) -> Fingerprint {
         Fingerprint::of(self.decisions.iter().flat_map(|Decision { game, placement, .. }| {
@@ -69,14 +102,26 @@ pub(crate) struct Example<'a> {
     pub(crate) decision: &'a Decision,
 }
 
+/// The style of some decisions, as one game.
+pub(crate) fn style_of<'a>(examples: impl Iterator<Item = Example<'a>>) -> Style {
+    let mut style = Style::default();
+    for Example { rules, decision } in examples {
+        style.note(rules, &decision.game, decision.placement);
+    }
+    style.games = style.pieces.min(1);
+    style
+}
+
 impl Fingerprint {
     fn of(bytes: impl Iterator<Item = u8>) -> Self {
         let mut hasher = FnvHasher::default();
-        bytes.for_each(|byte| hasher.write_u8(byte));
+        for byte in bytes {
+            hasher.write_u8(byte);
+        }
         Self(hasher.finish())
     }
 
-    pub(crate) fn of_deal(decisions: &[Decision]) -> Self {
+    fn of_deal(decisions: &[Decision]) -> Self {
         let pieces = decisions.iter().filter_map(|decision| decision.game.piece());
         Self::of(pieces.take(OPENING).map(|piece| piece.index() as u8))
     }

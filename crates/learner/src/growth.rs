@@ -1,25 +1,30 @@
 //! Incremental learning: three ways for a model to grow, each kept only if it measures better.
 
+mod practice;
 mod stronger;
 
-use rayon::prelude::*;
-use stackbout_bots::{Bot, BotError, BotFactory, Seating};
-use stackbout_engine::{Match, Name, Rules, SeatCount, bot_seed, match_seed};
-use stackbout_record::Decision;
+use std::sync::Arc;
 
-pub use self::stronger::{PlayerRecord, compare_players};
+use serde::Serialize;
+use stackbout_arena::{MatchConfig, duels};
+use stackbout_bots::BotFactory;
+use stackbout_engine::{Rules, match_seed};
+
+use self::practice::practise;
+pub use self::stronger::PlayerRecord;
+use self::stronger::compare_players;
+use crate::progress::ProgressCounter;
+use crate::similarity::agreement;
 use crate::split::Parts;
-use crate::train::{agreement, fit};
-use crate::{
-    Episode, Fingerprint, Imitator, Model, Options, Progress, Share, Source, TrainError, Trained,
-    similarity,
-};
+use crate::train::fit;
+use crate::{Episode, Model, Options, Progress, Share, Source, Stage, TrainError, similarity};
 
 /// A model holds no games, so it recalls them by playing: at most this many placements.
 const REHEARSED: u64 = 20_000;
-const REHEARSAL_GAME: u64 = 250;
 /// The positions that a teacher labels in each round, and again for the test of that round.
 const LABELLED: u64 = 3000;
+/// The duels that decide whether a model has become stronger.
+const DUELS: u64 = 100;
 
 /// The seeds for each purpose are apart from each other, and from those of `solo` and `tournament`.
 #[derive(Clone, Copy)]
@@ -29,162 +34,151 @@ enum Purpose {
     Test = 3,
 }
 
-fn seed_for(options: &Options, purpose: Purpose, round: u64) -> u64 {
-    match_seed(!options.seed, (purpose as u64) << 32 | round)
-}
-
 /// A measure of the old model and of the new, of which more is better.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Comparison {
+    pub measure: &'static str,
     pub old: f64,
     pub new: f64,
+    /// Whether the new one was kept.
+    pub kept: bool,
 }
 
-impl Comparison {
-    pub fn is_better(self) -> bool {
-        self.new > self.old
+/// What became of the games that were offered to a model.
+#[derive(Default)]
+pub struct Addition {
+    /// It had learned from so many already.
+    pub known: usize,
+    /// If only stronger players were wanted, how each did.
+    pub players: Vec<PlayerRecord>,
+    /// What a new model learned from; nothing if nobody was stronger.
+    pub games: usize,
+    pub decisions: usize,
+}
+
+/// The best model so far, and how it came about.
+pub struct Growth<'a> {
+    pub model: Model,
+    pub held_out: usize,
+    /// The last measure of the model's similarity.
+    pub similarity: Option<f64>,
+    pub steps: Vec<Comparison>,
+    options: Options,
+    progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+impl<'a> Growth<'a> {
+    pub fn new(model: Model, options: Options, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
+        Self { model, held_out: 0, similarity: None, steps: Vec::new(), options, progress }
     }
-}
 
-/// The positions that `player` gets into, each with the placement that `labeller` would make there.
-/// With `rival`, the games are duels.
-fn play_out(
-    player: &Imitator,
-    labeller: &dyn BotFactory,
-    rival: Option<&dyn BotFactory>,
-    rules: Rules,
-    (wanted, seed): (u64, u64),
-) -> Result<Vec<Episode>, BotError> {
-    let game = |index: u64| {
-        let (seed, mut rules) = (match_seed(seed, index), rules);
-        (rules.max_pieces, rules.max_lines) = (REHEARSAL_GAME.min(wanted).try_into().ok(), None);
-        let names = ["imitator", "teacher"].map(Name::lossy).to_vec();
-        let (mut player, mut labeller, mut rival) =
-            (player.clone(), labeller.build(), rival.map(BotFactory::build));
-        labeller.start(&Seating::new(rules, 0, names.clone(), bot_seed(seed, 0)))?;
-        rival.iter_mut().try_for_each(|bot| {
-            bot.start(&Seating::new(rules, 1, names.clone(), bot_seed(seed, 1)))
-        })?;
-        let (mut playing, mut decisions) = (
-            Match::new(
-                rules,
-                if rival.is_some() { SeatCount::DUEL } else { SeatCount::SOLO },
-                seed,
-            ),
-            Vec::new(),
-        );
-        while let Some(view) = playing.view(0) {
-            decisions.push(Decision {
-                seat: 0,
-                game: view.game().clone(),
-                placement: labeller.choose(&view)?,
-            });
-            let theirs = rival
-                .as_mut()
-                .zip(playing.view(1))
-                .map(|(bot, view)| bot.choose(&view))
-                .transpose()?;
-            for (seat, placement) in [player.choose(&view)?].into_iter().chain(theirs).enumerate() {
-                playing.place(seat, placement).map_err(|why| BotError::Illegal(why.to_string()))?;
+    fn seed(&self, purpose: Purpose, round: u64) -> u64 {
+        match_seed(!self.options.seed, (purpose as u64) << 32 | round)
+    }
+
+    /// Takes the new model if it is better, and says whether it did.
+    fn consider(&mut self, model: Model, measure: &'static str, [old, new]: [f64; 2]) -> bool {
+        let kept = new > old;
+        self.steps.push(Comparison { measure, old, new, kept });
+        if kept {
+            self.model = model;
+        }
+        kept
+    }
+
+    /// The model's own games, which stand for those it learned from and weigh as much as they did.
+    fn rehearse(&self) -> Result<Vec<Episode>, TrainError> {
+        let wanted = self.model.decisions().clamp(1, REHEARSED);
+        let seed = self.seed(Purpose::Rehearsal, 0);
+        Ok(practise(&self.model.imitator, None, self.model.usual_rules(), wanted, seed)?)
+    }
+
+    /// Learns from `episodes` as well, and compares the models on the part that is held out. With
+    /// `stronger` it learns only from players who did better than it would have, and the models duel.
+    pub fn add(
+        &mut self,
+        mut episodes: Vec<Episode>,
+        stronger: bool,
+    ) -> Result<Addition, TrainError> {
+        let offered = episodes.len();
+        episodes.retain(|episode| !self.model.has_seen(episode));
+        if episodes.is_empty() {
+            return Err(TrainError::NothingNew);
+        }
+        let mut added = Addition { known: offered - episodes.len(), ..Addition::default() };
+        if stronger {
+            added.players = compare_players(&self.model.imitator, &episodes)?;
+            let teachers = || added.players.iter().filter(|it| it.is_stronger());
+            episodes.retain(|episode| teachers().any(|it| it.player == episode.player));
+            if episodes.is_empty() {
+                return Ok(added);
             }
         }
-        Ok(Episode {
-            name: Name::lossy("practice"),
-            player: Name::lossy("teacher"),
-            rules,
-            deal: Fingerprint(seed),
-            decisions,
-        })
-    };
-    // Games may end early, so they are played in lots until there are enough placements.
-    let mut episodes: Vec<Episode> = Vec::new();
-    while let Some(short @ 1..) =
-        wanted.checked_sub(episodes.iter().map(|it| it.decisions.len() as u64).sum())
-    {
-        let lot = episodes.len() as u64..episodes.len() as u64 + short.div_ceil(REHEARSAL_GAME);
-        episodes.extend(lot.into_par_iter().map(game).collect::<Result<Vec<_>, BotError>>()?);
-    }
-    Ok(episodes)
-}
 
-impl Model {
-    /// Whether the model has learned from this very play.
-    pub fn has_seen(&self, episode: &Episode) -> bool {
-        let fingerprint = episode.fingerprint();
-        self.sources.iter().any(|source| source.fingerprint == fingerprint)
+        let mut trained = fit(&episodes, &self.rehearse()?, &self.options, self.progress)?;
+        trained.model.sources.splice(0..0, self.model.sources.iter().cloned());
+        let held_out = Parts::of(&episodes, self.options.held_out, self.options.seed).held_out;
+        let old = agreement(&self.model.imitator, &held_out, &|_| ()).similarity();
+        let kept = if stronger {
+            let share = self.share_of_duels(&trained.model)?;
+            let measure = "share of the points in duels between them";
+            self.consider(trained.model, measure, [1.0 - share, share])
+        } else {
+            let both = old.zip(trained.similarity).ok_or(TrainError::TooFewToCompare)?;
+            self.consider(trained.model, "similarity on the new games held out", both.into())
+        };
+        self.held_out = trained.held_out;
+        self.similarity = if kept { trained.similarity } else { old };
+        Ok(Addition { games: episodes.len(), decisions: trained.decisions, ..added })
     }
 
-    /// The rules of most of what it has learned from.
-    pub fn usual_rules(&self) -> Rules {
-        self.sources
-            .iter()
-            .max_by_key(|source| source.decisions)
-            .map(|source| source.rules)
-            .unwrap_or_default()
+    /// The share of the points that `new` takes from the model.
+    fn share_of_duels(&self, new: &Model) -> Result<f64, TrainError> {
+        let mut rules = Rules::default();
+        (rules.size, rules.pieces) =
+            (self.model.usual_rules().size, self.model.usual_rules().pieces);
+        let bots = [("old", &self.model), ("new", new)]
+            .map(|(name, it)| (name, Arc::new(it.imitator()) as _));
+        let counter = ProgressCounter::new(DUELS, self.progress);
+        let played = || counter.advance(Stage::Duelling, 1);
+        let standings = duels(bots, DUELS, MatchConfig::new(rules, !self.options.seed), &played);
+        let new = &standings.map_err(|error| TrainError::Duel(error.to_string()))?[1];
+        Ok((new.wins as f64 + new.draws as f64 / 2.0) / DUELS as f64)
     }
 
-    /// Games of its own that stand for those it learned from, and weigh as much as they did.
-    pub fn rehearse(&self, options: &Options) -> Result<Vec<Episode>, TrainError> {
-        let plan = (self.decisions().clamp(1, REHEARSED), seed_for(options, Purpose::Rehearsal, 0));
-        Ok(play_out(&self.imitator, &self.imitator, None, self.usual_rules(), plan)?)
-    }
-
-    /// Learns from `episodes` as well. Both models are measured on the part of those that is held out.
-    pub fn add(
-        &self,
-        episodes: &[Episode],
-        options: &Options,
-        progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<(Trained, Option<Comparison>), TrainError> {
-        let mut trained = fit(episodes, &self.rehearse(options)?, options, progress)?;
-        trained.model.sources.splice(0..0, self.sources.iter().cloned());
-        let old = agreement(
-            &self.imitator,
-            &Parts::of(episodes, options.held_out, options.seed).held_out,
-            &|_| (),
-        );
-        let comparison =
-            old.similarity().zip(trained.similarity).map(|(old, new)| Comparison { old, new });
-        Ok((trained, comparison))
-    }
-
-    /// One round of DAgger (Ross, Gordon and Bagnell, 2011). The model plays its teacher, who says
+    /// DAgger (Ross, Gordon and Bagnell, 2011). In each round the model plays its teacher, who says
     /// what it would have done in each of the model's positions. Those labels join `known`, from
     /// which a new model is learned. Both are then tested on fresh positions of both their making.
-    pub fn dagger_round(
-        &self,
+    pub fn dagger(
+        &mut self,
         teacher: &dyn BotFactory,
-        known: &mut Vec<Episode>,
-        round: u64,
-        options: &Options,
-        progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<(Self, Comparison), TrainError> {
-        let label = |model: &Self, purpose, wanted| {
-            play_out(
-                &model.imitator,
-                teacher,
-                Some(teacher),
-                self.usual_rules(),
-                (wanted, seed_for(options, purpose, round)),
-            )
-        };
-        let labelled = label(self, Purpose::Labels, LABELLED)?;
-        let sources = self.sources.iter().cloned().chain(labelled.iter().map(Source::of)).collect();
-        known.extend(labelled);
-        let new = Self {
-            sources,
-            ..fit(known, &[], &Options { held_out: Share::NONE, ..*options }, progress)?.model
-        };
-        let test =
-            [label(self, Purpose::Test, LABELLED / 2)?, label(&new, Purpose::Test, LABELLED / 2)?]
-                .concat();
-        let measure = |model: &Self| {
-            Ok::<_, BotError>(
-                similarity(&model.imitator, &test, &|_| ())?.similarity().unwrap_or(0.0),
-            )
-        };
-        let comparison = Comparison { old: measure(self)?, new: measure(&new)? };
-        Ok((new, comparison))
+        mut known: Vec<Episode>,
+        rounds: u64,
+    ) -> Result<(), TrainError> {
+        if known.is_empty() {
+            known = self.rehearse()?;
+        }
+        let options = Options { held_out: Share::NONE, ..self.options };
+        for round in 0..rounds {
+            let label = |model: &Model, purpose, wanted| {
+                let seed = self.seed(purpose, round);
+                practise(&model.imitator, Some(teacher), self.model.usual_rules(), wanted, seed)
+            };
+            let labelled = label(&self.model, Purpose::Labels, LABELLED)?;
+            let mut sources = self.model.sources.clone();
+            sources.extend(labelled.iter().map(Source::of));
+            known.extend(labelled);
+            let new = Model { sources, ..fit(&known, &[], &options, self.progress)?.model };
+
+            let mut test = label(&self.model, Purpose::Test, LABELLED / 2)?;
+            test.extend(label(&new, Purpose::Test, LABELLED / 2)?);
+            let measure = |model: &Model| similarity(&model.imitator, &test, &|_| ());
+            let both =
+                [measure(&self.model)?, measure(&new)?].map(|it| it.similarity().unwrap_or(0.0));
+            self.consider(new, "similarity to the teacher in their own play", both);
+            self.similarity = Some(both[0].max(both[1]));
+        }
+        Ok(())
     }
 }
 
@@ -204,9 +198,9 @@ mod tests {
     fn added_games_are_learned_and_the_old_ones_are_not_forgotten() {
         let (first, more) =
             (episodes("max_pieces=600", 1, 1), episodes_of(Fahey, "max_pieces=600", 1, 2));
-        let (grown, comparison) =
-            model_of(&first).add(&more, &Options::default(), &|_| ()).unwrap();
-        assert!(comparison.unwrap().is_better(), "{comparison:?}");
+        let mut grown = Growth::new(model_of(&first), Options::default(), &|_| ());
+        assert_eq!(grown.add(more.clone(), false).unwrap().decisions, 600);
+        assert!(grown.steps[0].kept, "{:?}", grown.steps);
         assert!(
             grown.model.has_seen(&first[0])
                 && grown.model.has_seen(&more[0])
@@ -219,12 +213,11 @@ mod tests {
     }
 
     #[test]
-    fn coaching_mends_a_model_of_few_placements() {
-        let mut known = episodes("max_pieces=30", 1, 1);
-        let (coached, comparison) = model_of(&known)
-            .dagger_round(&Weights::DELLACHERIE, &mut known, 0, &Options::default(), &|_| ())
-            .unwrap();
-        assert!(comparison.new > comparison.old + 0.1, "{comparison:?}");
-        assert!(coached.decisions() >= 3030 && known.len() > 10);
+    fn a_teacher_improves_a_model_of_few_placements() {
+        let known = episodes("max_pieces=30", 1, 1);
+        let mut grown = Growth::new(model_of(&known), Options::default(), &|_| ());
+        grown.dagger(&Weights::DELLACHERIE, known, 1).unwrap();
+        assert!(grown.steps[0].new > grown.steps[0].old + 0.1, "{:?}", grown.steps);
+        assert!(grown.model.decisions() >= 3030 && grown.model.sources().len() > 10);
     }
 }

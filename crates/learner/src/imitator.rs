@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use stackbout_bots::{Bot, BotError, Features, Seating, Weights, best_by, ranked};
+use stackbout_bots::{Bot, BotError, Features, Seating, Weights, best_placement, ranked};
 use stackbout_engine::{Piece, PieceSet, Placement, View};
 
 use crate::Method;
@@ -59,8 +59,8 @@ impl Imitator {
                 *placement,
                 view.rules().overflow,
             );
-            *score =
-                features.map_or(f32::NEG_INFINITY, |features| *score + adjustment.score(&features));
+            *score = features
+                .map_or(f32::NEG_INFINITY, |features| *score + features.weighted(adjustment));
         }
         scores
     }
@@ -95,8 +95,7 @@ impl Bot for Imitator {
         if !self.policy.knows(view.piece()) {
             return Err(self.never_saw(view.piece()));
         }
-        let best = best_by(self.scores(view), |(_, score)| score);
-        Ok(best.map_or_else(|| view.untouched(), |(placement, _)| placement))
+        Ok(best_placement(view, self.scores(view)))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {

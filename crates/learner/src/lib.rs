@@ -3,6 +3,8 @@
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
 mod episode;
+mod error;
+mod features;
 mod growth;
 mod imitator;
 mod model;
@@ -12,23 +14,23 @@ mod progress;
 mod rank;
 mod similarity;
 mod split;
-mod style;
 #[cfg(test)]
 mod testing;
 mod train;
 mod tune;
 
 pub use episode::{Episode, Fingerprint};
-pub use growth::{Comparison, PlayerRecord, compare_players};
+pub use error::TrainError;
+pub use growth::{Addition, Comparison, Growth, PlayerRecord};
 pub use imitator::Imitator;
 pub use model::{Model, ModelError, Source};
-pub use options::{Method, Options, Share, ShareError};
+pub use options::{Method, Options, Share};
 pub use progress::{Progress, Stage};
 pub use similarity::{Agreement, similarity, similarity_by_piece, wilson};
 pub use split::Split;
-pub use style::Style;
-pub use train::{TrainError, Trained, train};
+pub use stackbout_arena::Style;
+pub use train::{Trained, train};
 pub use tune::{
     Estimate, Evolution, Generation, Objective, Optimiser, OptimiserConfig, SimilarityConstraint,
-    Target, Trial, Tuner,
+    Target, Trial, Tuner, TuningCheckpoint,
 };

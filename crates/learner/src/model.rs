@@ -59,6 +59,17 @@ impl Model {
         players
     }
 
+    /// Whether the model has learned from this very play.
+    pub fn has_seen(&self, episode: &Episode) -> bool {
+        let fingerprint = episode.fingerprint();
+        self.sources.iter().any(|source| source.fingerprint == fingerprint)
+    }
+
+    /// The rules of most of what it has learned from.
+    pub fn usual_rules(&self) -> Rules {
+        self.sources.iter().max_by_key(|it| it.decisions).map(|it| it.rules).unwrap_or_default()
+    }
+
     /// How many decisions those games hold.
     pub fn decisions(&self) -> u64 {
         self.sources.iter().fold(0, |all, source| all.saturating_add(source.decisions))

@@ -38,22 +38,9 @@ impl Default for Options {
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Share(f64);
 
-/// A number that is not a [`Share`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("give a share from 0 to 0.5, such as 0.2")]
-pub struct ShareError;
-
 impl Share {
     pub const NONE: Self = Self(0.0);
     pub(crate) const FIFTH: Self = Self(0.2);
-
-    pub fn new(share: f64) -> Result<Self, ShareError> {
-        (0.0..=0.5).contains(&share).then_some(Self(share)).ok_or(ShareError)
-    }
-
-    pub fn get(self) -> f64 {
-        self.0
-    }
 
     pub(crate) fn of(self, whole: usize) -> usize {
         (self.0 * whole as f64) as usize
@@ -61,10 +48,13 @@ impl Share {
 }
 
 impl FromStr for Share {
-    type Err = ShareError;
+    type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Self, ShareError> {
-        Self::new(text.trim().parse().map_err(|_| ShareError)?)
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().parse() {
+            Ok(share @ 0.0..=0.5) => Ok(Self(share)),
+            _ => Err("give a share from 0 to 0.5, such as 0.2"),
+        }
     }
 }
 
@@ -82,7 +72,7 @@ mod tests {
     fn a_share_leaves_at_least_half_to_learn_from() {
         assert_eq!(["0", " 0.2"].map(str::parse), [Ok(Share::NONE), Ok(Share::FIFTH)]);
         for text in ["-0.1", "0.51", "20", "nan", "a fifth"] {
-            assert_eq!(text.parse::<Share>(), Err(ShareError), "{text}");
+            assert!(text.parse::<Share>().is_err(), "{text}");
         }
     }
 }

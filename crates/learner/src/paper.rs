@@ -3,17 +3,17 @@
 
 mod candidate;
 mod dataset;
-mod features;
+
 mod inputs;
 mod patterns;
-mod surface;
+
 mod svm;
 
-use stackbout_engine::{Board, Hand, Piece, Placement, Rules, View};
+use stackbout_engine::{Board, Hand, Piece, Placement, View};
 
 use self::candidate::{Candidate, Context};
 pub(crate) use self::dataset::{Dataset, learn};
-pub(crate) use self::inputs::Inputs;
+pub(crate) use self::inputs::PackedInputs;
 pub(crate) use self::patterns::{Pattern, PatternSet};
 use self::patterns::{SelectedPatterns, SmallField};
 pub(crate) use self::svm::Svm;
@@ -38,16 +38,6 @@ pub(crate) struct Classifier {
     pub(crate) svm: Svm,
 }
 
-/// The 19 features of a placement as they are, before they are mapped to three levels.
-pub(crate) fn raw_features(
-    rules: &Rules,
-    board: &Board,
-    next: Option<Piece>,
-    placement: Placement,
-) -> [usize; features::FEATURES] {
-    features::Features::of(&Context { rules, board, next }, placement).0
-}
-
 /// The pattern in each window of a placement's small field: five to nine.
 pub(crate) fn windows(
     board: &Board,
@@ -67,23 +57,22 @@ impl Paper {
         // The pieces' SVMs have no common scale, so the hold is decided first.
         let is_wanted =
             |hand: &Hand| !hand.hold || self.holds[view.piece().index()][hand.piece.index()];
-        let hand = view
-            .game()
-            .hands(view.rules())
-            .filter(|it| is_wanted(it) && self.knows(it.piece))
-            .last();
-        let Some(hand) = hand else { return Vec::new() };
+        let hands = view.game().hands(view.rules());
+        let Some(hand) = hands.filter(|it| is_wanted(it) && self.knows(it.piece)).last() else {
+            return Vec::new();
+        };
         let Some(classifier) = &self.classifiers[hand.piece.index()] else { return Vec::new() };
         let (rules, board) = (view.rules(), view.board());
-        let position = Context { rules, board, next: hand.next.filter(|_| self.reads_preview) };
+        let next = if self.reads_preview { hand.next } else { None };
+        let context = Context { rules, board, next };
         let filter = classifier.filter.as_ref();
-        let mut candidates = position.candidates(board.drops(hand.piece), filter);
+        let mut candidates = context.candidates(board.drops(hand.piece), filter);
         if candidates.is_empty() {
             // The paper knows only straight drops, but a tuck is better than losing.
-            candidates = position.candidates(rules.placements(board, hand.piece), filter);
+            candidates = context.candidates(rules.placements(board, hand.piece), filter);
         }
         let score =
-            |it: &Candidate| classifier.svm.score(it.inputs(&position, &classifier.patterns));
+            |it: &Candidate| classifier.svm.score(it.inputs(&context, &classifier.patterns));
         candidates.iter().map(|it| (it.placement.with_hold(hand.hold), score(it))).collect()
     }
 }

@@ -12,10 +12,11 @@ word_enum! {
         Fitting = "fitting",
         Calibrating = "matching the attack",
         Comparing = "comparing",
+Duelling = "duelling",
     }
 }
 
-/// How far a whole job has come, across its stages. Reports arrive one at a time and in order.
+/// How far one fit or one set of duels has come, across its stages. Reports arrive one at a time and in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
     pub stage: Stage,

@@ -4,7 +4,7 @@
 //! to each. Ranking SVMs, and for `boost` trees on top of them, then order the shortlist.
 
 mod attack_bias;
-mod base;
+
 mod forest;
 mod learn;
 mod prior;
@@ -12,12 +12,12 @@ mod shortlist;
 mod stored;
 mod svm;
 
-use stackbout_bots::{Bot, BotError, best_by};
+use stackbout_bots::{Bot, BotError, best_placement};
 use stackbout_engine::{Placement, View};
 
 use self::forest::Forest;
 pub(crate) use self::learn::{learn, work};
-use self::shortlist::{Context, Prefilter};
+use self::shortlist::{Candidate, Prefilter};
 pub(crate) use self::stored::RankerFrame;
 use self::svm::Svms;
 
@@ -36,23 +36,21 @@ pub(crate) struct Ranker {
 impl Ranker {
     /// The shortlist, each placement with its score. It is empty if all placements lose.
     pub(crate) fn scores(&self, view: &View) -> Vec<(Placement, f32)> {
-        let position = Context { rules: view.rules(), game: view.game() };
         let prior_share = prior::prior_share(view.board(), self.safe_fullness);
-        let score = |row: shortlist::Candidate| {
+        let score = |row: Candidate| {
             let linear =
                 self.svms.score(&row) + self.attack_bias * attack_bias::size_of_clear(&row.inputs);
             let learned =
                 linear + self.forest.as_ref().map_or(0.0, |forest| forest.score(&row.inputs));
             (row.placement, learned + prior_share * (prior::score(&row.inputs) - learned))
         };
-        self.prefilter.shortlist(&position, None, prior_share).into_iter().map(score).collect()
+        self.prefilter.shortlist(view, None, prior_share).into_iter().map(score).collect()
     }
 }
 
 impl Bot for Ranker {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        Ok(best_by(self.scores(view), |(_, score)| score)
-            .map_or_else(|| view.untouched(), |(placement, _)| placement))
+        Ok(best_placement(view, self.scores(view)))
     }
 }
 
@@ -123,7 +121,7 @@ mod tests {
                 learned(&episodes(taught, 1, 1), Method::Rank, Share::FIFTH).model.imitator();
             let style =
                 Style::of_bot(&imitator, rules(&format!("max_pieces=400 {played}")), 2, 1).unwrap();
-            assert_eq!(style.pieces(), 800, "taught {taught}");
+            assert_eq!(style.pieces, 800, "taught {taught}");
         }
     }
 

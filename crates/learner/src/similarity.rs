@@ -6,7 +6,7 @@ use stackbout_engine::{Piece, Placement, View, bot_seed};
 
 use crate::episode::Example;
 use crate::progress::ProgressCounter;
-use crate::{Episode, Progress, Stage};
+use crate::{Episode, Imitator, Progress, Stage};
 
 /// How often a bot put the piece where the recorded player did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub struct Agreement {
     pub agreed: usize,
     /// The decisions in which the bot ranked its placements, and how often the recorded one was
     /// among its first three.
-    pub(crate) top_three: (usize, usize),
+    top_three: (usize, usize),
 }
 
 impl Agreement {
@@ -40,10 +40,8 @@ impl Agreement {
 pub fn wilson(hits: f64, trials: f64) -> Option<[f64; 2]> {
     const Z: f64 = 1.959_964;
     let spread = Z * (hits * (trials - hits) / trials + Z * Z / 4.0).sqrt();
-    (trials > 0.0).then(|| {
-        [-spread, spread]
-            .map(|side| ((hits + Z * Z / 2.0 + side) / (trials + Z * Z)).clamp(0.0, 1.0))
-    })
+    let end = |side: f64| ((hits + Z * Z / 2.0 + side) / (trials + Z * Z)).clamp(0.0, 1.0);
+    (trials > 0.0).then(|| [-spread, spread].map(end))
 }
 
 impl Sum for Agreement {
@@ -57,7 +55,7 @@ impl Sum for Agreement {
 }
 
 /// How many decisions pass between two reports of progress.
-pub(crate) const BATCH: usize = 64;
+const BATCH: usize = 64;
 
 /// Shows a bot every recorded position and counts how often it picks the recorded cells. A
 /// placement that the bot cannot make, such as a tuck, is a miss.
@@ -84,38 +82,52 @@ pub fn similarity_by_piece(
         episodes.iter().map(|episode| episode.decisions.len() as u64).sum(),
         progress,
     );
-    let sit = |episode: &Episode| {
+    let measure = |episode: &Episode| {
         let (mut bot, mut by_piece) = (bot.build(), [Agreement::default(); 7]);
         bot.start(&Seating::solo(episode.rules, bot_seed(episode.deal.0, 0)))?;
         for batch in episode.decisions.chunks(BATCH) {
             for decision in batch {
+                let one = compare(bot.as_mut(), Example { rules: &episode.rules, decision })?;
                 let so_far = &mut by_piece[decision.placement.piece().index()];
-                *so_far =
-                    [*so_far, compare(bot.as_mut(), Example { rules: &episode.rules, decision })?]
-                        .into_iter()
-                        .sum();
+                *so_far = [*so_far, one].into_iter().sum();
             }
             counter.advance(Stage::Comparing, batch.len() as u64);
         }
         Ok(by_piece)
     };
-    let sat: Vec<_> = episodes.par_iter().map(sit).collect();
-    let sat = sat.into_iter().collect::<Result<Vec<_>, BotError>>()?;
-    Ok(Piece::ALL.map(|piece| sat.iter().map(|by_piece| by_piece[piece.index()]).sum()))
+    let measured: Vec<_> = episodes.par_iter().map(measure).collect();
+    let measured = measured.into_iter().collect::<Result<Vec<_>, BotError>>()?;
+    Ok(Piece::ALL.map(|piece| measured.iter().map(|by_piece| by_piece[piece.index()]).sum()))
 }
 
+/// An imitator remembers nothing between turns, so even one game can be shared among threads.
+pub(crate) fn agreement(
+    imitator: &Imitator,
+    examples: &[Example],
+    compared: &(dyn Fn(u64) + Sync),
+) -> Agreement {
+    let compare_batch = |batch: &[Example]| {
+        let mut imitator = imitator.clone();
+        compared(batch.len() as u64);
+        // A piece that only the held-out games have is a miss, not a failure.
+        batch.iter().map(|it| compare(&mut imitator, *it).unwrap_or(MISS)).sum::<Agreement>()
+    };
+    examples.par_chunks(BATCH).map(compare_batch).sum()
+}
+
+const MISS: Agreement = Agreement { decisions: 1, agreed: 0, top_three: (0, 0) };
+
 /// The agreement in one decision.
-pub(crate) fn compare(bot: &mut dyn Bot, example: Example) -> Result<Agreement, BotError> {
-    let miss = Agreement { decisions: 1, ..Agreement::default() };
-    let Some(view) = View::solo(example.rules, &example.decision.game) else { return Ok(miss) };
+fn compare(bot: &mut dyn Bot, example: Example) -> Result<Agreement, BotError> {
+    let Some(view) = View::solo(example.rules, &example.decision.game) else { return Ok(MISS) };
     let is_recorded =
         |placement: &Placement| placement.cells() == example.decision.placement.cells();
     Ok(match bot.rank(&view).filter(|ranked| !ranked.is_empty()) {
         Some(ranked) => {
             let hits = |best: usize| usize::from(ranked.iter().take(best).any(is_recorded));
-            Agreement { agreed: hits(1), top_three: (1, hits(3)), ..miss }
+            Agreement { agreed: hits(1), top_three: (1, hits(3)), ..MISS }
         }
-        None => Agreement { agreed: is_recorded(&bot.choose(&view)?).into(), ..miss },
+        None => Agreement { agreed: is_recorded(&bot.choose(&view)?).into(), ..MISS },
     })
 }
 

@@ -59,7 +59,9 @@ impl<'a> Parts<'a> {
         let split = if wanted == 0 {
             Split::Nothing
         } else if let Some(games) = whole_games(&deals, wanted) {
-            games.iter().for_each(|&game| turns_kept[game] = 0);
+            for &game in &games {
+                turns_kept[game] = 0;
+            }
             Split::Games { held_out: games.len(), of: deals.len() }
         } else if let Some((game, after)) = stretch(&deals, wanted) {
             turns_kept[game] = after;

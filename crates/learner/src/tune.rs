@@ -1,14 +1,16 @@
 //! Searching for weights by playing games with them.
 
+mod checkpoint;
 mod constraint;
 mod evolution;
 mod trial;
 
 use std::sync::Arc;
 
-use stackbout_bots::{BotError, BotFactory, BotSpec, FeatureSet, Weights};
+use stackbout_bots::{BotError, BotFactory, BotSpec, Feature, FeatureSet, Weights};
 use stackbout_engine::match_seed;
 
+pub use self::checkpoint::TuningCheckpoint;
 pub use self::constraint::SimilarityConstraint;
 pub use self::evolution::{Evolution, Generation, Optimiser, OptimiserConfig};
 pub use self::trial::{Estimate, Objective, Trial};
@@ -19,6 +21,20 @@ pub enum Target {
     Linear(BotSpec),
     /// They change an imitator's choices, as far as its constraint allows.
     Imitator(SimilarityConstraint),
+}
+
+impl Target {
+    /// The features to tune if none are named.
+    pub fn usual_features(&self, optimiser: Optimiser) -> FeatureSet {
+        match self {
+            Self::Linear(spec) if spec.weights.iter().next().is_some() => spec.weights.features(),
+            Self::Linear(_) if optimiser == Optimiser::Genetic => FeatureSet::TETNET,
+            Self::Linear(_) => FeatureSet::DELLACHERIE,
+            Self::Imitator(_) => {
+                FeatureSet::BCTS.with(Feature::Single).with(Feature::Quad).with(Feature::ReadyRows)
+            }
+        }
+    }
 }
 
 /// A search for the weights of some features that do best in a trial.
@@ -70,6 +86,27 @@ impl Tuner {
         })
     }
 
+    /// Plays all the generations.
+    pub fn run(&self, config: OptimiserConfig) -> Result<Evolution, BotError> {
+        let mut evolution = self.begin(config);
+        while !evolution.is_over() {
+            self.step(&mut evolution, &|| ())?;
+        }
+        Ok(evolution)
+    }
+
+    /// The weights file or model that these genes make, and a model's similarity in fresh games.
+    pub fn file(&self, genes: &[f32], seed: u64) -> Result<(Vec<u8>, Option<f64>), BotError> {
+        let weights = self.weights(genes);
+        match &self.target {
+            Target::Linear(spec) => Ok((BotSpec { weights, ..*spec }.to_string().into(), None)),
+            Target::Imitator(constraint) => {
+                let model = constraint.adjust(&weights);
+                Ok((model.to_bytes(), Some(constraint.measure(&model, &self.trial, seed)?)))
+            }
+        }
+    }
+
     /// The seed of games that no generation of a run has played.
     pub fn fresh_seed(run_seed: u64) -> u64 {
         match_seed(run_seed, 0)
@@ -85,7 +122,8 @@ mod tests {
 
     fn tuner(features: FeatureSet, objective: Objective, changes: &str) -> Tuner {
         let target = Target::Linear(Weights::from_iter([]).into());
-        let opponents: Vec<Arc<dyn BotFactory>> = vec![Arc::new(Random::default())];
+        let opponent = (objective == Objective::Wins).then(|| Arc::new(Random::default()) as _);
+        let opponents = Vec::from_iter(opponent);
         Tuner {
             features,
             target,
@@ -101,11 +139,8 @@ mod tests {
             (Optimiser::Genetic, FeatureSet::TETNET),
         ] {
             let tuner = tuner(features, Objective::Lines, "max_pieces=200");
-            let mut evolution =
-                tuner.begin(OptimiserConfig { generations: 8, ..optimiser.defaults(1) });
-            while !evolution.is_over() {
-                tuner.step(&mut evolution, &|| ()).unwrap();
-            }
+            let evolution =
+                tuner.run(OptimiserConfig { generations: 8, ..optimiser.defaults(1) }).unwrap();
             let fresh = tuner.trial.estimate(&*tuner.player(evolution.best()), 20, 99, &|| ());
             // 200 pieces fill 80 rows.
             assert!(fresh.unwrap().mean > 70.0, "{optimiser}");

@@ -18,8 +18,8 @@ type Arrow = (usize, usize, usize);
 /// The boards in the order of a walk through the replies, so that a cycle runs round the ring.
 fn walk(certificate: &Certificate) -> Option<(Vec<&Entry>, Vec<Arrow>)> {
     let starts = certificate.starts().into_iter().rev().map(|start| certificate.find(start));
-    let (mut open, mut boards, mut replies) =
-        (starts.collect::<Option<Vec<_>>>()?, Vec::new(), Vec::new());
+    let mut open: Vec<_> = starts.collect::<Option<_>>()?;
+    let (mut boards, mut replies) = (Vec::new(), Vec::new());
     while let Some(board) = open.pop() {
         if boards.contains(&board) {
             continue;
@@ -38,7 +38,10 @@ fn walk(certificate: &Certificate) -> Option<(Vec<&Entry>, Vec<Arrow>)> {
 
 /// The picture as SVG, if the certificate holds and is small enough.
 pub fn diagram(certificate: &Certificate) -> Option<String> {
-    let (boards, arrows) = walk(Some(certificate).filter(|it| it.boards() <= MOST_BOARDS)?)?;
+    if certificate.boards() > MOST_BOARDS {
+        return None;
+    }
+    let (boards, arrows) = walk(certificate)?;
     let Certificate { pieces, width, height, previews, .. } = certificate;
     let (wide, high) = (*width as f64 * CELL, *height as f64 * CELL);
     let reach = wide.hypot(high + 16.0) / 2.0 + 3.0;
@@ -61,15 +64,12 @@ pub fn diagram(certificate: &Certificate) -> Option<String> {
             44 + 18 * piece
         ));
     }
+    let point = |(x, y): (f64, f64)| format!("{x:.1} {y:.1}");
     for (from, piece, to) in arrows {
         let (start, end) = (centre(from), centre(to));
         let towards = |from: (f64, f64), to: (f64, f64)| {
             let share = reach / (to.0 - from.0).hypot(to.1 - from.1);
-            format!(
-                "{:.1} {:.1}",
-                from.0 + share * (to.0 - from.0),
-                from.1 + share * (to.1 - from.1)
-            )
+            point((from.0 + share * (to.0 - from.0), from.1 + share * (to.1 - from.1)))
         };
         // Each piece bends differently, so that two arrows between the same boards stay apart.
         let bend = 0.12 + 0.14 * piece as f64;
@@ -80,21 +80,13 @@ pub fn diagram(certificate: &Certificate) -> Option<String> {
                 let far = reach + 50.0 + 14.0 * piece as f64;
                 (start.0 + far * cos, start.1 + far * sin)
             });
-            format!(
-                "M{}C{:.1} {:.1} {:.1} {:.1} {}",
-                towards(start, a),
-                a.0,
-                a.1,
-                b.0,
-                b.1,
-                towards(start, b)
-            )
+            format!("M{}C{} {} {}", towards(start, a), point(a), point(b), towards(start, b))
         } else {
             let via = (
                 (start.0 + end.0) / 2.0 - bend * (end.1 - start.1),
                 (start.1 + end.1) / 2.0 + bend * (end.0 - start.0),
             );
-            format!("M{}Q{:.1} {:.1} {}", towards(start, via), via.0, via.1, towards(end, via))
+            format!("M{}Q{} {}", towards(start, via), point(via), towards(end, via))
         };
         svg.push(format!(r#"<path d="{path}" fill="none" stroke="{}" stroke-width="1.4" marker-end="url(#p{piece})"/>"#, COLOURS[piece]));
     }

@@ -140,7 +140,7 @@ impl Search {
         })
     }
 
-    /// Goes on until the game is solved, or `must_stop` says so for this many positions.
+    /// Runs until the game is solved, or `must_stop` says so for this many positions.
     pub(crate) fn run(&mut self, mut must_stop: impl FnMut(usize) -> bool) -> Outcome {
         let (kinds, mut unanswered, mut steps) = (self.pieces.len() as u32, Vec::new(), 0u32);
         loop {

@@ -2,7 +2,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use serde_json::json;
-use stackbout_arena::{Manifest, MatchConfig, ResultsLog, Shard, Tournament, TournamentConfig};
+use stackbout_arena::{Manifest, ResultsLog, Shard, Tournament, TournamentConfig};
 use stackbout_engine::Rules;
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
@@ -23,54 +23,30 @@ pub(crate) struct Args {
 
 /// Holds a duel with its results on disk, and returns its seconds and those that the bots thought.
 fn duel(bots: [&str; 2], games: u64, jobs: usize, record: bool) -> anyhow::Result<(f64, f64)> {
-    let entrants: Vec<_> = NamedBot::find_all(&bots.map(str::to_owned), Stderr::Hide)?
-        .iter()
-        .map(NamedBot::entrant)
-        .collect();
-    let (folder, rules, terms) = (
-        tempfile::tempdir()?,
-        Rules::default(),
-        TournamentConfig { games, ..TournamentConfig::default() },
-    );
-    let ledger = ResultsLog::open(
-        folder.path(),
-        Manifest::new(
-            bots.map(|it| (it.to_owned(), it.to_owned())).into(),
-            1,
-            Shard::WHOLE,
-            &rules,
-            &terms,
-        ),
-    )?;
-    let conditions = MatchConfig {
-        rules,
-        seed: 1,
-        turn_time: None,
-        record: record.then(|| ledger.workshop()).transpose()?,
-    };
-    let tournament = Tournament {
-        entrants: &entrants,
-        terms: &terms,
-        conditions: &conditions,
-        ledger: Some(&ledger),
-        venue: None,
-    };
-    let (pool, began) =
-        (rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?, Instant::now());
+    let found = NamedBot::find_all(&bots.map(str::to_owned), Stderr::Hide)?;
+    let entrants: Vec<_> = found.iter().map(NamedBot::entrant).collect();
+    let names = bots.map(|it| (it.to_owned(), it.to_owned())).into();
+    let config = TournamentConfig { games, ..TournamentConfig::default() };
+    let manifest = Manifest::new(names, 1, Shard::WHOLE, &Rules::default(), &config);
+    let folder = tempfile::tempdir()?;
+    let log = ResultsLog::open(folder.path(), manifest)?;
+    let tournament = Tournament::new(&entrants, &log, record)?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?;
+    let began = Instant::now();
     pool.install(|| tournament.run(&|_, _| ()))?;
     let (seconds, mut micros) = (began.elapsed().as_secs_f64(), 0);
-    ledger
-        .read(|result| micros += result.seats.iter().map(|seat| seat.thinking_us).sum::<u64>())?;
+    for result in log.results()? {
+        micros += result?.seats.iter().map(|seat| seat.thinking_us).sum::<u64>();
+    }
     Ok((seconds, micros as f64 / 1e6))
 }
 
 fn megabytes() -> anyhow::Result<f64> {
-    let (mut system, pid) =
-        (System::new(), sysinfo::get_current_pid().map_err(anyhow::Error::msg)?);
+    let pid = sysinfo::get_current_pid().map_err(anyhow::Error::msg)?;
+    let mut system = System::new();
     system.refresh_processes(ProcessesToUpdate::Some(&[pid]), true);
-    Ok(system.process(pid).context("this system does not tell a process its memory")?.memory()
-        as f64
-        / 1e6)
+    let process = system.process(pid).context("this system does not tell a process its memory")?;
+    Ok(process.memory() as f64 / 1e6)
 }
 
 impl Args {

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use stackbout_arena::Shard;
 use stackbout_lab::{Checkpoint, TortoiseHare};
 
-use super::{Common, Desk, NOTES};
+use super::{Common, NOTES, Output};
 use crate::output::{count, note};
 use crate::wrong_use;
 
@@ -27,18 +27,18 @@ pub(super) struct Args {
     shard: Option<Shard>,
 }
 
-fn desk(folder: &Path, json: bool) -> Desk<'_> {
-    Desk { folder, name: "tortoise-hare", json }
+const NAME: &str = "tortoise-hare";
+
+fn notes_in(folder: &Path) -> PathBuf {
+    folder.join(format!("{NAME}.{NOTES}"))
 }
 
 fn require_sound(study: &TortoiseHare) -> anyhow::Result<()> {
-    match (2..=TortoiseHare::MAX_VALUES).contains(&study.values.len()) {
-        true => Ok(()),
-        false => Err(wrong_use(format!(
-            "give --values 2 to {} different numbers",
-            TortoiseHare::MAX_VALUES
-        ))),
+    let most = TortoiseHare::MAX_VALUES;
+    if !(2..=most).contains(&study.values.len()) {
+        return Err(wrong_use(format!("give --values 2 to {most} different numbers")));
     }
+    Ok(())
 }
 
 impl Args {
@@ -61,10 +61,9 @@ impl Args {
             papers_features: self.papers_features,
         };
         require_sound(&study)?;
-        let Some(shard) = self.shard else { return desk(folder, json).run(&study) };
-        desk(folder, json).with_notebook(&study, study.parts_of(shard), |notebook| {
-            Ok(study.run_shard(notebook, shard)?)
-        })?;
+        let output = Output { folder, name: NAME, json, quick };
+        let Some(shard) = self.shard else { return output.run(&study) };
+        output.with_checkpoint(&study, study.parts_of(shard), |it| study.run_shard(it, shard))?;
         note(format_args!(
             "shard {shard} is done; give all the shards' folders to `stackbout merge`"
         ));
@@ -73,21 +72,21 @@ impl Args {
 }
 
 pub(in crate::commands) fn is_shard(folder: &Path) -> bool {
-    desk(folder, false).file(NOTES).exists()
+    notes_in(folder).exists()
 }
 
 /// Puts the shards' slices of the grid together, and finishes the study.
 pub(in crate::commands) fn merge(shards: &[PathBuf], out: &Path, json: bool) -> anyhow::Result<()> {
-    let notes: Vec<_> = shards.iter().map(|folder| desk(folder, json).file(NOTES)).collect();
-    let desk = desk(out, json);
-    let study: TortoiseHare =
-        serde_json::from_value(Checkpoint::merge(&notes, &desk.file(NOTES))?)?;
+    let notes: Vec<_> = shards.iter().map(|folder| notes_in(folder)).collect();
+
+    let study: TortoiseHare = serde_json::from_value(Checkpoint::merge(&notes, notes_in(out))?)?;
     require_sound(&study)?;
-    let missing = desk.with_notebook(&study, 0, |notebook| Ok(study.missing(notebook)))?;
+    let output = Output { folder: out, name: NAME, json, quick: study.quick };
+    let missing = output.with_checkpoint(&study, 0, |checkpoint| Ok(study.missing(checkpoint)))?;
     anyhow::ensure!(
         missing == 0,
         "the grid lacks {}; name every shard's folder, and let each finish",
         count(missing, "slice")
     );
-    desk.run(&study)
+    output.run(&study)
 }

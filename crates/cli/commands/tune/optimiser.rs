@@ -13,7 +13,7 @@ pub(super) struct Args {
     /// Candidates in a generation [default: 100, or 50 for genetic]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=10_000))]
     population: Option<u16>,
-    /// How many of the best breed the next [default: a tenth, or half for genetic]
+    /// How many of the best the next generation comes from [default: a tenth, or half for genetic]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=10_000))]
     elite: Option<u16>,
     /// The most generations; cross-entropy stops sooner if the elite agree [default: 80, or 40 for genetic]

@@ -1,9 +1,9 @@
 //! A study's tables as dots with their intervals: a band for each row, and a colour for each column.
 
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters::style::text_anchor::HPos;
 
-use super::{Area, COLOURS, FONT, PlotError, TITLE, svg};
+use super::{Area, COLOURS, FONT, TITLE, svg, text};
 use crate::measured::rounded;
 use crate::{Findings, Table};
 
@@ -20,7 +20,7 @@ fn band(columns: &[&str]) -> i32 {
     12 + 7 * columns.len() as i32
 }
 
-pub(crate) fn dots(findings: &Findings, charts: &[Chart]) -> Result<String, PlotError> {
+pub(crate) fn dots(findings: &Findings, charts: &[Chart]) -> anyhow::Result<String> {
     let tables = findings.tables();
     let with_table = |chart: &'_ Chart<'_>| tables.iter().find(|table| table.title == chart.0);
     let charts: Vec<_> =
@@ -42,32 +42,21 @@ pub(crate) fn dots(findings: &Findings, charts: &[Chart]) -> Result<String, Plot
 /// Round values from the axis's start to just past `most`.
 fn ticks(least: f64, most: f64, logarithmic: bool) -> Vec<f64> {
     if logarithmic {
-        let (first, last) =
-            (least.max(1.0).log10().floor() as i32, most.max(1.0).log10().ceil() as i32);
+        let first = least.max(1.0).log10().floor() as i32;
+        let last = most.max(1.0).log10().ceil() as i32;
         return (first..=last.max(first + 1)).map(|power| 10f64.powi(power)).collect();
     }
     let unit = 10f64.powf((most.max(1.0) / 7.0).log10().floor());
-    let step = [1.0, 2.0, 5.0]
-        .map(|it| it * unit)
-        .into_iter()
-        .find(|step| 7.0 * step >= most)
-        .unwrap_or(10.0 * unit);
+    let steps = [1.0, 2.0, 5.0].map(|it| it * unit);
+    let step = steps.into_iter().find(|step| 7.0 * step >= most).unwrap_or(10.0 * unit);
     (0..=(most / step).ceil().max(1.0) as i32).map(|tick| f64::from(tick) * step).collect()
 }
 
-fn draw(area: &Area, table: &Table, columns: &[&str], logarithmic: bool) -> Result<(), PlotError> {
-    let text = |text: &str, at, font: (&str, u32), side| {
-        area.draw_text(text, &TextStyle::from(font).pos(Pos::new(side, VPos::Center)), at)
-    };
-    let figures = || {
-        table.rows.iter().flat_map(|row| columns.iter().filter_map(|column| table.at(row, column)))
-    };
+fn draw(area: &Area, table: &Table, columns: &[&str], logarithmic: bool) -> anyhow::Result<()> {
+    let figures = || table.figures.iter().filter(|it| columns.contains(&it.column.as_str()));
     let least = figures().map(|it| it.value).fold(f64::MAX, f64::min);
-    let ticks = ticks(
-        least,
-        figures().map(|it| it.high.unwrap_or(it.value)).fold(0.0, f64::max),
-        logarithmic,
-    );
+    let most = figures().map(|it| it.high.unwrap_or(it.value)).fold(0.0, f64::max);
+    let ticks = ticks(least, most, logarithmic);
     let scale = |value: f64| if logarithmic { value.max(ticks[0]).ln() } else { value };
     let (start, end) = (scale(ticks[0]), scale(ticks[ticks.len() - 1]));
     let x = |value: f64| {
@@ -75,29 +64,26 @@ fn draw(area: &Area, table: &Table, columns: &[&str], logarithmic: bool) -> Resu
     };
     let top = |row: usize| MARGINS.0 + band(columns) * row as i32;
 
-    text(table.title, (12, 20), TITLE, HPos::Left)?;
+    text(area, table.title, (12, 20), TITLE, HPos::Left)?;
     for (index, row) in table.rows.iter().enumerate() {
         let shade = if index % 2 == 0 { RGBColor(243, 243, 243) } else { WHITE };
         area.draw(&Rectangle::new([(0, top(index)), (WIDTH, top(index + 1))], shade.filled()))?;
-        text(row, (LEFT - 12, top(index) + band(columns) / 2), FONT, HPos::Right)?;
+        text(area, row, (LEFT - 12, top(index) + band(columns) / 2), FONT, HPos::Right)?;
     }
     for &tick in &ticks {
         let bottom = top(table.rows.len());
-        area.draw(&PathElement::new(
-            [(x(tick), top(0)), (x(tick), bottom + 4)],
-            RGBColor(190, 190, 190),
-        ))?;
-        text(&rounded(tick), (x(tick), bottom + 16), FONT, HPos::Center)?;
+        let line = [(x(tick), top(0)), (x(tick), bottom + 4)];
+        area.draw(&PathElement::new(line, RGBColor(190, 190, 190)))?;
+        text(area, &rounded(tick), (x(tick), bottom + 16), FONT, HPos::Center)?;
     }
     let mut legend = LEFT;
     for ((place, column), colour) in (0..).zip(columns).zip(COLOURS.into_iter().cycle()) {
         area.draw(&Circle::new((legend, 48), 4, colour.filled()))?;
-        text(column, (legend + 9, 48), FONT, HPos::Left)?;
+        text(area, column, (legend + 9, 48), FONT, HPos::Left)?;
         legend += 34 + 7 * column.len() as i32;
         for (index, row) in table.rows.iter().enumerate() {
-            let (Some(figure), y) = (table.at(row, column), top(index) + 9 + 7 * place) else {
-                continue;
-            };
+            let Some(figure) = table.at(row, column) else { continue };
+            let y = top(index) + 9 + 7 * place;
             if let Some((low, high)) = figure.low.zip(figure.high) {
                 area.draw(&PathElement::new([(x(low), y), (x(high), y)], colour.stroke_width(2)))?;
             }

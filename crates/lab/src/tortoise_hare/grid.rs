@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use stackbout_bots::{Bot, Feature, FeatureSet, Weights};
-use stackbout_engine::{Match, SeatCount};
+use stackbout_bots::{BotError, Feature, FeatureSet, Weights, play};
 
 use super::{HARE_PIECES, TortoiseHare, rules};
 
@@ -43,11 +42,9 @@ impl Leaders {
         self.tortoises.extend(other.tortoises);
         self.tortoises.sort_unstable();
         self.tortoises.truncate(FINALISTS);
-        Self {
-            hare: self.hare.max(other.hare),
-            survivors: self.survivors + other.survivors,
-            ..self
-        }
+        self.hare = self.hare.max(other.hare);
+        self.survivors += other.survivors;
+        self
     }
 
     pub(super) fn hare(&self) -> u64 {
@@ -82,40 +79,38 @@ impl TortoiseHare {
         self.cap.clamp(HARE_PIECES, SCREEN)
     }
 
-    pub(super) fn play_slice(&self, Slice { condition, number }: Slice) -> Leaders {
-        let (seeds, rules, size) =
-            (self.seeds(condition), rules(self.screen()), self.values.len().pow(4) as u64);
-        let play = |vector: u64| {
-            let (mut weights, mut score, mut pieces, mut rows, mut lost) =
-                (self.weights(vector), 0, 0, 0, false);
+    pub(super) fn play_slice(
+        &self,
+        Slice { condition, number }: Slice,
+    ) -> Result<Leaders, BotError> {
+        let seeds = self.seeds(condition);
+        let measure = |vector: u64| {
+            let mut weights = self.weights(vector);
+            let (mut score, mut pieces, mut rows, mut lost) = (0, 0, 0, false);
             for &seed in &seeds {
-                let (mut playing, mut as_a_hare) = (Match::new(rules, SeatCount::SOLO, seed), None);
-                while let Some(Ok(drop)) = playing.view(0).map(|view| weights.choose(&view)) {
+                // One that has lost a game will be no finalist, so it plays on only as a hare.
+                let rules = rules(if lost { HARE_PIECES } else { self.screen() });
+                let mut as_a_hare = None;
+                let ended = play(rules, seed, &mut [&mut weights], |view, drop| {
                     rows += drop.y() as u64;
-                    let placed = playing.place(0, drop);
-                    let tally = playing.games()[0].tally;
-                    as_a_hare =
-                        as_a_hare.or(Some(tally.score).filter(|_| tally.pieces == HARE_PIECES));
-                    // One that has lost a game will be no finalist, so it plays on only as a hare.
-                    if placed.is_err() || (lost && as_a_hare.is_some()) {
-                        break;
+                    if view.game().tally.pieces == HARE_PIECES {
+                        as_a_hare = Some(view.game().tally.score);
                     }
-                }
-                let game = &playing.games()[0];
+                })?;
+                let game = &ended.games()[0];
                 score += as_a_hare.unwrap_or(game.tally.score);
                 pieces += if lost { 0 } else { game.tally.pieces };
                 lost |= game.board.overflows();
             }
-            Leaders {
+            Ok(Leaders {
                 hare: Some((score, Reverse(vector))),
                 tortoises: vec![(Reverse(pieces), rows, vector)],
                 survivors: u64::from(!lost),
-            }
+            })
         };
-        (number * size..(number + 1) * size)
-            .into_par_iter()
-            .map(play)
-            .reduce(Leaders::default, Leaders::and)
+        let size = self.values.len().pow(4) as u64;
+        let vectors = (number * size..(number + 1) * size).into_par_iter();
+        vectors.map(measure).try_reduce(Leaders::default, |one, other| Ok(one.and(other)))
     }
 }
 
@@ -138,7 +133,7 @@ mod tests {
             study.weights(0b0),
             FeatureSet::DELLACHERIE.iter().map(|it| (it, -2.0)).collect()
         );
-        let leaders = study.play_slice(Slice { condition: 2, number: 5 });
+        let leaders = study.play_slice(Slice { condition: 2, number: 5 }).unwrap();
         let score = |vector| -> u64 {
             let game = |seed| {
                 Played::of(&mut study.weights(vector), rules(HARE_PIECES), seed).unwrap().score

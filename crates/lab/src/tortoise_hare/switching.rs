@@ -1,4 +1,4 @@
-//! What the paper lacks: players with fingers, one of whom gives up escalation as the pile rises.
+//! What the paper lacks: players with fingers, one of whom gives up escalation as the stack rises.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use stackbout_bots::{Bot, BotError, Weights};
 use stackbout_engine::{Board, Falling, Placement, Preset, Twist, View, match_seed};
 
 use crate::played::{Played, mean};
-use crate::{Checkpoint, Findings, StudyError};
+use crate::{Checkpoint, Findings};
 
 pub(super) const TABLE: &str =
     "Beyond the paper: score at NES gravity with a limit on key presses, until the game is lost";
@@ -15,7 +15,7 @@ pub(super) const PLAYERS: [&str; 3] = ["always a hare", "always a tortoise", "sw
 const RATES: [u32; 3] = [5, 10, 15];
 pub(super) const PARTS: u64 = RATES.len() as u64;
 
-/// Plays as a hare on a pile up to `switch` high and as a tortoise above, as far as its keys allow.
+/// Plays as a hare on a stack up to `switch` high and as a tortoise above, as far as its keys allow.
 #[derive(Clone)]
 struct Tapper {
     hare: Weights,
@@ -27,7 +27,7 @@ struct Tapper {
 type Key = fn(Falling, &Board) -> Option<Falling>;
 
 impl Tapper {
-    /// Where the piece can land if it is turned, then shifted one way, and then dropped, while
+    /// Where the piece can land if it is rotated, then shifted one way, and then dropped, while
     /// gravity pulls between the presses.
     fn within_reach(&self, view: &View) -> Vec<Placement> {
         const CLOCKWISE: Key = |piece, board| piece.turn(board, Twist::Clockwise);
@@ -35,12 +35,12 @@ impl Tapper {
         let (board, mut reached) = (view.board(), Vec::new());
         let fall = view.rules().fall_time(view.game().tally.lines).unwrap_or(Duration::MAX);
         let rows_before = |press: u32| (self.press * press).as_nanos() / fall.as_nanos();
-        for turns in [&[][..], &[CLOCKWISE], &[ANTICLOCKWISE], &[CLOCKWISE, CLOCKWISE]] {
+        for rotations in [&[][..], &[CLOCKWISE], &[ANTICLOCKWISE], &[CLOCKWISE, CLOCKWISE]] {
             for shift in [Falling::left as Key, Falling::right] {
                 let mut piece = Some(Falling::spawn(view.rules(), board, view.piece()));
-                for (press, key) in (0..).zip(turns.iter().chain(std::iter::repeat(&shift))) {
+                for (press, key) in (0..).zip(rotations.iter().chain(std::iter::repeat(&shift))) {
                     let Some(at) = piece else { break };
-                    if press as usize >= turns.len() {
+                    if press as usize >= rotations.len() {
                         reached.push(at.landing(board));
                     }
                     // The first press comes at once. A piece that cannot fall when it must has locked.
@@ -68,7 +68,7 @@ pub(super) fn compare(
     (seed, quick): (u64, bool),
     checkpoint: &Checkpoint,
     found: &mut Findings,
-) -> Result<(), StudyError> {
+) -> anyhow::Result<()> {
     let (mut rules, mut gains) = (Preset::Classic.rules(), Vec::new());
     rules.max_pieces = 3000.try_into().ok();
     let [practice, test] = if quick { [2, 10] } else { [50, 500] };
@@ -77,32 +77,24 @@ pub(super) fn compare(
             let tapper = Tapper { hare, tortoise, switch, press: Duration::from_secs(1) / rate };
             Played::many(&tapper, rules, games, match_seed(!seed, purpose))
         };
-        let (switch, played): (usize, [Vec<Played>; 3]) =
-            checkpoint.part(format!("tapping {rate}"), || {
-                let total = |switch| {
-                    Ok((
-                        games(Some(switch), practice, 1)?.iter().map(|it| it.score).sum::<u64>(),
-                        switch,
-                    ))
-                };
-                let totals: Vec<_> =
-                    (4..=14).step_by(2).map(total).collect::<Result<_, BotError>>()?;
-                let switch = totals.into_iter().max().unwrap_or_default().1;
-                Ok((
-                    switch,
-                    [
-                        games(Some(usize::MAX), test, 2)?,
-                        games(None, test, 2)?,
-                        games(Some(switch), test, 2)?,
-                    ],
-                ))
-            })?;
-        let (row, scores) =
-            (format!("{rate} presses a second"), played.map(|games| mean(&games, |it| it.score)));
+        let play = || {
+            let mut best = (0u64, 0);
+            for switch in (4..=14).step_by(2) {
+                let total = games(Some(switch), practice, 1)?.iter().map(|it| it.score).sum();
+                best = best.max((total, switch));
+            }
+            let [hare, tortoise, both] =
+                [Some(usize::MAX), None, Some(best.1)].map(|switch| games(switch, test, 2));
+            Ok((best.1, [hare?, tortoise?, both?]))
+        };
+        let (switch, played) = checkpoint.part(format!("tapping {rate}"), play)?;
+        let row = format!("{rate} presses a second");
+        let scores = played.map(|games| mean(&games, |it| it.score));
         found.add_row(TABLE, &row, &PLAYERS, scores);
         found.add(TABLE, &row, "switches above", switch as f64);
-        gains
-            .extend((scores[2].exceeds(scores[0]) && scores[2].exceeds(scores[1])).then_some(rate));
+        if scores[2].exceeds(scores[0]) && scores[2].exceeds(scores[1]) {
+            gains.push(rate);
+        }
     }
     found.claim(
         "Switching beats both pure strategies (ours; the paper only sees people switch)",
@@ -119,12 +111,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_walls_go_out_of_reach_as_gravity_and_the_pile_grow() {
-        let columns = |level, pile| {
+    fn the_walls_go_out_of_reach_as_gravity_and_the_stack_grow() {
+        let columns = |level, stack| {
             let mut rules = Preset::Classic.rules();
             rules.level = level;
             let game = Game::on(
-                Board::from_rows(Size::STANDARD, &vec!["#########."; pile]).unwrap(),
+                Board::from_rows(Size::STANDARD, &vec!["#########."; stack]).unwrap(),
                 [Piece::O],
             );
             let tapper = Tapper {

@@ -26,7 +26,7 @@ impl PlayerRecord {
 
 /// Compares the bot with each player, by name. Whoever lasts longer has the better game; if both
 /// last, whoever earns more attack rows.
-pub fn compare_players(
+pub(super) fn compare_players(
     bot: &dyn BotFactory,
     episodes: &[Episode],
 ) -> Result<Vec<PlayerRecord>, BotError> {
@@ -34,11 +34,8 @@ pub fn compare_players(
         episodes.par_iter().map(|episode| contest(bot, episode)).collect::<Result<_, _>>()?;
     let mut players = BTreeMap::new();
     for (Episode { player, .. }, result) in episodes.iter().zip(results) {
-        let record = players.entry(player).or_insert(PlayerRecord {
-            player: player.clone(),
-            better: 0,
-            worse: 0,
-        });
+        let blank = PlayerRecord { player: player.clone(), better: 0, worse: 0 };
+        let record = players.entry(player).or_insert(blank);
         record.better += usize::from(result.is_gt());
         record.worse += usize::from(result.is_lt());
     }
@@ -46,30 +43,27 @@ pub fn compare_players(
 }
 
 /// Greater if the recorded player did better than the bot.
-fn contest(
-    bot: &dyn BotFactory,
-    Episode { rules, decisions, .. }: &Episode,
-) -> Result<Ordering, BotError> {
-    let (mut bot, mut rules) = (bot.build(), *rules);
+fn contest(bot: &dyn BotFactory, episode: &Episode) -> Result<Ordering, BotError> {
+    let (mut rules, decisions) = (episode.rules, &episode.decisions);
     rules.hold = false;
+    let mut bot = bot.build();
     bot.start(&Seating::solo(rules, 0))?;
     let Some(first) = decisions.first() else { return Ok(Ordering::Equal) };
-    let (mut own, mut their_attack) = (Game::on(first.game.board, []), 0);
+    let mut own = Game::on(first.game.board, []);
     for (turn, decision) in decisions.iter().enumerate() {
         let mut theirs = decision.game.board;
-        let rows = theirs.lock(decision.placement, rules.overflow).count_ones() as usize;
-        let clear =
-            decision.game.streak.clear(rows, decision.placement.spin(), theirs.pile_height() == 0);
-        their_attack += rules.attack_table.rows(&clear) as u64;
+        theirs.lock(decision.placement, rules.overflow);
         let previews = decision.game.queue.iter().skip(1).copied();
         own.queue = [decision.placement.piece()].into_iter().chain(previews).collect();
         let Some(view) = View::solo(&rules, &own) else { break };
         own.place(&rules, bot.choose(&view)?).map_err(|why| BotError::Illegal(why.to_string()))?;
         let Some(next) = decisions.get(turn + 1) else {
-            return Ok((!theirs.overflows(), their_attack)
-                .cmp(&(!own.board.overflows(), own.tally.attack)));
+            let recorded = (!theirs.overflows(), episode.style().attack_rows);
+            return Ok(recorded.cmp(&(!own.board.overflows(), own.tally.attack)));
         };
-        garbage_between(&theirs, &next.game.board).into_iter().for_each(|row| own.board.raise(row));
+        for row in garbage_between(&theirs, &next.game.board) {
+            own.board.raise(row);
+        }
         if own.board.overflows() {
             return Ok(Ordering::Greater);
         }

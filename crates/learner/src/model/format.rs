@@ -7,8 +7,9 @@ use bincode::{Decode, Encode};
 use stackbout_engine::{Name, Piece, Rules, SettingError, Settings, Size};
 use stackbout_record::container::{ContainerError, Format, Frame, push_frame};
 
+use self::ModelError::Impossible;
 use crate::imitator::Policy;
-use crate::paper::{Classifier, Inputs, Paper, Pattern, PatternSet, Svm};
+use crate::paper::{Classifier, PackedInputs, Paper, Pattern, PatternSet, Svm};
 use crate::rank::RankerFrame;
 use crate::{Fingerprint, Imitator, Model, Source};
 
@@ -67,7 +68,7 @@ struct StoredClassifier {
     filter: Option<[u64; 16]>,
     patterns: Vec<u16>,
     gamma: f32,
-    /// Inputs and weight. As a number of varying length, the inputs would take a byte more.
+    /// PackedInputs and weight. As a number of varying length, the inputs would take a byte more.
     support: Vec<([u8; 8], f32)>,
 }
 
@@ -113,18 +114,16 @@ impl Model {
                 }
                 (HOLDS, Some(_), None) => holds = frame.decode()?,
                 (PAPER, Some(_), None) => {
-                    policy = Some(Policy::Paper(Box::new(
-                        frame.decode::<PaperFrame>()?.restore(holds)?,
-                    )));
+                    let paper = frame.decode::<PaperFrame>()?.restore(holds)?;
+                    policy = Some(Policy::Paper(paper.into()));
                 }
                 (RANKER, Some(_), None) => {
                     let ranker = frame.decode::<RankerFrame>()?.restore();
-                    policy = Some(Policy::Ranker(
-                        ranker.ok_or(impossible("its weights do not fit together"))?.into(),
-                    ));
+                    let ranker = ranker.ok_or(Impossible("its weights do not fit together"))?;
+                    policy = Some(Policy::Ranker(ranker.into()));
                 }
                 (HEADER | HOLDS | ADJUSTMENT | PAPER | RANKER, ..) => {
-                    return Err(impossible("its parts are out of order"));
+                    return Err(Impossible("its parts are out of order"));
                 }
                 _ => frame.skip()?,
             }
@@ -132,14 +131,10 @@ impl Model {
         let ((width, sources), policy) =
             header.zip(policy).ok_or(ContainerError::CutShort(bytes.len()))?;
         if !Piece::ALL.into_iter().any(|piece| policy.knows(piece)) {
-            return Err(impossible("it knows no piece"));
+            return Err(Impossible("it knows no piece"));
         }
         Ok(Self { sources, imitator: Imitator { width, policy: Arc::new(policy), adjustment } })
     }
-}
-
-fn impossible(cause: &'static str) -> ModelError {
-    ModelError::Impossible(cause)
 }
 
 impl HeaderFrame {
@@ -166,7 +161,7 @@ impl HeaderFrame {
     fn restore(self) -> Result<(usize, Vec<Source>), ModelError> {
         let width = usize::from(self.width);
         if !(Size::MIN_WIDTH..=Size::MAX_WIDTH).contains(&width) {
-            return Err(impossible("no board has its width"));
+            return Err(Impossible("no board has its width"));
         }
         let rules = self.rules.into_iter().map(|settings| Settings(settings).rules());
         let rules: Vec<Rules> = rules.collect::<Result<_, _>>()?;
@@ -180,7 +175,7 @@ impl HeaderFrame {
             })
         };
         let sources: Option<_> = self.sources.into_iter().map(restore).collect();
-        Ok((width, sources.ok_or(impossible("a game has no rules"))?))
+        Ok((width, sources.ok_or(Impossible("a game has no rules"))?))
     }
 }
 
@@ -205,25 +200,26 @@ impl PaperFrame {
 
 impl StoredClassifier {
     fn of(classifier: &Classifier) -> Self {
-        let store = |&(inputs, weight): &(Inputs, f32)| (inputs.bits().to_le_bytes(), weight);
+        let store = |&(inputs, weight): &(PackedInputs, f32)| (inputs.bits().to_le_bytes(), weight);
         Self {
             filter: classifier.filter.map(|allowed| allowed.0),
             patterns: classifier.patterns.iter().map(|pattern| pattern.code()).collect(),
-            gamma: classifier.svm.gamma(),
-            support: classifier.svm.support().iter().map(store).collect(),
+            gamma: classifier.svm.gamma,
+            support: classifier.svm.support.iter().map(store).collect(),
         }
     }
 
     fn restore(self) -> Result<Classifier, ModelError> {
         let patterns: Option<Vec<_>> = self.patterns.into_iter().map(Pattern::from_code).collect();
         let patterns = patterns.and_then(|patterns| patterns.try_into().ok());
-        let restore = |(bits, weight)| Some((Inputs::from_bits(u64::from_le_bytes(bits))?, weight));
+        let restore =
+            |(bits, weight)| Some((PackedInputs::from_bits(u64::from_le_bytes(bits))?, weight));
         let support: Option<_> = self.support.into_iter().map(restore).collect();
-        let support = support.ok_or(impossible("a support vector has impossible inputs"))?;
+        let support = support.ok_or(Impossible("a support vector has impossible inputs"))?;
         Ok(Classifier {
             filter: self.filter.map(PatternSet),
-            patterns: patterns.ok_or(impossible("a piece lacks 20 valid patterns"))?,
-            svm: Svm::new(self.gamma, support).ok_or(impossible("a number is out of range"))?,
+            patterns: patterns.ok_or(Impossible("a piece lacks 20 valid patterns"))?,
+            svm: Svm::new(self.gamma, support).ok_or(Impossible("a number is out of range"))?,
         })
     }
 }

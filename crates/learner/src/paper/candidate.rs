@@ -1,8 +1,8 @@
 use stackbout_engine::{Board, Piece, Placement, Rules};
 
-use super::features::Features;
 use super::patterns::{SelectedPatterns, SmallField};
-use super::{Inputs, PatternSet};
+use super::{PackedInputs, PatternSet};
+use crate::features::{INPUTS, measure_paper, paper_levels};
 
 /// All that a choice depends on, besides the piece to place.
 #[derive(Clone, Copy)]
@@ -48,10 +48,11 @@ impl Context<'_> {
 }
 
 impl Candidate {
-    pub(super) fn inputs(&self, position: &Context, patterns: &SelectedPatterns) -> Inputs {
+    pub(super) fn inputs(&self, context: &Context, patterns: &SelectedPatterns) -> PackedInputs {
         let active: PatternSet = self.field.patterns().collect();
-        let features = Features::of(position, self.placement);
-        Inputs::new(features.levels(), patterns.map(|pattern| active.contains(pattern)))
+        let mut values = [0.0; INPUTS];
+        measure_paper(context.rules, context.board, context.next, self.placement, &mut values);
+        PackedInputs::new(paper_levels(&values), patterns.map(|pattern| active.contains(pattern)))
     }
 }
 
@@ -63,12 +64,12 @@ mod tests {
     #[test]
     fn the_filter_drops_what_was_never_made_unless_that_is_everything() {
         let (board, made) = drawn(&["oo........", "oo........"]);
-        let position = Context { rules: &Rules::default(), board: &board, next: None };
+        let context = Context { rules: &Rules::default(), board: &board, next: None };
         let passing = |allowed: PatternSet| -> Vec<_> {
-            let candidates = position.candidates(board.drops(Piece::O), Some(&allowed));
+            let candidates = context.candidates(board.drops(Piece::O), Some(&allowed));
             candidates.iter().map(|it| it.placement).collect()
         };
-        assert_eq!(passing(position.candidate(made).field.patterns().collect()), [made]);
+        assert_eq!(passing(context.candidate(made).field.patterns().collect()), [made]);
         assert_eq!(passing(PatternSet::default()).len(), 9);
     }
 }

@@ -34,9 +34,9 @@ impl<'a> Dataset<'a> {
     pub(crate) fn new(examples: impl Iterator<Item = Example<'a>>) -> Self {
         let mut dataset = Self { reads_preview: false, by_piece: Default::default() };
         for example in examples {
-            let (position, chosen) = (position(example), chosen(example));
-            if position.board.is_drop(chosen) && position.survives(chosen) {
-                dataset.reads_preview |= position.next.is_some();
+            let (context, chosen) = (context(example), chosen(example));
+            if context.board.is_drop(chosen) && context.survives(chosen) {
+                dataset.reads_preview |= context.next.is_some();
                 dataset.by_piece[chosen.piece().index()].push(example);
             }
         }
@@ -57,11 +57,9 @@ impl<'a> Dataset<'a> {
     fn holds(&self) -> [[bool; 7]; 7] {
         let mut votes = [[0; 7]; 7];
         for Example { rules, decision } in self.by_piece.iter().flatten() {
-            if let Some((current, other)) =
-                decision.game.piece().zip(decision.game.alternative(rules))
-            {
-                votes[current.index()][other.index()] +=
-                    if decision.placement.hold() { 1 } else { -1 };
+            let Decision { game, placement, .. } = decision;
+            if let Some((current, other)) = game.piece().zip(game.alternative(rules)) {
+                votes[current.index()][other.index()] += if placement.hold() { 1 } else { -1 };
             }
         }
         votes.map(|by_other| by_other.map(|votes: i64| votes > 0))
@@ -81,31 +79,23 @@ impl<'a> Dataset<'a> {
 }
 
 /// Learns from each dataset apart. They come together so that their fits can share the threads.
-pub(crate) fn learn<const N: usize>(
-    datasets: [&Dataset; N],
+pub(crate) fn learn(
+    datasets: [&Dataset; 2],
     options: &Options,
     counter: &ProgressCounter,
-) -> Result<[Paper; N], TrainError> {
+) -> Result<[Paper; 2], TrainError> {
     counter.advance(Stage::Counting, 0);
-    let pieces = (0..N).flat_map(|dataset| datasets[dataset].pieces().map(move |it| (dataset, it)));
-    let prepare = |(dataset, examples): (usize, PieceExamples<'_>)| {
-        let training_set = examples.training_set(options);
-        counter.advance(Stage::Counting, examples.counting_work());
-        (dataset, training_set)
-    };
-    let training_sets: Vec<_> = pieces.collect::<Vec<_>>().into_par_iter().map(prepare).collect();
-
-    counter.advance(Stage::Fitting, 0);
     let mut papers = datasets.map(|it| Paper {
         reads_preview: it.reads_preview,
         holds: it.holds(),
         classifiers: Default::default(),
     });
-    for batch in training_sets.chunks(FITS_AT_ONCE) {
-        let classifiers: Vec<_> =
-            batch.par_iter().map(|(_, set)| set.classifier(counter)).collect();
-        for ((dataset, training_set), classifier) in batch.iter().zip(classifiers) {
-            papers[*dataset].classifiers[training_set.piece.index()] = Some(classifier?);
+    let jobs: Vec<_> =
+        (0..2).flat_map(|at| datasets[at].pieces().map(move |it| (at, it))).collect();
+    for batch in jobs.chunks(FITS_AT_ONCE) {
+        let fitted: Vec<_> = batch.par_iter().map(|(_, it)| it.fit(options, counter)).collect();
+        for ((at, examples), classifier) in batch.iter().zip(fitted) {
+            papers[*at].classifiers[examples.piece.index()] = Some(classifier?);
         }
     }
     Ok(papers)
@@ -118,15 +108,6 @@ struct PieceExamples<'a> {
     examples: &'a [Example<'a>],
 }
 
-/// All that is learned by counting, and the rows that the SVM is to be fitted to.
-struct TrainingSet {
-    piece: Piece,
-    filter: Option<PatternSet>,
-    patterns: SelectedPatterns,
-    rows: Vec<Sample>,
-    work: u64,
-}
-
 impl PieceExamples<'_> {
     fn counting_work(self) -> u64 {
         10 * self.examples.len() as u64
@@ -137,18 +118,26 @@ impl PieceExamples<'_> {
         rows * rows / 25
     }
 
-    fn training_set(self, options: &Options) -> TrainingSet {
+    fn fit(self, options: &Options, counter: &ProgressCounter) -> Result<Classifier, TrainError> {
         let filter = options.filter.then(|| self.patterns_made());
+        let patterns = self.select_patterns(filter.as_ref());
+        let samples = self.sample(filter.as_ref(), &patterns, options.seed);
+        counter.advance(Stage::Counting, self.counting_work());
+        let svm =
+            Svm::fit(&samples).map_err(|cause| TrainError::Fit { piece: self.piece, cause })?;
+        counter.advance(Stage::Fitting, self.fitting_work());
+        Ok(Classifier { filter, patterns, svm })
+    }
+
+    fn select_patterns(self, filter: Option<&PatternSet>) -> SelectedPatterns {
         let mut counts = PatternCounts::new();
         for &example in self.examples {
             counts.add(choice(example).field.patterns(), true);
-            for negative in negatives(example, filter.as_ref()) {
+            for negative in negatives(example, filter) {
                 counts.add(negative.field.patterns(), false);
             }
         }
-        let patterns = counts.most_informative();
-        let rows = self.sample(filter.as_ref(), &patterns, options.seed);
-        TrainingSet { piece: self.piece, filter, patterns, rows, work: self.fitting_work() }
+        counts.most_informative()
     }
 
     fn patterns_made(self) -> PatternSet {
@@ -171,25 +160,16 @@ impl PieceExamples<'_> {
             stream.shuffle(&mut negatives);
             let negatives = negatives.into_iter().take(NEGATIVES).map(|negative| (negative, false));
             std::iter::once((choice(example), true)).chain(negatives).map(move |(it, chosen)| {
-                Sample { inputs: it.inputs(&position(example), patterns), chosen }
+                Sample { inputs: it.inputs(&context(example), patterns), chosen }
             })
         });
-        // Rows are dear, and common placements would fill them with copies of each other.
+        // Rows are costly, and common placements would fill them with copies of each other.
         let mut seen = HashSet::new();
         rows.filter(|row| seen.insert(*row)).take(MAX_ROWS).collect()
     }
 }
 
-impl TrainingSet {
-    fn classifier(&self, counter: &ProgressCounter) -> Result<Classifier, TrainError> {
-        let svm =
-            Svm::fit(&self.rows).map_err(|cause| TrainError::Fit { piece: self.piece, cause })?;
-        counter.advance(Stage::Fitting, self.work);
-        Ok(Classifier { filter: self.filter, patterns: self.patterns, svm })
-    }
-}
-
-fn position(Example { rules, decision }: Example<'_>) -> Context<'_> {
+fn context(Example { rules, decision }: Example<'_>) -> Context<'_> {
     let Decision { game, placement, .. } = decision;
     Context { rules, board: &game.board, next: game.hand(placement.hold()).and_then(|it| it.next) }
 }
@@ -199,13 +179,13 @@ fn chosen(example: Example) -> Placement {
 }
 
 fn choice(example: Example) -> Candidate {
-    position(example).candidate(chosen(example))
+    context(example).candidate(chosen(example))
 }
 
 /// The candidates that the teacher passed over.
 fn negatives(example: Example, filter: Option<&PatternSet>) -> Vec<Candidate> {
-    let (position, chosen) = (position(example), chosen(example));
-    let mut candidates = position.candidates(position.board.drops(chosen.piece()), filter);
+    let (context, chosen) = (context(example), chosen(example));
+    let mut candidates = context.candidates(context.board.drops(chosen.piece()), filter);
     candidates.retain(|candidate| candidate.placement != chosen);
     candidates
 }
@@ -245,11 +225,11 @@ mod tests {
         held.placement = held.placement.with_hold(true);
         let example = Example { rules, decision: &held };
         assert_eq!(Dataset::new([example].into_iter()).by_piece[Piece::I.index()].len(), 1);
-        assert_eq!((position(example).next, negatives(example, None).len()), (Some(Piece::S), 6));
+        assert_eq!((context(example).next, negatives(example, None).len()), (Some(Piece::S), 6));
 
         held.game = Game::on(held.game.board, [Piece::T, Piece::Z]);
         held.game.hold = Some(Piece::I);
-        assert_eq!(position(Example { rules, decision: &held }).next, Some(Piece::Z));
+        assert_eq!(context(Example { rules, decision: &held }).next, Some(Piece::Z));
     }
 
     #[test]
@@ -257,7 +237,7 @@ mod tests {
         let episodes = episodes("max_pieces=40000", 1, 1);
         let dataset = Dataset::new(episodes[0].examples());
         let examples = dataset.pieces().find(|examples| examples.piece == Piece::L).unwrap();
-        let rows = examples.training_set(&Options::default()).rows;
+        let rows = examples.sample(None, &examples.select_patterns(None), 0);
         assert_eq!((rows.len(), rows.iter().collect::<HashSet<_>>().len()), (MAX_ROWS, MAX_ROWS));
     }
 }

@@ -1,16 +1,16 @@
-use super::features::{FEATURES, Level};
 use super::patterns::SELECTED;
+use crate::features::{Level, PAPER as FEATURES};
 
 /// The 39 values that an SVM sees of a placement, in one word.
 ///
 /// Bit `i` says that feature `i` is at least 0.5, bit `19 + i` that it is 1, and bit `38 + i` that
 /// pattern `i` is active.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Inputs(u64);
+pub(crate) struct PackedInputs(u64);
 
 const ALL_FEATURES: u64 = (1 << FEATURES) - 1;
 
-impl Inputs {
+impl PackedInputs {
     pub(super) const COUNT: usize = FEATURES + SELECTED;
 
     pub(super) fn new(levels: [Level; FEATURES], active: [bool; SELECTED]) -> Self {
@@ -61,11 +61,13 @@ mod tests {
         let mut draw = || {
             let levels = [(); FEATURES].map(|()| stream.below(3));
             let active = [(); SELECTED].map(|()| stream.below(2) == 1);
-            let inputs =
-                Inputs::new(levels.map(|it| [Level::Low, Level::Middle, Level::High][it]), active);
+            let inputs = PackedInputs::new(
+                levels.map(|it| [Level::Low, Level::Middle, Level::High][it]),
+                active,
+            );
             let values = [&levels.map(|it| it as f32 / 2.0)[..], &active.map(f32::from)].concat();
             assert_eq!(inputs.values()[..], values);
-            assert_eq!(Inputs::from_bits(inputs.bits()), Some(inputs));
+            assert_eq!(PackedInputs::from_bits(inputs.bits()), Some(inputs));
             (inputs, values)
         };
         for _ in 0..200 {

@@ -7,7 +7,7 @@ use linfa::traits::Fit;
 use multiversion::multiversion;
 use ndarray::Array2;
 
-use super::Inputs;
+use super::PackedInputs;
 
 /// What a misjudged placement costs.
 const C: f32 = 3.0;
@@ -19,34 +19,31 @@ const TOLERANCE: f32 = 1e-2;
 /// A placement to learn from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Sample {
-    pub(super) inputs: Inputs,
+    pub(super) inputs: PackedInputs,
     pub(super) chosen: bool,
 }
 
 /// It has no bias and gives no probability, since neither changes which placement scores highest.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Svm {
-    gamma: f32,
-    support: Vec<(Inputs, f32)>,
-    /// The kernel's value for each [`Inputs::quarters_from`].
+    pub(crate) gamma: f32,
+    pub(crate) support: Vec<(PackedInputs, f32)>,
+    /// The kernel's value for each [`PackedInputs::quarters_from`].
     kernel: Box<[f32; 256]>,
 }
 
 impl Svm {
     /// `None` unless `gamma` is positive and every score will be finite.
-    pub(crate) fn new(gamma: f32, support: Vec<(Inputs, f32)>) -> Option<Self> {
+    pub(crate) fn new(gamma: f32, support: Vec<(PackedInputs, f32)>) -> Option<Self> {
         let bound: f32 = support.iter().map(|(_, weight)| weight.abs()).sum();
         let kernel = Box::new(std::array::from_fn(|it| (-gamma * (it as f32 / 4.0)).exp()));
-        (gamma > 0.0 && gamma.is_finite() && bound.is_finite()).then_some(Self {
-            gamma,
-            support,
-            kernel,
-        })
+        let is_sound = gamma > 0.0 && gamma.is_finite() && bound.is_finite();
+        is_sound.then_some(Self { gamma, support, kernel })
     }
 
     /// Takes four bytes for every pair of rows while it runs.
     pub(super) fn fit(rows: &[Sample]) -> Result<Self, String> {
-        let mut merged = BTreeMap::<Inputs, f32>::new();
+        let mut merged = BTreeMap::<PackedInputs, f32>::new();
         if rows.iter().any(|row| !row.chosen) {
             for (row, weight) in rows.iter().zip(solve(rows)?.alpha) {
                 *merged.entry(row.inputs).or_default() += weight;
@@ -56,23 +53,15 @@ impl Svm {
         Self::new(GAMMA, support).ok_or_else(|| "a weight is not finite".to_owned())
     }
 
-    pub(crate) fn gamma(&self) -> f32 {
-        self.gamma
-    }
-
-    pub(crate) fn support(&self) -> &[(Inputs, f32)] {
-        &self.support
-    }
-
     /// Higher for a placement that is more like the chosen ones.
-    pub(super) fn score(&self, inputs: Inputs) -> f32 {
+    pub(super) fn score(&self, inputs: PackedInputs) -> f32 {
         score(self, inputs)
     }
 }
 
 /// Counting bits is most of the work, and the baseline x86-64 has no instruction for it.
 #[multiversion(targets("x86_64+popcnt"))]
-fn score(svm: &Svm, inputs: Inputs) -> f32 {
+fn score(svm: &Svm, inputs: PackedInputs) -> f32 {
     let mut score = 0.0;
     for &(vector, weight) in &svm.support {
         score += weight * svm.kernel[usize::from(inputs.quarters_from(vector))];
@@ -107,11 +96,12 @@ mod tests {
         // Few of the bits vary, so that rows repeat and have to be merged.
         let varying = 0b11 | 1 << 19 | 0b111 << 40;
         let inputs = std::iter::repeat_with(|| stream.next_u64() & varying);
-        let row = |(inputs, index): (Inputs, u32)| Sample {
+        let row = |(inputs, index): (PackedInputs, u32)| Sample {
             inputs,
             chosen: (inputs.bits().count_ones() > 3) != (index % 9 == 0),
         };
-        let rows: Vec<_> = inputs.filter_map(Inputs::from_bits).zip(0..200).map(row).collect();
+        let rows: Vec<_> =
+            inputs.filter_map(PackedInputs::from_bits).zip(0..200).map(row).collect();
         let (ours, theirs) = (Svm::fit(&rows).unwrap(), solve(&rows).unwrap());
         assert!((1..theirs.nsupport()).contains(&ours.support.len()));
         for Sample { inputs, .. } in rows {
@@ -122,7 +112,7 @@ mod tests {
 
     #[test]
     fn a_teacher_without_a_choice_teaches_no_preference() {
-        let rows = [Sample { inputs: Inputs::from_bits(1).unwrap(), chosen: true }];
-        assert_eq!(Svm::fit(&rows).unwrap().support(), []);
+        let rows = [Sample { inputs: PackedInputs::from_bits(1).unwrap(), chosen: true }];
+        assert_eq!(Svm::fit(&rows).unwrap().support, []);
     }
 }

@@ -5,10 +5,9 @@
 //! play, makes up for that.
 
 use super::Ranker;
-use super::base::{BURNED, QUAD};
-use super::shortlist::Inputs;
 use crate::Style;
-use crate::episode::Example;
+use crate::episode::{Example, style_of};
+use crate::features::{Input, Inputs};
 
 /// Each trial is so many games of so many pieces, which measures the rate to about 1.5.
 const TRIAL: (u64, u64) = (4, 1000);
@@ -21,44 +20,36 @@ const STEPS: [f64; 4] = [0.15, 0.35, 0.7, 1.2];
 
 /// From -0.5 for one row to 1 for four, and 0 for none.
 pub(super) fn size_of_clear(inputs: &Inputs) -> f32 {
-    let rows = inputs[BURNED] + 4.0 * inputs[QUAD];
+    let rows = inputs[Input::RowsCleared];
     if rows > 0.0 { rows / 2.0 - 1.0 } else { 0.0 }
 }
 
-/// The attack_bias at which the ranker attacks as the teacher does in `examples`.
+/// The bias at which the ranker attacks as the teacher does in `examples`.
 pub(super) fn calibrate(ranker: &Ranker, examples: &[Example], seed: u64) -> f32 {
-    let teacher = Style::of_examples(examples.iter().copied());
-    let Some(example) = examples.get(examples.len() / 2).filter(|_| teacher.lines() >= LEAST_LINES)
-    else {
+    let teacher = style_of(examples.iter().copied());
+    if teacher.lines < LEAST_LINES {
         return 0.0;
-    };
-    let mut rules = *example.rules;
+    }
+    let mut rules = *examples[examples.len() / 2].rules;
     (rules.max_pieces, rules.max_lines) = (TRIAL.1.try_into().ok(), None);
-    let attack = |attack_bias: f64| {
-        let played = Style::of_bot(
-            &Ranker { attack_bias: attack_bias as f32, ..ranker.clone() },
-            rules,
-            TRIAL.0,
-            !seed,
-        );
-        played.map_or(0.0, |style| style.attack())
+    let attack = |bias: f64| {
+        let biased = Ranker { attack_bias: bias as f32, ..ranker.clone() };
+        Style::of_bot(&biased, rules, TRIAL.0, !seed).map_or(0.0, |style| style.attack())
     };
     let own = attack(0.0);
     let gap = teacher.attack() - own;
     if gap.abs() < TOLERANCE {
         return 0.0;
     }
-    // The attack_bias so far, and how much of the gap it closes.
-    let mut nearest = (0.0, 0.0);
-    for attack_bias in STEPS.map(|step| step.copysign(gap)) {
-        let closed = (attack(attack_bias) - own) / gap;
+    // The bias so far, and how much of the gap it closes.
+    let (mut best, mut best_closed) = (0.0, 0.0);
+    for bias in STEPS.map(|step| step.copysign(gap)) {
+        let closed = (attack(bias) - own) / gap;
         if closed >= 1.0 {
-            return (nearest.0
-                + (attack_bias - nearest.0) * (1.0 - nearest.1) / (closed - nearest.1))
-                as f32;
-        } else if closed > nearest.1 {
-            nearest = (attack_bias, closed);
+            return (best + (bias - best) * (1.0 - best_closed) / (closed - best_closed)) as f32;
+        } else if closed > best_closed {
+            (best, best_closed) = (bias, closed);
         }
     }
-    nearest.0 as f32
+    best as f32
 }

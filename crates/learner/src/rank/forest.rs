@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use stackbout_engine::Stream;
 
-use super::shortlist::{INPUTS, Inputs};
 use super::svm::{Query, Svms};
+use crate::features::{INPUTS, Inputs};
 
 pub(super) const DEPTH: usize = 5;
 pub(super) const LEAVES: usize = 1 << DEPTH;
@@ -32,12 +32,12 @@ pub(crate) struct Forest(pub(super) Vec<Tree>);
 
 impl Tree {
     fn score(&self, inputs: &Inputs) -> f32 {
-        let child = |node: usize, _| {
-            2 * node
-                + 1
-                + usize::from(inputs[usize::from(self.splits[node].0)] > self.splits[node].1)
-        };
-        self.leaves[(0..DEPTH).fold(0, child) - (LEAVES - 1)]
+        let mut node = 0;
+        for _ in 0..DEPTH {
+            let (input, edge) = self.splits[node];
+            node = 2 * node + 1 + usize::from(inputs[usize::from(input)] > edge);
+        }
+        self.leaves[node - (LEAVES - 1)]
     }
 }
 
@@ -56,34 +56,29 @@ struct Scored<'a> {
 
 impl<'a> Scored<'a> {
     fn new(queries: &'a [&'a Query], svms: &Svms) -> Self {
-        Self {
-            queries,
-            scores: queries
-                .iter()
-                .flat_map(|rows| rows.iter().map(|row| svms.score(row)))
-                .collect(),
-        }
+        let scores = queries.iter().copied().flatten().map(|it| svms.score(it)).collect();
+        Self { queries, scores }
     }
 
     fn add(&mut self, tree: &Tree) {
-        let rows = self.queries.iter().flat_map(|rows| rows.iter());
-        self.scores.iter_mut().zip(rows).for_each(|(score, row)| *score += tree.score(&row.inputs));
+        for (score, row) in self.scores.iter_mut().zip(self.queries.iter().copied().flatten()) {
+            *score += tree.score(&row.inputs);
+        }
     }
 
     /// Each row's derivative, and the loss.
     fn derivatives(&self) -> (Vec<Derivatives>, f64) {
-        let (mut derivatives, mut loss, mut rest) =
-            (Vec::with_capacity(self.scores.len()), 0.0, &self.scores[..]);
+        let mut derivatives = Vec::with_capacity(self.scores.len());
+        let mut loss = 0.0;
+        let mut rest = &self.scores[..];
         for scores in self.queries.iter().filter_map(|rows| rest.split_off(..rows.len())) {
             let highest = scores.iter().copied().fold(f32::MIN, f32::max);
             let odds = |score: &f32| (INVERSE_TEMPERATURE * (score - highest)).exp();
             let total: f32 = scores.iter().map(odds).sum();
             loss += f64::from(total.ln() - INVERSE_TEMPERATURE * (scores[0] - highest));
             for (rank, chance) in scores.iter().map(|score| odds(score) / total).enumerate() {
-                derivatives.push([
-                    (chance - f32::from(rank == 0)) / INVERSE_TEMPERATURE,
-                    chance * (1.0 - chance),
-                ]);
+                let first = (chance - f32::from(rank == 0)) / INVERSE_TEMPERATURE;
+                derivatives.push([first, chance * (1.0 - chance)]);
             }
         }
         (derivatives, loss)
@@ -105,11 +100,9 @@ impl Binned {
         let mut edges: Vec<f32> =
             (1..BINS).filter_map(|bin| sample.get(bin * sample.len() / BINS).copied()).collect();
         edges.dedup();
-        Self {
-            input: input as u8,
-            bins: values().map(|value| edges.partition_point(|edge| *edge < value) as u8).collect(),
-            edges,
-        }
+        let bins =
+            values().map(|value| edges.partition_point(|edge| *edge < value) as u8).collect();
+        Self { input: input as u8, edges, bins }
     }
 }
 
@@ -129,22 +122,25 @@ impl Forest {
     ) -> Self {
         let columns: Vec<_> =
             (0..INPUTS).into_par_iter().map(|input| Binned::of(input, queries)).collect();
-        let (mut scored, mut checked) = (Scored::new(queries, svms), Scored::new(validation, svms));
-        let (mut forest, mut stream, mut best) =
-            (Vec::new(), Stream::new(seed, 1), (checked.derivatives().1, 0));
-        while forest.len() < trees && forest.len() < best.1 + PATIENCE {
+        let mut scored = Scored::new(queries, svms);
+        let mut checked = Scored::new(validation, svms);
+        let mut stream = Stream::new(seed, 1);
+        let mut forest = Vec::new();
+        let (mut least_loss, mut best_size) = (checked.derivatives().1, 0);
+        while forest.len() < trees && forest.len() < best_size + PATIENCE {
             // Each tree sees a third of the inputs, which makes them differ and saves time.
             let offered: Vec<_> = columns.iter().filter(|_| stream.below(3) == 0).collect();
             let tree = grow_tree(&offered, &scored.derivatives().0);
             scored.add(&tree);
             checked.add(&tree);
             forest.push(tree);
-            best = Some((checked.derivatives().1, forest.len()))
-                .filter(|(loss, _)| *loss <= best.0)
-                .unwrap_or(best);
+            let loss = checked.derivatives().1;
+            if loss <= least_loss {
+                (least_loss, best_size) = (loss, forest.len());
+            }
             grown();
         }
-        forest.truncate(best.1);
+        forest.truncate(best_size);
         Self(forest)
     }
 }
@@ -160,15 +156,15 @@ fn grow_tree(columns: &[&Binned], derivatives: &[Derivatives]) -> Tree {
     for nodes in (0..DEPTH).map(|depth| 1 << depth) {
         let best_bins = |column: &&Binned| {
             let mut sums = vec![[[0.0; 2]; BINS]; nodes];
-            rows.iter().for_each(|&(row, node, derivative)| {
-                add(
-                    &mut sums[usize::from(node)][usize::from(column.bins[row as usize])],
-                    derivative,
-                )
-            });
+            for &(row, node, derivative) in &rows {
+                let bin = column.bins[row as usize];
+                add(&mut sums[usize::from(node)][usize::from(bin)], derivative);
+            }
             let best_bin = |sums: &[Derivatives; BINS]| {
                 let (mut all, mut left, mut best) = ([0.0; 2], [0.0; 2], (0.0, 0));
-                sums.iter().for_each(|derivative| add(&mut all, *derivative));
+                for sum in sums {
+                    add(&mut all, *sum);
+                }
                 for (bin, derivative) in sums[..column.edges.len()].iter().enumerate() {
                     add(&mut left, *derivative);
                     let gain =
@@ -181,11 +177,8 @@ fn grow_tree(columns: &[&Binned], derivatives: &[Derivatives]) -> Tree {
         };
         let offers: Vec<_> = columns.par_iter().map(best_bins).collect();
         let best_split = |node: usize| {
-            let best = columns
-                .iter()
-                .zip(&offers)
-                .filter(|it| it.1[node].0 > 0.0)
-                .max_by(|a, b| a.1[node].0.total_cmp(&b.1[node].0));
+            let useful = columns.iter().zip(&offers).filter(|it| it.1[node].0 > 0.0);
+            let best = useful.max_by(|a, b| a.1[node].0.total_cmp(&b.1[node].0));
             best.map(|(column, offer)| (*column, offer[node].1))
         };
         let splits: Vec<_> = (0..nodes).map(best_split).collect();
@@ -199,6 +192,8 @@ fn grow_tree(columns: &[&Binned], derivatives: &[Derivatives]) -> Tree {
         }
     }
     let mut sums = [[0.0; 2]; LEAVES];
-    rows.iter().for_each(|&(_, leaf, derivative)| add(&mut sums[usize::from(leaf)], derivative));
+    for (_, leaf, derivative) in rows {
+        add(&mut sums[usize::from(leaf)], derivative);
+    }
     Tree { leaves: sums.map(|[first, second]| -SHRINKAGE * first / (second + RIDGE)), ..tree }
 }

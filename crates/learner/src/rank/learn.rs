@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 use stackbout_bots::best_by;
-use stackbout_engine::Placement;
+use stackbout_engine::{Placement, View};
 
 use super::forest::{Forest, MOST_TREES};
-use super::shortlist::{Context, Prefilter, measure_all};
+use super::shortlist::{Prefilter, measure_all};
 use super::svm::{Query, Svms, fit_plain};
 use super::{Ranker, attack_bias, prior};
 use crate::episode::Example;
@@ -36,28 +36,25 @@ pub(crate) fn work(decisions: usize, options: &Options) -> u64 {
 
 /// The position, and the placement as the learner lists it: with its best spin, and without a hold
 /// that brings the same piece.
-fn position(Example { rules, decision }: Example<'_>) -> (Context<'_>, Placement) {
+fn position(Example { rules, decision }: Example<'_>) -> Option<(View<'_>, Placement)> {
     let (game, mut chosen) = (&decision.game, decision.placement);
     if rules.spins {
         let mut listed = rules.placements(&game.board, chosen.piece()).into_iter();
         chosen = listed.find(|it| it.bare() == chosen.bare()).unwrap_or(chosen);
     }
-    (Context { rules, game }, chosen.with_hold(game.piece() != Some(chosen.piece())))
+    Some((View::solo(rules, game)?, chosen.with_hold(game.piece() != Some(chosen.piece()))))
 }
 
 fn fit_prefilter(training: &[Example], seed: u64) -> Prefilter {
     let query = |example: &Example| {
-        let (position, chosen) = position(*example);
-        let mut all = measure_all(&position);
+        let (view, chosen) = position(*example)?;
+        let mut all = measure_all(&view);
         let at = all.iter().position(|(placement, _)| *placement == chosen)?;
         all.swap(0, at);
         Some(all.into_iter().map(|(_, base)| base).collect())
     };
-    let queries: Vec<_> = training
-        .par_iter()
-        .step_by(training.len().div_ceil(PREFILTER_DECISIONS).max(1))
-        .filter_map(query)
-        .collect();
+    let stride = training.len().div_ceil(PREFILTER_DECISIONS).max(1);
+    let queries: Vec<_> = training.par_iter().step_by(stride).filter_map(query).collect();
     let previews = training.iter().filter(|example| example.decision.game.queue.len() > 1).count();
     Prefilter {
         weights: fit_plain(&queries, &prior::base_weights(), PREFILTER_COST, seed),
@@ -68,9 +65,9 @@ fn fit_prefilter(training: &[Example], seed: u64) -> Prefilter {
 /// A placement that loses, or that our rules cannot reach, teaches nothing.
 fn queries(prefilter: &Prefilter, examples: &[Example], counter: &ProgressCounter) -> Vec<Query> {
     let query = |example: &Example| {
-        let (position, chosen) = position(*example);
-        Some(prefilter.shortlist(&position, Some(chosen), 0.0))
-            .filter(|rows| rows.len() > 1 && rows[0].placement == chosen)
+        let (view, chosen) = position(*example)?;
+        let rows = prefilter.shortlist(&view, Some(chosen), 0.0);
+        (rows.len() > 1 && rows[0].placement == chosen).then_some(rows)
     };
     let batch = |batch: &[Example]| {
         counter.advance(Stage::Measuring, MEASURING * batch.len() as u64);
@@ -86,11 +83,8 @@ fn log_likelihood(svms: &Svms, queries: &[&Query]) -> f64 {
         queries.iter().map(|rows| rows.iter().map(|row| svms.score(row)).collect()).collect();
     let at = |inverse_temperature: f32| {
         let surprise = |scores: &Vec<f32>| {
-            scores
-                .iter()
-                .map(|score| f64::from(inverse_temperature * (score - scores[0])).exp())
-                .sum::<f64>()
-                .ln()
+            let odds = |score: &f32| f64::from(inverse_temperature * (score - scores[0])).exp();
+            scores.iter().map(odds).sum::<f64>().ln()
         };
         -scores.iter().map(surprise).sum::<f64>()
     };
@@ -108,20 +102,14 @@ pub(crate) fn learn(
     let (seed, decisions) = (options.seed, (training.len() + held_out.len()) as u64);
     counter.advance(Stage::Measuring, 0);
     let prefilter = fit_prefilter(training, seed);
-    let (seen, unseen) =
-        (queries(&prefilter, training, counter), queries(&prefilter, held_out, counter));
-    let (trial, whole): (Vec<_>, Vec<_>) =
-        (seen.iter().collect(), seen.iter().chain(&unseen).collect());
-    let part = |validates: bool| -> Vec<_> {
-        trial
-            .chunks(STRETCH)
-            .enumerate()
-            .filter(|(index, _)| (index % 5 == 2) == validates)
-            .flat_map(|(_, it)| it)
-            .copied()
-            .collect()
-    };
-    let (practice, validation) = (part(false), part(true));
+    let [seen, unseen] = [training, held_out].map(|part| queries(&prefilter, part, counter));
+    let trial: Vec<_> = seen.iter().collect();
+    let whole: Vec<_> = seen.iter().chain(&unseen).collect();
+    let (mut practice, mut validation) = (Vec::new(), Vec::new());
+    for (index, stretch) in trial.chunks(STRETCH).enumerate() {
+        let part = if index % 5 == 2 { &mut validation } else { &mut practice };
+        part.extend(stretch.iter().copied());
+    }
 
     let prior = prior::weights(prefilter.reads_preview);
     let fit = |queries: &[&Query], cost, stage| {
@@ -157,9 +145,7 @@ pub(crate) fn learn(
 
     let trial_svms = if trial_forest.is_some() { tried[best].1.clone() } else { trial_svms };
     let finish = |svms, forest, examples: &[Example]| {
-        let safe_fullness = prior::safe_fullness(
-            examples.iter().map(|it| prior::fullness(&it.decision.game.board)).collect(),
-        );
+        let safe_fullness = prior::safe_fullness(examples.iter().map(|it| &it.decision.game.board));
         let ranker =
             Ranker { prefilter: prefilter.clone(), svms, forest, safe_fullness, attack_bias: 0.0 };
         let attack_bias = attack_bias::calibrate(&ranker, examples, seed);

@@ -6,8 +6,7 @@
 use stackbout_bots::{Feature, Weights};
 use stackbout_engine::Board;
 
-use super::base::{BASE, BaseFeatures, dot};
-use super::shortlist::{DOOMED, INPUTS, Inputs, REPLY};
+use crate::features::{BASE, BaseFeatures, INPUTS, Input, Inputs, REPLY, dot};
 
 /// Brings BCTS's scores to the SVMs' scale, on which a margin is 1.
 const SCALE: f32 = 0.005;
@@ -18,7 +17,9 @@ const HANDOVER: f32 = 0.2;
 
 pub(super) fn base_weights() -> BaseFeatures {
     let mut weights = [0.0; BASE];
-    Weights::BCTS.iter().for_each(|(feature, weight)| weights[feature as usize] = SCALE * weight);
+    for (feature, weight) in Weights::BCTS.iter() {
+        weights[feature as usize] = SCALE * weight;
+    }
     weights
 }
 
@@ -28,10 +29,10 @@ pub(super) fn weights(reads_preview: bool) -> Inputs {
     weights[..BASE].copy_from_slice(&own);
     if reads_preview {
         weights[REPLY..].copy_from_slice(&own);
-        weights[Feature::RowTransitions as usize..BASE]
-            .iter_mut()
-            .for_each(|weight| *weight *= 0.25);
-        weights[DOOMED] = -10.0;
+        for weight in &mut weights[Feature::RowTransitions as usize..BASE] {
+            *weight *= 0.25;
+        }
+        weights[Input::NextPieceLoses] = -10.0;
     }
     weights
 }
@@ -41,12 +42,13 @@ pub(super) fn score(inputs: &Inputs) -> f32 {
 }
 
 /// How full the board is, from 0 to 1.
-pub(super) fn fullness(board: &Board) -> f32 {
+fn fullness(board: &Board) -> f32 {
     board.pile_height() as f32 / board.height() as f32
 }
 
 /// The fullness up to which a teacher has been seen enough: that of all but a fiftieth of the boards.
-pub(super) fn safe_fullness(mut seen: Vec<f32>) -> f32 {
+pub(super) fn safe_fullness<'a>(boards: impl Iterator<Item = &'a Board>) -> f32 {
+    let mut seen: Vec<_> = boards.map(fullness).collect();
     seen.sort_by(f32::total_cmp);
     seen.get(seen.len() * 49 / 50).copied().unwrap_or(0.0).clamp(SAFE_FULLNESS.0, SAFE_FULLNESS.1)
 }

@@ -4,8 +4,9 @@ use bincode::{Decode, Encode};
 
 use super::Ranker;
 use super::forest::{Forest, Tree};
-use super::shortlist::{INDICATORS, INPUTS, Prefilter};
+use super::shortlist::{INDICATORS, Prefilter};
 use super::svm::Svms;
+use crate::features::INPUTS;
 
 #[derive(Encode, Decode)]
 pub(crate) struct RankerFrame {
@@ -30,47 +31,40 @@ impl RankerFrame {
         Ranker { prefilter, svms, forest, safe_fullness, attack_bias }: &Ranker,
     ) -> Self {
         let store = |tree: &Tree| StoredTree { splits: tree.splits, leaves: tree.leaves };
+        let indicators = (0..).zip(svms.indicators.iter().copied());
         Self {
             reads_preview: prefilter.reads_preview,
             safe_fullness: *safe_fullness,
             attack_bias: *attack_bias,
             prefilter: prefilter.weights,
             weights: svms.weights,
-            indicators: (0..)
-                .zip(svms.indicators.iter().copied())
-                .filter(|(_, weight)| *weight != 0.0)
-                .collect(),
+            indicators: indicators.filter(|(_, weight)| *weight != 0.0).collect(),
             trees: forest.as_ref().map(|forest| forest.0.iter().map(store).collect()),
         }
     }
 
     /// The ranker, unless a number is out of range.
     pub(crate) fn restore(self) -> Option<Ranker> {
+        let Self { reads_preview, safe_fullness, attack_bias, prefilter, weights, .. } = self;
         let mut indicators = vec![0.0; INDICATORS];
         for (indicator, weight) in self.indicators {
             *indicators.get_mut(indicator as usize)? = weight;
         }
-        let trees = self.trees.as_deref().unwrap_or_default();
-        let leaves = trees.iter().flat_map(|tree| &tree.leaves);
-        let weights = self
-            .prefilter
-            .iter()
-            .chain(self.weights.as_flattened())
-            .chain(&indicators)
-            .chain(leaves)
-            .chain([&self.safe_fullness, &self.attack_bias]);
-        let is_sound = weights.copied().all(|weight| weight.abs() < 1e9)
-            && trees
-                .iter()
-                .flat_map(|tree| tree.splits)
-                .all(|(input, edge)| usize::from(input) < INPUTS && !edge.is_nan());
+        let in_range = |numbers: &[f32]| numbers.iter().all(|it| it.abs() < 1e9);
+        let is_split = |&(input, edge): &(u8, f32)| usize::from(input) < INPUTS && !edge.is_nan();
+        let is_tree =
+            |tree: &StoredTree| in_range(&tree.leaves) && tree.splits.iter().all(is_split);
+        let numbers =
+            [&prefilter, weights.as_flattened(), &indicators, &[safe_fullness, attack_bias]];
+        let is_sound =
+            numbers.into_iter().all(in_range) && self.trees.iter().flatten().all(is_tree);
         let restore = |StoredTree { splits, leaves }| Tree { splits, leaves };
         is_sound.then(|| Ranker {
-            prefilter: Prefilter { weights: self.prefilter, reads_preview: self.reads_preview },
-            svms: Svms { weights: self.weights, indicators },
+            prefilter: Prefilter { weights: prefilter, reads_preview },
+            svms: Svms { weights, indicators },
             forest: self.trees.map(|trees| Forest(trees.into_iter().map(restore).collect())),
-            safe_fullness: self.safe_fullness,
-            attack_bias: self.attack_bias,
+            safe_fullness,
+            attack_bias,
         })
     }
 }

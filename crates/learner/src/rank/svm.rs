@@ -3,11 +3,13 @@
 //! The loss is the squared hinge, and the solver is dual coordinate descent (Hsieh and others,
 //! 2008), whose time grows in step with the data. linfa's would need a kernel of all pairs.
 
-use multiversion::multiversion;
-use stackbout_engine::{Piece, Stream};
+use std::array::from_fn;
 
-use super::base::dot;
-use super::shortlist::{Candidate, INDICATORS, INPUTS, Inputs, LONGEST_SHORTLIST};
+use multiversion::multiversion;
+use stackbout_engine::Stream;
+
+use super::shortlist::{Candidate, INDICATORS, LONGEST_SHORTLIST};
+use crate::features::{INPUTS, Inputs, dot};
 
 /// Passes over the data.
 const EPOCHS: usize = 12;
@@ -22,17 +24,16 @@ pub(super) type Query = Vec<Candidate>;
 /// One SVM for each piece.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Svms {
-    /// By [`Piece::index`].
+    /// By piece.
     pub(super) weights: [Inputs; 7],
     /// By indicator.
     pub(super) indicators: Vec<f32>,
 }
 
 impl Svms {
-    pub(super) fn score(&self, row: &Candidate) -> f32 {
-        let sparse: f32 =
-            row.indicators.iter().map(|indicator| self.indicators[*indicator as usize]).sum();
-        dot(&self.weights[row.placement.piece().index()], &row.inputs) + sparse
+    pub(super) fn score(&self, candidate: &Candidate) -> f32 {
+        let weights = &self.weights[candidate.placement.piece().index()];
+        dot(weights, &candidate.inputs) + sparse_sum(&self.indicators, candidate)
     }
 
     /// Each piece's weights are the prior's, plus a part that all pieces share, plus a smaller part
@@ -40,34 +41,35 @@ impl Svms {
     pub(super) fn fit(queries: &[&Query], prior: &Inputs, cost: f32, seed: u64) -> Self {
         let rates = rates(queries.iter().map(|rows| rows.iter().map(|row| &row.inputs)));
         let mut counts = vec![0; INDICATORS];
-        queries
-            .iter()
-            .flat_map(|rows| rows.iter())
-            .flat_map(|row| &row.indicators)
-            .for_each(|indicator| counts[*indicator as usize] += 1);
-        let indicator_rates: Vec<f32> =
-            counts.iter().map(|count| f32::from(*count >= COMMON)).collect();
-
+        for indicator in queries.iter().copied().flatten().flat_map(|it| &it.indicators) {
+            counts[*indicator as usize] += 1;
+        }
         let mut fit = Fit {
             shared: *prior,
             own: [[0.0; INPUTS]; 7],
             indicators: vec![0.0; INDICATORS],
             rates,
-            indicator_rates,
+            indicator_rates: counts.iter().map(|count| f32::from(*count >= COMMON)).collect(),
             cost,
         };
-        let mut duals: Vec<_> =
-            queries.iter().map(|rows| (*rows, [0.0; LONGEST_SHORTLIST])).collect();
-        let mut stream = Stream::new(seed, 0);
-        for _ in 0..EPOCHS {
-            stream.shuffle(&mut duals);
-            duals.iter_mut().for_each(|(rows, duals)| visit(&mut fit, rows, duals));
-        }
-        Self {
-            weights: Piece::ALL
-                .map(|it| std::array::from_fn(|i| fit.shared[i] + fit.own[it.index()][i])),
-            indicators: fit.indicators,
-        }
+        let duals = queries.iter().map(|rows| (*rows, [0.0; LONGEST_SHORTLIST])).collect();
+        run_epochs(duals, seed, |(rows, duals)| visit(&mut fit, rows, duals));
+        let weights = fit.own.map(|own| from_fn(|i| fit.shared[i] + own[i]));
+        Self { weights, indicators: fit.indicators }
+    }
+}
+
+#[inline(always)]
+fn sparse_sum(values: &[f32], candidate: &Candidate) -> f32 {
+    candidate.indicators.iter().map(|indicator| values[*indicator as usize]).sum()
+}
+
+/// Visits each query, with its dual variables, in a new order for each pass.
+fn run_epochs<T>(mut queries: Vec<T>, seed: u64, mut visit: impl FnMut(&mut T)) {
+    let mut stream = Stream::new(seed, 0);
+    for _ in 0..EPOCHS {
+        stream.shuffle(&mut queries);
+        queries.iter_mut().for_each(&mut visit);
     }
 }
 
@@ -89,7 +91,9 @@ fn rates<'a, const N: usize>(
     for mut rows in queries {
         let Some(chosen) = rows.next() else { continue };
         for other in rows {
-            (0..N).for_each(|i| squares[i] += f64::from(chosen[i] - other[i]).powi(2));
+            for i in 0..N {
+                squares[i] += f64::from(chosen[i] - other[i]).powi(2);
+            }
             pairs += 1.0;
         }
     }
@@ -110,39 +114,31 @@ fn visit(fit: &mut Fit, rows: &[Candidate], duals: &mut [f32]) {
     let Some((chosen, others)) = rows.split_first() else { return };
     let piece = |row: &Candidate| row.placement.piece().index();
     for (other, dual) in others.iter().zip(duals) {
-        let mut gap = chosen.inputs;
-        gap.iter_mut().zip(&other.inputs).for_each(|(gap, other)| *gap -= other);
-        let sum = |values: &[f32], row: &Candidate| {
-            row.indicators.iter().map(|indicator| values[*indicator as usize]).sum::<f32>()
-        };
+        let gap: Inputs = from_fn(|i| chosen.inputs[i] - other.inputs[i]);
+        let own = &fit.own[piece(chosen)];
         // Between two pieces, the weights that each has of its own stay as they are.
-        let (own_share, own_margin) = match (&fit.own[piece(chosen)], piece(chosen) == piece(other))
-        {
-            (own, true) => (OWN_SHARE, dot(own, &gap)),
-            (own, false) => {
-                (0.0, dot(own, &chosen.inputs) - dot(&fit.own[piece(other)], &other.inputs))
-            }
+        let (own_share, own_margin) = if piece(chosen) == piece(other) {
+            (OWN_SHARE, dot(own, &gap))
+        } else {
+            (0.0, dot(own, &chosen.inputs) - dot(&fit.own[piece(other)], &other.inputs))
         };
-        let margin = dot(&fit.shared, &gap) + own_margin + sum(&fit.indicators, chosen)
-            - sum(&fit.indicators, other);
+        let weight = |candidate| sparse_sum(&fit.indicators, candidate);
+        let margin = dot(&fit.shared, &gap) + own_margin + weight(chosen) - weight(other);
         if margin >= 1.0 && *dual == 0.0 {
             continue;
         }
-        let mut push = gap;
-        push.iter_mut().zip(&fit.rates).for_each(|(push, rate)| *push *= rate);
-        let length = (1.0 + own_share) * dot(&push, &gap)
-            + sum(&fit.indicator_rates, chosen)
-            + sum(&fit.indicator_rates, other);
+        let push: Inputs = from_fn(|i| gap[i] * fit.rates[i]);
+        let rate = |candidate| sparse_sum(&fit.indicator_rates, candidate);
+        let length = (1.0 + own_share) * dot(&push, &gap) + rate(chosen) + rate(other);
         let change = step(dual, margin, length, fit.cost);
         for (i, push) in push.into_iter().enumerate() {
             fit.shared[i] += change * push;
             fit.own[piece(chosen)][i] += change * own_share * push;
         }
-        for (row, sign) in [(chosen, change), (other, -change)] {
-            row.indicators.iter().for_each(|indicator| {
-                fit.indicators[*indicator as usize] +=
-                    sign * fit.indicator_rates[*indicator as usize]
-            });
+        for (candidate, change) in [(chosen, change), (other, -change)] {
+            for at in candidate.indicators.iter().map(|it| *it as usize) {
+                fit.indicators[at] += change * fit.indicator_rates[at];
+            }
         }
     }
 }
@@ -154,26 +150,20 @@ pub(super) fn fit_plain<const N: usize>(
     cost: f32,
     seed: u64,
 ) -> [f32; N] {
-    let (mut weights, rates) = (*prior, rates(queries.iter().map(|rows| rows.iter())));
-    let mut duals: Vec<_> = queries.iter().map(|rows| (rows, vec![0.0; rows.len()])).collect();
-    let mut stream = Stream::new(seed, 0);
-    for _ in 0..EPOCHS {
-        stream.shuffle(&mut duals);
-        for (rows, duals) in &mut duals {
-            for (other, dual) in rows.iter().zip(duals).skip(1) {
-                let gap: [f32; N] = std::array::from_fn(|i| rows[0][i] - other[i]);
-                let margin = dot(&weights, &gap);
-                if margin < 1.0 || *dual > 0.0 {
-                    let push: [f32; N] = std::array::from_fn(|i| gap[i] * rates[i]);
-                    let change = step(dual, margin, dot(&push, &gap), cost);
-                    weights
-                        .iter_mut()
-                        .zip(push)
-                        .for_each(|(weight, push)| *weight += change * push);
-                }
+    let mut weights = *prior;
+    let rates = rates(queries.iter().map(|rows| rows.iter()));
+    let duals = queries.iter().map(|rows| (rows, vec![0.0; rows.len()])).collect();
+    run_epochs(duals, seed, |(rows, duals): &mut (&Vec<[f32; N]>, Vec<f32>)| {
+        for (other, dual) in rows.iter().zip(duals).skip(1) {
+            let gap = from_fn(|i| rows[0][i] - other[i]);
+            let margin = dot(&weights, &gap);
+            if margin < 1.0 || *dual > 0.0 {
+                let push = from_fn(|i| gap[i] * rates[i]);
+                let change = step(dual, margin, dot(&push, &gap), cost);
+                weights = from_fn(|i| weights[i] + change * push[i]);
             }
         }
-    }
+    });
     weights
 }
 

@@ -8,7 +8,7 @@ use crate::Model;
 
 /// So many decisions measure a share to about 0.01.
 const DECISIONS: usize = 2000;
-/// Weights of this root mean square adjust the constraint limit. Cross-entropy's first candidates do.
+/// Weights of this root mean square use all that is allowed. Cross-entropy's first candidates do.
 const FULL_SIZE: f32 = 10.0;
 
 /// An imitator's score of each placement that it weighed in one decision, with its features.
@@ -53,15 +53,15 @@ impl SimilarityConstraint {
         Ok(Self { model, similarity, choices })
     }
 
-    /// The imitator, adjusted in the direction of `weights`: until the constraint is limit, or less if
+    /// The imitator, adjusted in the direction of `weights`: as far as is allowed, or less if
     /// they are small. So a search that finds no good direction is not made to follow a bad one.
     pub fn adjust(&self, weights: &Weights) -> Model {
         // For each decision, the strength at which another placement overtakes the imitator's own.
         let tipping_point = |choice: &Choice| {
             let (own, own_features) = best_by(choice, |(score, _)| *score)?;
-            let own_gain = weights.score(own_features);
+            let own_gain = own_features.weighted(weights);
             let gains =
-                choice.iter().map(|(score, it)| (own - score, weights.score(it) - own_gain));
+                choice.iter().map(|(score, it)| (own - score, it.weighted(weights) - own_gain));
             gains.filter(|(_, gain)| *gain > 0.0).map(|(lead, gain)| lead / gain).reduce(f32::min)
         };
         let mut points: Vec<f32> = self.choices.iter().filter_map(tipping_point).collect();
@@ -79,11 +79,12 @@ impl SimilarityConstraint {
 
     /// How often `tuned` chooses as the imitator does in the imitator's own games of `trial`.
     pub fn measure(&self, tuned: &Model, trial: &Trial, seed: u64) -> Result<f64, BotError> {
-        let (fresh, adjustment) =
-            (Self::new(self.model.clone(), 1.0, trial, seed)?, tuned.imitator.adjustment);
+        let fresh = Self::new(self.model.clone(), 1.0, trial, seed)?;
+        let adjustment = tuned.imitator.adjustment;
         let agrees = |choice: &&Choice| {
             let best = |adjustment: Option<Weights>| {
-                let gain = |features| adjustment.map_or(0.0, |it| it.score(features));
+                let gain =
+                    |features: &Features| adjustment.map_or(0.0, |it| features.weighted(&it));
                 best_by(0..choice.len(), |at| choice[at].0 + gain(&choice[at].1))
             };
             best(None) == best(adjustment)

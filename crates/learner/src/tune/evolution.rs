@@ -61,7 +61,7 @@ pub struct Generation {
     pub variance: f64,
 }
 
-/// A search between two generations. Stored and read again, it goes on exactly as it would have.
+/// A search between two generations. Stored and read again, it continues exactly as it would have.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evolution {
     #[serde(rename = "breeding")]
@@ -93,11 +93,9 @@ impl Evolution {
     }
 
     pub fn has_converged(&self) -> bool {
+        let limit = CONVERGED * self.config.deviation.powi(2);
         self.config.optimiser == Optimiser::CrossEntropy
-            && self
-                .history
-                .last()
-                .is_some_and(|last| last.variance < CONVERGED * self.config.deviation.powi(2))
+            && self.history.last().is_some_and(|last| last.variance < limit)
     }
 
     pub fn is_over(&self) -> bool {
@@ -139,11 +137,8 @@ impl Evolution {
             (0..self.best.len()).map(gene).collect()
         };
         let survivor = self.elite.first().filter(|_| optimiser == Optimiser::Genetic).cloned();
-        survivor
-            .into_iter()
-            .chain(std::iter::repeat_with(&mut candidate))
-            .take(population)
-            .collect()
+        let children = std::iter::repeat_with(&mut candidate);
+        survivor.into_iter().chain(children).take(population).collect()
     }
 
     /// Judges one generation, on rayon's current pool. `fitness` also gets the generation's seed.

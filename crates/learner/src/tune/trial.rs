@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 use stackbout_bots::{Bot, BotError, BotFactory, play};
-use stackbout_engine::{Game, Rules, match_seed, word_enum};
+use stackbout_engine::{Game, Rules, View, match_seed, winner, word_enum};
 
 word_enum! {
     /// What a game is worth.
@@ -49,13 +49,8 @@ pub struct Trial {
 const TIE_BREAK: f64 = 0.25;
 
 impl Trial {
-    /// `opponents` play only for [`Objective::Wins`].
-    pub fn new(
-        rules: Rules,
-        objective: Objective,
-        mut opponents: Vec<Arc<dyn BotFactory>>,
-    ) -> Self {
-        opponents.retain(|_| objective == Objective::Wins);
+    /// `opponents` are for [`Objective::Wins`].
+    pub fn new(rules: Rules, objective: Objective, opponents: Vec<Arc<dyn BotFactory>>) -> Self {
         Self { rules, objective, opponents }
     }
 
@@ -64,7 +59,7 @@ impl Trial {
         &self,
         bot: &mut dyn Bot,
         (seed, index): (u64, u64),
-        mut watch: impl FnMut(&stackbout_engine::View),
+        mut watch: impl FnMut(&View),
     ) -> Result<(Game, f64), BotError> {
         let opponent = self.opponents.get(index as usize % self.opponents.len().max(1));
         let mut opponent = opponent.map(|factory| factory.build());
@@ -75,13 +70,12 @@ impl Trial {
                 watch(view);
             }
         })?;
-        let is_first = |game: &&Game| game.finish.is_some_and(|finish| finish.place == 1);
-        let (own, winners) = (&ended.games()[0], ended.games().iter().filter(is_first).count());
+        let own = &ended.games()[0];
         let worth = match self.objective {
             Objective::Lines => own.tally.lines as f64,
             Objective::Score => own.tally.score as f64,
             Objective::Attack => own.tally.attack as f64,
-            Objective::Wins => f64::from(is_first(&own)) / winners.max(1) as f64,
+            Objective::Wins => winner(ended.games()).map_or(0.5, |seat| f64::from(seat == 0)),
         };
         Ok((own.clone(), worth))
     }

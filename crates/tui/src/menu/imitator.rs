@@ -67,7 +67,7 @@ impl Menu<'_> {
 
     async fn train(&mut self, episodes: Vec<Episode>) -> anyhow::Result<()> {
         let options = self.config.training;
-        let mine = Style::of_episodes(&episodes);
+        let mine = episodes.iter().map(Episode::style).sum::<Style>();
         let (report, steps) = watch::channel(Default::default());
         let work = move || {
             let tell = |doing: &str, progress| drop(report.send((doing.to_owned(), progress)));

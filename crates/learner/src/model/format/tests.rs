@@ -88,5 +88,5 @@ fn what_a_newer_release_adds_is_skipped_or_refused_by_name() {
     };
     assert_eq!(with_frame(0x8001), Ok(model.clone()));
     assert_eq!(with_frame(9), Err(ContainerError::UnknownKind(9).into()));
-    assert_eq!(with_frame(PAPER), Err(impossible("its parts are out of order")));
+    assert_eq!(with_frame(PAPER), Err(Impossible("its parts are out of order")));
 }

@@ -1,16 +1,18 @@
-use stackbout_engine::Piece;
-
 use super::*;
+use crate::features::INPUTS;
 use crate::testing::{drawn, rules};
 
-fn features(rows: &[&str], changes: &str, next: Option<Piece>) -> Features {
+/// In the order of the paper's table.
+fn features(rows: &[&str], changes: &str, next: Option<Piece>) -> [usize; PAPER] {
     let (board, placement) = drawn(rows);
-    Features::of(&Context { rules: &rules(changes), board: &board, next }, placement)
+    let mut inputs = [0.0; INPUTS];
+    measure_paper(&rules(changes), &board, next, placement, &mut inputs);
+    std::array::from_fn(|index| inputs[AttackReady as usize + index] as usize)
 }
 
 /// The feature with this number in the paper's table.
 fn feature(number: usize, rows: &[&str]) -> usize {
-    features(rows, "", None).0[number - 1]
+    features(rows, "", None)[number - 1]
 }
 
 #[test]
@@ -35,7 +37,7 @@ fn flats_are_made_broken_and_measured() {
 }
 
 #[test]
-fn heights_are_compared_with_the_top_of_the_pile() {
+fn heights_are_compared_with_the_top_of_the_stack() {
     assert_eq!([7, 8].map(|it| feature(it, &["oo..", "oo..", "##.."])), [2, 0]);
     assert_eq!([7, 8].map(|it| feature(it, &["#...", "#oo.", "#oo.", "###."])), [0, 3]);
     assert_eq!(feature(7, &["oo..", "oo##"]), 0, "the clear takes the growth back");
@@ -67,12 +69,12 @@ fn cleared_rows_are_counted() {
 
 #[test]
 fn the_next_piece_fits_where_it_leaves_no_gap() {
-    let fits = |changes, next| features(&["oooo..."], changes, next).0[12];
+    let fits = |changes, next| features(&["oooo..."], changes, next)[12];
     assert_eq!([Piece::O, Piece::S, Piece::I].map(|next| fits("", Some(next))), [5, 1, 8]);
     assert_eq!(fits("pieces=OS", None), 3, "without a preview, the mean");
 
     let to_the_top = [&["oooo."][..], &["####."; 18]].concat();
-    assert_eq!(features(&to_the_top, "", Some(Piece::O)).0[12], 0);
+    assert_eq!(features(&to_the_top, "", Some(Piece::O))[12], 0);
 }
 
 #[test]
@@ -106,7 +108,7 @@ fn a_well_is_removed_only_by_filling_it_from_its_floor() {
 fn a_value_reaches_a_level_at_its_threshold() {
     use Level::{High, Low, Middle};
     let levels =
-        |number: usize| [0, 1, 2, 3, 4, 5].map(|it| Features([it; FEATURES]).levels()[number - 1]);
+        |number: usize| [0, 1, 2, 3, 4, 5].map(|it| paper_levels(&[it as f32; INPUTS])[number - 1]);
     assert_eq!(levels(6), [Low, Low, Low, Middle, Middle, High]);
     assert_eq!(levels(12), [Low, Middle, Middle, High, High, High]);
     assert_eq!(levels(19)[..2], [Low, High]);
