@@ -1,5 +1,6 @@
 mod echo;
 mod load_clients;
+mod perft;
 mod play;
 mod server;
 mod tournament;
@@ -15,6 +16,7 @@ pub(crate) struct Args {
 #[derive(clap::Subcommand)]
 enum Subject {
     Play(play::Args),
+    Perft(perft::Args),
     Server(server::Args),
     Tournament(tournament::Args),
 }
@@ -23,6 +25,7 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self.subject.unwrap_or(Subject::Play(play::Args::default())) {
             Subject::Play(args) => args.run(),
+            Subject::Perft(args) => args.run(),
             Subject::Server(args) => args.run(),
             Subject::Tournament(args) => args.run(),
         }

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use crate::chance::Purpose;
+use crate::random::Purpose;
 use crate::{AttackTable, Game, GarbageRow, Holes, Rules, SeatCount, Stream, Target};
 
 pub(crate) type Seats = ArrayVec<usize, { SeatCount::MAX }>;

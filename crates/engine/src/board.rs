@@ -2,15 +2,25 @@ use std::fmt;
 
 use crate::{GarbageRow, Overflow, Piece, Placement, Shape, Size};
 
-/// The filled cells of one player's well, as a bit mask for each column.
+/// The filled cells of one player's board, as a bit mask for each column.
 ///
-/// Cells lie above the top row once the player has lost, or by [`Overflow::Partial`].
+/// Cells lie above the top row once the player has lost, or where the [`Overflow`] rule lets them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Board {
     columns: [u64; Size::MAX_WIDTH],
     size: Size,
-    /// Whether cells lie above the top row, and yet the player is in.
-    spills: bool,
+    top: Top,
+}
+
+/// What the overflow rule made of the last change.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Top {
+    /// The player has lost if a cell lies above the top row.
+    Closed,
+    /// Cells lie above the top row, and yet the player is in.
+    Spilled,
+    /// The player has lost under [`Overflow::BlockOut`], wherever the cells lie.
+    BlockedOut,
 }
 
 /// Rows of text that do not draw a board.
@@ -25,7 +35,7 @@ pub enum BoardError {
 
 impl Board {
     pub fn empty(size: Size) -> Self {
-        Self { columns: [0; Size::MAX_WIDTH], size, spills: false }
+        Self { columns: [0; Size::MAX_WIDTH], size, top: Top::Closed }
     }
 
     /// Reads rows from the top, `.` for empty and anything else for filled. Empty rows at the top
@@ -34,20 +44,20 @@ impl Board {
     /// ```
     /// # use stackbout_engine::{Board, Size};
     /// let board = Board::from_rows(Size::STANDARD, &["#.........", "###....###"])?;
-    /// assert_eq!(board.pile_height(), 2);
+    /// assert_eq!(board.stack_height(), 2);
     /// # Ok::<(), stackbout_engine::BoardError>(())
     /// ```
     pub fn from_rows(size: Size, rows: &[impl AsRef<str>]) -> Result<Self, BoardError> {
         Self::from_rows_under(size, Overflow::Strict, rows)
     }
 
-    /// The same, with up to three rows above the top if the rule lets pieces stay there.
+    /// The same, with as many rows above the top as the rule lets pieces stay in.
     pub fn from_rows_under(
         size: Size,
         overflow: Overflow,
         rows: &[impl AsRef<str>],
     ) -> Result<Self, BoardError> {
-        let height = size.height() + overflow.spare_rows();
+        let height = overflow.ceiling(size);
         if rows.len() > height {
             return Err(BoardError::TooTall { found: rows.len(), height });
         }
@@ -69,26 +79,51 @@ impl Board {
         Self::from_columns_under(size, Overflow::Strict, columns)
     }
 
-    /// The same, with up to three rows above the top if the rule lets pieces stay there.
+    /// The same, with as many rows above the top as the rule lets pieces stay in.
     pub fn from_columns_under(
         size: Size,
         overflow: Overflow,
         columns: impl IntoIterator<Item = u64>,
     ) -> Self {
+        Self::from_columns_below(size, overflow.ceiling(size), columns)
+    }
+
+    pub(crate) fn from_columns_below(
+        size: Size,
+        ceiling: usize,
+        columns: impl IntoIterator<Item = u64>,
+    ) -> Self {
         let mut board = Self::empty(size);
         for (slot, column) in board.columns[..size.width()].iter_mut().zip(columns) {
-            *slot = column & ((1 << (size.height() + overflow.spare_rows())) - 1);
+            *slot = column & ((1 << ceiling) - 1);
         }
         board.spilling()
     }
 
     fn spilling(self) -> Self {
-        Self { spills: self.pile_height() > self.height(), ..self }
+        let top = if self.stack_height() > self.height() { Top::Spilled } else { Top::Closed };
+        Self { top, ..self }
     }
 
-    /// The height of the board, or of a pile that is allowed to stick out of it.
+    /// Ends the game under [`Overflow::BlockOut`].
+    pub(crate) fn block_out(&mut self) {
+        self.top = Top::BlockedOut;
+    }
+
+    /// Lets the stack stick out up to the ceiling of [`Overflow::BlockOut`].
+    fn check_ceiling(&mut self) {
+        *self = self.spilling();
+        if self.stack_height() > Overflow::BlockOut.ceiling(self.size) {
+            self.block_out();
+        }
+    }
+
+    /// The height of the board, or of a stack that is allowed to stick out of it.
     pub(crate) fn rows_in_use(&self) -> usize {
-        if self.spills { self.pile_height() } else { self.height() }
+        match self.top {
+            Top::Closed => self.height(),
+            Top::Spilled | Top::BlockedOut => self.stack_height().max(self.height()),
+        }
     }
 
     /// All rows from the top, `.` for empty and `#` for filled. There are more than the board's
@@ -142,8 +177,14 @@ impl Board {
 
     /// The height of the tallest column.
     #[inline]
-    pub fn pile_height(&self) -> usize {
+    pub fn stack_height(&self) -> usize {
         height_of(self.used_rows())
+    }
+
+    /// The earlier name of [`Board::stack_height`].
+    #[inline]
+    pub fn pile_height(&self) -> usize {
+        self.stack_height()
     }
 
     /// Columns beyond the wall are empty, and a fixed number of them is quicker.
@@ -188,10 +229,14 @@ impl Board {
         }
     }
 
-    /// Whether a cell lies above the top row that has lost the game.
+    /// Whether the game is lost: by a cell above the top row, or by a blocked spawn.
     #[inline]
     pub fn overflows(&self) -> bool {
-        self.used_rows() >> self.height() != 0 && !self.spills
+        match self.top {
+            Top::Closed => self.used_rows() >> self.height() != 0,
+            Top::Spilled => false,
+            Top::BlockedOut => true,
+        }
     }
 
     /// Whether the cells are between the walls and empty. The space above the board is free.
@@ -271,14 +316,19 @@ impl Board {
     #[inline]
     pub fn lock(&mut self, placement: Placement, overflow: Overflow) -> u64 {
         self.fill(placement);
-        self.spills = false;
+        self.top = Top::Closed;
         match overflow {
             Overflow::Strict if placement.top() > self.height() => 0,
             Overflow::Partial if placement.y() >= self.height() => 0,
             Overflow::Strict | Overflow::Lenient => self.clear_rows(),
             Overflow::Partial => {
                 let cleared = self.clear_rows();
-                self.spills = self.pile_height() > self.height();
+                *self = self.spilling();
+                cleared
+            }
+            Overflow::BlockOut => {
+                let cleared = self.clear_rows();
+                self.check_ceiling();
                 cleared
             }
         }
@@ -286,7 +336,7 @@ impl Board {
 
     /// How many rows were pushed in under `earlier` to make this board, if that is how it came about.
     pub fn risen_since(&self, earlier: &Self) -> Option<usize> {
-        let risen = self.pile_height().saturating_sub(earlier.pile_height());
+        let risen = self.stack_height().saturating_sub(earlier.stack_height());
         let lifted = self.columns().iter().map(|column| column.unbounded_shr(risen as u32));
         lifted.eq(earlier.columns().iter().copied()).then_some(risen)
     }
@@ -294,9 +344,17 @@ impl Board {
     /// Pushes a garbage row in from the floor.
     pub fn raise(&mut self, row: GarbageRow) {
         let width = self.width();
-        self.spills = false;
+        self.top = Top::Closed;
         for (x, column) in self.columns[..width].iter_mut().enumerate() {
             *column = *column << 1 | u64::from(!row.has_hole(x));
+        }
+    }
+
+    /// The same, where the rule may let garbage push the stack above the top row.
+    pub fn raise_under(&mut self, row: GarbageRow, overflow: Overflow) {
+        self.raise(row);
+        if overflow == Overflow::BlockOut {
+            self.check_ceiling();
         }
     }
 }
@@ -306,11 +364,11 @@ fn height_of(column: u64) -> usize {
     (u64::BITS - column.leading_zeros()) as usize
 }
 
-/// Draws the pile, a row a line, without the empty rows above it.
+/// Draws the stack, a row a line, without the empty rows above it.
 impl fmt::Debug for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.size)?;
-        (0..self.pile_height()).rev().try_for_each(|y| writeln!(f, "{}", self.row(y)))
+        (0..self.stack_height()).rev().try_for_each(|y| writeln!(f, "{}", self.row(y)))
     }
 }
 
@@ -345,8 +403,8 @@ pub(crate) mod tests {
 
     #[test]
     fn a_hole_under_an_overhang_is_not_closed() {
-        let pile = board(&["###..#", "#.##..", "#.#..#"]);
-        assert_eq!((pile.holes(), pile.closed_holes(), pile.bumpiness()), (4, 2, 6));
+        let stack = board(&["###..#", "#.##..", "#.#..#"]);
+        assert_eq!((stack.holes(), stack.closed_holes(), stack.bumpiness()), (4, 2, 6));
     }
 
     #[test]

@@ -56,7 +56,7 @@ word_enum! {
         Survived = "survived",
         /// A piece came to rest above the top row.
         ToppedOut = "topped_out",
-        /// Garbage pushed the pile above the top row.
+        /// Garbage pushed the stack above the top row.
         Buried = "buried",
         TimedOut = "timed_out",
         /// Too many illegal placements in one turn.

@@ -1,8 +1,9 @@
 use arrayvec::ArrayVec;
 
+use crate::position::lock;
 use crate::{
-    Board, Clear, Event, Finish, Garbage, Movement, Piece, PieceSet, Placement, Randomizer, Rules,
-    Size, Spin, Streak,
+    AttackTable, Board, Clear, Counters, Event, Finish, Garbage, Movement, Overflow, Pace, Piece,
+    PieceSet, Placement, Randomizer, Rules, Size, Spin, Streak,
 };
 
 /// The most coming pieces that a game shows.
@@ -38,6 +39,7 @@ pub struct Game {
     /// Announced garbage, in the order in which it will rise.
     pub incoming: Vec<Garbage>,
     pub streak: Streak,
+    pub counters: Counters,
     pub tally: Tally,
     pub finish: Option<Finish>,
 }
@@ -94,17 +96,18 @@ pub enum Illegal {
     Floating,
     #[error("these rules allow straight drops only")]
     NotADrop,
-    #[error("no shifts, turns and soft drops bring the piece there")]
+    #[error("no shifts, rotations and soft drops bring the piece there")]
     Unreachable,
-    #[error("no last turn gives the piece that spin, or these rules count none")]
+    #[error("no last rotation gives the piece that spin, or these rules count none")]
     NoSpin,
     #[error("more pieces or garbage rows wait than a game can hold")]
     Overfull,
+    #[error("the piece that holding brings cannot start: its spawn is blocked")]
+    HoldBlocked,
 }
 
 impl Game {
-    /// No match announces more rows than this to one seat: seven of the largest attacks in each
-    /// round of the longest delay.
+    /// No seat has more rows on their way: see [`Game::is_swamped`].
     const MAX_INCOMING: usize = 4096;
 
     /// A game on an empty board, before any piece is dealt.
@@ -121,6 +124,7 @@ impl Game {
             hold: None,
             incoming: Vec::new(),
             streak: Streak::default(),
+            counters: Counters::default(),
             tally,
             finish: None,
         }
@@ -132,10 +136,38 @@ impl Game {
         self.queue.first().copied().filter(|_| self.is_in())
     }
 
-    /// The piece that is placed instead if the current one is held.
+    /// The piece that is placed instead if the current one is held, where that is allowed.
     #[inline]
     pub fn alternative(&self, rules: &Rules) -> Option<Piece> {
-        self.hold.or(self.queue.get(1).copied()).filter(|_| rules.hold)
+        if !rules.hold {
+            return None;
+        }
+        let other = self.hold.or(self.queue.get(1).copied())?;
+        (!self.is_blocked_out(rules, other)).then_some(other)
+    }
+
+    #[inline]
+    fn is_blocked_out(&self, rules: &Rules, piece: Piece) -> bool {
+        rules.is_blocked_out(&self.board, piece, self.streak.combo > 0)
+    }
+
+    /// Ends the game if the current piece cannot start.
+    #[inline]
+    fn check_spawn(&mut self, rules: &Rules) {
+        if self.queue.first().is_some_and(|piece| self.is_blocked_out(rules, *piece)) {
+            self.board.block_out();
+        }
+    }
+
+    /// Every legal placement: those of the current piece, and then those that hold it.
+    pub fn placements(&self, rules: &Rules) -> Vec<Placement> {
+        let Some(current) = self.piece() else { return Vec::new() };
+        let mut placements = rules.placements(&self.board, current);
+        if let Some(other) = self.alternative(rules) {
+            let held = rules.placements(&self.board, other);
+            placements.extend(held.into_iter().map(|placement| placement.with_hold(true)));
+        }
+        placements
     }
 
     /// The current piece, and then the one that holding brings, if that is allowed and another.
@@ -175,7 +207,8 @@ impl Game {
     pub fn check(&self, rules: &Rules, placement: Placement) -> Result<(), Illegal> {
         let current = self.piece().filter(|_| !self.board.overflows()).ok_or(Illegal::NoTurn)?;
         let expected = match placement.hold() {
-            true => self.alternative(rules).ok_or(Illegal::NoHold)?,
+            true if !rules.hold || self.hand(true).is_none() => return Err(Illegal::NoHold),
+            true => self.alternative(rules).ok_or(Illegal::HoldBlocked)?,
             false => current,
         };
         if placement.piece() != expected {
@@ -217,21 +250,34 @@ impl Game {
         if placement.hold() && std::mem::replace(&mut self.hold, current).is_none() {
             self.queue.0.pop_at(0);
         }
-        let cleared = self.board.lock(placement, rules.overflow);
-        let rows = cleared.count_ones() as usize;
-        let clear =
-            self.streak.clear(rows, placement.spin(), rows > 0 && self.board.pile_height() == 0);
-        let (tally, attack) = (&mut self.tally, rules.attack_table.rows(&clear));
-        self.streak = self.streak.after(&clear);
-        tally.pieces = tally.pieces.saturating_add(1);
-        tally.score = tally.score.saturating_add(rules.points(&clear, tally.lines));
-        tally.lines = tally.lines.saturating_add(rows as u64);
-        tally.attack = tally.attack.saturating_add(attack as u64);
-        let mut sent = attack;
-        if rules.cancel {
-            sent -= self.incoming.drain(..attack.min(self.incoming.len())).count();
+        let mut locked =
+            lock(rules, &mut self.board, &mut self.streak, &mut self.counters, placement);
+        if rules.cancel && locked.attack > 0 {
+            locked.sent = self.cancel(rules, locked.attack);
         }
-        Locked { cleared, attack, sent, clear }
+        let tally = &mut self.tally;
+        tally.pieces = tally.pieces.saturating_add(1);
+        tally.score = tally.score.saturating_add(rules.points(&locked.clear, tally.lines));
+        tally.lines = tally.lines.saturating_add(locked.clear.rows as u64);
+        tally.attack = tally.attack.saturating_add(locked.attack as u64);
+        self.check_spawn(rules);
+        locked
+    }
+
+    /// Spends an attack on the incoming garbage, oldest first, and returns what is left to send.
+    fn cancel(&mut self, rules: &Rules, attack: usize) -> usize {
+        let waiting = self.incoming.len();
+        let sent = attack.saturating_sub(waiting);
+        let mut cancelling = attack;
+        if self.tally.pieces < rules.opener_pieces.into() {
+            let sent_before = &mut self.counters.opener_sent;
+            if waiting >= usize::from(*sent_before) {
+                cancelling *= 2;
+            }
+            *sent_before = sent_before.saturating_add(sent as u8);
+        }
+        self.incoming.drain(..cancelling.min(waiting));
+        sent
     }
 
     /// Adds a row behind those that rise no later.
@@ -240,25 +286,54 @@ impl Game {
         self.incoming.insert(place.map_or(0, |last| last + 1), garbage);
     }
 
-    /// The announced rows that rise before the next piece.
+    /// The announced rows whose delay is over.
     #[inline]
     pub fn due(&self) -> &[Garbage] {
         &self.incoming[..self.incoming.iter().take_while(|it| it.due <= self.tally.pieces).count()]
     }
 
-    /// Lets the rows that are due enter, up to the one that buries the player.
-    pub fn rise(&mut self) {
-        for garbage in self.incoming.drain(..self.due().len()) {
-            if !self.board.overflows() {
-                self.board.raise(garbage.row);
-            }
+    /// Those of them that rise before the next piece.
+    #[inline]
+    pub fn rising(&self, rules: &Rules) -> &[Garbage] {
+        if rules.combo_blocking && self.streak.combo > 0 {
+            return &[];
         }
+        let due = self.due();
+        &due[..rules.garbage_cap.map_or(due.len(), |cap| due.len().min(cap.get().into()))]
     }
 
-    /// Whether more rows are due at once than the board is high, which nothing survives. Without
-    /// this a player in free pace could outlast everyone by never letting them rise.
-    pub(crate) fn is_swamped(&self) -> bool {
-        self.incoming.chunk_by(|a, b| a.due == b.due).any(|rows| rows.len() > self.board.height())
+    /// [`Game::rise_under`] the default rules, which is right for `versus`, `classic`, `research`
+    /// and `modern`.
+    pub fn rise(&mut self) {
+        self.rise_under(&Rules::default());
+    }
+
+    /// Lets the [rising](Game::rising) rows enter, up to the one that buries the player.
+    pub fn rise_under(&mut self, rules: &Rules) {
+        for garbage in self.incoming.drain(..self.rising(rules).len()) {
+            if self.board.overflows() {
+                break;
+            }
+            self.board.raise_under(garbage.row, rules.overflow);
+            if rules.attack_table.garbage_clear > 0 {
+                self.counters.garbage_rows = self.counters.garbage_rows.saturating_add(1);
+            }
+        }
+        self.check_spawn(rules);
+    }
+
+    /// Whether so much garbage waits that the player is out at once.
+    pub(crate) fn is_swamped(&self, rules: &Rules) -> bool {
+        // Only rules that hold garbage back can come near this. The rest is room for a last round.
+        const MOST_WAITING: usize = Game::MAX_INCOMING - 8 * AttackTable::MOST as usize;
+        let survives_more = rules.overflow == Overflow::BlockOut
+            || rules.garbage_cap.is_some()
+            || rules.combo_blocking;
+        let most_at_once = if survives_more { Size::MAX_HEIGHT } else { self.board.height() };
+        // In free pace a player could otherwise outlast everyone by never placing.
+        let mut due_together = self.incoming.chunk_by(|a, b| a.due == b.due);
+        self.incoming.len() > MOST_WAITING
+            || (rules.pace == Pace::Free && due_together.any(|rows| rows.len() > most_at_once))
     }
 
     #[inline]
@@ -267,8 +342,12 @@ impl Game {
     }
 
     #[inline]
-    pub(crate) fn deal(&mut self, piece: Piece) -> Result<(), Illegal> {
-        self.queue.0.try_push(piece).map_err(|_| Illegal::Overfull)
+    pub(crate) fn deal(&mut self, rules: &Rules, piece: Piece) -> Result<(), Illegal> {
+        self.queue.0.try_push(piece).map_err(|_| Illegal::Overfull)?;
+        if self.queue.len() == 1 {
+            self.check_spawn(rules);
+        }
+        Ok(())
     }
 
     /// Follows an event from a match or a recording. A placement is judged again.
@@ -277,13 +356,13 @@ impl Game {
             return Err(Illegal::NoTurn);
         }
         match event {
-            Event::Dealt(piece) => self.deal(piece)?,
+            Event::Dealt(piece) => self.deal(rules, piece)?,
             Event::Placed(placement) => drop(self.place(rules, placement)?),
             Event::Announced(_) if self.incoming.len() >= Self::MAX_INCOMING => {
                 return Err(Illegal::Overfull);
             }
             Event::Announced(garbage) => self.announce(garbage),
-            Event::Rose => self.rise(),
+            Event::Rose => self.rise_under(rules),
             Event::Finished(finish) => self.finish = Some(finish),
         }
         Ok(())
@@ -294,7 +373,7 @@ impl Game {
 mod tests {
     use super::*;
     use crate::board::tests::board;
-    use crate::{Overflow, Preset, Shape};
+    use crate::{Preset, Shape};
 
     fn at(piece: Piece, x: usize, y: usize) -> Placement {
         Placement::new(Shape::flat(piece), x, y).unwrap()

@@ -1,9 +1,10 @@
 use arrayvec::ArrayVec;
 
 use crate::attack::{Attacks, Seats, SuddenDeath};
-use crate::chooser::Chooser;
+use crate::randomizer::PieceSource;
 use crate::{
-    Ending, Event, Finish, Game, Garbage, GarbageRow, Illegal, Pace, Placement, Rules, View,
+    Ending, Event, Finish, Game, Garbage, GarbageRow, Illegal, Overflow, Pace, Placement, Rules,
+    View,
 };
 
 /// How many play in a match: one to eight.
@@ -54,7 +55,7 @@ pub struct Match {
     games: Vec<Game>,
     /// Placements that wait for the rest of their round. Until then nobody can see them.
     waiting: [Option<Placement>; SeatCount::MAX],
-    choosers: Vec<Chooser>,
+    randomizers: Vec<PieceSource>,
     attacks: Attacks,
     sudden_death: Option<SuddenDeath>,
     events: Vec<(usize, Event)>,
@@ -83,16 +84,18 @@ impl Match {
         let mut fresh = Self {
             rules,
             waiting: [None; SeatCount::MAX],
-            choosers: games
+            randomizers: games
                 .iter()
-                .map(|game| Chooser::new(&rules, seed).after(&rules, game))
+                .map(|game| PieceSource::new(&rules, seed).after(&rules, game))
                 .collect(),
             games,
             attacks: Attacks::new(seed, seats),
             sudden_death: SuddenDeath::new(&rules, seed, seats).map(|it| it.after(round)),
             events: Vec::new(),
         };
-        (0..seats).for_each(|seat| fresh.deal(seat));
+        for seat in 0..seats {
+            fresh.deal(seat);
+        }
         fresh
     }
 
@@ -128,7 +131,8 @@ impl Match {
     pub fn place(&mut self, seat: usize, placement: Placement) -> Result<(), Illegal> {
         self.view(seat).ok_or(Illegal::NoTurn)?.game().check(&self.rules, placement)?;
         self.events.clear();
-        if self.games.len() == 1 && self.games[0].incoming.is_empty() {
+        let is_alone = self.games.len() == 1 && self.games[0].incoming.is_empty();
+        if is_alone && self.rules.overflow != Overflow::BlockOut {
             self.step_alone(placement);
         } else {
             self.waiting[seat] = Some(placement);
@@ -156,8 +160,8 @@ impl Match {
         }
     }
 
-    /// [`Self::step`] without its bookkeeping for opponents and garbage, which would take a third
-    /// of a fast bot's time.
+    /// [`Self::step`] without its bookkeeping for opponents, garbage and blocked spawns, which
+    /// would take a third of a fast bot's time.
     #[inline]
     fn step_alone(&mut self, placement: Placement) {
         self.lock(0, placement);
@@ -174,7 +178,7 @@ impl Match {
     #[inline]
     fn lock(&mut self, seat: usize, placement: Placement) -> usize {
         let locked = self.games[seat].place_unchecked(&self.rules, placement);
-        self.choosers[seat].observe(&self.games[seat].board);
+        self.randomizers[seat].observe(&self.games[seat].board);
         self.events.push((seat, Event::Placed(placement)));
         locked.sent
     }
@@ -197,17 +201,23 @@ impl Match {
         let events_before_garbage = self.events.len();
         self.send_garbage(&mut attackers);
         for &seat in movers {
-            if self.games[seat].is_in() && !self.games[seat].due().is_empty() {
-                self.games[seat].rise();
+            if self.games[seat].is_in() && !self.games[seat].rising(&self.rules).is_empty() {
+                self.games[seat].rise_under(&self.rules);
                 self.events.push((seat, Event::Rose));
             }
         }
         if self.events.len() > events_before_garbage {
-            let is_free = self.rules.pace == Pace::Free;
-            let buried = |game: &Game| game.board.overflows() || (is_free && game.is_swamped());
+            let rules = self.rules;
+            let buried = |game: &Game| game.board.overflows() || game.is_swamped(&rules);
             self.eliminate(|_, game| buried(game).then_some(Ending::Buried));
         }
-        movers.iter().for_each(|&seat| self.deal(seat));
+        for &seat in movers {
+            self.deal(seat);
+        }
+        if self.rules.overflow == Overflow::BlockOut {
+            // Without a preview, only now is it known which piece has to start.
+            self.eliminate(|_, game| game.board.overflows().then_some(Ending::ToppedOut));
+        }
     }
 
     /// `attackers` holds the size of each attack and its seat.
@@ -245,8 +255,8 @@ impl Match {
     fn deal(&mut self, seat: usize) {
         let game = &mut self.games[seat];
         while game.is_in() && game.wants_piece(&self.rules) {
-            let piece = self.choosers[seat].next(&game.board);
-            if game.deal(piece).is_ok() {
+            let piece = self.randomizers[seat].next(&game.board);
+            if game.deal(&self.rules, piece).is_ok() {
                 self.events.push((seat, Event::Dealt(piece)));
             }
         }
@@ -282,6 +292,8 @@ impl Match {
     }
 }
 
+#[cfg(test)]
+mod league_tests;
 #[cfg(test)]
 mod modern_tests;
 #[cfg(test)]

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Board, Event, Game, GarbageRow, Illegal, Overflow, Piece, Placement, Rules, Size};
+use crate::{Board, Event, Game, GarbageRow, Illegal, Piece, Placement, Rules, Size};
 
 /// What fills a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,9 +12,10 @@ pub enum Tile {
 
 /// A board that remembers where each cell came from, for people to look at. No rule depends on
 /// it, so matches do not pay for it.
+#[doc(alias = "ColouredBoard")]
 #[derive(Clone, PartialEq, Eq)]
 pub struct Picture {
-    /// The pile from the floor up, four bits a cell: see [`Picture::packed_rows`].
+    /// The stack from the floor up, four bits a cell: see [`Picture::packed_rows`].
     rows: Vec<u64>,
     size: Size,
     /// The board's height, or more while pieces are allowed to stick out of it.
@@ -33,11 +34,11 @@ impl Picture {
         let row = |y| pack(board.width(), |x| board.is_filled(x, y));
         Self::from_packed_rows(
             board.size(),
-            (0..board.pile_height().min(board.rows_in_use())).map(row),
+            (0..board.stack_height().min(board.rows_in_use())).map(row),
         )
     }
 
-    /// The pile's rows from the floor. Bits `4x` to `4x + 3` are column `x`: 0 if empty, one more
+    /// The stack's rows from the floor. Bits `4x` to `4x + 3` are column `x`: 0 if empty, one more
     /// than [`Piece::index`] for a piece, and 8 for garbage.
     pub fn packed_rows(&self) -> &[u64] {
         &self.rows[..self.rows.len().min(self.shown)]
@@ -46,8 +47,7 @@ impl Picture {
     /// Reverses [`Picture::packed_rows`]. What does not fit is cut.
     pub fn from_packed_rows(size: Size, rows: impl IntoIterator<Item = u64>) -> Self {
         let inside = u64::MAX >> (64 - 4 * size.width());
-        let most = size.height() + Overflow::Partial.spare_rows();
-        let rows: Vec<_> = rows.into_iter().take(most).map(|row| row & inside).collect();
+        let rows: Vec<_> = rows.into_iter().take(Size::CEILING).map(|row| row & inside).collect();
         Self { shown: rows.len().max(size.height()), rows, size }
     }
 
@@ -73,7 +73,7 @@ impl Picture {
                 *column |= (cells >> (4 * x) & 15) << (4 * block);
             }
         }
-        Board::from_columns_under(self.size, Overflow::Partial, columns)
+        Board::from_columns_below(self.size, Size::CEILING, columns)
     }
 
     /// All rows from the top: `.` for empty, a piece's letter, or `#` for garbage.
@@ -87,14 +87,16 @@ impl Picture {
         (0..self.shown).rev().map(row).collect()
     }
 
-    /// [`Game::apply`], keeping this picture of the game's board in step.
+    /// [`Game::apply`], keeping this picture of the game's board up to date.
     pub fn follow(&mut self, game: &mut Game, rules: &Rules, event: Event) -> Result<(), Illegal> {
         match event {
             Event::Placed(placement) => self.lock(placement, game.place(rules, placement)?.cleared),
             Event::Rose if game.is_in() => {
-                let room = (game.board.height() + 1).saturating_sub(game.board.pile_height());
-                game.due().iter().take(room.max(1)).for_each(|garbage| self.raise(garbage.row));
-                game.rise();
+                let (rising, before) = (game.rising(rules).to_vec(), game.board.stack_height());
+                game.rise_under(rules);
+                for garbage in rising.iter().take(game.board.stack_height() - before) {
+                    self.raise(garbage.row);
+                }
             }
             _ => game.apply(rules, event)?,
         }

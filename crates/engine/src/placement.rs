@@ -69,8 +69,8 @@ impl Placement {
         Ok(Self::at(shape, x as usize, y as usize))
     }
 
-    /// The piece after `facing` clockwise quarter turns from flat side down, with the cell about
-    /// which SRS turns it at `[x, y]`.
+    /// The piece after `facing` clockwise rotations from flat side down, with the cell about
+    /// which SRS rotates it at `[x, y]`.
     pub fn from_pivot(piece: Piece, facing: usize, [x, y]: [i64; 2]) -> Result<Self, NotAPiece> {
         let cell = |(dx, dy): (i8, i8)| [x.saturating_add(dx.into()), y.saturating_add(dy.into())];
         Self::from_cells(&around_pivot(piece, facing % 4).map(cell))
@@ -83,7 +83,7 @@ impl Placement {
         (facing, [i64::from(self.x) - i64::from(left), i64::from(self.y) - i64::from(bottom)])
     }
 
-    /// The same cells, with the claim that the piece was turned into them.
+    /// The same cells, with the claim that the piece was rotated into them.
     #[must_use]
     pub fn with_spin(self, spin: Spin) -> Self {
         Self { spin, ..self }

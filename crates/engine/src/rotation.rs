@@ -1,36 +1,51 @@
-//! How pieces turn: the Super Rotation System and the NES's.
+//! How pieces rotate.
+
+mod kicks;
 
 use crate::shape::{around_pivot, corner};
 use crate::{Piece, Shape, word_enum};
 
 word_enum! {
     /// A rotation system.
+    #[doc(alias = "RotationSystem")]
     #[non_exhaustive]
     pub enum Rotation {
         /// The Super Rotation System, with its wall kicks.
         Srs = "srs",
         /// The right-handed Nintendo system, without kicks.
         Nes = "nes",
+        /// SRS with kicks for I that are the same to the left and to the right.
+        SrsPlus = "srs+",
     }
 }
 
-/// The direction of a quarter turn.
+/// The direction of a rotation by 90 degrees.
+#[doc(alias = "RotationDirection")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Twist {
     Clockwise,
     Anticlockwise,
 }
 
-/// A piece facing north, east, south or west. Two stances may have the same shape and yet kick
-/// differently.
+impl Twist {
+    pub(crate) fn quarters(self) -> usize {
+        match self {
+            Self::Clockwise => 1,
+            Self::Anticlockwise => 3,
+        }
+    }
+}
+
+/// A piece facing north, east, south or west. Two orientations may have the same shape and yet
+/// kick differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Stance {
+pub(crate) struct Orientation {
     piece: Piece,
     facing: u8,
 }
 
 /// For each piece and facing: its shape, and the corner of its box as seen from the pivot.
-static BOXES: [[(Shape, (i8, i8)); 4]; 7] = {
+const BOXES: &[[(Shape, (i8, i8)); 4]; 7] = &{
     let mut boxes = [[(Shape::flat(Piece::I), (0, 0)); 4]; 7];
     let mut i = 0;
     while i < 28 {
@@ -41,71 +56,92 @@ static BOXES: [[(Shape, (i8, i8)); 4]; 7] = {
     boxes
 };
 
-impl Stance {
-    pub(crate) fn all(piece: Piece) -> [Self; 4] {
-        [0, 1, 2, 3].map(|facing| Self { piece, facing })
+impl Orientation {
+    #[inline(always)]
+    pub(crate) const fn new(piece: Piece, facing: usize) -> Self {
+        Self { piece, facing: (facing % 4) as u8 }
     }
 
-    pub(crate) fn facing(self) -> usize {
-        usize::from(self.facing)
+    #[inline(always)]
+    pub(crate) const fn piece(self) -> Piece {
+        self.piece
     }
 
-    pub(crate) fn shape(self) -> Shape {
+    #[inline(always)]
+    pub(crate) const fn facing(self) -> usize {
+        self.facing as usize
+    }
+
+    #[inline(always)]
+    pub(crate) const fn shape(self) -> Shape {
         BOXES[self.piece.index()][self.facing()].0
     }
 
-    pub(crate) fn corner(self) -> (i8, i8) {
+    #[inline(always)]
+    pub(crate) const fn corner(self) -> (i8, i8) {
         BOXES[self.piece.index()][self.facing()].1
     }
 
-    pub(crate) fn turned(self, twist: Twist) -> Self {
-        let quarters = match twist {
-            Twist::Clockwise => 1,
-            Twist::Anticlockwise => 3,
-        };
-        Self { facing: (self.facing + quarters) % 4, ..self }
+    /// After so many clockwise quarters of a circle.
+    #[inline(always)]
+    pub(crate) const fn rotated(self, quarters: usize) -> Self {
+        Self::new(self.piece, self.facing() + quarters % 4)
     }
 }
 
 impl Rotation {
-    pub(crate) fn spawn_stance(self, piece: Piece) -> Stance {
-        match self {
-            Self::Srs => Stance { piece, facing: 0 },
-            Self::Nes => Stance { piece, facing: 2 },
+    pub(crate) fn spawn_orientation(self, piece: Piece) -> Orientation {
+        Orientation::new(piece, if self == Self::Nes { 2 } else { 0 })
+    }
+
+    /// The shifts `(x, y)` that a rotation tries, in order; the first that fits is taken. `facing`
+    /// counts clockwise from flat side down, and `quarters` is 1 clockwise, 2 for 180 degrees and
+    /// 3 anticlockwise.
+    ///
+    /// ```
+    /// # use stackbout_engine::{Piece, Rotation};
+    /// assert_eq!(Rotation::Srs.kicks(Piece::T, 0, 1), [(0, 0), (-1, 0), (-1, 1), (0, -2), (-1, -2)]);
+    /// ```
+    #[inline(always)]
+    pub const fn kicks(self, piece: Piece, facing: usize, quarters: usize) -> &'static [(i8, i8)] {
+        let table = match (self, piece) {
+            (Self::Nes, _) | (_, Piece::O) => return &[(0, 0)],
+            (Self::Srs, Piece::I) => kicks::SRS_I,
+            (Self::SrsPlus, Piece::I) => kicks::SRS_PLUS_I,
+            _ => kicks::SRS,
+        };
+        match quarters % 4 {
+            0 => &[(0, 0)],
+            quarters => table[quarters - 1][facing % 4],
         }
     }
 
-    /// How far the corner of the piece's box moves in each attempt at a turn. The first attempt
-    /// that fits is taken.
-    pub(crate) fn kicks(self, from: Stance, twist: Twist) -> impl Iterator<Item = (i8, i8)> {
-        let to = from.turned(twist);
-        let (dx, dy) = (to.corner().0 - from.corner().0, to.corner().1 - from.corner().1);
-        let attempts = self.offsets(from).iter().zip(self.offsets(to));
-        attempts.map(move |(old, new)| (dx + old.0 - new.0, dy + old.1 - new.1))
+    /// How far the corner of the piece's box moves in a rotation without a kick.
+    #[inline(always)]
+    pub(crate) const fn displacement(self, from: Orientation, to: Orientation) -> (i8, i8) {
+        let (old, new) = (self.corner_in_place(from), self.corner_in_place(to));
+        (new.0 - old.0, new.1 - old.1)
     }
 
-    /// Both systems turn the piece about its pivot, and then move it by the old stance's offset
-    /// less the new one's. On the NES that only folds the four stances of I, S and Z into two.
-    fn offsets(self, stance: Stance) -> &'static [(i8, i8)] {
-        let by_facing: [&[(i8, i8)]; 4] = match (self, stance.piece) {
-            (_, Piece::O) => [&[(0, 0)], &[(0, -1)], &[(-1, -1)], &[(-1, 0)]],
-            (Self::Srs, Piece::I) => [
-                &[(0, 0), (-1, 0), (2, 0), (-1, 0), (2, 0)],
-                &[(-1, 0), (0, 0), (0, 0), (0, 1), (0, -2)],
-                &[(-1, 1), (1, 1), (-2, 1), (1, 0), (-2, 0)],
-                &[(0, 1), (0, 1), (0, 1), (0, -1), (0, 2)],
-            ],
-            (Self::Srs, _) => [
-                &[(0, 0); 5],
-                &[(0, 0), (1, 0), (1, -1), (0, 2), (1, 2)],
-                &[(0, 0); 5],
-                &[(0, 0), (-1, 0), (-1, -1), (0, 2), (-1, 2)],
-            ],
-            (Self::Nes, Piece::I) => [&[(1, 0)], &[(0, -1)], &[(0, 0)], &[(0, 0)]],
-            (Self::Nes, Piece::S | Piece::Z) => [&[(0, 1)], &[(0, 0)], &[(0, 0)], &[(-1, 0)]],
-            (Self::Nes, _) => [&[(0, 0)]; 4],
+    /// The corner of the box of a piece that rotates on the spot. I and O rotate about a point
+    /// between cells, and on the NES I, S and Z have only two positions.
+    #[inline(always)]
+    const fn corner_in_place(self, orientation: Orientation) -> (i8, i8) {
+        let by_facing = match (self, orientation.piece) {
+            (_, Piece::O) => [(0, 0); 4],
+            (Self::Nes, Piece::I) => [(0, 1), (2, 0), (0, 1), (2, 0)],
+            (Self::Nes, Piece::S | Piece::Z) => [(0, 0), (1, 0), (0, 0), (1, 0)],
+            (_, Piece::I) => [(0, 2), (2, 0), (0, 1), (1, 0)],
+            _ => return orientation.corner(),
         };
-        by_facing[stance.facing()]
+        by_facing[orientation.facing()]
+    }
+
+    /// Whether a T that took this kick makes a full spin where it would make a mini.
+    #[inline(always)]
+    pub(crate) const fn upgrades_mini(self, (dx, dy): (i8, i8), quarters: usize) -> bool {
+        let is_fifth_kick = quarters != 2 && dx != 0 && dy.abs() == 2;
+        is_fifth_kick && (dy < 0 || !matches!(self, Self::SrsPlus))
     }
 }
 
@@ -113,45 +149,42 @@ impl Rotation {
 mod tests {
     use super::*;
 
-    /// The attempts after the first, as published: relative to the turn without a kick.
-    fn clockwise_kicks(piece: Piece) -> [Vec<(i8, i8)>; 4] {
-        Stance::all(piece).map(|stance| {
-            let kicks: Vec<_> = Rotation::Srs.kicks(stance, Twist::Clockwise).collect();
-            kicks[1..].iter().map(|(x, y)| (x - kicks[0].0, y - kicks[0].1)).collect()
-        })
-    }
-
     #[test]
-    fn srs_kicks_are_the_published_ones() {
-        assert_eq!(
-            clockwise_kicks(Piece::T),
-            [
-                [(-1, 0), (-1, 1), (0, -2), (-1, -2)],
-                [(1, 0), (1, -1), (0, 2), (1, 2)],
-                [(1, 0), (1, 1), (0, -2), (1, -2)],
-                [(-1, 0), (-1, -1), (0, 2), (-1, 2)],
-            ]
-        );
-        assert_eq!(
-            clockwise_kicks(Piece::I),
-            [
-                [(-2, 0), (1, 0), (-2, -1), (1, 2)],
-                [(-1, 0), (2, 0), (-1, 2), (2, -1)],
-                [(2, 0), (-1, 0), (2, 1), (-1, -2)],
-                [(1, 0), (-2, 0), (1, -2), (-2, 1)],
-            ]
-        );
-    }
-
-    #[test]
-    fn on_the_nes_two_turns_bring_i_s_and_z_back() {
-        for (piece, upright) in [(Piece::I, (2, -1)), (Piece::S, (1, 0)), (Piece::Z, (1, 0))] {
-            let flat = Rotation::Nes.spawn_stance(piece);
-            for twist in [Twist::Clockwise, Twist::Anticlockwise] {
-                let there: Vec<_> = Rotation::Nes.kicks(flat, twist).collect();
-                let back: Vec<_> = Rotation::Nes.kicks(flat.turned(twist), twist).collect();
-                assert_eq!((there, back), (vec![upright], vec![(-upright.0, -upright.1)]));
+    fn rotating_back_tries_the_opposite_kicks() {
+        for &system in Rotation::ALL {
+            for (piece, facing) in
+                Piece::ALL.into_iter().flat_map(|it| (0..4).map(move |f| (it, f)))
+            {
+                let mut back = system.kicks(piece, facing + 1, 3).to_vec();
+                let there = system.kicks(piece, facing, 1);
+                let mut undone: Vec<_> = there.iter().map(|(x, y)| (-x, -y)).collect();
+                // SRS+ orders the kicks of I for symmetry between left and right instead.
+                if system == Rotation::SrsPlus && piece == Piece::I {
+                    back.sort_unstable();
+                    undone.sort_unstable();
+                }
+                assert_eq!(back, undone, "{system} {piece} {facing}");
             }
+        }
+    }
+
+    #[test]
+    fn srs_plus_kicks_i_alike_to_the_left_and_to_the_right() {
+        for (facing, quarters) in (0..4).flat_map(|facing| [(facing, 1), (facing, 3)]) {
+            let mirrored = Rotation::SrsPlus.kicks(Piece::I, 4 - facing, 4 - quarters);
+            let mirrored: Vec<_> = mirrored.iter().map(|&(x, y)| (-x, y)).collect();
+            assert_eq!(Rotation::SrsPlus.kicks(Piece::I, facing, quarters), mirrored);
+        }
+    }
+
+    #[test]
+    fn on_the_nes_two_rotations_bring_i_s_and_z_back() {
+        for (piece, upright) in [(Piece::I, (2, -1)), (Piece::S, (1, 0)), (Piece::Z, (1, 0))] {
+            let flat = Rotation::Nes.spawn_orientation(piece);
+            for quarters in [1, 3] {
+                assert_eq!(Rotation::Nes.displacement(flat, flat.rotated(quarters)), upright);
+            }
+            assert_eq!(Rotation::Nes.displacement(flat, flat.rotated(2)), (0, 0));
         }
     }
 }

@@ -1,10 +1,10 @@
 mod revision;
 mod table;
 
-use std::num::{NonZeroU32, NonZeroU64};
+use std::num::{NonZeroU8, NonZeroU32, NonZeroU64};
 use std::time::Duration;
 
-use crate::{AttackTable, PieceSet, Randomizer, Rotation, Size, Tally, word_enum};
+use crate::{AttackTable, PieceSet, Randomizer, Rotation, Size, Spawn, Tally, word_enum};
 
 word_enum! {
     /// A named set of defaults for every rule.
@@ -18,6 +18,10 @@ word_enum! {
         Research = "research",
         /// Today's game, with hold, T-spins, combos and cancelling.
         Modern = "modern",
+        /// Today's online versus, as near to TETR.IO's as rules about placements can be.
+        League = "league",
+        /// The NES's levels, scoring, randomizer, spawn and gravity.
+        Nes = "nes",
     }
 }
 
@@ -25,7 +29,7 @@ word_enum! {
     /// Which placements are legal.
     #[non_exhaustive]
     pub enum Movement {
-        /// Any that shifts, turns and soft drops can reach.
+        /// Any that shifts, rotations and soft drops can reach.
         Tucks = "tucks",
         /// Straight drops only.
         Drops = "drops",
@@ -44,14 +48,37 @@ word_enum! {
         Lenient = "lenient",
         /// If no part of it is inside the board.
         Partial = "partial",
+        /// Never, up to row 40. The game ends when the next piece cannot start.
+        BlockOut = "block-out",
     }
 }
 
 impl Overflow {
-    /// The rows above the top in which a player who is still in can have cells.
+    /// The rows above the top of a standard board in which a player who is still in can have cells.
     #[inline]
     pub fn spare_rows(self) -> usize {
-        if self == Self::Partial { 3 } else { 0 }
+        self.ceiling(Size::STANDARD) - Size::STANDARD.height()
+    }
+
+    /// How high the stack of a player who is still in can be.
+    #[inline]
+    pub fn ceiling(self, size: Size) -> usize {
+        match self {
+            Self::Strict | Self::Lenient => size.height(),
+            Self::Partial => size.height() + 3,
+            Self::BlockOut => Size::MAX_HEIGHT,
+        }
+    }
+}
+
+word_enum! {
+    /// When the level rises.
+    #[non_exhaustive]
+    pub enum Levels {
+        /// After every ten lines. A clear scores at the level before it.
+        EveryTen = "every-ten",
+        /// Later the first time, the higher the start. A clear scores at the level after it.
+        Nes = "nes",
     }
 }
 
@@ -59,7 +86,7 @@ word_enum! {
     /// What clearing rows is worth.
     #[non_exhaustive]
     pub enum Scoring {
-        /// 40, 100, 300 or 1,200 points, times one more than the level before the clear.
+        /// 40, 100, 300 or 1,200 points, times one more than the level.
         Nes = "nes",
         /// A point a row.
         Lines = "lines",
@@ -130,11 +157,17 @@ pub struct Rules {
     pub previews: u8,
     pub hold: bool,
     pub rotation: Rotation,
+    /// Whether one key rotates a piece by 180 degrees.
+    pub rotate_180: bool,
     pub movement: Movement,
     pub overflow: Overflow,
+    pub spawn: Spawn,
+    /// Whether a piece whose spawn is blocked starts higher, if the last placement cleared rows.
+    pub clutch: bool,
     pub scoring: Scoring,
-    /// The starting level, which rises by one for every ten lines.
+    /// The starting level.
     pub level: u8,
+    pub levels: Levels,
     pub gravity: Gravity,
     /// Milliseconds for which a person may still move a piece that has landed.
     pub lock_delay: u16,
@@ -142,12 +175,20 @@ pub struct Rules {
     pub attack: Target,
     /// Whether T-spins count.
     pub spins: bool,
+    /// Whether, where spins count, any piece that is rotated to where it cannot move is a mini.
+    pub all_spins: bool,
     pub attack_table: AttackTable,
     pub holes: Holes,
     /// How many more placements a victim makes before an attack rises.
     pub garbage_delay: u8,
     /// Whether attack rows first remove the attacker's own incoming garbage.
     pub cancel: bool,
+    /// For this many pieces an attack cancels twice its rows, while as many wait as were sent.
+    pub opener_pieces: u8,
+    /// The most garbage rows that rise after one placement.
+    pub garbage_cap: Option<NonZeroU8>,
+    /// Whether garbage waits while placements clear rows.
+    pub combo_blocking: bool,
     /// The round from which everyone gets garbage, ever more often.
     pub sudden_death: Option<NonZeroU32>,
     /// The match ends when a seat has placed this many pieces.
@@ -166,19 +207,27 @@ impl Preset {
             previews: 1,
             hold: false,
             rotation: Rotation::Srs,
+            rotate_180: false,
             movement: Movement::Tucks,
             overflow: Overflow::Strict,
+            spawn: Spawn::Above,
+            clutch: false,
             scoring: Scoring::Nes,
             level: 0,
+            levels: Levels::EveryTen,
             gravity: Gravity::Nes,
             lock_delay: 500,
             pace: Pace::Synchronized,
             attack: Target::All,
             spins: false,
+            all_spins: false,
             attack_table: AttackTable::VERSUS,
             holes: Holes::Spaced,
             garbage_delay: 0,
             cancel: false,
+            opener_pieces: 0,
+            garbage_cap: None,
+            combo_blocking: false,
             sudden_death: NonZeroU32::new(500),
             max_pieces: None,
             max_lines: None,
@@ -206,6 +255,31 @@ impl Preset {
                 cancel: true,
                 ..versus
             },
+            Self::League => Rules {
+                preset: self,
+                rotation: Rotation::SrsPlus,
+                rotate_180: true,
+                overflow: Overflow::BlockOut,
+                spawn: Spawn::High,
+                clutch: true,
+                gravity: Gravity::Steady,
+                pace: Pace::Free,
+                all_spins: true,
+                attack_table: AttackTable::LEAGUE,
+                garbage_delay: 0,
+                opener_pieces: 14,
+                garbage_cap: NonZeroU8::new(8),
+                combo_blocking: true,
+                ..Self::Modern.rules()
+            },
+            Self::Nes => Rules {
+                preset: self,
+                randomizer: Randomizer::Nes,
+                overflow: Overflow::BlockOut,
+                spawn: Spawn::Inside,
+                levels: Levels::Nes,
+                ..Self::Classic.rules()
+            },
         }
     }
 }
@@ -218,8 +292,15 @@ impl Default for Rules {
 
 impl Rules {
     /// The level of a player who has cleared this many lines.
+    #[inline]
     pub fn level_after(&self, lines: u64) -> u64 {
-        u64::from(self.level) + lines / 10
+        let start = u64::from(self.level);
+        let tens_to_first_rise = match self.levels {
+            Levels::EveryTen => 1,
+            // The NES waits until the tens of lines, read as a hexadecimal number, pass the level.
+            Levels::Nes => (start + 1) / 16 * 10 + ((start + 1) % 16).min(10),
+        };
+        start + (lines / 10).saturating_sub(tens_to_first_rise - 1)
     }
 
     /// How long a person's piece takes to fall one row, if it falls at all.
@@ -252,25 +333,49 @@ impl Rules {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{Spin, Streak};
+
+    fn points(rules: &Rules, rows: usize, lines: u64) -> u64 {
+        rules.points(&Streak::default().clear(rows, Spin::None, false), lines)
+    }
 
     #[test]
-    fn points_use_the_level_before_the_clear() {
+    fn points_use_the_level_before_the_clear_but_on_the_nes() {
         let classic = Preset::Classic.rules();
-        assert_eq!(
-            [1, 2, 3, 4].map(|rows| classic
-                .points(&crate::Streak::default().clear(rows, crate::Spin::None, false), 9)),
-            [40, 100, 300, 1200]
-        );
-        assert_eq!(
-            classic.points(&crate::Streak::default().clear(4, crate::Spin::None, false), 10),
-            2400
-        );
-        assert_eq!(
-            Preset::Research
-                .rules()
-                .points(&crate::Streak::default().clear(4, crate::Spin::None, false), 10),
-            4
-        );
+        assert_eq!([1, 2, 3, 4].map(|rows| points(&classic, rows, 9)), [40, 100, 300, 1200]);
+        assert_eq!(points(&classic, 4, 10), 2400);
+        assert_eq!(points(&Preset::Research.rules(), 4, 10), 4);
+        let nes = Rules { level: 18, ..Preset::Nes.rules() };
+        assert_eq!([125, 126].map(|lines| points(&nes, 4, lines)), [22_800, 24_000]);
+    }
+
+    #[test]
+    fn the_first_level_on_the_nes_lasts_longer_the_higher_it_is() {
+        let first_rise = |level| {
+            let rules = Rules { level, ..Preset::Nes.rules() };
+            let lines = (0..).find(|lines| rules.level_after(*lines) > level.into()).unwrap();
+            assert_eq!(rules.level_after(lines + 29), u64::from(level) + 3);
+            lines
+        };
+        let starts = [0, 5, 9, 12, 15, 16, 18, 19, 25, 29];
+        assert_eq!(starts.map(first_rise), [10, 60, 100, 100, 100, 110, 130, 140, 200, 200]);
+    }
+
+    #[test]
+    fn a_later_rule_is_written_only_where_it_is_used() {
+        let keys = |rules: Rules| rules.settings().0.len();
+        for preset in [Preset::Versus, Preset::Classic, Preset::Research, Preset::Modern] {
+            assert_eq!((keys(preset.rules()), preset.rules().first_unknown_to(1)), (29, None));
+        }
+        let unknown =
+            |rules: Rules| rules.first_unknown_to(1).map(|(key, value)| key + " " + &value);
+        let flipping = Rules { rotate_180: true, ..Rules::default() };
+        assert_eq!((keys(flipping), unknown(flipping).unwrap()), (30, "rotate_180 true".into()));
+        let tall = Rules { overflow: Overflow::BlockOut, ..Rules::default() };
+        assert_eq!(unknown(tall).unwrap(), "overflow block-out");
+        assert_eq!(tall.first_unknown_to(Rules::REVISION), None);
+        let uncapped = Rules { garbage_cap: None, ..Preset::League.rules() };
+        assert_eq!(uncapped.settings().rules(), Ok(uncapped));
     }
 
     #[test]

@@ -22,7 +22,7 @@ struct Outline {
 const FIRST: [u8; 8] = [0, 2, 3, 7, 9, 11, 15, 19];
 
 /// The order is that of the published controllers, whose ties go to the first candidate: each
-/// shape is a quarter turn anticlockwise from the last.
+/// shape is rotated anticlockwise from the last.
 static OUTLINES: [Outline; 19] = {
     const FIRST_FACING: [usize; 7] = [1, 0, 1, 1, 1, 0, 2];
     let mut outlines = [Outline { piece: Piece::I, width: 0, height: 0, columns: [0; 4] }; 19];
@@ -38,7 +38,7 @@ static OUTLINES: [Outline; 19] = {
     outlines
 };
 
-/// The piece's cells after `facing` clockwise quarter turns from north, flat side down.
+/// The piece's cells after `facing` clockwise rotations from north, flat side down.
 pub(crate) const fn around_pivot(piece: Piece, facing: usize) -> Offsets {
     let mut cells = match piece {
         Piece::I => [(-1, 0), (0, 0), (1, 0), (2, 0)],
@@ -93,6 +93,18 @@ impl Shape {
         (FIRST[piece.index()]..FIRST[piece.index() + 1]).map(Self)
     }
 
+    /// How many distinct shapes the piece has.
+    #[inline(always)]
+    pub(crate) const fn count(piece: Piece) -> usize {
+        (FIRST[piece.index() + 1] - FIRST[piece.index()]) as usize
+    }
+
+    /// Which of [`Shape::of`] its piece it is.
+    #[inline(always)]
+    pub(crate) const fn index_in(self, piece: Piece) -> usize {
+        (self.0 - FIRST[piece.index()]) as usize
+    }
+
     /// The shape's number from 0 to 18. Files and messages depend on it.
     pub fn index(self) -> usize {
         usize::from(self.0)
@@ -112,7 +124,7 @@ impl Shape {
         OUTLINES.iter().position(|outline| outline.columns == columns).and_then(Self::from_index)
     }
 
-    /// The piece's shape after `facing` clockwise quarter turns from north.
+    /// The piece's shape after `facing` clockwise rotations from north.
     pub(crate) const fn facing(piece: Piece, facing: usize) -> Self {
         let wanted = u32::from_le_bytes(Outline::of(piece, around_pivot(piece, facing)).columns);
         let mut shape = FIRST[piece.index()];
@@ -159,7 +171,7 @@ impl Shape {
         self.outline().columns
     }
 
-    /// The lowest cell of one of those four, or a row above any pile if it has none.
+    /// The lowest cell of one of those four, or a row above any stack if it has none.
     #[inline]
     pub(crate) fn underside(self, column: usize) -> u32 {
         (u64::from(self.outline().columns[column]) | 1 << 63).trailing_zeros()

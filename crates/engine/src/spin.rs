@@ -1,39 +1,26 @@
-//! T-spins, by the three-corner rule.
-
-use crate::rotation::Stance;
-use crate::{Board, Piece, word_enum};
+use crate::{Piece, Rules, word_enum};
 
 word_enum! {
-    /// Whether a T was turned into its place, with at least three corners of its middle blocked.
+    /// Whether a piece was rotated into a tight place.
     #[derive(Default, PartialOrd, Ord)]
     pub enum Spin {
         #[default]
         None = "none",
-        /// Only one of the two corners that it points between is blocked.
+        /// A T with three corners of its middle blocked, but only one of the two that it points
+        /// between. With [`Rules::all_spins`], also any piece that cannot move.
         Mini = "mini",
-        /// Both are, or the turn took its fifth kick.
+        /// A T with three corners blocked: both that it points between, or after the fifth kick.
         Full = "full",
     }
 }
 
-impl Stance {
-    /// The spin of a piece whose box a turn has just brought to `(x, y)`, by attempt number `kick`.
-    pub(crate) fn spin(self, board: &Board, (x, y): (usize, usize), kick: usize) -> Spin {
-        if self.shape().piece() != Piece::T {
-            return Spin::None;
-        }
-        let middle = (x as i8 - self.corner().0, y as i8 - self.corner().1);
-        let is_blocked = |(dx, dy): (i8, i8)| {
-            let (x, y) = (middle.0 + dx, middle.1 + dy);
-            x < 0 || y < 0 || x as usize >= board.width() || board.is_filled(x as usize, y as usize)
-        };
-        // Clockwise, so that a T facing north points between the first two.
-        let corners = [(-1, 1), (1, 1), (1, -1), (-1, -1)].map(is_blocked);
-        let points_between_both = corners[self.facing()] && corners[(self.facing() + 1) % 4];
-        match corners.iter().filter(|it| **it).count() {
-            ..3 => Spin::None,
-            _ if points_between_both || kick == 4 => Spin::Full,
-            _ => Spin::Mini,
-        }
+/// The corners of a T's middle, clockwise, so that a T facing north points between the first two.
+pub(crate) const CORNERS: [(i8, i8); 4] = [(-1, 1), (1, 1), (1, -1), (-1, -1)];
+
+impl Rules {
+    /// Whether some placement of this piece can be a spin. An O has no kicks, so it never is.
+    #[inline]
+    pub fn can_spin(&self, piece: Piece) -> bool {
+        self.spins && (piece == Piece::T || (self.all_spins && piece != Piece::O))
     }
 }

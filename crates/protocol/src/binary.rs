@@ -12,7 +12,9 @@ use bincode::enc::Encoder;
 use bincode::enc::write::Writer;
 use bincode::error::EncodeError;
 use bincode::{BorrowDecode, Encode};
-use stackbout_engine::{Finish, Game, Garbage, GarbageRow, Name, Picture, Piece, SeatCount, Size};
+use stackbout_engine::{
+    Counters, Finish, Game, Garbage, GarbageRow, Name, Picture, Piece, SeatCount, Size,
+};
 
 use crate::{JoinOptions, Outcome, Reply, Request, Seat, Table, Turn, Update};
 
@@ -81,7 +83,7 @@ impl<'a> WireTable<'a> {
         }
     }
 
-    fn checked(self) -> Option<Arc<Table>> {
+    fn checked(self, extensions: &Extensions) -> Option<Arc<Table>> {
         let size = Size::new(self.width.into(), self.height.into()).ok()?;
         SeatCount::new(self.seats.len())?;
         let is_sound = |seat: &WireSeat| {
@@ -91,11 +93,31 @@ impl<'a> WireTable<'a> {
                     .iter()
                     .all(|(_, holes)| GarbageRow::from_holes(size, *holes).is_some())
         };
+        let restore = |(index, seat): (usize, WireSeat)| {
+            let (seat, mut game) = seat.restore(size);
+            let counters = &mut game.counters;
+            (counters.back_to_backs, counters.garbage_rows, counters.opener_sent) =
+                extensions.counters.get(index).copied().unwrap_or_default();
+            (seat, game)
+        };
         // Checked first, so that the table can be built at its final size in one go.
-        self.seats
-            .iter()
-            .all(is_sound)
-            .then(|| Arc::new(self.seats.into_iter().map(|it| it.restore(size)).collect()))
+        let are_sound = self.seats.iter().all(is_sound);
+        are_sound.then(|| Arc::new(self.seats.into_iter().enumerate().map(restore).collect()))
+    }
+}
+
+/// The extensions that have come for the next message from the server.
+#[derive(Debug, Default)]
+pub(crate) struct Extensions {
+    /// Each seat's `Counters`.
+    counters: Vec<(u16, u8, u8)>,
+}
+
+fn put_counters(out: &mut Vec<u8>, table: &Table) {
+    if table.games().iter().any(|game| game.counters != Counters::default()) {
+        let seats = table.games().iter().map(|game| game.counters);
+        let seats = seats.map(|it| (it.back_to_backs, it.garbage_rows, it.opener_sent));
+        put(out, 10, seats.collect::<Vec<_>>());
     }
 }
 
@@ -193,28 +215,45 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
         Reply::Welcome(welcome) => put(out, 1, welcome),
         Reply::Turn(Turn { number, turn, seat, time_left, table }) => {
             let millis = time_left.map(|left| left.as_millis() as u64);
+            put_counters(out, table);
             put(out, 2, (number, turn, *seat as u8, millis, Shared(table)));
         }
         Reply::Error(refusal) => put(out, 3, refusal),
         Reply::Result(Outcome { number, seed, table, wins, series_over }) => {
+            put_counters(out, table);
             put(out, 4, (number, seed, Shared(table), wins, series_over));
         }
         Reply::Start(start) => put(out, 5, start),
-        Reply::Update(Update { number, table }) => put(out, 6, (number, Shared(table))),
+        Reply::Update(Update { number, table }) => {
+            put_counters(out, table);
+            put(out, 6, (number, Shared(table)));
+        }
         Reply::Room(room) => put(out, 7, &**room),
         Reply::Rooms(rooms) => put(out, 8, rooms),
         Reply::Pong => put(out, 9, ()),
     }
 }
 
-pub(crate) fn get_reply(message: &[u8]) -> Option<Reply> {
-    let (kind, payload) = split(message)?;
+/// Reads one frame. An extension goes into `extensions`, and is [`Reply::Unknown`] by itself.
+pub(crate) fn get_reply(frame: &[u8], extensions: &mut Extensions) -> Option<Reply> {
+    let (kind, payload) = split(frame)?;
+    match kind {
+        ..=9 => return get_released_reply(kind, payload, &std::mem::take(extensions)),
+        10 => extensions.counters = get(payload)?,
+        _ => {}
+    }
+    Some(Reply::Unknown)
+}
+
+fn get_released_reply(kind: u16, payload: &[u8], extensions: &Extensions) -> Option<Reply> {
     match kind {
         1 => get(payload).map(Reply::Welcome),
         2 => {
             let (number, turn, seat, millis, table): (_, _, u8, Option<_>, WireTable) =
                 get(payload)?;
-            let table = table.checked().filter(|table| usize::from(seat) < table.games().len())?;
+            let table = table
+                .checked(extensions)
+                .filter(|table| usize::from(seat) < table.games().len())?;
             Some(Reply::Turn(Turn::new(
                 number,
                 turn,
@@ -227,13 +266,14 @@ pub(crate) fn get_reply(message: &[u8]) -> Option<Reply> {
         4 => {
             let (number, seed, table, wins, series_over): (_, _, WireTable, Vec<u32>, _) =
                 get(payload)?;
-            let table = table.checked().filter(|table| table.games().len() == wins.len())?;
+            let table =
+                table.checked(extensions).filter(|table| table.games().len() == wins.len())?;
             Some(Reply::Result(Outcome { number, seed, table, wins, series_over }))
         }
         5 => get(payload).map(Reply::Start),
         6 => {
             let (number, table): (_, WireTable) = get(payload)?;
-            Some(Reply::Update(Update::new(number, table.checked()?)))
+            Some(Reply::Update(Update::new(number, table.checked(extensions)?)))
         }
         7 => get(payload).map(Arc::new).map(Reply::Room),
         8 => get(payload).map(Reply::Rooms),

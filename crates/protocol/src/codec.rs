@@ -156,13 +156,18 @@ fn request_from_json(line: &[u8]) -> Result<Request, Malformed> {
 /// ```
 #[derive(Debug)]
 pub struct ClientCodec {
+    extensions: binary::Extensions,
     frames: LengthDelimitedCodec,
     unread: BytesMut,
 }
 
 impl Default for ClientCodec {
     fn default() -> Self {
-        Self { frames: frames(Self::LIMIT), unread: BytesMut::new() }
+        Self {
+            extensions: Default::default(),
+            frames: frames(Self::LIMIT),
+            unread: BytesMut::new(),
+        }
     }
 }
 
@@ -182,11 +187,15 @@ impl ClientCodec {
     /// The next whole message. Stop reading after an error.
     pub fn decode(&mut self) -> Option<Result<Reply, Malformed>> {
         match self.frames.decode(&mut self.unread).transpose()? {
-            Ok(frame) => Some(binary::get_reply(&frame).ok_or(Malformed::Bincode)),
+            Ok(frame) => {
+                Some(binary::get_reply(&frame, &mut self.extensions).ok_or(Malformed::Bincode))
+            }
             Err(_) => Some(Err(Malformed::TooLarge(Self::LIMIT))),
         }
     }
 }
 
+#[cfg(test)]
+mod compatibility;
 #[cfg(test)]
 mod tests;

@@ -8,6 +8,10 @@ fn modern() -> Rules {
 
 /// The game before the piece that is drawn as `o`, and its placement with the best spin.
 fn drawn(rows: &[&str]) -> (Game, Placement) {
+    drawn_under(&modern(), rows)
+}
+
+pub(super) fn drawn_under(rules: &Rules, rows: &[&str]) -> (Game, Placement) {
     let stack: Vec<_> = rows.iter().map(|row| row.replace('o', ".")).collect();
     let own = |(row, y): (&&str, i64)| {
         row.match_indices('o').map(|(x, _)| [x as i64, y]).collect::<Vec<_>>()
@@ -15,15 +19,16 @@ fn drawn(rows: &[&str]) -> (Game, Placement) {
     let cells: Vec<_> = rows.iter().rev().zip(0..).flat_map(own).collect();
     let (board, at) =
         (Board::from_rows(Size::STANDARD, &stack).unwrap(), Placement::from_cells(&cells).unwrap());
-    let mut placements = modern().placements(&board, at.piece()).into_iter();
+    let mut placements = rules.placements(&board, at.piece()).into_iter();
     (
         Game::on(board, [at.piece(), Piece::O]),
         placements.find(|it| it.cells() == at.cells()).unwrap(),
     )
 }
 
-const DOUBLE: [&str; 3] = ["####......", "###ooo####", "####o#####"];
-const QUAD: [&str; 5] = ["#.........", "#########o", "#########o", "#########o", "#########o"];
+pub(super) const DOUBLE: [&str; 3] = ["####......", "###ooo####", "####o#####"];
+pub(super) const QUAD: [&str; 5] =
+    ["#.........", "#########o", "#########o", "#########o", "#########o"];
 
 #[test]
 fn spins_and_clears_earn_by_the_table() {
@@ -83,7 +88,10 @@ fn an_attack_cancels_first_and_the_rest_waits_a_piece_with_one_hole() {
     playing.place(0, quad).unwrap();
     untouched(&mut playing, 1);
     let [own, other] = playing.games() else { unreachable!() };
-    assert_eq!((own.incoming.len(), own.board.pile_height(), other.board.pile_height()), (0, 1, 2));
+    assert_eq!(
+        (own.incoming.len(), own.board.stack_height(), other.board.stack_height()),
+        (0, 1, 2)
+    );
     assert_eq!(other.incoming, [other.incoming[0]; 3]);
     assert_eq!(other.incoming[0].row.holes().count_ones(), 1);
     [0, 1].into_iter().for_each(|seat| untouched(&mut playing, seat));

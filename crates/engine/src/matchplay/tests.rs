@@ -22,7 +22,7 @@ fn places(playing: &Match) -> Vec<Option<(usize, Ending)>> {
 }
 
 fn holes_by_row(game: &Game) -> Vec<usize> {
-    let rows = game.board.rows().into_iter().rev().take(game.board.pile_height());
+    let rows = game.board.rows().into_iter().rev().take(game.board.stack_height());
     rows.map(|row| row.matches('.').count()).collect()
 }
 
@@ -99,7 +99,7 @@ fn in_free_pace_garbage_rises_after_two_more_placements() {
     drop_i(&mut playing, 0, true, 3);
     assert_eq!(playing.games[1].incoming.iter().map(|it| it.due).collect::<Vec<_>>(), [2, 2, 2]);
     drop_i(&mut playing, 1, false, 0);
-    assert_eq!(playing.games[1].board.pile_height(), 0);
+    assert_eq!(playing.games[1].board.stack_height(), 0);
     drop_i(&mut playing, 1, false, 0);
     assert_eq!(holes_by_row(&playing.games[1]), [3, 3, 3]);
 }

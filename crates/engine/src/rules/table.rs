@@ -36,7 +36,7 @@ impl Rules {
     pub const SETTINGS: &'static [Setting<Self>] = &[
         Setting {
             key: "preset",
-            help: "The defaults for all other rules: versus, classic, research or modern",
+            help: "The defaults for all other rules: versus, classic, research, modern, league or nes",
             get: |rules| rules.preset.to_string(),
             set: |rules, text| parse::word(text).map(|preset: Preset| *rules = preset.rules()),
         },
@@ -61,7 +61,7 @@ impl Rules {
         setting!(
             randomizer,
             parse::word,
-            "How pieces are chosen: uniform, bag, cycle, skewed, mild-skewed, nicetris, bust-head or adaptive"
+            "How pieces are chosen: uniform, bag, cycle, skewed, mild-skewed, nicetris, bust-head, adaptive or nes"
         ),
         Setting {
             key: "previews",
@@ -86,7 +86,16 @@ impl Rules {
                 }
             },
         },
-        setting!(rotation, parse::word, "How pieces turn: srs (with wall kicks) or nes (without)"),
+        setting!(
+            rotation,
+            parse::word,
+            "How pieces rotate: srs or srs+ (with wall kicks), or nes (without)"
+        ),
+        setting!(
+            rotate_180,
+            parse::switch,
+            "Whether pieces can rotate by 180 degrees: true or false"
+        ),
         setting!(
             movement,
             parse::word,
@@ -95,7 +104,17 @@ impl Rules {
         setting!(
             overflow,
             parse::word,
-            "A piece above the top loses before rows clear (strict), after (lenient), or if wholly above (partial)"
+            "A piece above the top loses before rows clear (strict), after (lenient), or if wholly above (partial); or only a blocked spawn does (block-out)"
+        ),
+        setting!(
+            spawn,
+            parse::word,
+            "Where pieces start under block-out: above the top row, high (a row more) or inside"
+        ),
+        setting!(
+            clutch,
+            parse::switch,
+            "Whether a clear lets a blocked piece start higher: true or false"
         ),
         setting!(
             scoring,
@@ -103,6 +122,7 @@ impl Rules {
             "Points: nes (40/100/300/1200 times level + 1), lines or modern"
         ),
         setting!(level, |text| parse::number(text, 0..=u8::MAX), "The starting level"),
+        setting!(levels, parse::word, "When the level rises: every-ten lines, or as on the nes"),
         setting!(gravity, parse::word, "How people's pieces fall: nes (by level), steady or off"),
         setting!(
             lock_delay,
@@ -112,9 +132,14 @@ impl Rules {
         setting!(pace, parse::word, "synchronized (everyone waits for the slowest) or free"),
         setting!(attack, parse::word, "Who receives attack rows: all, random, leader or nobody"),
         setting!(spins, parse::switch, "Whether T-spins count: true or false"),
+        setting!(
+            all_spins,
+            parse::switch,
+            "Whether any piece rotated to where it cannot move is a mini too: true or false"
+        ),
         earned!("clear_rows", plain, parse::word, "Attack rows for clearing 1, 2, 3 and 4 rows"),
         earned!("spin_rows", spin, parse::word, "The same with a T-spin"),
-        earned!("mini_rows", mini, parse::word, "The same with a mini T-spin"),
+        earned!("mini_rows", mini, parse::word, "The same with a mini spin"),
         earned!(
             "combo_rows",
             combo,
@@ -122,16 +147,46 @@ impl Rules {
             "More for the 1st, 2nd, ... clear in a row; the last number goes on"
         ),
         earned!(
+            "multiply_combos",
+            multiply_combos,
+            parse::switch,
+            "Whether each earlier clear of a combo adds a quarter to an attack: true or false"
+        ),
+        earned!(
             "back_to_back_rows",
             back_to_back,
             |text| parse::number(text, 0..=AttackTable::MOST),
-            "More for a quad or T-spin if the last clear was one too"
+            "More for a quad or spin if the last clear was one too"
+        ),
+        earned!(
+            "surge_from",
+            surge_from,
+            |text| parse::number(text, 0..=AttackTable::MOST),
+            "Breaking a chain of this many back-to-backs or more sends their number in rows; 0 for never"
+        ),
+        earned!(
+            "garbage_clear_rows",
+            garbage_clear,
+            |text| parse::number(text, 0..=AttackTable::MOST),
+            "More for a quad or spin that clears garbage"
         ),
         earned!(
             "perfect_rows",
             perfect,
             |text| parse::number(text, 0..=AttackTable::MOST),
             "More for leaving the board empty"
+        ),
+        earned!(
+            "flat_perfect",
+            flat_perfect,
+            parse::switch,
+            "Whether a perfect clear earns only `perfect_rows`: true or false"
+        ),
+        earned!(
+            "perfect_back_to_back",
+            perfect_back_to_back,
+            parse::switch,
+            "Whether a perfect clear counts for back-to-back as a quad does: true or false"
         ),
         setting!(
             holes,
@@ -147,6 +202,21 @@ impl Rules {
             cancel,
             parse::switch,
             "Whether attacks first cancel incoming garbage: true or false"
+        ),
+        setting!(
+            opener_pieces,
+            |text| parse::number(text, 0..=u8::MAX),
+            "First pieces whose attacks cancel double, while as many rows wait as were sent"
+        ),
+        optional!(
+            garbage_cap,
+            AttackTable::MOST,
+            "The most garbage rows that rise at once; 0 for no limit"
+        ),
+        setting!(
+            combo_blocking,
+            parse::switch,
+            "Whether garbage waits while placements clear rows: true or false"
         ),
         optional!(
             sudden_death,

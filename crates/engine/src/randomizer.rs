@@ -1,8 +1,9 @@
-//! Piece choosers. All but the first three are from Spiel, Bertel and Kayali's study of difficulty.
+//! Randomizers. Those from `skewed` to `adaptive` are from Spiel, Bertel and Kayali's study of
+//! difficulty.
 
 use arrayvec::ArrayVec;
 
-use crate::chance::Purpose;
+use crate::random::Purpose;
 use crate::{Board, Game, Piece, PieceSet, Rules, Stream, word_enum};
 
 word_enum! {
@@ -23,8 +24,10 @@ word_enum! {
         Nicetris = "nicetris",
         /// Any piece that cannot, or O.
         BustHead = "bust-head",
-        /// Moves among the others: to harder ones while the pile is low and flat, and back when not.
+        /// Moves among the others: to harder ones while the stack is low and flat, and back when not.
         Adaptive = "adaptive",
+        /// As on the NES: a repeat is drawn again, once.
+        Nes = "nes",
     }
 }
 
@@ -43,24 +46,26 @@ type Pieces = ArrayVec<Piece, 7>;
 
 /// One seat's source of pieces. All seats start from the same stream.
 #[derive(Clone, Debug)]
-pub(crate) struct Chooser {
+pub(crate) struct PieceSource {
     randomizer: Randomizer,
     pieces: Pieces,
     bag: Pieces,
+    last: Option<Piece>,
     /// Where `Adaptive` stands: `PLACEMENTS_A_STEP` for each place in `BY_DIFFICULTY`.
     pressure: usize,
     stream: Stream,
 }
 
-/// So many placements in a row on an easy pile bring the next harder chooser.
+/// So many placements in a row on an easy stack bring the next harder randomizer.
 const PLACEMENTS_A_STEP: usize = 6;
 
-impl Chooser {
+impl PieceSource {
     pub(crate) fn new(rules: &Rules, seed: u64) -> Self {
         Self {
             randomizer: rules.randomizer,
             pieces: rules.pieces.iter().collect(),
             bag: Pieces::new(),
+            last: None,
             pressure: 2 * PLACEMENTS_A_STEP + PLACEMENTS_A_STEP / 2,
             stream: Stream::of_match(seed, Purpose::Pieces, 0),
         }
@@ -69,6 +74,7 @@ impl Chooser {
     /// Takes out of the bag what a game in progress shows to have been dealt from it.
     pub(crate) fn after(mut self, rules: &Rules, game: &Game) -> Self {
         self.bag = game.left_in_bag(rules).into_iter().flat_map(PieceSet::iter).collect();
+        self.last = game.queue.last().copied();
         self
     }
 
@@ -79,12 +85,12 @@ impl Chooser {
             return;
         }
         // As if on 10 by 20, where the study's people averaged 7.9 ± 1.9 and 18.1 ± 3.0.
-        let pile = board.pile_height() * 20 / board.height();
+        let stack = board.stack_height() * 20 / board.height();
         let bumpiness = board.bumpiness() * 9 / (board.width() - 1);
-        if pile >= 10 || bumpiness >= 21 {
+        if stack >= 10 || bumpiness >= 21 {
             // Help has to come faster than a challenge.
             self.pressure = self.pressure.saturating_sub(3);
-        } else if pile <= 6 && bumpiness <= 15 {
+        } else if stack <= 6 && bumpiness <= 15 {
             self.pressure =
                 (self.pressure + 1).min(Randomizer::BY_DIFFICULTY.len() * PLACEMENTS_A_STEP - 1);
         }
@@ -131,6 +137,11 @@ impl Chooser {
                 none if none.is_empty() => among(&|piece| matches!(piece, O | S | Z)),
                 misfits => among(&|piece| piece == O || misfits.contains(&piece)),
             },
+            Randomizer::Nes => {
+                let piece = nes_piece(self.last, self.stream.below(8), self.stream.below(8));
+                self.last = Some(piece);
+                among(&|other| other == piece)
+            }
             Randomizer::Adaptive => {
                 return self
                     .next_by(Randomizer::BY_DIFFICULTY[self.pressure / PLACEMENTS_A_STEP], board);
@@ -141,27 +152,45 @@ impl Chooser {
     }
 }
 
+/// The NES's choice for two rolls from 0 to 7. The second counts only if the first is 7 or repeats
+/// the last piece, and is offset by the number that the game has for that piece, so it is not fair.
+fn nes_piece(last: Option<Piece>, first: usize, second: usize) -> Piece {
+    use Piece::*;
+    const PIECES: [(Piece, usize); 7] =
+        [(T, 2), (J, 7), (Z, 8), (O, 10), (S, 11), (L, 14), (I, 18)];
+    match PIECES.get(first) {
+        Some(&(piece, _)) if Some(piece) != last => piece,
+        _ => {
+            let offset = PIECES.iter().find(|it| Some(it.0) == last).map_or(0, |it| it.1);
+            PIECES[(second + offset) % 7].0
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::board::tests::board;
 
-    fn chooser(randomizer: Randomizer, pieces: &str) -> Chooser {
-        Chooser::new(&Rules { randomizer, pieces: pieces.parse().unwrap(), ..Rules::default() }, 1)
+    fn source(randomizer: Randomizer, pieces: &str) -> PieceSource {
+        PieceSource::new(
+            &Rules { randomizer, pieces: pieces.parse().unwrap(), ..Rules::default() },
+            1,
+        )
     }
 
     fn deal(randomizer: Randomizer, pieces: &str, count: usize) -> String {
-        let mut chooser = chooser(randomizer, pieces);
-        (0..count).map(|_| chooser.next(&board(&["##........"])).letter()).collect()
+        let mut source = source(randomizer, pieces);
+        (0..count).map(|_| source.next(&board(&["##........"])).letter()).collect()
     }
 
     /// The pieces that ever come on this board.
-    fn range(chooser: &mut Chooser, rows: &[&str]) -> String {
-        crate::PieceSet::new((0..300).map(|_| chooser.next(&board(rows)))).unwrap().to_string()
+    fn range(source: &mut PieceSource, rows: &[&str]) -> String {
+        crate::PieceSet::new((0..300).map(|_| source.next(&board(rows)))).unwrap().to_string()
     }
 
     #[test]
-    fn the_skewed_choosers_give_s_and_z_their_share() {
+    fn the_skewed_randomizers_give_s_and_z_their_share() {
         let percent = |randomizer| {
             (deal(randomizer, "IOTSZJL", 100_000).matches(['S', 'Z']).count() + 500) / 1000
         };
@@ -172,7 +201,7 @@ mod tests {
     fn nicetris_gives_what_fits_and_bust_head_what_does_not() {
         let both = |rows: &[&str]| {
             [Randomizer::Nicetris, Randomizer::BustHead]
-                .map(|it| range(&mut chooser(it, "IOTSZJL"), rows))
+                .map(|it| range(&mut source(it, "IOTSZJL"), rows))
         };
         assert_eq!(both(&["......"]), ["IOTJL", "OSZ"]);
         assert_eq!(both(&["#.#.#.", "#.#.#.", "#.#.#."]), ["I", "OTSZJL"]);
@@ -180,16 +209,16 @@ mod tests {
     }
 
     #[test]
-    fn every_chooser_keeps_to_the_set() {
+    fn every_randomizer_keeps_to_the_set() {
         for &randomizer in Randomizer::ALL {
-            assert_eq!(range(&mut chooser(randomizer, "S"), &["......"]), "S");
-            assert_eq!(range(&mut chooser(randomizer, "T"), &["#....#"]), "T");
+            assert_eq!(range(&mut source(randomizer, "S"), &["......"]), "S");
+            assert_eq!(range(&mut source(randomizer, "T"), &["#....#"]), "T");
         }
     }
 
     #[test]
-    fn adaptive_follows_the_pile_and_moves_only_after_placements() {
-        let (mut adaptive, flat) = (chooser(Randomizer::Adaptive, "IOTSZJL"), ["......"]);
+    fn adaptive_follows_the_stack_and_moves_only_after_placements() {
+        let (mut adaptive, flat) = (source(Randomizer::Adaptive, "IOTSZJL"), ["......"]);
         assert_eq!(range(&mut adaptive, &flat), "IOTSZJL");
         (0..15).for_each(|_| adaptive.observe(&board(&flat)));
         assert_eq!(range(&mut adaptive, &flat), "OSZ");
@@ -204,8 +233,16 @@ mod tests {
         let others = Randomizer::ALL[2..].iter().map(|it| deal(*it, "IOTSZJL", 12));
         assert_eq!(
             others.collect::<Vec<_>>().join(" "),
-            "IOTSZJLIOTSZ LTSISZIZIJJS LTSISZIZIJJT JLLZIOZIIOTJ ZZZSOOSOOOOZ JLLZIOZIIOTJ"
+            "IOTSZJLIOTSZ LTSISZIZIJJS LTSISZIZIJJT JLLZIOZIIOTJ ZZZSOOSOOOOZ JLLZIOZIIOTJ LSLJSOITLTLJ"
         );
+    }
+
+    #[test]
+    fn the_nes_repeats_a_piece_once_in_32_times_but_an_o_and_an_s_twice() {
+        let repeats = |last| {
+            (0..64).filter(|rolls| nes_piece(Some(last), rolls / 8, rolls % 8) == last).count()
+        };
+        assert_eq!(Piece::ALL.map(repeats), [2, 4, 2, 4, 2, 2, 2]);
     }
 
     #[test]
