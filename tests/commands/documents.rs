@@ -61,3 +61,23 @@ fn the_example_of_a_decision_imports() {
     home.write("one.jsonl", format!("{{{}", between(&page("docs/formats.md"), "    {", "\n")));
     assert_eq!(home.json("import one.jsonl --out games")["imported"][0]["lines"], 1);
 }
+
+#[test]
+fn the_manual_has_the_engines_kicks() {
+    use stackbout_engine::{Piece, Rotation};
+
+    let manual = include_str!("../../docs/rules.md");
+    let facings = ["north", "east", "south", "west"];
+    for (from, quarters) in (0..4).flat_map(|from| (1..4).map(move |quarters| (from, quarters))) {
+        let tables =
+            [(Rotation::Srs, Piece::T), (Rotation::Srs, Piece::I), (Rotation::SrsPlus, Piece::I)];
+        let cells = tables.map(|(rotation, piece)| {
+            let kicks = rotation.kicks(piece, from, quarters)[1..].iter();
+            let kicks: Vec<_> = kicks.map(|(x, y)| format!("`{x},{y}`")).collect();
+            if kicks.is_empty() { "none".to_owned() } else { kicks.join(" ") }
+        });
+        let (to, cells) = (facings[(from + quarters) % 4], cells.join(" | "));
+        let row = format!("| {}, {to} | {cells} |", facings[from]);
+        assert!(manual.contains(&row), "{row}");
+    }
+}
