@@ -43,7 +43,7 @@ fn requests(bytes: &[u8]) -> Vec<Request> {
     read.filter(|request| *request != Request::Unknown).collect()
 }
 
-fn replies(bytes: &[u8]) -> Vec<Reply> {
+pub(super) fn replies(bytes: &[u8]) -> Vec<Reply> {
     let mut codec = ClientCodec::default();
     codec.feed(bytes);
     let read = std::iter::from_fn(|| codec.decode()).map(Result::unwrap);

@@ -220,7 +220,7 @@ proptest! {
             Encoding::JsonLines.put(&mut Vec::new(), &reply);
             let mut again = Vec::new();
             binary::put_reply(&mut again, &reply);
-            prop_assert_eq!(binary::get_reply(&again), Some(reply));
+            prop_assert_eq!(super::compatibility::replies(&again).pop().unwrap_or(Reply::Unknown), reply);
         }
     }
 }
