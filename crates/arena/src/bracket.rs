@@ -105,7 +105,7 @@ impl Bracket {
             config: config.clone(),
             seed,
             rounds: 0,
-            next_game: 0,
+            next_game: 1,
             next_deal: 0,
             points: vec![0.0; entrants],
             rested: Vec::new(),

@@ -34,7 +34,6 @@ pub struct Report {
 /// Why an entrant forfeited a game.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 struct Forfeited {
-    /// From 1, as its recording is named.
     game: u64,
     name: String,
     cause: String,
@@ -55,13 +54,13 @@ impl Report {
             for seat in result.seats {
                 let Some(cause) = seat.forfeit else { continue };
                 let name = manifest.entrants[seat.entrant].0.clone();
-                let forfeit = Forfeited { game: result.game + 1, name, cause };
+                let forfeit = Forfeited { game: result.game, name, cause };
                 insert_within(&mut forfeits, forfeit, SHOWN_FORFEITS);
             }
         }
         let replays = first.into_iter().filter_map(|game| {
             let loaded = load(&recording_in(&log.folder, game)).ok()?.pop()?;
-            Some(replay(&format!("game {}", game + 1), &loaded.recording))
+            Some(replay(&format!("game {game}"), &loaded.recording))
         });
         Ok(Self { about, seed: Some(manifest.seed), results, replays: replays.collect(), forfeits })
     }

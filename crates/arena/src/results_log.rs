@@ -114,7 +114,7 @@ impl ResultsLog {
 }
 
 pub(crate) fn recording_in(folder: &Path, game: u64) -> PathBuf {
-    folder.join(GAMES).join(format!("{:06}.sbr", game + 1))
+    folder.join(GAMES).join(format!("{game:06}.sbr"))
 }
 
 pub(crate) fn read_results(
@@ -122,7 +122,8 @@ pub(crate) fn read_results(
     manifest: &Manifest,
 ) -> Result<impl Iterator<Item = Result<GameResult, FileError>>, FileError> {
     let is_sound = |it: &GameResult| {
-        (2..=SeatCount::MAX).contains(&it.seats.len())
+        it.game > 0
+            && (2..=SeatCount::MAX).contains(&it.seats.len())
             && it.seats.iter().all(|seat| seat.entrant < manifest.entrants.len())
     };
     JsonLog::read(folder.join(RESULTS), is_sound)

@@ -1,7 +1,6 @@
-use std::num::NonZeroU64;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use stackbout_engine::{Event, Game, Placement};
 use stackbout_record::{Change, Recording};
 
@@ -10,8 +9,7 @@ use crate::style::{Style, doubled_height};
 /// One game of a tournament: a line of `results.jsonl`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameResult {
-    /// Its number in the schedule, from 0. The file counts from 1, as the recordings' names do.
-    #[serde(serialize_with = "write_from_one", deserialize_with = "read_from_one")]
+    /// Its number in the schedule, from 1.
     pub game: u64,
     pub seats: Vec<Score>,
 }
@@ -34,14 +32,6 @@ pub struct Score {
     /// Why it forfeited, with the end of its error output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<String>,
-}
-
-fn write_from_one<S: Serializer>(game: &u64, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_u64(game + 1)
-}
-
-fn read_from_one<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
-    NonZeroU64::deserialize(deserializer).map(|game| game.get() - 1)
 }
 
 fn is_zero(count: &u64) -> bool {

@@ -11,8 +11,8 @@ use crate::{
     ResultsLog, Scoreboard, Shard, Standing, TournamentConfig,
 };
 
-/// Apart from the numbers of all deals.
-const UNSHARED: u64 = 1 << 62;
+/// Added to a game's number, it gives one that is apart from those of all deals.
+const UNSHARED: u64 = (1 << 62) - 1;
 
 /// A tournament that is ready to run.
 pub struct Tournament<'a> {
@@ -83,7 +83,7 @@ impl<'a> Tournament<'a> {
                 let mut config = self.matches.clone();
                 config.seed =
                     match_seed(config.seed, if is_shared { deal } else { UNSHARED + game });
-                let (seats, recording) = pool.play(game + 1, &seated, config, self.host)?;
+                let (seats, recording) = pool.play(game, &seated, config, self.host)?;
                 let result = GameResult { game, seats };
                 let mut board = lock(&board);
                 self.log.map(|log| log.add(&result, recording)).transpose()?;

@@ -51,8 +51,8 @@ impl Args {
             rules.max_pieces = 2500.try_into().ok();
         }
         config.start_jobs(&self.jobs)?;
-        let (mut players, progress) =
-            (Vec::new(), Progress::new("measuring", self.subjects.len() as u64));
+        let progress = Progress::new("measuring", self.subjects.len() as u64);
+        let mut players = Vec::new();
         for subject in &self.subjects {
             if names_games(subject) {
                 players.extend(progress.suspend(|| recorded(subject.into()))?);

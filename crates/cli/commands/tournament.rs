@@ -74,8 +74,8 @@ impl Args {
             let (bots, seed) = file::read(path, &mut config)?;
             (self.bots, self.seed) = ([bots, self.bots].concat(), self.seed.or(seed));
         }
-        let (settings, rules): (TournamentConfig, _) =
-            (config.get(&self.settings)?, config.get(&self.rules)?);
+        let settings: TournamentConfig = config.get(&self.settings)?;
+        let rules = config.get(&self.rules)?;
         if let [only] = &self.bots[..]
             && self.file.is_none()
             && Path::new(only).is_file()
@@ -142,7 +142,7 @@ impl Args {
             for seat in seats {
                 let Some(cause) = &seat.forfeit else { continue };
                 let what = match forfeits[seat.entrant].fetch_add(1, Ordering::Relaxed) {
-                    0..FORFEITS_SHOWN => format!("game {}: {cause}", game + 1),
+                    0..FORFEITS_SHOWN => format!("game {game}: {cause}"),
                     FORFEITS_SHOWN => "more; results.jsonl has each reason".to_owned(),
                     _ => continue,
                 };

@@ -147,8 +147,8 @@ impl Args {
             tuner.trial.estimate(&*tuner.player(genes), self.test_games, fresh, &|| progress.add(1))
         };
         let start = tuner.begin(optimiser);
-        let (after, before) =
-            (test(evolution.best())?, from.map(|_| test(start.best())).transpose()?);
+        let after = test(evolution.best())?;
+        let before = from.map(|_| test(start.best())).transpose()?;
         drop(progress);
 
         let curve = stackbout_lab::learning_curve(self.objective.word(), evolution.history())?;

@@ -48,8 +48,8 @@ impl Measured {
     pub(crate) fn over(self, other: Self) -> Self {
         let relative =
             |it: Self| it.interval.map_or(0.0, |[_, high]| (high - it.value) / it.value.max(1e-9));
-        let (value, reach) =
-            (self.value / other.value.max(1e-9), relative(self).hypot(relative(other)));
+        let value = self.value / other.value.max(1e-9);
+        let reach = relative(self).hypot(relative(other));
         Self { value, interval: Some([value / reach.exp(), value * reach.exp()]) }
     }
 

@@ -1,4 +1,3 @@
-use std::fmt;
 use std::hash::Hasher;
 
 use fnv::FnvHasher;
@@ -127,12 +126,6 @@ impl Fingerprint {
     }
 }
 
-impl fmt::Display for Fingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use crate::testing::episodes;
@@ -160,6 +153,6 @@ mod tests {
 
     #[test]
     fn the_hash_is_fnv_1a() {
-        assert_eq!(super::Fingerprint::of("foobar".bytes()).to_string(), "85944171f73967e8");
+        assert_eq!(super::Fingerprint::of("foobar".bytes()).0, 0x8594_4171_f739_67e8);
     }
 }

@@ -17,10 +17,7 @@ use crate::{
 pub struct Trained {
     /// It has learned from all the decisions, the held-out ones included.
     pub model: Model,
-    /// `trained_on` plus `held_out`.
     pub decisions: usize,
-    /// The decisions that the measured model learned from.
-    pub trained_on: usize,
     pub held_out: usize,
     /// Of a second model on the held-out decisions, which it never saw.
     pub similarity: Option<f64>,
@@ -61,7 +58,7 @@ pub(crate) fn fit(
     }
     let Parts { split, mut training, held_out } =
         Parts::of(episodes, options.held_out, options.seed);
-    let trained_on = training.len();
+    let decisions = training.len() + held_out.len();
     training.extend(recalled.iter().flat_map(Episode::examples));
 
     let comparing = COMPARING * held_out.len() as u64;
@@ -69,7 +66,8 @@ pub(crate) fn fit(
         let whole = Dataset::new(training.iter().chain(&held_out).copied());
         let is_dealt = |piece: &Piece| played.iter().any(|it| it.rules.pieces.contains(*piece));
         whole.require(Piece::ALL.into_iter().filter(is_dealt))?;
-        let trial = Dataset::new(training.iter().copied().filter(|_| !held_out.is_empty()));
+        let measured = if held_out.is_empty() { &[][..] } else { &training };
+        let trial = Dataset::new(measured.iter().copied());
         let counter = ProgressCounter::new(whole.work() + trial.work() + comparing, progress);
         let papers = paper::learn([&whole, &trial], options, &counter)?;
         (papers.map(|paper| Policy::Paper(paper.into())), counter)
@@ -84,8 +82,7 @@ pub(crate) fn fit(
         policies.map(|policy| Imitator { width, policy: Arc::new(policy), adjustment: None });
     Ok(Trained {
         model: Model { sources: played.into_iter().map(Source::of).collect(), imitator: whole },
-        decisions: trained_on + held_out.len(),
-        trained_on,
+        decisions,
         held_out: held_out.len(),
         similarity: agreement(&trial, &held_out, &compared).similarity(),
         split,

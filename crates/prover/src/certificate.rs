@@ -82,8 +82,9 @@ impl Certificate {
             })?;
             Ok(text.parse().unwrap_or(least))
         };
-        let (width, height, previews) =
-            (number("width", 4, 16)?, number("height", 1, 40)?, number("previews", 0, 3)?);
+        let width = number("width", 4, 16)?;
+        let height = number("height", 1, 40)?;
+        let previews = number("previews", 0, 3)?;
         let mut switch =
             |key| field(key, &|it| it == "TRUE" || it == "FALSE").map(|it| it == "TRUE");
         let (lanes, mirror) = (switch("lanes")?, switch("mirror")?);
@@ -173,12 +174,14 @@ impl Certificate {
         if cells.iter().any(|[_, y]| *y >= self.height) {
             return None;
         }
-        cells.iter().for_each(|&[x, y]| after[x] |= 1 << y);
+        for [x, y] in cells {
+            after[x] |= 1 << y;
+        }
         for y in (0..self.height).rev() {
             if after.iter().all(|column| column >> y & 1 == 1) {
-                after.iter_mut().for_each(|column| {
-                    *column = *column >> (y + 1) << y | *column & ((1 << y) - 1)
-                });
+                for column in &mut after {
+                    *column = *column >> (y + 1) << y | *column & ((1 << y) - 1);
+                }
             }
         }
         Some((cells, after))

@@ -117,8 +117,8 @@ impl Search {
 
     /// Finds a reply that is not known to lose. Returns whether there is one.
     fn choose(&mut self, reply: u32) -> bool {
-        let (number, piece) =
-            (reply / self.pieces.len() as u32, reply as usize % self.pieces.len());
+        let number = reply / self.pieces.len() as u32;
+        let piece = reply as usize % self.pieces.len();
         let Some((found, key)) = best_reply(self, number, self.pieces[piece]) else { return false };
         let leads_to = found.unwrap_or_else(|| self.add(&key));
         let next = std::mem::replace(&mut self.first_dependent[leads_to as usize], reply);

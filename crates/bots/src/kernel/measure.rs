@@ -306,8 +306,8 @@ impl<L: Lanes> Landed<'_, L> {
 
     #[inline(always)]
     fn wells(&self, sink: &mut impl Sink<L::Reals>) {
-        let (end, mut deepest, mut twice, mut deep) =
-            (self.width + 1, L::zero(), L::zero(), L::zero());
+        let end = self.width + 1;
+        let [mut deepest, mut twice, mut deep] = [L::zero(); 3];
         for x in 1..end {
             let depth = self.well(x);
             deepest = deepest.most(depth);

@@ -19,8 +19,8 @@ const RIDGE: f32 = 20.0;
 /// The part of its best correction that each tree makes.
 const SHRINKAGE: f32 = 0.1;
 
-/// A full tree. Node `n` has the children `2n + 1` and `2n + 2`.
-#[derive(Clone, Debug, PartialEq)]
+/// A full tree. Node `n` has the children `2n + 1` and `2n + 2`. Model files store it as it is.
+#[derive(Clone, Debug, PartialEq, bincode::Encode, bincode::Decode)]
 pub(super) struct Tree {
     /// An input, and the value above which a placement goes right.
     pub(super) splits: [(u8, f32); LEAVES - 1],

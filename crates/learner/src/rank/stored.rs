@@ -17,20 +17,13 @@ pub(crate) struct RankerFrame {
     weights: [[f32; 96]; 7],
     /// Those that have a weight.
     indicators: Vec<(u32, f32)>,
-    trees: Option<Vec<StoredTree>>,
-}
-
-#[derive(Encode, Decode)]
-struct StoredTree {
-    splits: [(u8, f32); 31],
-    leaves: [f32; 32],
+    trees: Option<Vec<Tree>>,
 }
 
 impl RankerFrame {
     pub(crate) fn of(
         Ranker { prefilter, svms, forest, safe_fullness, attack_bias }: &Ranker,
     ) -> Self {
-        let store = |tree: &Tree| StoredTree { splits: tree.splits, leaves: tree.leaves };
         let indicators = (0..).zip(svms.indicators.iter().copied());
         Self {
             reads_preview: prefilter.reads_preview,
@@ -39,7 +32,7 @@ impl RankerFrame {
             prefilter: prefilter.weights,
             weights: svms.weights,
             indicators: indicators.filter(|(_, weight)| *weight != 0.0).collect(),
-            trees: forest.as_ref().map(|forest| forest.0.iter().map(store).collect()),
+            trees: forest.as_ref().map(|forest| forest.0.clone()),
         }
     }
 
@@ -52,17 +45,16 @@ impl RankerFrame {
         }
         let in_range = |numbers: &[f32]| numbers.iter().all(|it| it.abs() < 1e9);
         let is_split = |&(input, edge): &(u8, f32)| usize::from(input) < INPUTS && !edge.is_nan();
-        let is_tree =
-            |tree: &StoredTree| in_range(&tree.leaves) && tree.splits.iter().all(is_split);
+        let is_tree = |tree: &Tree| in_range(&tree.leaves) && tree.splits.iter().all(is_split);
         let numbers =
             [&prefilter, weights.as_flattened(), &indicators, &[safe_fullness, attack_bias]];
         let is_sound =
             numbers.into_iter().all(in_range) && self.trees.iter().flatten().all(is_tree);
-        let restore = |StoredTree { splits, leaves }| Tree { splits, leaves };
+
         is_sound.then(|| Ranker {
             prefilter: Prefilter { weights: prefilter, reads_preview },
             svms: Svms { weights, indicators },
-            forest: self.trees.map(|trees| Forest(trees.into_iter().map(restore).collect())),
+            forest: self.trees.map(Forest),
             safe_fullness,
             attack_bias,
         })

@@ -15,7 +15,7 @@ fn train_quietly(episodes: &[Episode]) -> Result<Trained, TrainError> {
 #[test]
 fn an_imitator_agrees_with_its_teacher_and_survives_with_or_without_a_preview() {
     let trained = train_quietly(&episodes("max_pieces=3000", 1, 1)).unwrap();
-    assert_eq!((trained.decisions, trained.trained_on, trained.held_out), (3000, 2400, 600));
+    assert_eq!((trained.decisions, trained.held_out), (3000, 600));
     // Chance agrees once in twenty, and clears next to nothing.
     assert!(trained.similarity.unwrap() > 0.65, "{:?}", trained.similarity);
     for changes in ["max_pieces=300", "max_pieces=300 previews=0"] {

@@ -136,9 +136,9 @@ impl Evolution {
             };
             (0..self.best.len()).map(gene).collect()
         };
-        let survivor = self.elite.first().filter(|_| optimiser == Optimiser::Genetic).cloned();
+        let survivor = self.elite.iter().take(usize::from(optimiser == Optimiser::Genetic));
         let children = std::iter::repeat_with(&mut candidate);
-        survivor.into_iter().chain(children).take(population).collect()
+        survivor.cloned().chain(children).take(population).collect()
     }
 
     /// Judges one generation, on rayon's current pool. `fitness` also gets the generation's seed.

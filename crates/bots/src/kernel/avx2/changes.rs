@@ -193,7 +193,7 @@ fn weigh<L: Lanes>(
 }
 
 /// The board before the piece. Each array is as [`Columns::around`] makes it.
-struct Pile {
+struct Stack {
     columns: [Columns; 8],
     heights: [Columns; 8],
     wells: [Columns; 8],
@@ -203,7 +203,7 @@ struct Pile {
     counts: Counts<u64>,
 }
 
-impl Pile {
+impl Stack {
     #[inline(always)]
     fn new(columns: Columns) -> Self {
         let ((counts, heights, wells), wall) = (survey(columns), Columns::splat(u64::MAX));
@@ -292,7 +292,7 @@ impl Pile {
 #[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
 pub(super) fn run(job: &Job, outcome: &mut impl Outcome) {
     let columns = Columns::narrow(job.board.padded_columns()) | Columns::load(&job.drops.walls);
-    let (stack, mut clears) = (Pile::new(columns), 0u128);
+    let (stack, mut clears) = (Stack::new(columns), 0u128);
     for shape in &job.drops.shapes {
         let lanes = match shape.width {
             1 => stack.score::<1>(job, shape, outcome),
