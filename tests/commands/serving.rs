@@ -168,7 +168,7 @@ fn our_client_gets_its_seat_back_by_itself() {
 }
 
 #[test]
-fn a_watcher_that_never_reads_is_dropped_while_the_match_goes_on() {
+fn a_spectator_that_never_reads_is_dropped_while_the_match_goes_on() {
     let home = Home::new();
     let (server, address) = home
         .serve("--players 1 --matches 1 --turn-time 0 --queue-size 4096 --message-rate 1000000");

@@ -50,10 +50,9 @@ enum Host {
 
 impl Host {
     fn parse(text: &str) -> Result<Self, String> {
-        let Some((_, rest)) =
-            text.trim().split_once("://").filter(|it| it.0.eq_ignore_ascii_case("kblocks"))
-        else {
-            return parse::word(text).map(Self::Ours);
+        let rest = match text.trim().split_once("://") {
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("kblocks") => rest,
+            _ => return parse::word(text).map(Self::Ours),
         };
         let rest = rest.trim_end_matches('/');
         let (engine, slot) = rest.split_once('/').unwrap_or((rest, "0"));
@@ -69,16 +68,13 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let bot = NamedBot::find(&self.bot, Stderr::Show)?;
         let name = self.name.unwrap_or(bot.name.clone());
+        let asks_for_more =
+            self.choice.is_made() || self.matches > Some(1) || !self.rules.0.0.is_empty();
         let address = match self.connect {
             Host::Ours(address) => address,
-            Host::Kblocks { .. }
-                if self.choice.is_made()
-                    || self.matches > Some(1)
-                    || !self.rules.0.0.is_empty() =>
-            {
-                return Err(wrong_use(
-                    "a KBlocks engine plays one match, by its own rules and without rooms",
-                ));
+            Host::Kblocks { .. } if asks_for_more => {
+                let why = "a KBlocks engine plays one match, by its own rules and without rooms";
+                return Err(wrong_use(why));
             }
             Host::Kblocks { engine, slot } => {
                 note(format_args!("{name} takes slot {slot} at {engine}"));
@@ -89,11 +85,8 @@ impl Args {
                 return Ok(print(text)?);
             }
         };
-        let join = Join {
-            matches: self.matches,
-            token: self.token,
-            ..self.choice.join(&name, config, &self.rules, &self.room)?
-        };
+        let join = self.choice.join(&name, config, &self.rules, &self.room)?;
+        let join = Join { matches: self.matches, token: self.token, ..join };
         let player = bot.launch()?;
         let runtime = runtime()?;
         let played = runtime.block_on(async {

@@ -141,14 +141,9 @@ impl Session {
         let grace = Duration::from_millis(self.welcome.grace_ms).min(Duration::from_secs(3600));
         let (give_up, mut token) = (Instant::now() + grace, Some(self.welcome.token.clone()));
         let room = Some(self.welcome.room.clone());
+        let same_room = Join { room, create: None, quick: false, ..self.join.clone() };
         loop {
-            let join = Join {
-                token: token.clone(),
-                room: room.clone(),
-                create: None,
-                quick: false,
-                ..self.join.clone()
-            };
+            let join = Join { token: token.clone(), ..same_room.clone() };
             match handshake(&self.address, join, &self.options).await {
                 Ok(Ok((mut link, welcome))) => {
                     // A placement answered the old connection. The server repeats an open turn.
@@ -158,16 +153,14 @@ impl Session {
                         }
                     }
                     // A new seat may be on a new server, which counts its matches from 1 again.
-                    last_result.take_if(|_| token.is_none());
+                    if token.is_none() {
+                        *last_result = None;
+                    }
                     self.welcome = welcome;
                     return Ok(link);
                 }
-                Ok(Err(refusal)) if refusal.is(Code::UnknownToken) && token.take().is_some() => {
-                    continue;
-                }
-                Ok(Err(refusal)) if !refusal.is(Code::TooManyConnections) => {
-                    return Err(refusal.into());
-                }
+                Ok(Err(it)) if it.is(Code::UnknownToken) && token.take().is_some() => continue,
+                Ok(Err(it)) if !it.is(Code::TooManyConnections) => return Err(it.into()),
                 Ok(Err(_)) => {}
                 Err(error) => cause = error,
             }

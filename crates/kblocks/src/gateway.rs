@@ -109,7 +109,7 @@ impl Gateway {
             table
         });
         self.polls.1 = self.polls.1.saturating_add(1);
-        let table = table.borrow().clone().filter(|_| self.polls.1 <= POLLS_A_SECOND);
+        let table = if self.polls.1 <= POLLS_A_SECOND { table.borrow().clone() } else { None };
         for (seat, game) in table.iter().flat_map(|table| table.games()).enumerate() {
             let _ = self.socket.try_send_to(&State::of(seat, game).bytes(), to);
         }

@@ -113,7 +113,11 @@ pub fn play(
                     std::thread::sleep(RETRY);
                 }
                 // Whoever joins a running match gets a state only by asking.
-                if driver.target.is_some() || !is_answered(&socket, greet) {
+                let is_answered = || {
+                    greet();
+                    socket.peek(&mut [0; 512]).is_ok()
+                };
+                if driver.target.is_some() || !is_answered() {
                     say(Command::Keys(Vec::new()));
                 }
             }
@@ -121,12 +125,6 @@ pub fn play(
     };
     say(Command::Leave);
     played
-}
-
-/// Whether anything comes back to what `say` sends.
-fn is_answered<T>(socket: &UdpSocket, say: impl Fn() -> T) -> bool {
-    say();
-    socket.peek(&mut [0; 512]).is_ok()
 }
 
 fn connect(engine: &str) -> io::Result<UdpSocket> {

@@ -141,9 +141,8 @@ impl Checker {
                 0 => self.bot.ask(&view)?,
                 _ => Fahey.choose(&view)?,
             };
-            self.playing
-                .place(seat, placement)
-                .map_err(|why| BotError::Illegal(why.to_string()))?;
+            let placed = self.playing.place(seat, placement);
+            placed.map_err(|why| BotError::Illegal(why.to_string()))?;
         }
         Ok(())
     }
@@ -165,15 +164,12 @@ impl Checker {
         for _ in 0..4 {
             let mut answers = Vec::new();
             for _ in 0..5 {
-                answers.push([
-                    self.ask_edited(str::to_owned)?,
-                    self.ask_edited(|line| line.replace('#', "J"))?,
-                ]);
+                let plain = self.ask_edited(str::to_owned)?;
+                answers.push([plain, self.ask_edited(|line| line.replace('#', "J"))?]);
             }
             if answers[0][0] != answers[0][1] && answers.iter().all(|pair| *pair == answers[0]) {
-                return Err(BotError::Failed(
-                    "it plays differently with `J` for `#` in the board; test for `.`".into(),
-                ));
+                let why = "it plays differently with `J` for `#` in the board; test for `.`";
+                return Err(BotError::Failed(why.into()));
             }
             self.rounds(1)?;
         }
@@ -183,15 +179,12 @@ impl Checker {
     fn exits(&mut self) -> Result<(), BotError> {
         let (connection, deadline) = (self.bot.connection()?, Instant::now() + EXIT_WAIT);
         connection.close_input();
+        let why = "it runs on; stop when reading gives no more lines";
         loop {
             match connection.receive(deadline) {
                 Err(ReceiveError::Exited) => return Ok(()),
                 Ok(Request::Leave | Request::Unknown) => {}
-                _ => {
-                    return Err(BotError::Failed(
-                        "it runs on; stop when reading gives no more lines".into(),
-                    ));
-                }
+                _ => return Err(BotError::Failed(why.into())),
             }
         }
     }

@@ -109,7 +109,8 @@ impl<M: Message> Connection<M> {
         let failed = |error: io::Error| {
             let remedy = match Path::new(&words[0]).is_file() {
                 true => {
-                    "put its interpreter first, as in \"exec:python3 bot.py\", or make it executable and give its folder, as in exec:./bot"
+                    "put its interpreter first, as in \"exec:python3 bot.py\", or make it \
+                    executable and give its folder, as in exec:./bot"
                 }
                 false => "check its path",
             };
@@ -214,27 +215,24 @@ impl<M> Connection<M> {
         allowed: Duration,
     ) -> BotError {
         let late = format!("it sent no {awaited} within {:.1} s", allowed.as_secs_f64());
-        let (kind, cause): (fn(String) -> BotError, _) = match error {
+        let is_silent = matches!(error, ReceiveError::Silent);
+        let cause = match error {
             ReceiveError::Silent if self.state.partial_message.load(Ordering::Relaxed) => {
-                (BotError::TimedOut, format!("{late}; end each message with a newline"))
+                format!("{late}; end each message with a newline")
             }
-            ReceiveError::Silent => (
-                BotError::TimedOut,
-                format!("{late}; is it too slow, or its output not flushed after each line?"),
-            ),
+            ReceiveError::Silent => {
+                format!("{late}; is it too slow, or its output not flushed after each line?")
+            }
             // Only a line that begins as a JSON object does was meant as a message.
-            ReceiveError::Malformed(malformed) if malformed.starts_with(r#""{\""#) => {
-                (BotError::Failed, malformed)
-            }
-            ReceiveError::Malformed(malformed) => {
-                (BotError::Failed, format!("{malformed}; debug prints belong on standard error"))
-            }
+            ReceiveError::Malformed(why) if why.starts_with(r#""{\""#) => why,
+            ReceiveError::Malformed(why) => format!("{why}; debug prints belong on standard error"),
             ReceiveError::Exited => {
                 let status =
                     self.wait_for_exit().map_or("its output closed".into(), |it| it.to_string());
-                (BotError::Failed, format!("it ended ({status}) before sending {awaited}"))
+                format!("it ended ({status}) before sending {awaited}")
             }
         };
+        let kind = if is_silent { BotError::TimedOut } else { BotError::Failed };
         let mut kept = self.errors.lock().unwrap_or_else(PoisonError::into_inner);
         let text = String::from_utf8_lossy(kept.make_contiguous());
         let text = text.trim_end().replace(|c: char| c.is_control() && c != '\n', " ");

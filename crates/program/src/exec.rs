@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use stackbout_bots::{Bot, BotError, Seating};
 use stackbout_engine::{Game, Name, Placement, View};
 use stackbout_protocol::{
-    Code, DEFAULT_RETRIES, Outcome, Refusal, Reply, Request, Start, Table, Turn, VERSION,
+    Code, DEFAULT_RETRIES, Outcome, Place, Refusal, Reply, Request, Start, Table, Turn, VERSION,
 };
 
 use crate::connection::{Command, Connection, ReceiveError, UNTIMED, as_join, welcome};
@@ -115,9 +115,9 @@ pub(crate) fn await_placement(
     let (deadline, mut mistakes) = (Instant::now() + allowed, 0);
     loop {
         let refusal = match connection.receive(deadline) {
-            Ok(Request::Place(place)) if place.turn != turn => Refusal::new(
+            Ok(Request::Place(Place { turn: sent, .. })) if sent != turn => Refusal::new(
                 Code::WrongTurn,
-                format!("`turn` is {}, but the open turn is {turn}", place.turn),
+                format!("`turn` is {sent}, but the open turn is {turn}"),
             ),
             Ok(Request::Place(place)) => match place.judge(view) {
                 Ok(placement) => return Ok(placement),
@@ -125,17 +125,15 @@ pub(crate) fn await_placement(
             },
             Ok(_) => continue,
             Err(ReceiveError::Silent) if let Reply::Error(last) = &connection.last_sent => {
-                return Err(BotError::Illegal(format!(
-                    "it did not try again after this error: {last}"
-                )));
+                let why = format!("it did not try again after this error: {last}");
+                return Err(BotError::Illegal(why));
             }
             Err(error) => return Err(connection.explain(error, "`place`", allowed)),
         };
         mistakes += 1;
         if mistakes > DEFAULT_RETRIES {
-            return Err(BotError::Illegal(format!(
-                "it made {mistakes} mistakes in one turn, the last: {refusal}"
-            )));
+            let why = format!("it made {mistakes} mistakes in one turn, the last: {refusal}");
+            return Err(BotError::Illegal(why));
         }
         connection.send(refusal.into());
     }

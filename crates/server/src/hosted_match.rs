@@ -49,7 +49,7 @@ pub(crate) struct HostedMatch {
     recorder: Option<Recorder>,
     /// Moved on by each pause.
     began: Instant,
-    paused_at: Option<Instant>,
+    pub(crate) paused_at: Option<Instant>,
 }
 
 impl HostedMatch {
@@ -102,10 +102,6 @@ impl HostedMatch {
     pub(crate) fn was_idle(&self, seat: usize) -> bool {
         let Participant { has_placed, game, .. } = &self.participants[seat];
         !has_placed && game.finish.is_some_and(|finish| finish.ending != Ending::Survived)
-    }
-
-    pub(crate) fn paused_at(&self) -> Option<Instant> {
-        self.paused_at
     }
 
     pub(crate) fn is_paused(&self) -> bool {
@@ -177,7 +173,7 @@ impl HostedMatch {
         let open = self.turn_number(seat);
         let Participant { conn, least_turn, clock, has_placed, .. } = &mut self.participants[seat];
         let in_time = clock.is_open() && clock.deadline().is_none_or(|until| at <= until);
-        let Some(view) = self.playing.view(seat).filter(|_| in_time && place.turn == open) else {
+        let (Some(view), true) = (self.playing.view(seat), in_time && place.turn == open) else {
             let state =
                 if in_time { &format!("the open turn is {open}") } else { "wait for `turn`" };
             return Err(refusal!(WrongTurn, "turn {} is not open; {state}", place.turn));
@@ -294,7 +290,7 @@ impl HostedMatch {
 
     pub(crate) fn deadline(&self) -> Option<Instant> {
         let next = self.participants.iter().filter_map(|it| it.clock.deadline()).min();
-        next.filter(|_| !self.is_paused()).map(|at| self.began + at)
+        if self.is_paused() { None } else { Some(self.began + next?) }
     }
 
     /// Closes the recording, whether or not the match is over.

@@ -249,7 +249,8 @@ impl Hub {
         let Some(room) = self.rooms.get_mut(&id) else { return };
         room.advance(now, &mut self.shared);
         let closes = room.is_empty() && id != RoomId::MAIN;
-        self.timers.set(TimerKey::Room(id), room.deadline(&self.shared).filter(|_| !closes));
+        self.timers
+            .set(TimerKey::Room(id), if closes { None } else { room.deadline(&self.shared) });
         if closes {
             tracing::info!("room {} is closed", room.spec.name);
             self.rooms.remove(&id);

@@ -101,7 +101,7 @@ impl Room {
 
     /// The player who has been seated longest. The main room belongs to the organiser alone.
     fn host(&self) -> Option<usize> {
-        self.members.iter().position(Member::is_player).filter(|_| self.id != RoomId::MAIN)
+        self.members.iter().position(|member| self.id != RoomId::MAIN && member.is_player())
     }
 
     /// Acts on a member's message. Call [`Room::advance`] afterwards.
@@ -180,15 +180,13 @@ impl Room {
 
     /// A pause keeps others waiting, so it lasts no longer than the `idle_time`.
     fn pause_end(&self, shared: &Shared) -> Option<Instant> {
-        shared.config.limits.idle_deadline(self.current_match()?.paused_at()?)
+        shared.config.limits.idle_deadline(self.current_match()?.paused_at?)
     }
 
     /// When [`Room::advance`] next has something to do.
     pub(crate) fn deadline(&self, shared: &Shared) -> Option<Instant> {
         let phase = match &self.phase {
-            Phase::Waiting => {
-                [self.fill_time(), self.unseating_time(shared)].into_iter().flatten().min()
-            }
+            Phase::Waiting => self.fill_time().into_iter().chain(self.unseating_time(shared)).min(),
             Phase::Countdown { until } => Some(*until),
             Phase::Playing(hosted) => hosted.deadline().or(self.pause_end(shared)),
         };

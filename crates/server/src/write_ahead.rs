@@ -126,6 +126,7 @@ mod tests {
         assert_eq!(released(&mut queue, later, 0), ["send 1"]);
         round(&mut queue, later, 1);
         assert_eq!(released(&mut queue, later, 0), ["send 1"]);
+        queue.set_written(2);
         round(&mut queue, later, 1);
         assert_eq!(released(&mut queue, later, 2), [""; 0]);
     }

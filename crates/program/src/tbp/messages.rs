@@ -86,10 +86,8 @@ impl Move {
     pub(super) fn of(placement: Placement) -> Self {
         let (facing, [x, y]) = placement.pivot();
         let (piece, orientation) = (placement.piece().letter(), ORIENTATIONS[facing].to_owned());
-        Self {
-            location: Location { r#type: piece, orientation, x, y },
-            spin: Some(placement.spin().to_string()),
-        }
+        let location = Location { r#type: piece, orientation, x, y };
+        Self { location, spin: Some(placement.spin().to_string()) }
     }
 
     /// A hold is never stated: a move has one if its piece is not the current one.
@@ -112,13 +110,13 @@ impl Move {
 impl Start {
     pub(super) fn of(rules: &Rules, game: &Game) -> Self {
         let row = |y| (0..WIDTH).map(|x| game.board.is_filled(x, y).then_some('G')).collect();
-        let randomizer = match game.left_in_bag(rules).filter(|_| randomizer(rules) == "seven_bag")
-        {
-            Some(left) => {
-                json!({"type": "seven_bag", "bag_state": left.iter().map(Piece::letter).collect::<Vec<_>>()})
+        let randomizer = match (randomizer(rules), game.left_in_bag(rules)) {
+            ("seven_bag", Some(left)) => {
+                let left: Vec<_> = left.iter().map(Piece::letter).collect();
+                json!({"type": "seven_bag", "bag_state": left})
             }
-            None if randomizer(rules) == "uniform" => json!({"type": "uniform"}),
-            None => json!({"type": "unknown"}),
+            ("uniform", _) => json!({"type": "uniform"}),
+            _ => json!({"type": "unknown"}),
         };
         Self {
             board: (0..HEIGHT).map(row).collect(),

@@ -12,13 +12,13 @@ use stackbout_engine::{
 use super::messages::{self, FromBot, HEIGHT, Move, Start, ToBot, WIDTH, line};
 
 /// What the front end has told us since `start`.
-struct Position {
+struct FrontEndGame {
     /// On the protocol's whole board, and without its queue.
     game: Game,
     queue: VecDeque<Piece>,
 }
 
-impl Position {
+impl FrontEndGame {
     fn new(start: &Start) -> Option<Self> {
         let cell = |x, y: usize| {
             Some(u64::from(start.board.get(y)?.get(x).copied().flatten().is_some()) << y)
@@ -27,10 +27,8 @@ impl Position {
         let mut game = Game::on(Board::from_columns(Size::new(WIDTH, HEIGHT).ok()?, columns), []);
         game.hold = start.hold.and_then(Piece::from_letter);
         game.streak = Streak { combo: start.combo, back_to_back: start.back_to_back };
-        Some(Self {
-            game,
-            queue: start.queue.iter().copied().map(Piece::from_letter).collect::<Option<_>>()?,
-        })
+        let queue = start.queue.iter().copied().map(Piece::from_letter).collect::<Option<_>>()?;
+        Some(Self { game, queue })
     }
 
     /// The front end is the judge, so any place in which the piece rests will do.
@@ -74,7 +72,7 @@ pub fn serve_tbp(
     let mut say = |message| output.write_all(&line(&message)).and_then(|()| output.flush());
     let about = json!({"name": name, "version": env!("CARGO_PKG_VERSION"), "author": "stackbout", "features": []});
     say(FromBot::Info { about })?;
-    let (mut rules, mut position) = (Preset::Modern.rules(), None::<Position>);
+    let (mut rules, mut position) = (Preset::Modern.rules(), None::<FrontEndGame>);
     // The engine reads a bag's state off the whole game, of which we are told only a part.
     rules.randomizer = Randomizer::Uniform;
     while let Some(message) = messages::read(&mut input)? {
@@ -83,7 +81,7 @@ pub fn serve_tbp(
                 Ok(()) => FromBot::Ready,
                 Err(_) => FromBot::Error { reason: "unsupported_rules".to_owned() },
             })?,
-            Ok(ToBot::Start(start)) => position = Position::new(&start),
+            Ok(ToBot::Start(start)) => position = FrontEndGame::new(&start),
             Ok(ToBot::Suggest) => {
                 let moves = position.as_ref().map(|it| it.suggest(bot, rules)).transpose()?;
                 say(FromBot::Suggestion { moves: moves.unwrap_or_default() })?;
@@ -95,12 +93,12 @@ pub fn serve_tbp(
                     );
                 }
             }
-            Ok(ToBot::NewPiece { piece }) => {
-                position.iter_mut().for_each(|it| it.queue.extend(Piece::from_letter(piece)));
+            Ok(ToBot::NewPiece { piece }) if let Some(position) = &mut position => {
+                position.queue.extend(Piece::from_letter(piece));
             }
             Ok(ToBot::Stop) => position = None,
             Ok(ToBot::Quit) => break,
-            Ok(ToBot::Unknown) => {}
+            Ok(ToBot::Unknown | ToBot::NewPiece { .. }) => {}
             Err(stray) => tracing::warn!("{stray}"),
         }
     }
@@ -118,7 +116,7 @@ mod tests {
     #[ignore = "needs tbp-transcript.jsonl from the folder that STACKBOUT_DATA names"]
     fn a_real_exchange_reads_from_both_ends() {
         let path = std::env::var("STACKBOUT_DATA").unwrap() + "/tbp-transcript.jsonl";
-        let (mut position, mut told, mut suggestions) = (None::<Position>, Vec::new(), 0);
+        let (mut position, mut told, mut suggestions) = (None::<FrontEndGame>, Vec::new(), 0);
         for text in std::fs::read_to_string(path).unwrap().lines() {
             let Value::Object(mut entry) = serde_json::from_str(text).unwrap() else { panic!() };
             let message = entry.remove("msg").unwrap();
@@ -131,7 +129,7 @@ mod tests {
             told.extend(line(&message));
             match serde_json::from_value(message).unwrap() {
                 ToBot::Start(start) => {
-                    let fresh = Position::new(&start).unwrap();
+                    let fresh = FrontEndGame::new(&start).unwrap();
                     // The second start is the position so far, on two rows of garbage.
                     if let Some(old) = &position {
                         let lowered = fresh.game.board.columns().iter().map(|column| column >> 2);

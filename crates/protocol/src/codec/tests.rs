@@ -224,3 +224,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_seats_of_an_update_are_encoded_once_for_all_spectators() {
+    let game = stackbout_engine::Game::new(stackbout_engine::Size::STANDARD);
+    let table = Arc::new(Table::plain(&[Name::lossy("a\"b")], &[game]));
+    let line = |number| {
+        let mut line = Vec::new();
+        Encoding::JsonLines.put(&mut line, &Reply::Update(Update::new(number, table.clone())));
+        serde_json::from_slice::<serde_json::Value>(&line).unwrap()
+    };
+    let first = line(1);
+    assert_eq!((&first["type"], &first["seats"][0]["name"]), (&"update".into(), &"a\"b".into()));
+    let cached: serde_json::Value = serde_json::from_str(table.json.get().unwrap()).unwrap();
+    let second = line(2);
+    assert_eq!((&second["match"], &second["seats"]), (&2.into(), &cached));
+}

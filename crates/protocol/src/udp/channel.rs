@@ -10,10 +10,10 @@ const WINDOW: u64 = 32;
 /// An acknowledgement waits this long for a message to ride on.
 const ACK_DELAY: Duration = Duration::from_millis(10);
 /// The wait for an acknowledgement before any round trip has been timed.
-const FIRST_PATIENCE: Duration = Duration::from_millis(250);
+const FIRST_TIMEOUT: Duration = Duration::from_millis(250);
 /// The wait doubles after each loss, but only up to this (or the round trip, if that is longer),
 /// so that a turn of ten seconds has room for twenty tries.
-const MOST_PATIENCE: Duration = Duration::from_millis(500);
+const MAX_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// One end of a reliable, ordered stream of bytes.
 ///
@@ -107,10 +107,9 @@ impl Channel {
 
     /// Makes everything in flight due again, after a change of address has lost it.
     pub fn resend_all(&mut self, now: Instant) {
-        self.in_flight
-            .iter_mut()
-            .filter_map(|segment| segment.resend.as_mut())
-            .for_each(|due| *due = now);
+        for segment in &mut self.in_flight {
+            segment.resend = segment.resend.and(Some(now));
+        }
         self.ack_due = Some(now);
     }
 
@@ -123,17 +122,14 @@ impl Channel {
         let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= now);
         let ahead = self.early.keys().map(|seq| 1 << (seq - self.expected)).sum();
         let receipt = Receipt { next: self.expected, ahead };
-        let patience =
-            self.round_trip.map_or(FIRST_PATIENCE, |it| it.mean + it.deviation * 4 + ACK_DELAY * 3);
-        let longest =
-            self.round_trip.map_or(MOST_PATIENCE, |it| MOST_PATIENCE.max(it.mean * 3 / 2));
+        let timeout =
+            self.round_trip.map_or(FIRST_TIMEOUT, |it| it.mean + it.deviation * 4 + ACK_DELAY * 3);
+        let longest = self.round_trip.map_or(MAX_TIMEOUT, |it| MAX_TIMEOUT.max(it.mean * 3 / 2));
 
-        let body = match (self.acknowledged..)
-            .zip(&mut self.in_flight)
-            .find(|(_, it)| is_due(it.resend))
-        {
+        let mut segments = (self.acknowledged..).zip(&mut self.in_flight);
+        let body = match segments.find(|(_, it)| is_due(it.resend)) {
             Some((seq, segment)) => {
-                segment.resend = Some(now + (patience * (1 << segment.tries.min(5))).min(longest));
+                segment.resend = Some(now + (timeout * (1 << segment.tries.min(5))).min(longest));
                 segment.tries += 1;
                 Body::Data { receipt, seq, bytes: segment.bytes.clone() }
             }

@@ -91,7 +91,7 @@ impl Room {
     }
 
     fn quota<'a>(&self, shared: &'a mut Shared) -> Option<&'a mut (u64, u64)> {
-        shared.quota.as_mut().filter(|_| self.spec.open_to_all)
+        if self.spec.open_to_all { shared.quota.as_mut() } else { None }
     }
 
     pub(super) fn fill_time(&self) -> Option<Instant> {
