@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use stackbout_arena::{Score, Scoreboard};
 use stackbout_bots::Bot;
 use stackbout_engine::Rules;
-use stackbout_record::Recording;
+use stackbout_record::{Export, Recording};
 
 /// Writes a file in a folder that is this process's own.
 pub fn on_disk(name: &str, bytes: &[u8]) -> PathBuf {
@@ -48,7 +48,8 @@ pub fn use_recording(recording: &Recording) {
     let again = Recording::from_bytes(&recording.to_bytes()).unwrap();
     assert_eq!(again.last(), recording.last());
     let _ = (recording.verify(), recording.fumen(0, 0..3));
-    recording.export("game", 0..3, std::io::sink()).unwrap();
+    let wanted = Export { stretch: 0..3, seats: None, moves: true, opponents: true };
+    recording.export("game", &wanted, std::io::sink()).unwrap();
     let mut board = Scoreboard::default();
     Score::of_recording(recording, |name| board.entrant(name)).inspect(|seats| board.add(seats));
     board.results(None, None);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use stackbout_engine::{Name, suggestion};
 use stackbout_learner::Episode;
-use stackbout_record::Loaded;
+use stackbout_record::{Games, Loaded, Reading, source_name};
 
 use crate::output::{count, note};
 use crate::progress::Progress;
@@ -13,41 +13,95 @@ use crate::wrong_use;
 /// The files behind `paths`, with a remark on any that are passed over.
 pub(crate) fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     let found = stackbout_record::find(paths)?;
-    // A folder's own README is no surprise.
-    let passed: Vec<_> = found
-        .passed_over
-        .iter()
-        .filter(|it| it.file_stem().is_none_or(|stem| stem != "README"))
-        .collect();
-    if !passed.is_empty() {
-        let names: Vec<_> = passed.iter().take(3).map(|path| path.display().to_string()).collect();
-        let more = if passed.len() > names.len() { ", ..." } else { "" };
-        note(format_args!(
-            "note: passed over {} not named like games: {}{more}",
-            count(passed.len(), "file"),
-            names.join(", ")
-        ));
+    note_passed_over(&found.passed_over);
+    for error in &found.unreadable {
+        note(format_args!("warning: skipped {error}"));
     }
     Ok(found.files)
 }
 
-/// Gives `take` each game with its file, one file at a time, and prints their warnings.
+fn note_passed_over(files: &[PathBuf]) {
+    // A folder's own README is no surprise.
+    let is_readme = |file: &Path| file.file_stem().is_some_and(|stem| stem == "README");
+    let passed: Vec<_> = files.iter().filter(|file| !is_readme(file)).collect();
+    if !passed.is_empty() {
+        let files = count(passed.len(), "file");
+        note(format_args!("note: passed over {files} not named like games: {}", some_of(&passed)));
+    }
+}
+
+fn some_of(files: &[impl AsRef<Path>]) -> String {
+    let names: Vec<_> = files.iter().take(3).map(|file| source_name(file.as_ref())).collect();
+    format!("{}{}", names.join(", "), if files.len() > names.len() { ", ..." } else { "" })
+}
+
+/// Gives `take` each game once, with its file, and prints their warnings. Only one file's games
+/// are in memory at a time.
 pub(crate) fn for_each(
     paths: &[PathBuf],
-    mut take: impl FnMut(&Path, Loaded) -> anyhow::Result<()>,
+    take: impl FnMut(&Path, Loaded) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let files = files(paths)?;
-    let progress = Progress::new("reading", files.len() as u64);
-    for file in &files {
-        for loaded in stackbout_record::load(file)? {
-            for warning in &loaded.warnings {
-                progress.note(format_args!("warning: {}: {warning}", file.display()));
+    for_each_counting_skipped(paths, take).map(drop)
+}
+
+/// [`for_each`], which returns how many files in folders could not be read.
+pub(crate) fn for_each_counting_skipped(
+    paths: &[PathBuf],
+    mut take: impl FnMut(&Path, Loaded) -> anyhow::Result<()>,
+) -> anyhow::Result<usize> {
+    let mut games = Games::open(paths)?;
+    note_passed_over(games.passed_over());
+    let progress = Progress::new("reading", games.progress().1 as u64);
+    let (mut skipped, mut duplicates, mut repeating) = (0, 0u64, Vec::new());
+    while let Some(reading) = games.next() {
+        match reading? {
+            Reading::Game { file, loaded } => {
+                for warning in &loaded.warnings {
+                    progress.note(format_args!("warning: {}: {warning}", source_name(&file)));
+                }
+                progress.suspend(|| take(&file, *loaded))?;
             }
-            progress.suspend(|| take(file, loaded))?;
+            Reading::Duplicate { file } => {
+                duplicates += 1;
+                repeating.push(file);
+                repeating.dedup();
+            }
+            Reading::Damaged(error) => {
+                skipped += 1;
+                progress.note(format_args!("warning: skipped {error}"));
+            }
+            Reading::Summary { file } => progress.note(summary_note(&file)),
         }
-        progress.add(1);
+        progress.reach(games.progress().0 as u64);
     }
-    Ok(())
+    if duplicates > 0 {
+        progress.note(format_args!(
+            "note: passed over {} already read, so that each counts once: {}",
+            count(duplicates, "duplicate game"),
+            some_of(&repeating)
+        ));
+    }
+    Ok(skipped)
+}
+
+pub(crate) fn summary_note(file: &Path) -> String {
+    format!("note: passed over {}, a Meta-T log without placements", file.display())
+}
+
+/// Players' names are typed in any case.
+pub(crate) fn is_same_player(typed: &Name, recorded: &Name) -> bool {
+    typed == recorded || typed.as_str().to_lowercase() == recorded.as_str().to_lowercase()
+}
+
+/// Fails if one of the `wanted` players is not among those `found`.
+pub(crate) fn require_players<'a>(
+    wanted: &[Name],
+    found: impl Iterator<Item = &'a Name> + Clone,
+) -> anyhow::Result<()> {
+    let is_missing = |name: &&Name| !found.clone().any(|player| is_same_player(name, player));
+    let Some(missing) = wanted.iter().find(is_missing) else { return Ok(()) };
+    let remedy = suggestion(missing.as_str(), found.take(50).map(Name::as_str));
+    Err(wrong_use(format!("nobody called `{missing}` plays in these games; {remedy}")))
 }
 
 /// Whose placements to use.
@@ -61,27 +115,20 @@ pub(crate) struct Teachers {
 impl Teachers {
     /// The chosen players' part in each game. If there are several and no choice, it says so.
     pub(crate) fn lessons(&self, paths: &[PathBuf]) -> anyhow::Result<Vec<Episode>> {
-        let same = |a: &Name, b: &Name| a.as_str().to_lowercase() == b.as_str().to_lowercase();
         let (mut lessons, mut found) =
             (Vec::new(), std::collections::BTreeMap::<Name, usize>::new());
         for_each(paths, |_, Loaded { name, recording, .. }| {
             for lesson in Episode::from_recording(&name, &recording) {
                 *found.entry(lesson.player.clone()).or_default() += lesson.decisions.len();
-                if self.players.is_empty() || self.players.iter().any(|it| same(it, &lesson.player))
+                if self.players.is_empty()
+                    || self.players.iter().any(|it| is_same_player(it, &lesson.player))
                 {
                     lessons.push(lesson);
                 }
             }
             Ok(())
         })?;
-        if let Some(missing) =
-            self.players.iter().find(|it| !found.keys().any(|player| same(it, player)))
-        {
-            let remedy = suggestion(missing.as_str(), found.keys().take(50).map(Name::as_str));
-            return Err(wrong_use(format!(
-                "nobody called `{missing}` plays in these games; {remedy}"
-            )));
-        }
+        require_players(&self.players, found.keys())?;
         if self.players.is_empty() && found.len() > 1 {
             let listed: Vec<_> = found
                 .iter()

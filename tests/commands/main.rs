@@ -5,6 +5,7 @@
 mod documents;
 mod files;
 mod harness;
+mod imports;
 mod kblocks;
 mod learning;
 mod limits;

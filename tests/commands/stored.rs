@@ -38,7 +38,16 @@ fn a_recording_and_its_decisions_mean_the_same() {
     assert_eq!(home.ok("export match.sbr").matches(r#""spin""#).count(), 3);
     let winner = &home.json("standings match.sbr")["standings"][0];
     assert_eq!((&winner["name"], &winner["attack"]), (&"a".into(), &146.15.into()));
-    assert_eq!(home.ok("export decisions.jsonl"), home.ok("export match.sbr --count 3"));
+    // Version 1 of the lines had no times and no results.
+    let version_one_keys = |exported: String| -> String {
+        exported
+            .lines()
+            .map(|line| format!("{}}}\n", line.split_once(r#","move":"#).unwrap().0))
+            .collect()
+    };
+    let stored = std::fs::read_to_string(home.path("decisions.jsonl")).unwrap();
+    assert_eq!(version_one_keys(home.ok("export decisions.jsonl")), stored);
+    assert_eq!(version_one_keys(home.ok("export match.sbr --count 3")), stored);
 }
 
 #[test]

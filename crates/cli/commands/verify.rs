@@ -1,9 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::anyhow;
 use serde::Serialize;
 use serde_json::json;
-use stackbout_record::{Verified, load};
+use stackbout_record::{LoadError, Loaded, Verified, load, source_name};
 
 use crate::games;
 use crate::output::{count, note, print, print_json};
@@ -32,13 +32,19 @@ struct Checked {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let mut files = Vec::new();
-        for file in games::files(&self.paths)? {
-            let mut checked = Checked { file: file.display().to_string(), ..Checked::default() };
-            checked.error = check(&file, &mut checked).err().map(|error| error.to_string());
-            checked
-                .warnings
-                .iter()
-                .for_each(|warning| note(format_args!("warning: {}: {warning}", checked.file)));
+        let found = games::files(&self.paths)?;
+        for file in &found {
+            let loaded = load(file);
+            if found.len() > 1 && loaded.as_ref().is_err_and(LoadError::is_summary) {
+                note(games::summary_note(file));
+                continue;
+            }
+            let mut checked =
+                Checked { file: source_name(file).into_owned(), ..Checked::default() };
+            checked.error = check(loaded, &mut checked).err().map(|error| error.to_string());
+            for warning in &checked.warnings {
+                note(format_args!("warning: {}: {warning}", checked.file));
+            }
             match &checked.error {
                 Some(error) => note(format_args!("error: {error}")),
                 None if self.json => {}
@@ -63,10 +69,10 @@ impl Args {
     }
 }
 
-fn check(file: &Path, checked: &mut Checked) -> anyhow::Result<()> {
-    for loaded in load(file)? {
+fn check(games: Result<Vec<Loaded>, LoadError>, checked: &mut Checked) -> anyhow::Result<()> {
+    for loaded in games? {
         let verified =
-            loaded.recording.verify().map_err(|error| anyhow!("{}: {error}", file.display()))?;
+            loaded.recording.verify().map_err(|error| anyhow!("{}: {error}", checked.file))?;
         checked.placements += loaded.recording.placements();
         checked.from_seed = verified == Verified::Everything;
         checked.warnings.extend(loaded.warnings);

@@ -68,7 +68,7 @@ impl Episode {
         seed: u64,
     ) -> Result<Vec<Self>, BotError> {
         let note = |decisions: &mut Vec<_>, view: &View, placement| {
-            decisions.push(Decision { seat: 0, game: view.game().clone(), placement });
+            decisions.push(Decision::new(0, view.game().clone(), placement));
         };
         let episode = |(_, decisions): (_, Vec<_>)| {
             Self::of_play("bot", rules, Fingerprint::of_deal(&decisions), decisions)

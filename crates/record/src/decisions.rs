@@ -1,78 +1,99 @@
-use std::io::{self, Write};
-use std::ops::Range;
+use std::time::Duration;
 
-use serde::Serialize;
-use stackbout_engine::{Event, Game, Piece, Placement, Spin};
+use stackbout_engine::{Board, Event, Finish, Game, Pace, Placement};
 
-use crate::{Change, Recording};
+use crate::{Change, Recording, Replay};
 
-/// A placement, and the game as its player saw it when choosing.
+/// A placement, the game as its player saw it when choosing, and what came of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Decision {
     pub seat: usize,
+    /// With the incoming garbage, the combo and back-to-back.
     pub game: Game,
     pub placement: Placement,
+    /// Which of the seat's placements it is, from 1.
+    pub number: u64,
+    /// When it was made, since the match began.
+    pub at: Duration,
+    /// How long the player took; zero if that is not known.
+    pub think: Duration,
+    /// The rows that it cleared.
+    pub lines: u64,
+    /// The attack that it earned, before any cancelling.
+    pub attack: u64,
+    /// How the seat's game ended, if the recording says.
+    pub finish: Option<Finish>,
 }
 
-#[derive(Serialize)]
-struct Line<'a> {
-    game: &'a str,
-    player: &'a str,
-    board: Vec<String>,
-    piece: Option<char>,
-    next: Vec<char>,
-    cells: [(usize, usize); 4],
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    hold: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    held: Option<char>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    spin: Option<&'static str>,
-    rules: &'a serde_json::Value,
+impl Decision {
+    /// A decision that is from no recording, so that its times and results are not known.
+    pub fn new(seat: usize, game: Game, placement: Placement) -> Self {
+        let number = game.tally.pieces.saturating_add(1);
+        let (at, think) = (Duration::ZERO, Duration::ZERO);
+        Self { seat, game, placement, number, at, think, lines: 0, attack: 0, finish: None }
+    }
+}
+
+/// See [`Recording::decisions`].
+pub struct Decisions<'a> {
+    recording: &'a Recording,
+    replay: Replay<'a>,
+    /// By seat, the placements that an import lacks so far.
+    skipped: Vec<u64>,
+    /// By seat, the board of its latest decision.
+    boards: Vec<Board>,
 }
 
 impl Recording {
     /// Every placement of every seat, in the order of play.
-    pub fn decisions(&self) -> impl Iterator<Item = Decision> {
-        let mut replay = self.replay();
-        std::iter::from_fn(move || {
-            loop {
-                let entry = replay.peek()?;
-                if let Change::Event(Event::Placed(placement)) = entry.change {
-                    let game = replay.games()[entry.seat].clone();
-                    replay.step();
-                    return Some(Decision { seat: entry.seat, game, placement });
-                }
-                replay.step();
-            }
-        })
+    pub fn decisions(&self) -> Decisions<'_> {
+        let replay = self.replay();
+        let boards: Vec<_> = replay.games().iter().map(|game| game.board).collect();
+        Decisions { recording: self, replay, skipped: vec![0; boards.len()], boards }
     }
+}
 
-    /// Writes each seat's placements in `stretch`, counted from 0, as JSON Lines, with `game` as
-    /// this match's name.
-    pub fn export(&self, game: &str, stretch: Range<u64>, mut out: impl Write) -> io::Result<()> {
-        let rules = match &self.header().rules.changes().0[..] {
-            [(_, preset)] => preset.as_str().into(),
-            changes => changes.iter().cloned().collect(),
-        };
-        let chosen = self.decisions().filter(|it| stretch.contains(&it.game.tally.pieces));
-        for Decision { seat, game: seen, placement } in chosen {
-            let mut queue = seen.queue.iter().copied().map(Piece::letter);
-            let line = Line {
-                game,
-                player: self.header().players[seat].name.as_str(),
-                board: seen.board.rows(),
-                piece: queue.next(),
-                next: queue.collect(),
-                cells: placement.cells(),
-                hold: placement.hold(),
-                held: seen.hold.map(Piece::letter),
-                spin: Some(placement.spin()).filter(|it| *it != Spin::None).map(Spin::word),
-                rules: &rules,
-            };
-            serde_json::to_writer(&mut out, &line)?;
-            out.write_all(b"\n")?;
+impl Decisions<'_> {
+    /// Another seat's board as the player saw it, for the decision that was returned last.
+    pub fn opponent_board(&self, decision: &Decision, opponent: usize) -> Board {
+        let game = &self.replay.games()[opponent];
+        // The placements of one round are recorded in turn, but made at once.
+        let is_ahead = game.tally.pieces > decision.game.tally.pieces;
+        match self.recording.header().rules.pace {
+            Pace::Synchronized if is_ahead => self.boards[opponent],
+            _ => game.board,
         }
-        Ok(())
+    }
+}
+
+impl Iterator for Decisions<'_> {
+    type Item = Decision;
+
+    fn next(&mut self) -> Option<Decision> {
+        let (entry, placement) = loop {
+            let entry = self.replay.peek()?;
+            match &entry.change {
+                Change::Event(Event::Placed(placement)) => break (entry, *placement),
+                Change::Context(context) => self.skipped[entry.seat] = context.skipped,
+                _ => {}
+            }
+            self.replay.step();
+        };
+        let seat = entry.seat;
+        let game = self.replay.games()[seat].clone();
+        self.replay.step();
+        let (before, after) = (game.tally, self.replay.games()[seat].tally);
+        self.boards[seat] = game.board;
+        Some(Decision {
+            seat,
+            game,
+            placement,
+            number: after.pieces.saturating_add(self.skipped[seat]),
+            at: entry.at,
+            think: entry.thought,
+            lines: after.lines - before.lines,
+            attack: after.attack - before.attack,
+            finish: self.recording.last()[seat].finish,
+        })
     }
 }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use stackbout_engine::{Board, Event, Name, Piece, Queue, Rules};
+use stackbout_engine::{
+    Board, Counters, Event, Game, Garbage, Illegal, Name, Piece, Queue, Rules, Streak,
+};
 
 /// What is known of a match before it starts.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,4 +51,33 @@ pub enum Change {
         queue: Queue,
         hold: Option<Piece>,
     },
+    /// Sets the rest of it outright, where an import lacks what led up to the position.
+    Context(Box<Context>),
+}
+
+/// What a seat's earlier play has left behind, besides its board and pieces.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Context {
+    /// How many of the seat's placements so far are not in the recording.
+    pub skipped: u64,
+    pub streak: Streak,
+    pub counters: Counters,
+    pub incoming: Vec<Garbage>,
+}
+
+impl Context {
+    pub(crate) fn of(game: &Game, skipped: u64) -> Self {
+        Self {
+            skipped,
+            streak: game.streak,
+            counters: game.counters,
+            incoming: game.incoming.clone(),
+        }
+    }
+
+    pub(crate) fn apply(&self, game: &mut Game, rules: &Rules) -> Result<(), Illegal> {
+        (game.streak, game.counters) = (self.streak, self.counters);
+        game.incoming.clear();
+        self.incoming.iter().try_for_each(|row| game.apply(rules, Event::Announced(*row)))
+    }
 }

@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use bincode::{Decode, Encode};
 use stackbout_engine::{
-    Board, Event, EventVisitor, Finish, Garbage, GarbageRow, Name, Piece, Placement, Rules,
-    SeatCount, Settings, Shape, Spin,
+    Board, Counters, Event, EventVisitor, Finish, Garbage, GarbageRow, Name, Piece, Placement,
+    Rules, SeatCount, Settings, Shape, Spin, Streak,
 };
 
 use crate::container::{ContainerError, Format, Frame, push_frame};
-use crate::{Change, Completion, Entry, Header, Origin, Player, Recording, RecordingError};
+use crate::{
+    Change, Completion, Context, Entry, Header, Origin, Player, Recording, RecordingError,
+};
 
 /// The line ends in the magic number show a transfer that has changed them.
 const RECORDING: Format = Format { noun: "recording", magic: *b"\x89SBR\r\n\x1a\n", version: 1 };
@@ -18,6 +20,7 @@ const RECORDING: Format = Format { noun: "recording", magic: *b"\x89SBR\r\n\x1a\
 const HEADER: u16 = 1;
 const STEP: u16 = 2;
 const END: u16 = 3;
+const CONTEXT: u16 = 4;
 
 #[derive(Encode, Decode)]
 struct HeaderFrame {
@@ -77,6 +80,53 @@ struct EndFrame {
     seed: Option<u64>,
 }
 
+#[derive(Encode, Decode)]
+struct ContextFrame {
+    at_millis: u64,
+    seat: u8,
+    skipped: u64,
+    /// The combo, and back-to-back.
+    streak: (u16, bool),
+    /// Back-to-backs, garbage rows, and rows sent in the opener.
+    counters: (u16, u8, u8),
+    /// When due, and the holes.
+    incoming: Vec<(u64, u16)>,
+}
+
+impl ContextFrame {
+    fn of(entry: &Entry, Context { skipped, streak, counters, incoming }: &Context) -> Self {
+        Self {
+            at_millis: entry.at.as_millis() as u64,
+            seat: entry.seat as u8,
+            skipped: *skipped,
+            streak: (streak.combo, streak.back_to_back),
+            counters: (counters.back_to_backs, counters.garbage_rows, counters.opener_sent),
+            incoming: incoming.iter().map(|it| (it.due, it.row.holes())).collect(),
+        }
+    }
+
+    /// The entry, unless it is impossible.
+    fn restore(&self, header: &Header) -> Option<Entry> {
+        let garbage = |&(due, holes): &(u64, u16)| {
+            Some(Garbage { due, row: GarbageRow::from_holes(header.rules.size, holes)? })
+        };
+        let mut counters = Counters::default();
+        (counters.back_to_backs, counters.garbage_rows, counters.opener_sent) = self.counters;
+        let context = Context {
+            skipped: self.skipped,
+            streak: Streak { combo: self.streak.0, back_to_back: self.streak.1 },
+            counters,
+            incoming: self.incoming.iter().map(garbage).collect::<Option<_>>()?,
+        };
+        Some(Entry {
+            at: Duration::from_millis(self.at_millis),
+            seat: Some(self.seat.into()).filter(|seat| *seat < header.players.len())?,
+            change: Change::Context(Box::new(context)),
+            thought: Duration::ZERO,
+        })
+    }
+}
+
 pub(crate) fn begin(header: &Header) -> Vec<u8> {
     let mut file = RECORDING.begin();
     let frame = HeaderFrame {
@@ -95,24 +145,35 @@ pub(crate) fn begin(header: &Header) -> Vec<u8> {
 /// Appends entries that share one time.
 pub(crate) fn push_step(file: &mut Vec<u8>, entries: &[Entry]) {
     let Some(first) = entries.first() else { return };
-    let changes = entries.iter().map(|entry| (entry.seat as u8, store(entry))).collect();
-    push_frame(file, STEP, &StepFrame { at_millis: first.at.as_millis() as u64, changes });
+    let mut step = StepFrame { at_millis: first.at.as_millis() as u64, changes: Vec::new() };
+    let flush = |file: &mut Vec<u8>, step: &mut StepFrame| {
+        if !step.changes.is_empty() {
+            push_frame(file, STEP, step);
+            step.changes.clear();
+        }
+    };
+    let number = |piece: &Piece| piece.index() as u8;
+    for entry in entries {
+        let stored = match &entry.change {
+            Change::Event(event) => event.visit(StoreEvent { thought: entry.thought }),
+            Change::Set { board, queue, hold } => StoredChange::Set {
+                columns: board.columns().to_vec(),
+                queue: queue.iter().map(number).collect(),
+                hold: hold.as_ref().map(number),
+            },
+            Change::Context(context) => {
+                flush(file, &mut step);
+                push_frame(file, CONTEXT, &ContextFrame::of(entry, context));
+                continue;
+            }
+        };
+        step.changes.push((entry.seat as u8, stored));
+    }
+    flush(file, &mut step);
 }
 
 pub(crate) fn push_end(file: &mut Vec<u8>, seed: Option<u64>) {
     push_frame(file, END, &EndFrame { seed });
-}
-
-fn store(entry: &Entry) -> StoredChange {
-    let number = |piece: &Piece| piece.index() as u8;
-    match &entry.change {
-        Change::Event(event) => event.visit(StoreEvent { thought: entry.thought }),
-        Change::Set { board, queue, hold } => StoredChange::Set {
-            columns: board.columns().to_vec(),
-            queue: queue.iter().map(number).collect(),
-            hold: hold.as_ref().map(number),
-        },
-    }
 }
 
 struct StoreEvent {
@@ -237,7 +298,11 @@ impl Recording {
                 (END, Completion::CutShort) => {
                     completion = Completion::Closed { seed: frame.decode::<EndFrame>()?.seed };
                 }
-                (HEADER | STEP | END, _) => return Err(frame.invalid().into()),
+                (CONTEXT, Completion::CutShort) if entries.len() < Self::MAX_ENTRIES => {
+                    let context: ContextFrame = frame.decode()?;
+                    entries.push(context.restore(&header).ok_or(frame.invalid())?);
+                }
+                (HEADER | STEP | END | CONTEXT, _) => return Err(frame.invalid().into()),
                 _ => frame.skip()?,
             }
         }

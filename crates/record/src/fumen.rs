@@ -29,16 +29,22 @@ impl Recording {
             return Err(FumenError::Width(width));
         }
         let (mut fumen, mut replay) = (Fumen::default(), self.replay());
-        let mut shown = String::new();
+        let (mut shown, mut skipped) = (String::new(), 0);
         while let Some(entry) = replay.peek() {
             let (game, picture) = (&replay.games()[entry.seat], &replay.pictures()[entry.seat]);
+            if let Change::Context(context) = &entry.change
+                && entry.seat == seat
+            {
+                skipped = context.skipped;
+            }
+            let earlier = game.tally.pieces.saturating_add(skipped);
             if let Change::Event(Event::Placed(placement)) = entry.change
                 && entry.seat == seat
-                && stretch.contains(&game.tally.pieces)
+                && stretch.contains(&earlier)
             {
-                let rows = game.board.pile_height().max(placement.top());
+                let rows = game.board.stack_height().max(placement.top());
                 if rows > HEIGHT {
-                    return Err(FumenError::Height { placement: game.tally.pieces + 1, rows });
+                    return Err(FumenError::Height { placement: earlier + 1, rows });
                 }
                 let page = fumen.add_page();
                 page.field = std::array::from_fn(|y| {

@@ -1,44 +1,45 @@
-//! Opening whatever a `PATH` names: a recording, another program's file, or a folder of them.
+//! Opening one file: a recording, or another program's games.
 
-use std::collections::HashSet;
-use std::io::{self};
+use std::borrow::Cow;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use stackbout_engine::Name;
-use walkdir::{DirEntry, WalkDir};
 
 use crate::import::{self, ImportError};
-use crate::{Completion, Loaded, Recording, RecordingError, files};
+use crate::{Completion, Loaded, Recording, RecordingError, files, unknown};
 
 /// Larger files are refused unread. An hour of play takes well under a megabyte.
 const MAX_MEGABYTES: u64 = 256;
 
-/// The endings of the files that are taken from a folder.
-const EXTENSIONS: [&str; 6] = ["sbr", "ngf", "kbr", "tsv", "jsonl", "ndjson"];
-
 /// A file or folder that cannot be used.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
+#[error("{}: {cause}", source_name(path))]
 pub struct LoadError {
-    path: PathBuf,
-    cause: Cause,
+    pub(crate) path: PathBuf,
+    pub(crate) cause: Cause,
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Cause {
+pub(crate) enum Cause {
     #[error("{0}; check the path")]
     Io(#[from] io::Error),
+    #[error("it is a web address without a fumen in it; download the file, and give its path")]
+    WebAddress,
     #[error("{0}; split it")]
     TooLarge(io::Error),
     #[error("it is empty")]
     Empty,
-    #[error("the folder holds no games (.{})", EXTENSIONS.join(", ."))]
-    NoGames,
+    #[error("the folder holds no games (.{0})")]
+    NoGames(String),
+    #[error("none of the files there can be read")]
+    AllSkipped,
     #[error(
-        "it is not a stackbout recording, a NestrisChamps game, a KBlocks recording, a Meta-T log \
-         or decisions as JSON Lines; if it is one of these as text, save it as UTF-8"
+        "it seems to be {0}. It is not a stackbout recording, a TETR.IO replay, a fumen, a \
+         NestrisChamps game, a KBlocks recording, a Meta-T log or decisions as JSON Lines, which \
+         are what is read"
     )]
-    Unrecognised,
+    Unknown(String),
     #[error(transparent)]
     NotUtf8(io::Error),
     #[error(transparent)]
@@ -47,62 +48,31 @@ enum Cause {
     Import(#[from] ImportError),
 }
 
-/// The files behind some paths.
-#[derive(Debug, Default)]
-pub struct Found {
-    /// Each once: in the order given, and by name within a folder.
-    pub files: Vec<PathBuf>,
-    /// Files in folders whose endings are not those of games.
-    pub passed_over: Vec<PathBuf>,
+/// The fumen that was typed in place of a path, as a string or a URL.
+pub(crate) fn typed_fumen(path: &Path) -> Option<&str> {
+    path.to_str().filter(|text| import::fumen::recognises(text) && !path.exists())
 }
 
-/// Lists the files that `paths` name, looking through folders and their subfolders.
-pub fn find(paths: &[PathBuf]) -> Result<Found, LoadError> {
-    let mut found = Found::default();
-    for path in paths {
-        let before = found.files.len();
-        // Such as a tournament's games in progress, or what a Mac keeps beside each file.
-        let is_hidden = |entry: &DirEntry| {
-            entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        for entry in entries.filter_entry(|entry| !is_hidden(entry)) {
-            let entry = entry.map_err(|error| LoadError {
-                path: error.path().unwrap_or(path).to_owned(),
-                cause: error
-                    .into_io_error()
-                    .unwrap_or(io::Error::other("links form a loop"))
-                    .into(),
-            })?;
-            let extension = entry.path().extension().unwrap_or_default();
-            // A tournament keeps its results beside its games, and a study its notes.
-            let name = entry.file_name().to_string_lossy();
-            let is_ledger = name == "results.jsonl" || name.ends_with(".notes.jsonl");
-            if entry.file_type().is_dir() {
-                continue;
-            } else if entry.depth() == 0
-                || (EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it)) && !is_ledger)
-            {
-                found.files.push(entry.into_path());
-            } else {
-                found.passed_over.push(entry.into_path());
-            }
-        }
-        if found.files.len() == before {
-            return Err(LoadError { path: path.clone(), cause: Cause::NoGames });
-        }
+/// What messages call a `PATH`. A fumen can be thousands of characters long, so it is shortened.
+pub fn source_name(path: &Path) -> Cow<'_, str> {
+    match typed_fumen(path) {
+        Some(text) if text.len() > 60 => format!("{text:.50}...").into(),
+        _ => path.to_string_lossy(),
     }
-    // A game that counted twice could be both trained on and held out.
-    let mut seen = HashSet::new();
-    found.files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
-    Ok(found)
 }
 
-/// Reads the matches in a file, whose format is recognised by its content.
+/// Reads the matches in a file, whose format is recognised by its content, or in a typed fumen.
 pub fn load(path: &Path) -> Result<Vec<Loaded>, LoadError> {
-    let name = Name::lossy(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let loaded = read(path).and_then(|bytes| parse(bytes, name));
+    let loaded = match typed_fumen(path) {
+        Some(text) => import::fumen::read(text, &Name::lossy("fumen")).map_err(Cause::from),
+        None => read(path).and_then(|bytes| parse(bytes, stem(path))),
+    };
     loaded.map_err(|cause| LoadError { path: path.to_owned(), cause })
+}
+
+/// What a file's games and players are called unless it names them.
+pub(crate) fn stem(path: &Path) -> Name {
+    Name::lossy(&path.file_stem().unwrap_or_default().to_string_lossy())
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Cause> {
@@ -112,7 +82,7 @@ fn read(path: &Path) -> Result<Vec<u8>, Cause> {
     })
 }
 
-fn parse(file: Vec<u8>, name: Name) -> Result<Vec<Loaded>, Cause> {
+pub(crate) fn parse(file: Vec<u8>, name: Name) -> Result<Vec<Loaded>, Cause> {
     let bytes = &file[..];
     if Recording::recognises(bytes) {
         let recording = Recording::from_bytes(bytes)?;
@@ -136,19 +106,22 @@ fn parse_text(mut bytes: Vec<u8>, name: Name) -> Result<Vec<Loaded>, Cause> {
     files::tidy(&mut bytes);
     // The text up to the first byte that is not UTF-8 is enough to tell the format.
     let start = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    let read = if import::lines::recognises(start) {
+    let read = if import::tetrio::recognises(start) {
+        import::tetrio::read
+    } else if import::lines::recognises(start) {
         import::lines::read
     } else if import::kbr::recognises_text(start) {
         |text: &str, name: &Name| Ok(vec![import::kbr::read_text(text, name.clone())?])
     } else if import::meta_t::recognises(start) {
         import::meta_t::read
+    } else if import::fumen::recognises(start) {
+        import::fumen::read
     } else if bytes.trim_ascii().is_empty() {
         return Err(Cause::Empty);
     } else {
-        return Err(Cause::Unrecognised);
+        return Err(Cause::Unknown(unknown::describe(&bytes)));
     };
     let text = files::text_of(bytes).map_err(Cause::NotUtf8)?;
-    import::require_short_lines(&text)?;
     Ok(read(&text, &name)?)
 }
 
@@ -158,6 +131,10 @@ mod tests {
 
     const O: &[u8] = br#"{"board":[],"piece":"O","cells":[[0,0],[1,0],[0,1],[1,1]]}"#;
 
+    fn refusal(bytes: &[u8]) -> String {
+        parse(bytes.to_vec(), Name::lossy("x")).unwrap_err().to_string()
+    }
+
     #[test]
     fn a_carriage_return_alone_ends_a_line() {
         let loaded = parse([O, O].join(&b'\r'), Name::lossy("x")).unwrap();
@@ -166,7 +143,28 @@ mod tests {
 
     #[test]
     fn the_line_that_is_not_utf8_is_named() {
-        let error = parse([O, b"", b"\xe9"].join(&b'\n'), Name::lossy("x")).unwrap_err();
-        assert!(error.to_string().starts_with("line 3: it is not UTF-8"));
+        assert!(refusal(&[O, b"", b"\xe9"].join(&b'\n')).starts_with("line 3: it is not UTF-8"));
+    }
+
+    #[test]
+    fn a_file_of_another_kind_is_called_what_it_is() {
+        for (bytes, kind) in [
+            (&b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..], "an image (.png)"),
+            (b"PK\x03\x04\x14\0\0\0\x08\0", "an archive (.zip); unpack it"),
+            (b"%PDF-1.7\n", "a .pdf file"),
+            (b"<!DOCTYPE html><title>404</title>", "a web page"),
+            (br#"{"c":{"seed":"abc"},"d":"AAAA"}"#, "JSON of another kind"),
+            (br#"{"type":"start","board":[],"queue":["T"]}"#, "JSON of another kind"),
+            (b"name,rating\nada,1500\n", "a table of another kind"),
+            (b"hello", "plain text"),
+            (b"\xff\xfe{\0\"\0", "text in UTF-16; save it as UTF-8"),
+            (b"\x89SBM\r\n\x1a\n\x01\0", "a stackbout model"),
+            (b"\x89SBR\n\x1a\n\x01\0", "a recording whose line ends were changed"),
+            (b"\x01\x02\xfe\x07", "binary data"),
+        ] {
+            let said = refusal(bytes);
+            assert!(said.starts_with(&format!("it seems to be {kind}")), "{said}");
+            assert_eq!(said.contains("UTF-8"), kind.contains("UTF-16"), "{said}");
+        }
     }
 }

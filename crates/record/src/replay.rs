@@ -12,7 +12,7 @@ pub struct Replay<'a> {
 /// Every seat's game, as the entries so far leave it.
 #[derive(Clone, Debug)]
 pub(crate) struct SeatStates {
-    judged_by: Rules,
+    pub(crate) judged_by: Rules,
     pub(crate) games: Vec<Game>,
     pictures: Vec<Picture>,
 }
@@ -42,6 +42,7 @@ impl SeatStates {
                 }
                 (game.board, game.queue, game.hold) = (**board, queue.clone(), *hold);
             }
+            Change::Context(context) => context.apply(game, &self.judged_by)?,
         }
         Ok(())
     }

@@ -33,9 +33,7 @@ pub(super) fn practise(
         play(rules, seed, &mut bots, |view, own| {
             let (0, Ok(so_far)) = (view.seat(), &mut decisions) else { return };
             match labeller.as_mut().map_or(Ok(own), |it| it.choose(view)) {
-                Ok(placement) => {
-                    so_far.push(Decision { seat: 0, game: view.game().clone(), placement })
-                }
+                Ok(placement) => so_far.push(Decision::new(0, view.game().clone(), placement)),
                 Err(error) => decisions = Err(error),
             }
         })?;

@@ -199,7 +199,7 @@ mod tests {
 
     fn decision(rows: &[&str], queue: &[Piece]) -> Decision {
         let (board, placement) = drawn(rows);
-        Decision { seat: 0, game: Game::on(board, queue.iter().copied()), placement }
+        Decision::new(0, Game::on(board, queue.iter().copied()), placement)
     }
 
     #[test]

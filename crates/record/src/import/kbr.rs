@@ -15,7 +15,7 @@ use records::{Kind, Record};
 pub(crate) use records::{recognises_binary, recognises_text};
 use stackbout_engine::{Illegal, Name, Overflow, Pace, Preset, SeatCount};
 
-use super::ImportError;
+use super::{ImportError, require_short_lines};
 use crate::{Loaded, Player, Transcript};
 
 /// The [odds](Playfield::odds) from which a file is read, and from which it needs no warning.
@@ -29,12 +29,22 @@ const DAMAGED: &str = "the file is damaged, so use another copy";
 const OLD_VERSION: &str = "KBlocks before 24.02, whose pieces do not follow from the recorded seed";
 
 pub(crate) fn read_text(text: &str, name: Name) -> Result<Loaded, ImportError> {
+    require_short_lines(text)?;
     read(records::of_text(text), name, false)
 }
 
 pub(crate) fn read_binary(bytes: &[u8], name: Name) -> Result<Loaded, ImportError> {
-    let (whole, rest) = bytes.as_chunks();
-    read(records::of_binary(whole), name, !rest.is_empty())
+    let read_records = |bytes: &[u8]| {
+        let (whole, rest) = bytes.as_chunks();
+        read(records::of_binary(whole), name.clone(), !rest.is_empty())
+    };
+    match records::without_carriage_returns(bytes) {
+        // A short file from elsewhere can have a 13 before each of its 10s by chance.
+        Some(original) => {
+            read_records(&original).or_else(|error| read_records(bytes).or(Err(error)))
+        }
+        None => read_records(bytes),
+    }
 }
 
 struct Seat {

@@ -5,6 +5,7 @@
 
 mod frames;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use frames::Frame;
@@ -45,6 +46,37 @@ fn winner(votes: [usize; 7]) -> Option<Piece> {
     Piece::ALL.into_iter().filter(|it| votes[it.index()] > 0).max_by_key(|it| votes[it.index()])
 }
 
+/// A number on the screen, which the video shows wrong in a frame now and then.
+#[derive(Default)]
+struct Counter {
+    /// How many frames showed each value while the first piece fell.
+    first: BTreeMap<u64, usize>,
+    previous: Option<u64>,
+    /// The latest value that two frames in a row showed.
+    last: Option<u64>,
+}
+
+impl Counter {
+    fn see(&mut self, value: Option<u64>, is_first_piece: bool) {
+        let Some(value) = value else { return };
+        if is_first_piece {
+            *self.first.entry(value).or_default() += 1;
+        }
+        if self.previous.replace(value) == Some(value) {
+            self.last = Some(value);
+        }
+        if self.first.is_empty() {
+            // It could not be read until now.
+            self.first.extend(self.last.map(|value| (value, 1)));
+        }
+    }
+
+    fn first(&self) -> Option<u64> {
+        // Of equal votes, the lowest wins: a counter only rises.
+        self.first.iter().rev().max_by_key(|(_, frames)| **frames).map(|(value, _)| *value)
+    }
+}
+
 /// Follows one game through its frames.
 struct Tracker {
     rules: Rules,
@@ -73,6 +105,10 @@ impl Tracker {
             _ if self.lock(frame) => self.see(frame),
             _ => self.look_for_another_stack(frame),
         }
+    }
+
+    fn fits_stack(&self, frame: &Frame) -> bool {
+        surplus(&frame.field, &self.stack).is_some_and(|cells| cells.len() <= 4)
     }
 
     /// Takes the falling piece as placed, if that explains the frame.
@@ -114,7 +150,8 @@ impl Tracker {
         } else {
             (self.stack, self.falling) = (stack, Observations::default());
             self.falling.note(piece, frame);
-            self.resets += 1;
+            // Before the first placement it is no gap: the recording joined the game late.
+            self.resets += usize::from(!self.placements.is_empty());
         }
     }
 }
@@ -142,7 +179,8 @@ fn split_off_floating_piece(field: &Board) -> Option<(Board, Placement)> {
 }
 
 pub(crate) fn read(bytes: &[u8], name: Name) -> Result<Loaded, ImportError> {
-    let (mut rules, mut level, mut counted) = (Preset::Classic.rules(), None, None);
+    let mut rules = Preset::Nes.rules();
+    let (mut level, mut counter) = (Counter::default(), Counter::default());
     let mut anywhere = rules;
     anywhere.movement = Movement::Anywhere;
     let mut tracker = Tracker {
@@ -155,14 +193,16 @@ pub(crate) fn read(bytes: &[u8], name: Name) -> Result<Loaded, ImportError> {
     };
     let whole = frames::read(bytes, |frame| {
         tracker.see(frame);
-        level = level.or(frame.level);
-        counted = frame.lines.or(counted);
+        // Frames in which rows clear fit no stack, and their counters may have moved on.
+        let is_first_piece = tracker.placements.is_empty() && tracker.fits_stack(frame);
+        level.see(frame.level.map(u64::from), is_first_piece);
+        counter.see(frame.lines, is_first_piece);
     })?;
     if tracker.placements.is_empty() {
         return Err(ImportError::File("no placement can be made out in its frames".into()));
     }
 
-    rules.level = level.unwrap_or(0);
+    rules.level = level.first().map_or(0, |level| level as u8);
     let mut transcript =
         Transcript::new("ngf", rules, vec![Player { name: name.clone(), person: true }]);
     for (seen, placement, times) in &tracker.placements {
@@ -180,9 +220,11 @@ pub(crate) fn read(bytes: &[u8], name: Name) -> Result<Loaded, ImportError> {
         warnings.push(format!("placements are missing in {} gap(s) of the video", tracker.resets));
     }
     let lines = recording.last()[0].tally.lines;
+    // A recording that joined the game late begins with some lines.
+    let counted = counter.last.map(|last| last.saturating_sub(counter.first().unwrap_or(0)));
     if let Some(counted) = counted.filter(|counted| *counted != lines) {
         warnings.push(format!(
-            "its placements clear {lines} lines, but its own counter shows {counted}"
+            "its placements clear {lines} lines, but its own counter rises by {counted}"
         ));
     }
     Ok(Loaded { name, recording, warnings })

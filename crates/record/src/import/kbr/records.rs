@@ -75,7 +75,22 @@ pub(crate) fn recognises_text(text: &str) -> bool {
 
 pub(crate) fn recognises_binary(bytes: &[u8]) -> bool {
     // Many other formats open with three zeros, so the second record's code must fit too.
-    matches!(bytes, [0, 0, 0, 1..=255] | [0, 0, 0, 1..=255, _] | [0, 0, 0, 1..=255, _, 1 | 2, ..])
+    let [0, 0, 0, 1..=255, second @ ..] = bytes else { return false };
+    matches!(second, [] | [_] | [_, 1 | 2, ..] | [b'\r', b'\n', 1 | 2, ..])
+}
+
+/// A binary file that was written as text on Windows has a 13 before each 10. Undoes that, if
+/// the bytes show it.
+pub(super) fn without_carriage_returns(bytes: &[u8]) -> Option<Vec<u8>> {
+    let mut original = Vec::with_capacity(bytes.len());
+    for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+        match line {
+            [before @ .., b'\r', b'\n'] => original.extend(before.iter().chain(b"\n")),
+            [.., b'\n'] => return None,
+            last => original.extend(last),
+        }
+    }
+    (original.len() < bytes.len()).then_some(original)
 }
 
 pub(super) fn of_text(text: &str) -> impl Iterator<Item = Result<Record, ImportError>> {

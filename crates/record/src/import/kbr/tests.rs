@@ -93,6 +93,17 @@ fn text_binary_and_text_saved_by_an_editor_give_one_game() {
 }
 
 #[test]
+fn a_binary_file_that_windows_wrote_as_text_is_the_same_game() {
+    let text = Script::new(10).play(16).attack(2, 13).text.replace("1 GameOne", "10 GameOne");
+    let text = text.replace("0 GameSeed", "10 GameSeed");
+    let on_windows = |byte| if byte == b'\n' { vec![b'\r', byte] } else { vec![byte] };
+    let bytes: Vec<u8> = binary(&text).into_iter().flat_map(on_windows).collect();
+    assert!(recognises_binary(&bytes));
+    let Loaded { recording, warnings, .. } = read_binary(&bytes, Name::lossy("game")).unwrap();
+    assert_eq!((recording, warnings.len()), (import(&text).unwrap().recording, 0));
+}
+
+#[test]
 fn garbage_after_the_last_placement_is_on_the_last_board() {
     let text = Script::new(42).play(16).attack(2, 42).text;
     let recording = import(&text).unwrap().recording;

@@ -70,6 +70,40 @@ fn how_a_spreadsheet_saved_it_changes_nothing() {
 }
 
 #[test]
+fn what_a_data_frame_makes_of_numbers_changes_nothing() {
+    let clean = log().replace("ada", "7");
+    let framed = clean
+        .replace("7\t1\t1\t2", "7.0\t1.0\t1e+00\t2.000000")
+        .replace("7\t1\t0\t0", "7\t1\t0.0\tNA")
+        .replace("2, 2", "2.0, 2.0");
+    let indexed: String =
+        framed.lines().enumerate().map(|(at, it)| format!("{at}\t{it}\n")).collect();
+    let games = import(&indexed).unwrap();
+    assert_eq!((games.len(), &games[0].recording), (1, &import(&clean).unwrap()[0].recording));
+    assert!(import(&clean.replace("1\t1\t2", "1\t1.000\t2")).unwrap_err().contains("`1.000`"));
+}
+
+#[test]
+fn a_board_that_is_logged_after_rows_clear_gives_the_same_game() {
+    let two = log().replace(&board([2; 4]), &board([0; 4]));
+    assert_eq!(import(&two).unwrap()[0].recording, import(&log()).unwrap()[0].recording);
+
+    // The row above falls into the cells of the I that cleared, as if nothing had cleared.
+    let grid = |rows: [&str; 3]| {
+        format!("{:?}", rows.map(|row| Vec::from_iter(row.bytes().map(|it| u8::from(it == b'#')))))
+    };
+    let (roof, floor) =
+        (grid(["......", ".#####", "#....#"]), grid(["......", "......", ".####."]));
+    let rows = [
+        (roof, grid(["......", "..####", "......"])),
+        (grid(["......", "......", ".#####"]), floor),
+    ];
+    let rows = rows.map(|(all, zoid)| format!("EP_SUMM\tI\t{all}\t{zoid}"));
+    let text = format!("event_type\tcurr_zoid\tboard_rep\tzoid_rep\n{}", rows.join("\n"));
+    assert_eq!(import(&text).unwrap()[0].recording.last()[0].tally.lines, 1);
+}
+
+#[test]
 fn a_bad_row_is_named() {
     for (from, to, cause) in [
         ("O\tO", "X\tO", "`curr_zoid` is `X`"),

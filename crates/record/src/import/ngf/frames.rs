@@ -1,6 +1,7 @@
-//! The bytes of an `.ngf` file: gzip around fixed-size frames, whose fields are packed most
-//! significant bit first.
+//! The bytes of an `.ngf` file: fixed-size frames, with or without gzip around them, whose fields
+//! are packed most significant bit first.
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 use std::time::Duration;
 
@@ -41,31 +42,58 @@ pub(super) const LAYOUTS: [Layout; 3] = [
     Layout { bytes: 73, lines: (52, 12), level: (64, 8), preview: (101, 3), field_byte: 23 },
 ];
 
+const GZIP: [u8; 2] = [0x1f, 0x8b];
+
 pub(crate) fn recognises(bytes: &[u8]) -> bool {
-    bytes.starts_with(&[0x1f, 0x8b])
+    bytes.starts_with(&GZIP) || begins_with_frames(bytes)
+}
+
+/// Frames have no magic number, and their first byte is a letter or a sign. But each has the same
+/// one, and the empty rows of a field are zeros such as no text has.
+fn begins_with_frames(bytes: &[u8]) -> bool {
+    let Some(layout) = layout(bytes).filter(|it| bytes.len() > it.bytes) else { return false };
+    let mut opening = bytes.chunks(layout.bytes).take(4);
+    let field = &bytes[layout.field_byte..layout.bytes];
+    opening.all(|frame| frame[0] == bytes[0]) && field.windows(4).any(|cells| cells == [0; 4])
+}
+
+fn layout(frame: &[u8]) -> Option<&'static Layout> {
+    LAYOUTS.get((bits(frame.get(..1)?, VERSION) as usize).checked_sub(1)?)
+}
+
+/// The frames' bytes, and whether the file was whole.
+fn unpack(file: &[u8]) -> Result<(Cow<'_, [u8]>, bool), String> {
+    let (mut bytes, mut whole) = (Cow::Borrowed(file), true);
+    if file.starts_with(&GZIP) {
+        let mut unpacked = Vec::new();
+        match MultiGzDecoder::new(file).take(MAX_UNPACKED + 1).read_to_end(&mut unpacked) {
+            Ok(_) => {}
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => whole = false,
+            Err(error) => return Err(format!("it is damaged ({error}); download it again")),
+        }
+        bytes = Cow::Owned(unpacked);
+    }
+    if bytes.len() as u64 > MAX_UNPACKED {
+        Err(format!("it unpacks to over {} MB, more than any game", MAX_UNPACKED >> 20))
+    } else if layout(&bytes).is_none() || !bytes.contains(&0) {
+        Err("it is gzip, but no NestrisChamps frame of version 1 to 3 is inside; unpack it first"
+            .into())
+    } else {
+        Ok((bytes, whole))
+    }
 }
 
 /// Shows each frame to `see`, and returns whether the file was whole.
-pub(super) fn read(gzip: &[u8], mut see: impl FnMut(&Frame)) -> Result<bool, ImportError> {
-    let refuse = |cause: String| Err(ImportError::File(cause));
-    let mut bytes = Vec::new();
-    let whole = match MultiGzDecoder::new(gzip).take(MAX_UNPACKED + 1).read_to_end(&mut bytes) {
-        Ok(_) => true,
-        Err(error) if error.kind() == ErrorKind::UnexpectedEof => false,
-        Err(error) => return refuse(format!("it is damaged ({error}); download it again")),
-    };
-    if bytes.len() as u64 > MAX_UNPACKED {
-        return refuse(format!("it unpacks to over {} MB, more than any game", MAX_UNPACKED >> 20));
-    }
-
+pub(super) fn read(file: &[u8], mut see: impl FnMut(&Frame)) -> Result<bool, ImportError> {
+    let (bytes, whole) = unpack(file).map_err(ImportError::File)?;
     let (mut rest, mut start) = (&bytes[..], None);
     while !rest.is_empty() {
-        let Some(layout) = LAYOUTS.get((bits(rest, VERSION) as usize).wrapping_sub(1)) else {
+        let Some(layout) = layout(rest) else {
             let at = bytes.len() - rest.len();
-            return refuse(format!(
-                "it is gzip, but byte {at} inside begins no NestrisChamps frame of version 1 to 3; \
-                 unpack it first if it holds something else"
-            ));
+            return Err(ImportError::File(format!(
+                "byte {at} of its frames begins no NestrisChamps frame of version 1 to 3; \
+                 download it again, or unpack it if it is gzip of something else"
+            )));
         };
         let Some(frame) = rest.split_off(..layout.bytes) else { return Ok(false) };
         let millis = bits(frame, MILLIS);

@@ -15,7 +15,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 /// Films a game of 60 pieces: the frames of each piece's fall, and its placement.
 fn film(version: usize) -> Vec<(Vec<u8>, Placement)> {
-    let (rules, layout) = (Preset::Classic.rules(), &LAYOUTS[version - 1]);
+    let (rules, layout) = (Preset::Nes.rules(), &LAYOUTS[version - 1]);
     let mut playing = Match::new(rules, SeatCount::SOLO, 1);
     let mut scenes = Vec::new();
     for turn in 0..60 {
@@ -79,6 +79,39 @@ fn a_gap_in_the_video_costs_only_the_pieces_in_it_and_is_reported() {
     let (found, loaded) = import(&scenes);
     assert_eq!(found, [placements(&scenes[..19]), placements(&scenes[20..54])].concat());
     assert_eq!(loaded.warnings[0], "placements are missing in 1 gap(s) of the video");
+}
+
+fn fault(name: &str) -> Loaded {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("samples");
+    crate::load(&folder.join(name)).unwrap().remove(0)
+}
+
+#[test]
+fn an_unpacked_game_is_read_like_a_packed_one() {
+    assert_eq!(fault("unpacked.ngf").recording.placements(), 1);
+    for version in 1..=3 {
+        let scenes = film(version);
+        let frames: Vec<u8> = scenes.iter().flat_map(|scene| scene.0.clone()).collect();
+        assert!(recognises(&frames));
+        let unpacked = read(&frames, Name::lossy("film")).unwrap();
+        assert_eq!(unpacked.recording, import(&scenes).1.recording);
+    }
+    assert!(!recognises(&[b'a'; 300]));
+}
+
+#[test]
+fn one_misread_frame_changes_no_counter() {
+    assert_eq!(fault("first-frame-misread.ngf").recording.header().rules.level, 18);
+    let mut scenes = film(3);
+    let last_frame = scenes[59].0.len() - LAYOUTS[2].bytes;
+    scenes[59].0[last_frame + 7] ^= 0x40;
+    scenes[0].0[7] ^= 0x40;
+    assert_eq!(import(&scenes).1.warnings, [""; 0]);
+}
+
+#[test]
+fn lines_from_before_the_recording_are_not_missed() {
+    assert_eq!(fault("joined-late.ngf").warnings, [""; 0]);
 }
 
 #[test]
