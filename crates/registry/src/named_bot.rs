@@ -143,16 +143,6 @@ impl NamedBot {
         Ok(bots)
     }
 
-    pub fn of_model(name: &str, model: &Model) -> Self {
-        Self {
-            label: name.to_owned(),
-            name: Name::lossy(name),
-            identity: name.to_owned(),
-            slot: None,
-            player: Player::Learned(Arc::new(model.clone())),
-        }
-    }
-
     pub fn factory(&self) -> Arc<dyn BotFactory> {
         self.player.factory()
     }
