@@ -17,13 +17,15 @@ mod totals;
 use file::Side;
 use options::Options;
 use round::Played;
-use stackbout_engine::{Ending, Name};
+use stackbout_engine::Name;
 
 use super::{ImportError, opening};
 use crate::{Loaded, Recording, RecordingError};
 
 /// A long match between fast players takes a few megabytes.
 const MAX_MEGABYTES: usize = 32;
+/// By all players together.
+const MAX_ROUNDS: usize = 2000;
 /// A day of play, by all players in all rounds.
 const MAX_FRAMES: u64 = 24 * 60 * 60 * 60;
 
@@ -41,6 +43,9 @@ pub(crate) fn read(text: &str, file: &Name) -> Result<Vec<Loaded>, ImportError> 
         return Err(ImportError::File(cause));
     }
     let rounds = file::rounds(text).map_err(ImportError::File)?;
+    if rounds.iter().flatten().count() > MAX_ROUNDS {
+        return Err(ImportError::File("it has over 1,000 rounds, the limit for a replay".into()));
+    }
     if rounds.iter().flatten().map(|side| u64::from(side.frames())).sum::<u64>() > MAX_FRAMES {
         return Err(ImportError::File(
             "its rounds last over 24 hours, the limit for a replay".into(),
@@ -81,17 +86,14 @@ fn play(side: &Side, player: Name, round: &[Side]) -> Result<Played, String> {
     }
     let options = Options::of(side.options().ok_or("it states no `options`")?)?;
     let stated = side.stats().ok_or("it states no totals to check against")?;
-    let finish = side.finish(round.len());
-    let topped_out =
-        finish.is_some_and(|it| matches!(it.ending, Ending::ToppedOut | Ending::Buried));
-    let outcome = simulation::run(&options, side.events(), topped_out)?;
+    let outcome = simulation::run(&options, side.events(), stated.pieces)?;
     outcome.totals.check(stated, &options)?;
     if let Some(columns) = side.last_board()
         && !outcome.board.columns().iter().copied().eq(columns)
     {
         return Err(format!("its keys give another last board than it states; {}", totals::REMEDY));
     }
-    Ok(Played { player, rules: options.rules, finish, outcome })
+    Ok(Played { player, rules: options.rules, finish: side.finish(round.len()), outcome })
 }
 
 #[cfg(test)]

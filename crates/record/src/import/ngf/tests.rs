@@ -137,6 +137,15 @@ fn real_games_give_the_expected_results_and_only_moves_that_the_generator_knows(
         assert_eq!(warnings, [""; 0], "{file}");
         assert_eq!(decisions.len(), expected["placements"], "{file}");
         assert_eq!(recording.last()[0].tally.lines, expected["lines"]);
+        // What the last frames show. A score starts again from 0 there at 1,600,000.
+        let (shown, level) = match file.as_str() {
+            "expert-a.ngf" => (27_720, 41),
+            "expert-b.ngf" => (572_380, 95),
+            _ => (777_520, 28),
+        };
+        let tally = recording.last()[0].tally;
+        assert_eq!(tally.score % 1_600_000, shown);
+        assert_eq!(recording.header().rules.level_after(tally.lines), level);
         assert_eq!(pieces, expected["first_pieces"]);
         let last = serde_json::json!(decisions.last().unwrap().game.board.rows());
         assert_eq!(last, expected["board_before_last_placement"]);

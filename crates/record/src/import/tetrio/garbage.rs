@@ -12,6 +12,7 @@ use super::random::Random;
 
 /// Many times what buries a player.
 const MAX_WAITING: usize = 1000;
+const MAX_RECEIVED: usize = 100_000;
 
 /// A row that was sent to the player. Rows leave the queue in the order in which they came.
 #[derive(Clone, Copy, Default)]
@@ -92,6 +93,9 @@ impl Exchange {
         }
         if self.waiting().len().saturating_add(rows) > MAX_WAITING {
             return Err(format!("over {MAX_WAITING} rows of garbage wait at once"));
+        }
+        if self.received.len() + rows > MAX_RECEIVED {
+            return Err("it has over 100,000 rows of garbage, the limit for a round".into());
         }
         if rows > 0 {
             self.packets.push_back(Packet { id: attack.id, rows, ready_at: None });

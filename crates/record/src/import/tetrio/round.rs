@@ -25,9 +25,11 @@ pub(super) fn record(round: &[Played]) -> Result<Recording, ImportError> {
             "a round breaks the rules that its first player's options state: {why}"
         ))
     })?;
+    transcript.require_room()?;
     Ok(transcript.finish()?)
 }
 
+/// Stops early once the recording is full.
 fn follow(transcript: &mut Transcript, round: &[Played]) -> Result<(), Illegal> {
     let mut steps = Vec::new();
     for (seat, played) in round.iter().enumerate() {
@@ -37,6 +39,9 @@ fn follow(transcript: &mut Transcript, round: &[Played]) -> Result<(), Illegal> 
 
     let mut placed_at = vec![Duration::ZERO; round.len()];
     for (exactly_at, seat, step) in steps {
+        if transcript.require_room().is_err() {
+            return Ok(());
+        }
         let (played, at) = (&round[seat], whole_millis(exactly_at));
         match step {
             Step::Dealt(piece) => transcript.push_events(seat, &[Event::Dealt(*piece)], at)?,

@@ -68,11 +68,10 @@ struct Simulation<'a> {
     totals: Totals,
 }
 
-/// `topped_out` tells whether the game ended by itself, and not by the opponent's or a goal.
 pub(super) fn run(
     options: &Options,
     events: &[file::Event],
-    topped_out: bool,
+    stated_pieces: usize,
 ) -> Result<Outcome, String> {
     let mut simulation = Simulation::new(options);
     let illegal = |why: Illegal| format!("its keys lead to an impossible placement: {why}");
@@ -93,8 +92,8 @@ pub(super) fn run(
             return Err("it has over 100,000 placements, the limit for a round".into());
         }
     }
-    if topped_out {
-        // A piece that locked by itself and lost did so after the last frame's events.
+    // The last frame ran to its end only if a piece locked by itself there and ended the game.
+    if simulation.totals.pieces < stated_pieces {
         simulation.advance_to(1.0).map_err(illegal)?;
     }
     Ok(simulation.outcome())

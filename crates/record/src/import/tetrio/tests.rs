@@ -82,6 +82,8 @@ fn a_piece_that_is_left_alone_falls_and_locks() {
     idle["results"]["stats"]["piecesplaced"] = 1.into();
     // It falls 21 rows, and locks once it has rested for over 30 frames.
     assert_eq!(decisions(&file, 1)[0].think, Duration::from_micros(866_667));
+    replay(&mut file, 1)["events"][0]["frame"] = 51.into();
+    assert_eq!(decisions(&file, 1).len(), 1, "it locks after the last frame's events");
 }
 
 fn exchange() -> Exchange {
@@ -154,6 +156,13 @@ fn what_is_not_supported_is_refused_by_name() {
     let mut endless = duel();
     replay(&mut endless, 0)["events"][13]["frame"] = u32::MAX.into();
     assert!(import(&endless).unwrap_err().contains("over 24 hours"));
+    let mut many = duel();
+    many["replay"]["rounds"] = vec![json!([{"replay": {}}, {"replay": {}}]); 1001].into();
+    many["gamemode"] = "league".into();
+    assert!(import(&many).unwrap_err().contains("over 1,000 rounds"));
+    let mut flooded = duel();
+    replay(&mut flooded, 1)["events"][1]["data"]["data"]["amt"] = u32::MAX.into();
+    assert!(import(&flooded).unwrap().warnings[0].contains("over 1000 rows of garbage"));
     let cut = &include_str!("../../../samples/duel.ttrm")[..900];
     assert!(
         recognises(cut)
