@@ -53,10 +53,8 @@ pub fn use_recording(recording: &Recording) {
     let mut board = Scoreboard::default();
     Score::of_recording(recording, |name| board.entrant(name)).inspect(|seats| board.add(seats));
     board.results(None, None);
-    let adviser = stackbout_tui::Adviser {
-        name: "bcts".parse().unwrap(),
-        bot: Box::new(stackbout_bots::Weights::BCTS),
-    };
+    let bot = stackbout_registry::NamedBot::find("bcts", stackbout_program::Stderr::Hide).unwrap();
+    let adviser = stackbout_tui::Adviser::launch(&bot).unwrap();
     stackbout_tui::picture(recording, recording.placements() / 3, Some(adviser));
 }
 

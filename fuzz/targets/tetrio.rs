@@ -15,7 +15,8 @@ fn feed(bytes: &[u8]) {
     let mut frame = 0;
     let event = |&[what, detail]: &[u8; 2]| {
         frame += u32::from(detail / 10);
-        let key = json!({"key": KEYS[usize::from(what % 8)], "subframe": f64::from(detail % 10) / 10.0});
+        let key =
+            json!({"key": KEYS[usize::from(what % 8)], "subframe": f64::from(detail % 10) / 10.0});
         let attack = json!({"amt": what % 8, "iid": detail % 4, "ackiid": detail % 10});
         let (kind, data) = match what / 8 % 8 {
             0..=3 => ("keydown", key),
