@@ -114,16 +114,16 @@ pub(crate) struct Teachers {
 
 impl Teachers {
     /// The chosen players' part in each game. If there are several and no choice, it says so.
-    pub(crate) fn lessons(&self, paths: &[PathBuf]) -> anyhow::Result<Vec<Episode>> {
-        let (mut lessons, mut found) =
+    pub(crate) fn episodes(&self, paths: &[PathBuf]) -> anyhow::Result<Vec<Episode>> {
+        let (mut episodes, mut found) =
             (Vec::new(), std::collections::BTreeMap::<Name, usize>::new());
         for_each(paths, |_, Loaded { name, recording, .. }| {
-            for lesson in Episode::from_recording(&name, &recording) {
-                *found.entry(lesson.player.clone()).or_default() += lesson.decisions.len();
+            for episode in Episode::from_recording(&name, &recording) {
+                *found.entry(episode.player.clone()).or_default() += episode.decisions.len();
                 if self.players.is_empty()
-                    || self.players.iter().any(|it| is_same_player(it, &lesson.player))
+                    || self.players.iter().any(|it| is_same_player(it, &episode.player))
                 {
-                    lessons.push(lesson);
+                    episodes.push(episode);
                 }
             }
             Ok(())
@@ -141,6 +141,6 @@ impl Teachers {
                 "note: using the placements of all {players} players together: {listed}{more}; --player NAME picks one"
             ));
         }
-        Ok(lessons)
+        Ok(episodes)
     }
 }

@@ -19,7 +19,7 @@ pub(crate) fn folder(config: &Config) -> anyhow::Result<PathBuf> {
 }
 
 /// The person's part in each of their own games.
-pub(crate) fn lessons(config: &Config) -> anyhow::Result<Vec<Episode>> {
+pub(crate) fn episodes(config: &Config) -> anyhow::Result<Vec<Episode>> {
     let (person, mut episodes, mut others) = (config.person(None), Vec::new(), BTreeSet::new());
     for_each(&[folder(config)?], |_, game| {
         let people = game.recording.header().players.iter().filter(|player| player.person);

@@ -70,7 +70,7 @@ impl Args {
         print(
             "\n2. Seven ranking SVMs, one for each piece, learn from fahey's side of the recordings.",
         )?;
-        let episodes = Teachers { players: vec![teacher.name.clone()] }.lessons(&[recordings])?;
+        let episodes = Teachers { players: vec![teacher.name.clone()] }.episodes(&[recordings])?;
         let trained = train::learn(&episodes, &Options::default())?;
         print(indent(&train::describe(&trained)))?;
         Destination::fresh(model_file.clone())?.save(&trained.model.to_bytes())?;

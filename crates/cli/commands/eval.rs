@@ -37,7 +37,7 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let bot = NamedBot::find(&self.bot, Stderr::Show)?;
         config.start_jobs(&self.jobs)?;
-        let episodes = self.teachers.lessons(&self.paths)?;
+        let episodes = self.teachers.episodes(&self.paths)?;
         let seen = episodes
             .iter()
             .filter(|episode| bot.model().is_some_and(|model| model.has_seen(episode)));

@@ -86,7 +86,7 @@ impl Args {
             Paper::PieceSets => output("piece-sets").run(&PieceSets { seed, quick }),
             Paper::Difficulty(People { human, teachers }) => {
                 let recorded =
-                    if human.is_empty() { Vec::new() } else { teachers.lessons(&human)? };
+                    if human.is_empty() { Vec::new() } else { teachers.episodes(&human)? };
                 let bot = NamedBot::find("nes-expert", Stderr::Hide)?;
                 let imitator = (bot.label.clone(), bot.factory());
                 output("difficulty").run(&Difficulty { seed, quick, imitator, recorded })

@@ -85,9 +85,9 @@ impl Args {
         config.start_jobs(&self.jobs)?;
         let mut episodes = match (self.paths.is_empty(), self.teachers.players.is_empty()) {
             (true, _) if old.is_some() && self.growing.teacher.is_some() => Vec::new(),
-            (true, true) => my_games::lessons(config)?,
-            (true, false) => self.teachers.lessons(&[my_games::folder(config)?])?,
-            (false, _) => self.teachers.lessons(&self.paths)?,
+            (true, true) => my_games::episodes(config)?,
+            (true, false) => self.teachers.episodes(&[my_games::folder(config)?])?,
+            (false, _) => self.teachers.episodes(&self.paths)?,
         };
         out.prepare()?;
 

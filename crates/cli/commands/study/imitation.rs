@@ -18,7 +18,7 @@ pub(super) fn run(people: &People, common: &Common, folder: &Path) -> anyhow::Re
     let plan = Plan { seed: !common.seed, ..if common.quick { Plan::QUICK } else { Plan::FULL } };
     let mut teachers = Vec::new();
     if !people.human.is_empty() {
-        let episodes = people.teachers.lessons(&people.human)?;
+        let episodes = people.teachers.episodes(&people.human)?;
         teachers.push(Teacher { name: "people".to_owned(), episodes, person: true });
     }
     teachers.push(Teacher::fahey(if common.quick { 100 } else { 1700 }, common.seed)?);
