@@ -20,7 +20,7 @@ Cells = list[list[int]]
 def merit(board: list[str], cells: Cells) -> float:
     """How good it is to put the piece on these [x, y] cells; y counts up from the floor."""
     if any(y >= len(board) for _, y in cells):
-        return float("-inf")  # A piece that sticks out loses.
+        return float("-inf")  # A piece that sticks out loses, or nearly.
     rows = [[cell != "." for cell in row] for row in reversed(board)]
     for x, y in cells:
         rows[y][x] = True
@@ -32,6 +32,11 @@ def merit(board: list[str], cells: Cells) -> float:
     bumpiness = sum(abs(left - right) for left, right in pairwise(heights))
     landing = min(y for _, y in cells)
     return 2 * (len(rows) - len(kept)) - 8 * holes - bumpiness - landing
+
+
+def choose(turn: dict[str, Any]) -> dict[str, Any]:
+    """The best of all legal placements. Each has the `cells`, `hold` and `spin` of a `place`."""
+    return max(turn["placements"], key=lambda placement: merit(turn["board"], placement["cells"]))
 
 
 def play(reader: TextIO, writer: TextIO, join: dict[str, Any]) -> None:
@@ -49,9 +54,7 @@ def play(reader: TextIO, writer: TextIO, join: dict[str, Any]) -> None:
             if reader is not sys.stdin:
                 print(f"{message['name']} is in room {message['room']}", file=sys.stderr)
         elif message["type"] == "turn":
-            board = message["board"]
-            _, best = max((merit(board, cells), cells) for cells in message["moves"])
-            send({"type": "place", "turn": message["turn"], "cells": best})
+            send({"type": "place", "turn": message["turn"], **choose(message)})
         elif message["type"] == "error" and message["code"] != "shutdown":
             # Standard output may be the connection, so remarks go to standard error.
             print(f"the server says: {message['message']}", file=sys.stderr)
@@ -74,8 +77,7 @@ def main() -> None:
     parser.add_argument("--token", help="from the organiser of a tournament")
     args = parser.parse_args()
     join = {"type": "join", "name": args.name, "room": args.room, "matches": args.matches}
-    if args.token:
-        join["token"] = args.token
+    join |= {"token": args.token, "all_moves": True}
 
     if args.server is None:
         play(sys.stdin, sys.stdout, join)

@@ -87,3 +87,25 @@ fn check_passes_a_sound_bot_and_shows_the_step_at_which_others_fail() {
         assert_says(&ended.stdout, &[&format!("FAILED  {step}"), "the last line that it was sent"]);
     }
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn the_example_bot_holds_through_all_moves_over_a_socket_and_as_a_child() {
+    for preset in ["modern", "league"] {
+        let home = Home::new();
+        home.copy("examples/bot.py");
+        let (server, address) =
+            home.serve(&format!("--rules {preset} --matches 1 --max-pieces 30 --seed 1"));
+        let by_socket = Running::of(home.program("python3").args(["bot.py", &address]));
+        home.ok(&format!("bot 'exec:python3 bot.py' --connect udp://{address}"));
+        assert_eq!(by_socket.wait().stderr, "python is in room main\n");
+        server.succeeds();
+        let decisions = home.ok("export games");
+        for name in ["python", "bot"] {
+            let player = format!(r#""player":"{name}""#);
+            assert!(
+                decisions.lines().any(|it| it.contains(&player) && it.contains(r#""hold":true"#))
+            );
+        }
+    }
+}

@@ -296,3 +296,54 @@ fn the_benchmark_runs_and_gives_every_figure() {
         );
     }
 }
+
+#[test]
+fn league_and_nes_are_played_in_both_encodings_over_tcp_and_udp() {
+    for preset in ["league", "nes"] {
+        let home = Home::new();
+        let flags = format!("--rules {preset} --players 4 --matches 1 --seed 4 --sudden-death 30");
+        let (server, address) = home.serve(&flags);
+        let bots = ["tcp", "udp"]
+            .map(|over| home.start(&format!("bot bcts --connect {over}://{address}")));
+        // It tops out on `moves`, of which none may be refused.
+        let mut plain = Lines::join(&address, "plain");
+        let plain = thread::spawn(move || plain.play_on());
+        let mut ada = Lines::connect(&address);
+        ada.send(json!({"type": "join", "name": "ada", "all_moves": true}));
+        let mut holds = 0;
+        let result = loop {
+            let message = ada.read().unwrap();
+            assert_ne!(message["type"], "error", "{message}");
+            if let Some(placements) = message["placements"].as_array() {
+                let mut place = placements[placements.len() - 1].clone();
+                holds += usize::from(place["hold"] == true);
+                (place["type"], place["turn"]) = ("place".into(), message["turn"].clone());
+                ada.send(place);
+            } else if message["type"] == "result" {
+                break message;
+            }
+        };
+        assert_eq!((plain.join().unwrap(), holds > 0), (result.clone(), preset == "league"));
+        for name in ["ada", "plain", "bcts", "bcts-2"] {
+            let ending = standing(&result, name)["ending"].as_str().unwrap();
+            assert!(["survived", "topped_out", "buried"].contains(&ending), "{preset}: {result}");
+        }
+        drop(ada);
+        for process in bots.into_iter().chain([server]) {
+            process.succeeds();
+        }
+        assert_says(&home.ok("verify games"), &["all follows from the seed"]);
+    }
+}
+
+#[test]
+fn the_first_releases_join_is_refused_a_league_room_by_the_name_of_a_rule() {
+    let home = Home::new();
+    let (_server, address) = home.serve("--rules league");
+    let mut stream = TcpStream::connect(address).unwrap();
+    stream.write_all(b"\0\0\0\x0f\0\x01\x01\x03ada\0\0\0\0\0\0\0\0").unwrap();
+    stream.shutdown(Shutdown::Write).unwrap();
+    let mut answer = Vec::new();
+    stream.read_to_end(&mut answer).unwrap();
+    assert_says(&String::from_utf8_lossy(&answer), &["version", "this room plays with `"]);
+}

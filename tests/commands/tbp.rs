@@ -115,3 +115,15 @@ fn empty_suggestions_stray_lines_silence_and_crashes_are_coped_with() {
         assert_says(&home.fails(1, solo), &[said]);
     }
 }
+
+#[test]
+fn it_plays_league_and_nes_to_the_top_without_an_illegal_placement() {
+    for preset in ["league", "nes"] {
+        let home = Home::new();
+        let (server, address) =
+            home.serve(&format!("--rules {preset} --players 1 --matches 3 --seed 1"));
+        let told = home.ok(&format!("bot {} --connect {address}", ours("random")));
+        assert_eq!(told.matches("topped out").count(), 3, "{told}");
+        server.succeeds();
+    }
+}

@@ -64,7 +64,7 @@ impl Driver<'_> {
                 .or_else(|| routes.iter().min_by_key(|(landing, _)| landing.top()));
         }
         let Some((placement, keys)) = chosen else { return Ok((Vec::new(), is_new)) };
-        self.result = MatchResult { lines: state.lines, stack_height: state.board.pile_height() };
+        self.result = MatchResult { lines: state.lines, stack_height: state.board.stack_height() };
         self.target = Some((state, *placement));
         Ok((keys.clone(), is_new))
     }

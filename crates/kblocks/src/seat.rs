@@ -67,14 +67,14 @@ impl Seat {
 }
 
 /// Where the piece locks if our rules allow that, or else the straight drop of it as it stands.
-/// KBlocks' pieces begin inside the field, and so perhaps inside the stack.
+/// KBlocks' pieces begin inside the field, and so perhaps inside the stack. Under block-out a high
+/// stack can rule out that drop too, and the piece then falls from where it appears.
 fn placement(turn: &Turn, rules: &Rules, falling: ActivePiece) -> Option<Placement> {
     let view = turn.view(rules)?;
     let Some(landing) = falling.landing(view.board()) else { return Some(view.untouched()) };
-    match view.game().check(rules, landing) {
-        Ok(()) => Some(landing),
-        Err(_) => view.board().drop(landing.shape(), landing.x()),
-    }
+    let choices = [Some(landing), view.board().drop(landing.shape(), landing.x())];
+    let legal = choices.into_iter().flatten().find(|it| view.game().check(rules, *it).is_ok());
+    Some(legal.unwrap_or_else(|| view.untouched()))
 }
 
 #[cfg(test)]
@@ -110,5 +110,14 @@ mod tests {
         seat.handle_turn(turn(0, &["...####..."; 20]), Rules::default(), now);
         seat.poll_state(now);
         assert_eq!(seat.handle_keys(b"4", now).unwrap().cells[0], [4, 20]);
+    }
+
+    #[test]
+    fn a_placement_that_block_out_forbids_becomes_one_that_it_allows() {
+        let rules = stackbout_engine::Preset::Nes.rules();
+        let turn = turn(0, &["..#......."; 20]);
+        let behind_the_wall = ActivePiece::from_bytes([4, 1, 10, 0]).unwrap();
+        assert_eq!(behind_the_wall.landing(&turn.table.games()[0].board).unwrap().x(), 0);
+        assert_eq!(placement(&turn, &rules, behind_the_wall).unwrap().x(), 4);
     }
 }

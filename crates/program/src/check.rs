@@ -151,7 +151,7 @@ impl Checker {
     fn ask_edited(&mut self, edit: fn(&str) -> String) -> Result<Option<Placement>, BotError> {
         let Some(view) = self.playing.view(0) else { return Ok(None) };
         let (number, view) = (self.bot.turn, view.with_time_left(Some(self.turn_time)));
-        let turn = self.bot.next_turn(&view);
+        let turn = self.bot.next_turn(&view)?;
         let connection = self.bot.connection()?;
         connection.send_line(edit(&line(&turn)).into());
         connection.last_sent = turn;

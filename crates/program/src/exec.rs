@@ -89,16 +89,17 @@ impl ExecBot {
         Ok(())
     }
 
-    pub(crate) fn next_turn(&mut self, view: &View) -> Reply {
+    pub(crate) fn next_turn(&mut self, view: &View) -> Result<Reply, BotError> {
+        let all_moves = self.connection()?.options.all_moves;
         let table = self.table(view.games());
         let turn = Turn::new(self.number, self.turn, view.seat(), view.time_left(), table);
         self.turn += 1;
-        Reply::Turn(turn)
+        Ok(Reply::Turn(turn.with_moves(view.rules(), all_moves)))
     }
 
     pub(crate) fn ask(&mut self, view: &View) -> Result<Placement, BotError> {
         let (number, allowed) = (self.turn, view.time_left().unwrap_or(UNTIMED));
-        let turn = self.next_turn(view);
+        let turn = self.next_turn(view)?;
         let connection = self.connection()?;
         connection.send(turn);
         await_placement(connection, view, number, allowed)

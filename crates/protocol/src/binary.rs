@@ -13,7 +13,8 @@ use bincode::enc::write::Writer;
 use bincode::error::EncodeError;
 use bincode::{BorrowDecode, Encode};
 use stackbout_engine::{
-    Counters, Finish, Game, Garbage, GarbageRow, Name, Picture, Piece, SeatCount, Size,
+    Counters, Finish, Game, Garbage, GarbageRow, Name, Picture, Piece, Placement, SeatCount, Size,
+    Spin,
 };
 
 use crate::{JoinOptions, Outcome, Reply, Request, Seat, Table, Turn, Update};
@@ -111,6 +112,24 @@ impl<'a> WireTable<'a> {
 pub(crate) struct Extensions {
     /// Each seat's `Counters`.
     counters: Vec<(u16, u8, u8)>,
+    placements: Option<Arc<[Placement]>>,
+}
+
+/// The cells, the hold, and the spin from 0 for none to 2 for a full one.
+type WirePlacement = ([(u8, u8); 4], bool, u8);
+
+fn put_placements(out: &mut Vec<u8>, placements: &[Placement]) {
+    let wire =
+        |it: &Placement| (it.cells().map(|(x, y)| (x as u8, y as u8)), it.hold(), it.spin() as u8);
+    put(out, 11, placements.iter().map(wire).collect::<Vec<WirePlacement>>());
+}
+
+fn get_placements(payload: &[u8]) -> Option<Arc<[Placement]>> {
+    let restore = |(cells, hold, spin): WirePlacement| {
+        let placement = Placement::from_cells(&cells.map(|(x, y)| [x.into(), y.into()])).ok()?;
+        Some(placement.with_hold(hold).with_spin(*Spin::ALL.get(usize::from(spin))?))
+    };
+    get::<Vec<_>>(payload)?.into_iter().map(restore).collect()
 }
 
 fn put_counters(out: &mut Vec<u8>, table: &Table) {
@@ -213,7 +232,10 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
     match reply {
         Reply::Unknown => put(out, 0, ()),
         Reply::Welcome(welcome) => put(out, 1, welcome),
-        Reply::Turn(Turn { number, turn, seat, time_left, table }) => {
+        Reply::Turn(Turn { number, turn, seat, time_left, table, placements, .. }) => {
+            if let Some(placements) = placements {
+                put_placements(out, placements);
+            }
             let millis = time_left.map(|left| left.as_millis() as u64);
             put_counters(out, table);
             put(out, 2, (number, turn, *seat as u8, millis, Shared(table)));
@@ -240,6 +262,7 @@ pub(crate) fn get_reply(frame: &[u8], extensions: &mut Extensions) -> Option<Rep
     match kind {
         ..=9 => return get_released_reply(kind, payload, &std::mem::take(extensions)),
         10 => extensions.counters = get(payload)?,
+        11 => extensions.placements = Some(get_placements(payload)?),
         _ => {}
     }
     Some(Reply::Unknown)
@@ -254,13 +277,9 @@ fn get_released_reply(kind: u16, payload: &[u8], extensions: &Extensions) -> Opt
             let table = table
                 .checked(extensions)
                 .filter(|table| usize::from(seat) < table.games().len())?;
-            Some(Reply::Turn(Turn::new(
-                number,
-                turn,
-                seat.into(),
-                millis.map(Duration::from_millis),
-                table,
-            )))
+            let time_left = millis.map(Duration::from_millis);
+            let turn = Turn::new(number, turn, seat.into(), time_left, table);
+            Some(Reply::Turn(Turn { placements: extensions.placements.clone(), ..turn }))
         }
         3 => get(payload).map(Reply::Error),
         4 => {

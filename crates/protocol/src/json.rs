@@ -1,7 +1,7 @@
 //! The server's messages as JSON. Keys may be added, but never removed or changed.
 
 use serde::Serialize;
-use stackbout_engine::{Game, Piece, Size};
+use stackbout_engine::{Game, Piece, Placement, Size, Spin};
 
 use crate::{Outcome, Refusal, Reply, RoomInfo, Seat, Start, Table, Update, Welcome};
 
@@ -22,6 +22,8 @@ enum Line<'a> {
         #[serde(flatten)]
         own: Option<Box<SeatLine<'a>>>,
         moves: Vec<[(usize, usize); 4]>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        placements: Option<Vec<PlacementLine>>,
         opponents: Vec<SeatLine<'a>>,
     },
     Result {
@@ -54,6 +56,19 @@ struct SeatLine<'a> {
     place: Option<usize>,
     thinking: bool,
     away: bool,
+}
+
+/// The keys that `place` takes.
+#[derive(Serialize)]
+struct PlacementLine {
+    cells: [(usize, usize); 4],
+    hold: bool,
+    spin: Option<&'static str>,
+}
+
+fn placement_line(placement: &Placement) -> PlacementLine {
+    let spin = (placement.spin() != Spin::None).then(|| placement.spin().word());
+    PlacementLine { cells: placement.cells(), hold: placement.hold(), spin }
 }
 
 #[derive(Serialize)]
@@ -138,13 +153,21 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
             let mut opponents = seat_lines(&turn.table);
             let game = turn.table.games().get(turn.seat);
             let drops = game.and_then(|game| Some(game.board.drops(game.piece()?)));
+            let moves = match &turn.moves {
+                Some(moves) => moves.iter().map(|it| it.cells()).collect(),
+                None => drops.into_iter().flatten().map(|it| it.cells()).collect(),
+            };
             Line::Turn {
                 turn: turn.turn,
                 r#match: turn.number,
                 round: turn.table.round(),
                 time_left_ms: turn.time_left.map(|left| left.as_millis()),
                 own: game.map(|_| opponents.remove(turn.seat).into()),
-                moves: drops.into_iter().flatten().map(|drop| drop.cells()).collect(),
+                moves,
+                placements: turn
+                    .placements
+                    .as_ref()
+                    .map(|it| it.iter().map(placement_line).collect()),
                 opponents,
             }
         }

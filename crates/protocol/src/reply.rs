@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use bincode::{Decode, Encode};
 use serde::Serialize;
-use stackbout_engine::{Rules, View};
+use stackbout_engine::{Placement, Rules, View};
 
 use crate::{Pairs, Refusal, Table};
 
@@ -114,6 +114,10 @@ pub struct Turn {
     pub seat: usize,
     pub time_left: Option<Duration>,
     pub table: Arc<Table>,
+    /// Every legal placement, with its hold and its best spin, if the `join` asked for `all_moves`.
+    pub placements: Option<Arc<[Placement]>>,
+    /// What JSON lists as `moves`, where that is not simply every straight drop.
+    pub(crate) moves: Option<Arc<[Placement]>>,
 }
 
 impl Turn {
@@ -124,7 +128,22 @@ impl Turn {
         time_left: Option<Duration>,
         table: Arc<Table>,
     ) -> Self {
-        Self { number, turn, seat, time_left, table }
+        Self { number, turn, seat, time_left, table, placements: None, moves: None }
+    }
+
+    /// Adds what only the rules can tell: which straight drops are legal, and with `all_moves`
+    /// every legal placement.
+    #[must_use]
+    pub fn with_moves(mut self, rules: &Rules, all_moves: bool) -> Self {
+        let Some(view) = View::new(rules, self.table.games(), self.seat) else { return self };
+        self.placements = all_moves.then(|| view.game().placements(rules).into());
+        if !rules.every_drop_is_legal(view.board()) {
+            let legal = view.placements();
+            let is_legal = |drop: &Placement| legal.iter().any(|it| it.bare() == *drop);
+            let drops: Vec<_> = view.board().drops(view.piece()).filter(is_legal).collect();
+            self.moves = Some(if drops.is_empty() { legal } else { drops }.into());
+        }
+        self
     }
 
     /// What a bot needs to choose, given the rules from [`Start`].

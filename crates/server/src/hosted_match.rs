@@ -24,6 +24,7 @@ pub(crate) struct Participant {
     game: Game,
     picture: Picture,
     has_placed: bool,
+    pub(crate) all_moves: bool,
 }
 
 impl Participant {
@@ -36,7 +37,17 @@ impl Participant {
     ) -> Self {
         let clock = Clock::new(&room.settings);
         let (game, picture) = (Game::new(room.rules.size), Picture::empty(room.rules.size));
-        Self { player, conn, first_turn, least_turn, clock, game, picture, has_placed: false }
+        Self {
+            player,
+            conn,
+            first_turn,
+            least_turn,
+            clock,
+            game,
+            picture,
+            has_placed: false,
+            all_moves: false,
+        }
     }
 }
 
@@ -155,10 +166,10 @@ impl HostedMatch {
     }
 
     fn send_turn(&self, at: Duration, seat: usize, table: Arc<Table>, out: &mut Outbox) {
-        let Participant { conn, clock, .. } = &self.participants[seat];
+        let Participant { conn, clock, all_moves, .. } = &self.participants[seat];
         let time_left = clock.deadline().map(|until| until.saturating_sub(at));
         let turn = Turn::new(self.number, self.turn_number(seat), seat, time_left, table);
-        out.send(*conn, Reply::Turn(turn));
+        out.send(*conn, Reply::Turn(turn.with_moves(self.playing.rules(), *all_moves)));
     }
 
     /// Judges a placement. A legal one is played by [`HostedMatch::advance`].

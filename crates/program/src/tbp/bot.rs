@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::Value;
 use stackbout_bots::{Bot, BotError, Seating, Weights, best_by};
-use stackbout_engine::{Placement, Rules, Spin, View};
+use stackbout_engine::{Piece, Placement, Rules, Spin, View};
 
 use super::messages::{self, FromBot, Move, Start, ToBot, WIDTH, line};
 use crate::connection::{Command, Connection, Message, Reader, UNTIMED};
@@ -119,6 +119,16 @@ impl TbpBot {
     }
 }
 
+/// The placement with as much of its claim of a spin as the rules count. Bots differ on what a spin
+/// by another piece than T is, so such a claim never costs the move.
+fn with_counted_spin(view: &View, placement: Placement) -> Placement {
+    if view.rules().spins && placement.piece() == Piece::T {
+        return placement;
+    }
+    let mini = placement.with_spin(placement.spin().min(Spin::Mini));
+    if view.rules().reaches(view.board(), mini) { mini } else { placement.with_spin(Spin::None) }
+}
+
 /// The legal placement that is most like `suggested`: one that keeps the player in, makes no more
 /// holes than need be, and shares the most cells with it.
 pub(super) fn nearest(view: &View, suggested: Placement) -> Option<Placement> {
@@ -141,15 +151,14 @@ impl Bot for TbpBot {
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
         let moves = self.ask(view).inspect_err(|_| self.connection = None)?;
-        let counted =
-            |it: Placement| if view.rules().spins { it } else { it.with_spin(Spin::None) };
+        let counted = |placement| with_counted_spin(view, placement);
         let mut suggestions = moves.iter().filter_map(|it| it.placement(view.piece())).map(counted);
         let first = suggestions.clone().next();
         if let Some(legal) = suggestions.find(|it| view.game().check(view.rules(), *it).is_ok()) {
             return Ok(legal);
         }
         self.fallbacks += 1;
-        let height = view.board().pile_height();
+        let height = view.board().stack_height();
         match first.map(|suggested| (suggested, view.game().check(view.rules(), suggested))) {
             Some((suggested, Err(why))) => {
                 tracing::info!("a TBP bot's {suggested} is refused: {why}")
@@ -174,5 +183,29 @@ impl Drop for TbpBot {
         if let Some(connection) = &self.connection {
             connection.send_line(line(&ToBot::Quit));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use stackbout_engine::{Board, Game, Preset, Size};
+
+    use super::*;
+
+    #[test]
+    fn a_spin_by_another_piece_than_t_counts_where_all_spins_do() {
+        let board = Board::from_rows(Size::STANDARD, &["####..####", "###..#####"]).unwrap();
+        let game = Game::on(board, [Piece::S]);
+        let slot = Placement::from_cells(&[[3, 0], [4, 0], [4, 1], [5, 1]]).unwrap();
+        let open = board.drops(Piece::S).next().unwrap();
+        let counted = |preset: Preset, placement: Placement, claim| {
+            let rules = preset.rules();
+            with_counted_spin(&View::solo(&rules, &game).unwrap(), placement.with_spin(claim))
+                .spin()
+        };
+        assert_eq!(counted(Preset::League, slot, Spin::Full), Spin::Mini);
+        assert_eq!(counted(Preset::League, slot, Spin::None), Spin::None);
+        assert_eq!(counted(Preset::League, open, Spin::Mini), Spin::None);
+        assert_eq!(counted(Preset::Modern, slot, Spin::Full), Spin::None);
     }
 }

@@ -95,13 +95,7 @@ impl Move {
         let Location { r#type, orientation, x, y } = &self.location;
         let facing = ORIENTATIONS.iter().position(|it| it == orientation)?;
         let piece = Piece::from_letter(*r#type)?;
-        // Some bots claim spins for other pieces, which earn nothing here.
-        let spin = self
-            .spin
-            .as_ref()
-            .and_then(|it| it.parse().ok())
-            .filter(|_| piece == Piece::T)
-            .unwrap_or(Spin::None);
+        let spin = self.spin.as_ref().and_then(|it| it.parse().ok()).unwrap_or(Spin::None);
         let placement = Placement::from_pivot(piece, facing, [*x, *y]).ok()?;
         Some(placement.with_hold(piece != current).with_spin(spin))
     }
@@ -186,7 +180,7 @@ mod tests {
         let upright = r#"{"location":{"type":"I","orientation":"west","x":4,"y":1},"spin":"full"}"#;
         let placement = serde_json::from_str::<Move>(upright).unwrap().placement(Piece::T).unwrap();
         assert_eq!(placement.cells(), [(4, 0), (4, 1), (4, 2), (4, 3)]);
-        assert_eq!((placement.hold(), placement.spin()), (true, Spin::None));
+        assert_eq!((placement.hold(), placement.spin()), (true, Spin::Full));
     }
 
     #[test]

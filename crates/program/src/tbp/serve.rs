@@ -47,7 +47,7 @@ impl FrontEndGame {
 
     fn suggest(&self, bot: &mut dyn Bot, mut rules: Rules) -> io::Result<Vec<Move>> {
         // The protocol does not say where its front end's board ends. Nearly all have 20 rows.
-        let height = rules.size.height().max(self.game.board.pile_height());
+        let height = rules.size.height().max(self.game.board.stack_height());
         rules.size = Size::new(WIDTH, height).unwrap_or(self.game.board.size());
         let mut game = self.game.clone();
         game.board = Board::from_columns(rules.size, game.board.columns().iter().copied());

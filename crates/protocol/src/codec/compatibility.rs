@@ -89,3 +89,59 @@ fn a_rule_that_a_client_does_not_know_is_refused_by_name() {
     let later = Rules::default().settings().and(&Settings::from_iter([("wormholes", "true")]));
     assert!(Pairs::from(later).rules().unwrap_err().to_string().contains("\"wormholes\""));
 }
+
+fn turn_on(preset: Preset, rows: &[&str], queue: [Piece; 2]) -> (Rules, crate::Turn) {
+    let game = Game::on(Board::from_rows(Size::STANDARD, rows).unwrap(), queue);
+    let table = Table::plain(&[Name::lossy("ada")], &[game]);
+    (preset.rules(), crate::Turn::new(1, 7, 0, None, table.into()))
+}
+
+fn as_json(turn: &crate::Turn) -> serde_json::Value {
+    let mut line = Vec::new();
+    Encoding::JsonLines.put(&mut line, &Reply::Turn(turn.clone()));
+    serde_json::from_slice(&line).unwrap()
+}
+
+/// What a server makes of a `place` with these keys.
+fn judged(
+    mut keys: serde_json::Value,
+    view: &stackbout_engine::View,
+) -> stackbout_engine::Placement {
+    keys["turn"] = 7.into();
+    serde_json::from_value::<crate::Place>(keys).unwrap().judge(view).unwrap()
+}
+
+#[test]
+fn all_moves_travel_in_both_encodings_and_the_first_release_sees_the_plain_turn() {
+    let slot = ["####......", "###...####", "####.#####"];
+    let (rules, plain) = turn_on(Preset::League, &slot, [Piece::T, Piece::S]);
+    let turn = plain.clone().with_moves(&rules, true);
+    let (mut bytes, mut plain_bytes) = (Vec::new(), Vec::new());
+    Encoding::Bincode.put(&mut bytes, &Reply::Turn(turn.clone()));
+    Encoding::Bincode.put(&mut plain_bytes, &Reply::Turn(plain.clone().with_moves(&rules, false)));
+    assert_eq!(seen_by_first_release(&bytes), plain_bytes);
+    let both = [Reply::Turn(turn.clone()), Reply::Turn(plain.clone())];
+    assert_eq!(replies(&[bytes, plain_bytes].concat()), both);
+
+    assert_eq!(as_json(&plain).get("placements"), None);
+    let (line, view) = (as_json(&turn), turn.view(&rules).unwrap());
+    let listed = line["placements"].as_array().unwrap();
+    let played: Vec<_> = listed.iter().map(|keys| judged(keys.clone(), &view)).collect();
+    assert_eq!(played, view.game().placements(&rules));
+    for wanted in [
+        serde_json::json!({"cells": [[4, 0], [3, 1], [4, 1], [5, 1]], "hold": false, "spin": "full"}),
+        serde_json::json!({"cells": [[7, 2], [8, 2], [8, 3], [9, 3]], "hold": true, "spin": null}),
+    ] {
+        assert!(listed.contains(&wanted), "{wanted}");
+    }
+}
+
+#[test]
+fn moves_lists_no_drop_that_a_high_stack_keeps_the_piece_from() {
+    let (rules, turn) = turn_on(Preset::Nes, &["..#......."; 20], [Piece::O, Piece::I]);
+    let turn = turn.with_moves(&rules, false);
+    let (line, view) = (as_json(&turn), turn.view(&rules).unwrap());
+    let column = |cells: &serde_json::Value| judged(serde_json::json!({"cells": cells}), &view).x();
+    let columns: Vec<_> = line["moves"].as_array().unwrap().iter().map(column).collect();
+    assert_eq!(columns, [3, 4, 5, 6, 7, 8]);
+}

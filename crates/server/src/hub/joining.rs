@@ -59,8 +59,7 @@ impl Hub {
         };
         let room = self.rooms.get_mut(&id);
         let room = room.ok_or_else(|| refusal!(Shutdown, "the server is stopping"))?;
-        options.admit(&room.spec.rules)?;
-        room.admit(now, conn, name, join, &mut self.shared).map(|()| id)
+        room.admit(now, conn, name, join, options, &mut self.shared).map(|()| id)
     }
 
     fn name(&self, key: &str, text: &str) -> Result<Name, Refusal> {

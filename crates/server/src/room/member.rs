@@ -14,6 +14,8 @@ pub(crate) struct Member {
     pub(crate) role: Role,
     pub(crate) presence: Presence,
     pub(crate) ready: bool,
+    /// Whether its turns list every legal placement.
+    pub(crate) all_moves: bool,
     /// When it joined, or last finished a match.
     pub(crate) active_at: Instant,
     /// Matches in a row in which it made no placement.
@@ -75,6 +77,7 @@ impl Member {
             role: Role::Seated,
             presence,
             ready: kind != Kind::Person,
+            all_moves: false,
             active_at: now,
             idle_matches: 0,
             seat: None,

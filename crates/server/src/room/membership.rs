@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use stackbout_engine::{Ending, Name};
-use stackbout_protocol::{Join, Refusal, Reply, Update, VERSION, Welcome};
+use stackbout_protocol::{Join, JoinOptions, Refusal, Reply, Update, VERSION, Welcome};
 
 use super::member::{Kind, Member, Presence, Role};
 use super::{Phase, Room};
@@ -42,6 +42,7 @@ impl Room {
         conn: ConnectionId,
         name: Name,
         join: &Join,
+        options: &JoinOptions,
         shared: &mut Shared,
     ) -> Result<(), Refusal> {
         let room = &self.spec.name;
@@ -50,6 +51,7 @@ impl Room {
             let problem = if join.password.is_some() { "another" } else { "a" };
             return Err(refusal!(WrongPassword, "room `{room}` needs {problem} password"));
         }
+        options.admit(&self.spec.rules)?;
         if !join.watch {
             if self.free_seats(now, &shared.config.limits) == 0 {
                 let away = self.members.iter().find(|it| it.is_player() && it.conn().is_none());
@@ -66,6 +68,7 @@ impl Room {
         let name = self.unused_name(&name);
         self.members.push(Member {
             role: if join.watch { Role::Spectating } else { Role::Seated },
+            all_moves: options.all_moves,
             matches_left: join.matches.filter(|matches| *matches > 0),
             ..Member::new(now, name, shared.token(self.id.0), kind, Presence::Here(conn))
         });

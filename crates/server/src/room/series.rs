@@ -150,7 +150,10 @@ impl Room {
                 Kind::Bot => bot_turn,
                 Kind::RequestedBot | Kind::FillerBot => bot_turn.max(HOUSE_BOT_TURN),
             };
-            Participant::new(player, member.conn(), member.next_turn, least_turn, &self.spec)
+            let mut participant =
+                Participant::new(player, member.conn(), member.next_turn, least_turn, &self.spec);
+            participant.all_moves = member.all_moves;
+            participant
         };
         let participants = lineup.iter().enumerate().map(participant).collect();
         shared.matches_started += 1;

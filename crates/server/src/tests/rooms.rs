@@ -275,3 +275,41 @@ fn without_a_seed_no_two_matches_derive_from_one_that_could_be_searched_for() {
         assert!(other[0] != secret[0] && other[1] != secret[1]);
     }
 }
+
+fn with_options(join: Join, edit: impl FnOnce(&mut JoinOptions)) -> Request {
+    let mut options = JoinOptions::current();
+    edit(&mut options);
+    Request::JoinWith { join: join.into(), options }
+}
+
+#[test]
+fn a_client_of_the_first_release_gets_into_no_room_with_a_later_rule() {
+    let old = |join| with_options(join, |options| options.rules_revision = Some(1));
+    for preset in ["league", "nes"] {
+        let mut server = TestHub::with(&format!("preset={preset}"));
+        let conn = server.connect_from(Ipv4Addr::LOCALHOST.into());
+        server.say(conn, old(Join::named("ada")));
+        server.say(conn, old(Join { watch: true, ..Join::named("ada") }));
+        server.say(conn, old(Join { quick: true, ..Join::named("ada") }));
+        server.say(conn, old(create("den", "ada", &format!("preset={preset}"))));
+        assert_eq!((server.errors(conn), server.rooms().len()), (vec!["version".to_owned(); 4], 1));
+        server.say(conn, old(create("den", "ada", "preset=modern")));
+        assert_eq!(seated(&server.rooms()[1]), ["ada"]);
+    }
+}
+
+#[test]
+fn only_who_asked_gets_all_moves_and_still_does_after_reconnecting() {
+    let mut server = TestHub::with("preset=league");
+    let ada = server.connect_from(Ipv4Addr::LOCALHOST.into());
+    server.say(ada, with_options(Join::named("ada"), |options| options.all_moves = true));
+    let [bob] = server.bots(["bob"]);
+    assert_eq!(server.turn(bob).placements, None);
+    server.cut(ada);
+    let back = server.come_back(ada);
+    let placements = server.turn(back).placements.unwrap();
+    assert_eq!(server.turn(ada).placements.unwrap(), placements);
+    let held = placements.iter().find(|it| it.hold()).unwrap();
+    server.say(back, Place::new(0, *held));
+    assert_eq!((server.errors(back).len(), server.turn(back).turn), (0, 1));
+}
