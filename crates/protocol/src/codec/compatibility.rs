@@ -10,7 +10,7 @@ use crate::{Join, Pairs, Table, Update};
 /// What commit 53d1d67 writes for `join()` and `update(0)`.
 const RELEASED_JOIN: &[u8] = b"\0\0\0\x0f\0\x01\x01\x03ada\0\0\0\0\0\0\0\0";
 const RELEASED_UPDATE: &[u8] =
-    b"\0\0\0\x1c\0\x06\x03\x04\x03\x01\x03ada\x01\x08\x01\x02\0\0\0\0\0\0\0\0\0\0\0\0";
+    b"\0\0\0\x19\0\x06\x03\x04\x03\x01\x03ada\x01\x08\x01\x02\0\0\0\0\0\0\0\0\0\0\0";
 
 fn join() -> Box<Join> {
     Join::named("ada").into()

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 use stackbout_engine::{
     Board, Ending, Finish, Game, Garbage, GarbageRow, Name, Piece, Rules, Settings, Size,
 };
@@ -171,17 +171,20 @@ fn bincode_refuses_trailing_bytes_and_forged_lengths_and_skips_new_kinds() {
 fn a_turn_in_json_has_all_that_a_bot_needs() {
     let mut line = Vec::new();
     Encoding::JsonLines.put(&mut line, &turn());
-    let expected = json!({
+    let expected = r##"{
         "type": "turn", "turn": 40, "match": 3, "round": 7, "time_left_ms": 10000, "seat": 1, "name": "ada",
         "board": ["....", "....", "#..#"], "piece": "O", "next": ["L"], "hold": "I", "combo": 0, "back_to_back": false,
+        "back_to_backs": 0, "garbage_rows": 0, "opener_sent": 0,
         "incoming": [{"after": 2, "holes": [0, 2]}],
         "pieces": 7, "lines": 2, "score": 0, "attack": 0, "place": null, "thinking": false, "away": false,
         "moves": [[[0, 1], [1, 1], [0, 2], [1, 2]], [[1, 0], [2, 0], [1, 1], [2, 1]], [[2, 1], [3, 1], [2, 2], [3, 2]]],
         "opponents": [{
             "seat": 0, "name": "bob", "board": ["....", "....", "...."], "piece": null, "next": [], "hold": null, "combo": 0, "back_to_back": false,
-            "incoming": [], "pieces": 0, "lines": 0, "score": 0, "attack": 0, "place": 2, "thinking": false, "away": false,
-        }],
-    });
+            "back_to_backs": 0, "garbage_rows": 0, "opener_sent": 0,
+            "incoming": [], "pieces": 0, "lines": 0, "score": 0, "attack": 0, "place": 2, "thinking": false, "away": false
+        }]
+    }"##;
+    let expected: Value = serde_json::from_str(expected).unwrap();
     assert_eq!(serde_json::from_slice::<Value>(&line).unwrap(), expected);
 }
 
