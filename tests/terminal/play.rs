@@ -170,3 +170,25 @@ fn play_goes_on_after_the_connection_is_cut() {
     window.send(&format!("{RIGHT}{RIGHT} {LEFT}{LEFT}"));
     window.wait_for("| . .::::O O O O  . .|");
 }
+
+#[test]
+fn league_has_a_180_counts_its_chains_and_is_recorded_on_a_server() {
+    let rules = "--rules league --gravity off --width 4 --pieces L";
+    let (_server, address) = Background::server(&format!("{rules} --players 1 --turn-time 0"));
+    let mut spectator =
+        Window::open(&Home::new(), &format!("watch {PLAIN} --connect {address}"), &[]);
+    spectator.wait_for("Waiting for a match");
+    let mut window = Window::play(&format!("{PLAIN} --connect {address}"));
+    window.wait_for("Press enter");
+    window.send("\r");
+    window.wait_for("a 180");
+    window.wait_for_piece();
+    window.send(&format!("{RIGHT} "));
+    spectator.wait_for("| .L L L |");
+    // Only upside down does the second piece complete the first one's rows.
+    window.send("a ");
+    window.wait_for("combo x1");
+    spectator.wait_for("PERFECT CLEAR");
+    window.send("q");
+    assert_eq!((window.finish(), window.home.recorded_placements()), (0, 2));
+}

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use stackbout_engine::{
-    Clear, Event, Falling, Game, Pace, Picture, Piece, Placement, Rules, Spin, Twist,
+    Clear, Event, Falling, Game, Overflow, Pace, Picture, Piece, Placement, Rules, Spawn, Spin,
+    Twist,
 };
 use stackbout_protocol::{Place, Turn};
 
@@ -74,7 +75,7 @@ pub struct LocalPlayer {
     now: Duration,
     outbox: Vec<Place>,
     /// What the last placement cleared or spun, until it is taken.
-    clear: Option<Clear>,
+    clear: Option<(Clear, Piece)>,
 }
 
 impl Confirmed {
@@ -182,8 +183,8 @@ impl LocalPlayer {
         std::mem::take(&mut self.outbox)
     }
 
-    /// The last clear or spin since this was last called.
-    pub fn take_clear(&mut self) -> Option<Clear> {
+    /// The last clear or spin, and its piece, since this was last called.
+    pub fn take_clear(&mut self) -> Option<(Clear, Piece)> {
         self.clear.take()
     }
 
@@ -194,6 +195,19 @@ impl LocalPlayer {
 
     pub fn picture(&self) -> &Picture {
         &self.position.picture
+    }
+
+    /// How many garbage rows will be waiting once the server has seen every placement. `latest` is
+    /// this seat in the server's last table, which alone has the rows announced during the turn.
+    pub fn incoming(&self, latest: &Game) -> usize {
+        let seen = latest.tally.pieces.saturating_sub(self.confirmed.position.game.tally.pieces);
+        let mut game = latest.clone();
+        for placement in self.unanswered.iter().skip(seen as usize) {
+            if game.place(&self.rules, *placement).is_ok() {
+                game.rise_under(&self.rules);
+            }
+        }
+        game.incoming.len()
     }
 
     pub fn falling(&self) -> Option<Falling> {
@@ -259,7 +273,7 @@ impl LocalPlayer {
 
     fn can_act(&self, control: Control) -> bool {
         // One turn ahead, the piece that a first hold brings may not have been shown yet.
-        let is_unknown = self.rules.hold && self.position.game.alternative(&self.rules).is_none();
+        let is_unknown = self.rules.hold && self.position.game.hand(true).is_none();
         self.piece.is_some() && !(control == Control::Hold && is_unknown)
     }
 
@@ -290,6 +304,7 @@ impl LocalPlayer {
             Control::Right => falling.right(board),
             Control::Clockwise => falling.turn(board, Twist::Clockwise),
             Control::Anticlockwise => falling.turn(board, Twist::Anticlockwise),
+            Control::Rotate180 => falling.rotate_180(board),
             _ => None,
         }
     }
@@ -301,7 +316,7 @@ impl LocalPlayer {
         self.unanswered.push(placement);
         let locked = self.position.game.clone().place(&self.rules, placement).ok();
         let clear = locked.map(|it| it.clear).filter(|it| it.rows > 0 || it.spin != Spin::None);
-        self.clear = clear.or(self.clear);
+        self.clear = clear.map(|clear| (clear, placement.piece())).or(self.clear);
         self.position.play(&self.rules, placement);
         self.spawn();
     }
@@ -317,8 +332,15 @@ impl LocalPlayer {
 
     fn activate(&self, piece: Piece) -> ActivePiece {
         let lock_delay = Duration::from_millis(self.rules.lock_delay.into());
-        let falling = Falling::spawn(&self.rules, &self.position.game.board, piece);
-        ActivePiece::new(falling, &self.position.game.board, lock_delay, self.now)
+        let board = &self.position.game.board;
+        let mut falling = Falling::spawn(&self.rules, board, piece);
+        // Far above the stack the first row gives the player nothing, and a screen of 24 rows has
+        // no room for it.
+        let is_high = self.rules.overflow == Overflow::BlockOut && self.rules.spawn == Spawn::High;
+        if is_high && board.stack_height() + 2 <= board.height() {
+            falling = falling.down(board).unwrap_or(falling);
+        }
+        ActivePiece::new(falling, board, lock_delay, self.now)
     }
 }
 

@@ -14,7 +14,7 @@ mod theme;
 mod well;
 
 pub(crate) use canvas::Canvas;
-pub(crate) use focus::{Focus, Rates};
+pub(crate) use focus::{Focus, Rates, clear_name};
 pub(crate) use footer::{Footer, Hint};
 pub(crate) use panel::Panel;
 pub(crate) use scene::Scene;

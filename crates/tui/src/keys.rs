@@ -16,6 +16,7 @@ word_enum! {
         HardDrop = "hard_drop",
         Clockwise = "clockwise",
         Anticlockwise = "anticlockwise",
+        Rotate180 = "180",
         Hold = "hold",
         Pause = "pause",
         Stats = "stats",
@@ -41,6 +42,7 @@ impl Action {
             Self::HardDrop => Control::HardDrop,
             Self::Clockwise => Control::Clockwise,
             Self::Anticlockwise => Control::Anticlockwise,
+            Self::Rotate180 => Control::Rotate180,
             Self::Hold => Control::Hold,
             _ => return None,
         })
@@ -116,7 +118,7 @@ impl fmt::Display for Key {
     }
 }
 
-/// The keys of every action: at least one each.
+/// The keys of every action: at least one each, but for the 180, which most rules do not have.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Bindings([Vec<Key>; Action::ALL.len()]);
 
@@ -130,6 +132,7 @@ impl Default for Bindings {
             Action::HardDrop => vec![Char(' ')],
             Action::Clockwise => vec![Up, Char('x')],
             Action::Anticlockwise => vec![Char('z')],
+            Action::Rotate180 => vec![Char('a')],
             Action::Hold => vec![Char('c')],
             Action::Pause => vec![Char('p')],
             Action::Stats => vec![Char('i')],
@@ -160,23 +163,33 @@ impl Bindings {
     pub(crate) fn set(&mut self, action: Action, list: &str) -> Result<(), String> {
         let names = list.split([',', ' ']).filter(|name| !name.is_empty());
         let keys: Vec<Key> = names.map(str::parse).collect::<Result<_, _>>()?;
-        if keys.is_empty() {
+        if keys.is_empty() && action != Action::Rotate180 {
             return Err("give one or more keys, such as `up,x` or `space`".to_owned());
         }
+        // The 180's default gives way, since settings from before it had a key must not clash.
+        self.0[Action::Rotate180 as usize].retain(|key| !keys.contains(key));
         self.0[action as usize] = keys;
         Ok(())
     }
 
-    /// Makes `key` the action's only key. An action that is left without one gets its old keys.
-    pub(crate) fn rebind(&mut self, action: Action, key: Key) {
+    /// Makes `key` the action's only key. An action that is left without one gets its old keys,
+    /// and if there were none this fails with the remedy.
+    pub(crate) fn rebind(&mut self, action: Action, key: Key) -> Result<(), String> {
         let old = self.0[action as usize].clone();
-        for keys in &mut self.0 {
-            keys.retain(|bound| *bound != key);
-            if keys.is_empty() {
-                keys.clone_from(&old);
+        match self.action(key) {
+            Some(other) if self.keys(other).len() > 1 => {
+                self.0[other as usize].retain(|bound| *bound != key);
             }
+            Some(other) if old.is_empty() => {
+                return Err(format!(
+                    "`{key}` is the only key for {other}; give that another first"
+                ));
+            }
+            Some(other) => self.0[other as usize] = old,
+            None => {}
         }
         self.0[action as usize] = vec![key];
+        Ok(())
     }
 
     /// Fails if a key has two actions. `set` cannot refuse that, or no two keys could be swapped.
@@ -197,6 +210,7 @@ impl Bindings {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::preferences;
 
     #[test]
     fn keys_can_be_swapped_but_not_shared() {
@@ -208,6 +222,23 @@ mod tests {
         bindings.check().unwrap();
         assert_eq!(bindings.get(Action::Clockwise), "z,comma");
         assert_eq!(bindings.action(KeyCode::Char('X').into()), Some(Action::Anticlockwise));
+    }
+
+    #[test]
+    fn the_180_gives_up_its_default_key_but_not_a_chosen_one() {
+        let wasd = preferences(&[("key_left", "a")]);
+        assert_eq!(
+            (wasd.bindings.check(), wasd.bindings.get(Action::Rotate180)),
+            (Ok(()), String::new())
+        );
+        assert!(preferences(&[("key_180", "a"), ("key_left", "a")]).bindings.check().is_err());
+        assert_eq!(preferences(&[("key_180", ""), ("key_left", "a")]), wasd);
+
+        let mut bindings = wasd.bindings.clone();
+        assert!(bindings.rebind(Action::Rotate180, "z".parse().unwrap()).is_err());
+        assert_eq!(bindings, wasd.bindings);
+        bindings.rebind(Action::Rotate180, "x".parse().unwrap()).unwrap();
+        assert_eq!([Action::Clockwise, Action::Rotate180].map(|it| bindings.get(it)), ["up", "x"]);
     }
 
     #[test]

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use stackbout_engine::{Board, Clear, Game, Name, Pace, Rules, SeatCount, Spin, Tally};
+use stackbout_engine::{Board, Game, Name, Pace, Rules, SeatCount, Tally};
 use stackbout_input::{AutoRepeat, LocalPlayer};
 use stackbout_protocol::{Table, Turn};
 
 use crate::Preferences;
-use crate::draw::{Focus, Rates, Scene};
+use crate::draw::{Focus, Rates, Scene, clear_name};
 
 /// A shorter wait is not worth naming anyone for, and would only flicker.
 const WAIT_BEFORE_NAMING: Duration = Duration::from_millis(300);
@@ -36,8 +36,8 @@ pub(crate) struct MatchState {
     table_at: Duration,
     /// When a piece was last seen falling here or, without one, a round began.
     moved_at: Duration,
-    /// The person's last clear or spin, and its time.
-    clear: Option<(Clear, Duration)>,
+    /// The name of the person's last clear or spin, and its time.
+    clear: Option<(String, Duration)>,
     now: Duration,
 }
 
@@ -107,7 +107,9 @@ impl MatchState {
             self.moved_at = self.now;
         }
         player.advance(repeat, now);
-        self.clear = player.take_clear().map(|clear| (clear, self.now)).or(self.clear);
+        if let Some((clear, piece)) = player.take_clear() {
+            self.clear = Some((clear_name(&self.rules, clear, piece), self.now));
+        }
     }
 
     /// When the screen next changes without a key or a message.
@@ -116,7 +118,7 @@ impl MatchState {
         let looks = [
             Some(self.started_at + Duration::from_secs(seconds + 1)),
             self.is_waiting().then_some(self.moved_at + WAIT_BEFORE_NAMING),
-            self.clear.map(|(_, time)| time + CLEAR_SHOWN),
+            self.clear.as_ref().map(|(_, time)| *time + CLEAR_SHOWN),
         ];
         let piece = self.local.as_ref().and_then(|player| player.next_change(repeat));
         looks.into_iter().flatten().filter(|time| *time > self.now).chain(piece).min()
@@ -164,18 +166,12 @@ impl MatchState {
         let Some(player) = &self.local else { return Some(still) };
         let (game, picture) = (player.game(), player.picture());
         let (hold, next) = player.hold_and_next();
-        // Only the table knows what has been announced since the turn began.
-        let known = &self.table.games()[seat];
-        let cancelled = if self.rules.cancel {
-            game.tally.attack.saturating_sub(known.tally.attack)
-        } else {
-            0
-        };
-        let announced = known.incoming.iter().skip(cancelled as usize);
         Some(Focus {
             picture,
             tally: game.tally,
-            incoming: announced.filter(|row| row.due > game.tally.pieces).count(),
+            incoming: player.incoming(&self.table.games()[seat]),
+            combo: game.streak.combo,
+            back_to_backs: game.counters.back_to_backs,
             hold,
             hold_used: player.has_swapped(),
             next,
@@ -186,10 +182,10 @@ impl MatchState {
                 .map(|it| it.landing(&game.board).into()),
             stats: if preferences.pile_stats { stack_stats(&game.board) } else { Vec::new() },
             drops_in: player.warning(),
-            caption: self
-                .clear
-                .filter(|(_, time)| self.now < *time + CLEAR_SHOWN)
-                .map(|it| clear_name(&self.rules, it.0)),
+            caption: match &self.clear {
+                Some((name, time)) if self.now < *time + CLEAR_SHOWN => Some(name.clone()),
+                _ => None,
+            },
             ..still
         })
     }
@@ -197,28 +193,9 @@ impl MatchState {
 
 fn stack_stats(board: &Board) -> Vec<(&'static str, String)> {
     let stats = [
-        ("height", board.pile_height()),
+        ("height", board.stack_height()),
         ("bumpiness", board.bumpiness()),
         ("closed holes", board.closed_holes()),
     ];
     stats.map(|(label, value)| (label, value.to_string())).into()
-}
-
-/// Names only what earns something under these rules, in the 20 columns under a board.
-fn clear_name(rules: &Rules, clear: Clear) -> String {
-    let table = &rules.attack_table;
-    if clear.perfect && table.perfect > 0 {
-        return "PERFECT CLEAR".to_owned();
-    }
-    let spin = match clear.spin {
-        Spin::None => "",
-        Spin::Mini => "mini",
-        Spin::Full => "T-spin",
-    };
-    let chain = if clear.back_to_back && table.back_to_back > 0 { "B2B" } else { "" };
-    let in_combo = rules.spins && clear.rows > 0 && clear.combo > 0;
-    let combo = if in_combo { format!("x{}", clear.combo + 1) } else { String::new() };
-    let words =
-        [chain, spin, ["", "single", "double", "triple", "QUAD"][clear.rows.min(4)], &combo];
-    words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -86,7 +86,7 @@ impl Menu<'_> {
     async fn main(&mut self) -> anyhow::Result<()> {
         let mut form = Form::new("");
         for (label, help, item) in [
-            ("Solo", "Marathon, 40 lines or classic", Item::Solo),
+            ("Solo", "Marathon, 40 lines, classic or NES", Item::Solo),
             ("Against bots", "One to seven, as strong and as fast as you like", Item::Bots),
             ("My imitator", "Train a bot on your own games, and face it", Item::Imitator),
             ("Join a server", "Browse its rooms, or open one", Item::Join),

@@ -129,6 +129,12 @@ impl Preferences {
         keys!("key_fill", Fill, "Keys with which a room's host gives the empty seats to bots"),
         keys!("key_begin", Begin, "Keys with which a room's host starts with those who are there"),
         keys!("key_quit", Quit, "Keys that quit; Ctrl-C always does"),
+        // Last, so that no other key setting takes a key that was chosen for it.
+        keys!(
+            "key_180",
+            Rotate180,
+            "Keys that rotate by 180 degrees, where the rules allow it; may be empty"
+        ),
     ];
 }
 

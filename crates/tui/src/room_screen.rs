@@ -241,7 +241,7 @@ impl RoomScreen {
                 seated.is_some_and(|me| me.host) && is_idle && self.room.iter().any(has_room)
             }
             _ => playing.is_some_and(|state| {
-                let exists = action != Action::Hold || state.rules.hold;
+                let exists = action.control().is_some_and(|it| it.exists_under(&state.rules));
                 exists && state.local.is_some() && self.clock.is_running()
             }),
         }

@@ -95,8 +95,10 @@ impl Session {
                 }
                 Answer::Pressed(Button::Reset) => preferences = Preferences::default(),
                 Answer::Pressed(Button::Rebind(action)) => {
-                    if let Some(key) = self.ask_key(action).await? {
-                        preferences.bindings.rebind(action, key);
+                    if let Some(key) = self.ask_key(action).await?
+                        && let Err(remedy) = preferences.bindings.rebind(action, key)
+                    {
+                        rows.form.complain(remedy);
                     }
                 }
             }
@@ -142,7 +144,7 @@ mod tests {
     #[test]
     fn taking_another_actions_only_key_swaps_them() {
         let mut bindings = Preferences::default().bindings;
-        bindings.rebind(Action::Clockwise, "z".parse().unwrap());
+        bindings.rebind(Action::Clockwise, "z".parse().unwrap()).unwrap();
         assert_eq!(
             [Action::Clockwise, Action::Anticlockwise].map(|it| bindings.get(it)),
             ["z", "up,x"]

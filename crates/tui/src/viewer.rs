@@ -15,7 +15,7 @@ use stackbout_registry::NamedBot;
 
 pub use self::screens::picture;
 use self::timeline::{Frame, Timeline};
-use crate::draw::{Canvas, Focus, Footer, Hint, Panel, Scene, Theme, Tone};
+use crate::draw::{Canvas, Focus, Footer, Hint, Panel, Scene, Theme, Tone, clear_name};
 
 /// Names, and quarters of normal speed.
 const SPEEDS: [(&str, u32); 7] =
@@ -56,6 +56,8 @@ struct CurrentFrame {
     frame: Frame,
     played: Option<Placement>,
     advice: Option<Placement>,
+    /// The name of a clear or spin.
+    clear: Option<String>,
 }
 
 impl CurrentFrame {
@@ -216,9 +218,27 @@ impl<R: Timeline> Viewer<R> {
         self.current = Some(CurrentFrame {
             of,
             played: self.timeline.played(self.position, self.seat),
+            clear: if frame.rules.spins { self.clear(&frame) } else { None },
             frame,
             advice,
         });
+    }
+
+    /// What the piece being placed clears or, in the newest frame of a live match, the last one did.
+    fn clear(&self, frame: &Frame) -> Option<String> {
+        let game = |frame: &Frame| frame.table.games().get(self.seat).cloned();
+        let (mut index, mut before) = (self.position, game(frame)?);
+        let pieces = before.tally.pieces;
+        while self.playback == Playback::Following
+            && before.is_in()
+            && before.tally.pieces == pieces
+        {
+            index = index.checked_sub(1)?;
+            before = game(&self.timeline.frame(index).filter(|it| it.number == frame.number)?)?;
+        }
+        let placement = self.timeline.played(index, self.seat)?;
+        let clear = before.place(&frame.rules, placement).ok()?.clear;
+        Some(clear_name(&frame.rules, clear, placement.piece())).filter(|name| !name.is_empty())
     }
 
     fn advise(&mut self, frame: &Frame) -> Option<Placement> {
@@ -252,15 +272,24 @@ impl<R: Timeline> Viewer<R> {
         };
         let focus = Focus::on(&frame.table, self.seat, frame.time).map(|still| {
             let verdict = if current.disagrees() { "differs" } else { "agrees" };
-            let adviser =
-                self.adviser.as_ref().filter(|_| current.played.and(current.advice).is_some());
+            let verdict = match (&self.adviser, current.played, current.advice) {
+                (Some(adviser), Some(_), Some(_)) => {
+                    Some(format!("{} {verdict}", self.theme.shorten(adviser.name.as_str(), 12)))
+                }
+                _ => None,
+            };
+            let (hold, taken) = match current.played {
+                Some(it) if it.hold() => {
+                    (still.next.first().copied(), 1 + usize::from(still.hold.is_none()))
+                }
+                played => (still.hold, usize::from(played.is_some())),
+            };
             Focus {
-                next: still.next.get(usize::from(current.played.is_some())..).unwrap_or_default(),
+                hold,
+                next: still.next.get(taken..).unwrap_or_default(),
                 falling: current.played.map(Into::into),
                 ghost: current.advice.map(Into::into),
-                caption: adviser.map(|adviser| {
-                    format!("{} {verdict}", self.theme.shorten(adviser.name.as_str(), 12))
-                }),
+                caption: verdict.or_else(|| current.clear.clone()),
                 stats: vec![
                     ("piece", (still.tally.pieces.saturating_add(1)).to_string()),
                     ("", playback.to_owned()),

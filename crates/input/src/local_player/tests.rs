@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use stackbout_engine::{Board, Match, Name, SeatCount, Settings};
+use stackbout_engine::{Board, GarbageRow, Match, Name, SeatCount, Settings};
 use stackbout_protocol::Table;
 
 use super::*;
@@ -253,4 +253,112 @@ fn a_refused_placement_is_taken_back() {
     seat.tap(&[Left, HardDrop]);
     assert_eq!(seat.stack(), ["...OO.....", "...OO....."]);
     assert!(seat.player.take_places().iter().all(|place| place.turn == 0));
+}
+
+/// A seat under `league` without gravity, on a board with these rows at its bottom.
+fn league(rows: &[&str], pieces: &str) -> Seat {
+    let rules = rules(&[("preset", "league"), ("gravity", "off")]);
+    let mut board = Board::from_rows(rules.size, &rows[..rows.len().min(20)]).unwrap();
+    for row in rows.iter().skip(20) {
+        let holes = row.chars().rev().fold(0, |holes, cell| holes << 1 | u16::from(cell == '.'));
+        board.raise_under(GarbageRow::from_holes(rules.size, holes).unwrap(), rules.overflow);
+    }
+    let game = Game::on(board, pieces.chars().filter_map(Piece::from_letter));
+    Seat::at(rules, &turn(&[game], None))
+}
+
+#[test]
+fn the_180_works_only_where_the_rules_have_it() {
+    for (preset, expected) in
+        [("league", ["...TTT....", "....T....."]), ("modern", ["....T.....", "...TTT...."])]
+    {
+        let mut seat = Seat::with(&[("preset", preset)], "T");
+        seat.tap(&[Rotate180, HardDrop]);
+        assert_eq!(seat.stack(), expected);
+    }
+}
+
+#[test]
+fn a_piece_that_is_rotated_into_place_is_sent_with_its_spin() {
+    let mut seat = league(&["####..####", "###..#####"], "S");
+    seat.tap(&[Clockwise, Left]);
+    seat.tap(&[SoftDrop; 21]);
+    seat.tap(&[Clockwise, HardDrop]);
+    let (clear, piece) = seat.player.take_clear().unwrap();
+    assert_eq!((clear.rows, clear.spin, piece), (2, Spin::Mini, Piece::S));
+    assert_eq!(seat.player.take_places()[0].spin.as_deref(), Some("mini"));
+}
+
+#[test]
+fn a_high_spawn_falls_its_first_row_at_once_unless_the_stack_is_near() {
+    assert_eq!(league(&["#........."; 18], "O").corner(), (4, 20));
+    let mut seat = league(&["##........"; 21], "O");
+    assert_eq!(seat.corner(), (4, 21));
+    seat.tap(&[Left, Left, Left, Left, HardDrop]);
+    assert_eq!(seat.stack()[..3], ["OO........", "OO........", "##........"]);
+}
+
+#[test]
+fn a_blocked_hold_does_not_stop_later_keys() {
+    let mut seat = league(&["......#..."; 22], "OI");
+    seat.tap(&[Hold, Left]);
+    assert_eq!((seat.player.has_swapped(), seat.corner().0), (false, 3));
+}
+
+#[test]
+fn on_the_nes_a_piece_starts_inside_the_board_and_falls_at_its_level() {
+    let mut seat = Seat::with(&[("preset", "nes"), ("level", "18")], "O");
+    assert_eq!(seat.corner(), (4, 18));
+    // Three frames a row, and the last three to lock.
+    seat.wait(898);
+    assert_eq!(seat.corner(), (4, 1));
+    seat.wait(50);
+    assert_eq!((seat.corner(), seat.sent().len()), ((4, 0), 0));
+    seat.wait(1);
+    assert_eq!(seat.sent().len(), 1);
+}
+
+/// Both seats take the lowest drop, on a board so narrow that they clear and attack often. The
+/// server's answers come as late as they can.
+#[test]
+fn prediction_agrees_with_the_server_under_a_garbage_cap_and_blocking() {
+    let settings =
+        [("preset", "league"), ("width", "4"), ("garbage_cap", "2"), ("clear_rows", "1 3")];
+    let lowest = |game: &Game| game.board.drops(game.piece()?).min_by_key(|it| it.top());
+    let (mut capped, mut blocked) = (0, 0);
+    for seed in 0..40 {
+        let mut server = Match::new(rules(&settings), SeatCount::DUEL, seed);
+        let mut seat = Seat::at(*server.rules(), &turn(server.games(), None));
+        let mut answers = VecDeque::<Vec<Game>>::new();
+        while !server.is_over() {
+            if seat.player.falling().is_none() {
+                seat.hear(&answers.pop_front().unwrap());
+                continue;
+            }
+            assert_eq!(seat.player.game().board, server.games()[0].board, "seed {seed}");
+            // The opponent places twice as often.
+            for _ in 0..2 {
+                let _ = lowest(&server.games()[1]).map(|it| server.place(1, it));
+            }
+            let Some(target) = lowest(&server.games()[0]) else { break };
+            let latest = server.games()[0].clone();
+            for _ in 0..3 {
+                if seat.player.falling().unwrap().landing(&latest.board).shape() != target.shape() {
+                    seat.tap(&[Clockwise]);
+                }
+            }
+            seat.tap(&[Left; 3]);
+            seat.tap(&vec![Right; target.x()]);
+            seat.tap(&[HardDrop]);
+            server.place(0, seat.sent()[0]).unwrap();
+            let game = &server.games()[0];
+            if game.is_in() {
+                assert_eq!(seat.player.incoming(&latest), game.incoming.len(), "seed {seed}");
+                capped += usize::from(game.streak.combo == 0 && !game.due().is_empty());
+                blocked += usize::from(game.streak.combo > 0 && !game.due().is_empty());
+            }
+            answers.push_back(server.games().to_vec());
+        }
+    }
+    assert!(capped >= 10 && blocked >= 10, "capped {capped} times, and blocked {blocked}");
 }

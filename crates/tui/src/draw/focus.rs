@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use stackbout_engine::{Game, Picture, Piece, Tally};
+use stackbout_engine::{Clear, Game, Picture, Piece, Rules, Spin, Tally};
 use stackbout_protocol::Table;
 
 use super::well::Sprite;
@@ -42,6 +42,9 @@ pub(crate) struct Focus<'a> {
     pub(crate) time: Duration,
     /// Garbage rows on their way.
     pub(crate) incoming: usize,
+    /// Clears in a row.
+    pub(crate) combo: u16,
+    pub(crate) back_to_backs: u16,
     pub(crate) hold: Option<Piece>,
     pub(crate) hold_used: bool,
     pub(crate) next: &'a [Piece],
@@ -65,6 +68,8 @@ impl<'a> Focus<'a> {
             tally: game.tally,
             time,
             incoming: incoming(game),
+            combo: game.streak.combo,
+            back_to_backs: game.counters.back_to_backs,
             hold: game.hold,
             hold_used: false,
             next: &game.queue,
@@ -79,4 +84,30 @@ impl<'a> Focus<'a> {
 
 pub(super) fn incoming(game: &Game) -> usize {
     if game.is_in() { game.incoming.len() } else { 0 }
+}
+
+/// Names only what earns something under these rules, in the 22 columns under a board.
+pub(crate) fn clear_name(rules: &Rules, clear: Clear, piece: Piece) -> String {
+    let table = &rules.attack_table;
+    if clear.perfect && table.perfect > 0 {
+        return "PERFECT CLEAR".to_owned();
+    }
+    let mut words = Vec::new();
+    if clear.back_to_back && table.back_to_back > 0 {
+        words.push("B2B".to_owned());
+    } else if table.parts(&clear).surge > 0 {
+        words.push(format!("SURGE {}", clear.broken_chain));
+    }
+    match clear.spin {
+        Spin::None => {}
+        Spin::Mini if piece == Piece::T => words.push("mini".to_owned()),
+        Spin::Mini | Spin::Full => words.push(format!("{}-spin", piece.letter())),
+    }
+    if clear.rows > 0 {
+        words.push(["single", "double", "triple", "QUAD"][clear.rows.min(4) - 1].to_owned());
+        if rules.spins && clear.combo > 0 {
+            words.push(format!("x{}", clear.combo + 1));
+        }
+    }
+    words.join(" ")
 }

@@ -68,6 +68,8 @@ pub(super) struct Boards {
     pub(super) has_main: bool,
     pub(super) cards: usize,
     pub(super) largest: Scale,
+    /// So many spare rows go above the boards before any goes below.
+    pub(super) headroom: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -135,7 +137,9 @@ impl Boards {
         let (all, grid, card) = (self.extent(plan), self.grid(plan), plan.card.extent(self.size));
         let gap =
             if plan.main.is_some() && self.cards > 0 { ((width - all.0) / 3).min(4) } else { 0 };
-        let (left, top) = ((width - all.0 - gap) / 2, (height - all.1) / 2);
+        let left = (width - all.0 - gap) / 2;
+        let spare = height - all.1;
+        let top = (spare / 2).max(spare.min(self.headroom));
         // Everything stands on one floor.
         let standing = |rows: usize| top + all.1 - rows;
         let corner = |i: usize| {

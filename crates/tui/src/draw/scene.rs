@@ -1,6 +1,6 @@
 //! A table of boards: one large, if a seat has the focus, and the others beside it.
 
-use stackbout_engine::{Ending, Game, Rules};
+use stackbout_engine::{Board, Ending, Falling, Game, Overflow, Picture, Piece, Rules};
 use stackbout_protocol::Table;
 use unicode_width::UnicodeWidthStr;
 
@@ -9,8 +9,11 @@ use super::focus::{Focus, Rates, incoming};
 use super::layout::{Boards, Card, HEADING, Layout, Main, SPAWN_ROWS};
 use super::sidebar::Sidebar;
 use super::theme::Rgb;
-use super::well::{Scale, Well};
+use super::well::{Scale, Sprite, Well};
 use super::{Canvas, Panel, Theme, Tone, ordinal};
+
+/// Spare rows of the window that go above the boards, where play goes on above the top row.
+const HEADROOM: usize = 6;
 
 pub(crate) struct Scene<'a> {
     pub(crate) rules: &'a Rules,
@@ -65,7 +68,36 @@ impl Scene<'_> {
     fn arrange(&self, window: (usize, usize), theme: &Theme) -> Result<Layout, (usize, usize)> {
         let largest = if theme.is_solid() { Scale::Large } else { Scale::Normal };
         let (has_main, cards) = (self.focus.is_some(), self.others().count());
-        Boards { size: self.rules.size, has_main, cards, largest }.arrange(window)
+        let headroom = if self.has_room_above() { HEADROOM } else { 0 };
+        Boards { size: self.rules.size, has_main, cards, largest, headroom }.arrange(window)
+    }
+
+    fn has_room_above(&self) -> bool {
+        self.rules.overflow == Overflow::BlockOut
+    }
+
+    /// The height of the stack, as far as it is in play.
+    fn stack_in_play(&self, picture: &Picture) -> usize {
+        if self.has_room_above() { picture.packed_rows().len() } else { 0 }
+    }
+
+    /// How many rows above the large board are drawn and how many are hidden at its bottom, given
+    /// `room` for so many rows in all.
+    fn rows_in_view(&self, focus: &Focus<'_>, room: usize) -> (usize, usize) {
+        if !self.has_room_above() {
+            return (SPAWN_ROWS, 0);
+        }
+        let height = self.rules.size.height();
+        let stack = self.stack_in_play(focus.picture);
+        let mut top =
+            focus.falling.iter().chain(&focus.ghost).map(|it| it.top()).fold(stack, usize::max);
+        // Over a high stack the spawn stays in view, or the board would jump with every piece.
+        if stack + SPAWN_ROWS > height {
+            let spawned = Falling::spawn(self.rules, &Board::empty(self.rules.size), Piece::O);
+            top = top.max(Sprite::from(spawned).top());
+        }
+        let shown = room.min(top.max(height + SPAWN_ROWS));
+        (shown - height, top.saturating_sub(shown))
     }
 
     fn draw_main(
@@ -79,17 +111,19 @@ impl Scene<'_> {
         let (width, height) = main.scale.well(self.rules.size, SPAWN_ROWS);
         let bottom = top + main.extent(self.rules.size).1;
         let (x, y) = (left + main.indent(), bottom - height);
+        let (rows_above, hidden) = self.rows_in_view(focus, main.scale.cells(bottom - 1));
         let well = Well {
             size: self.rules.size,
             picture: focus.picture,
-            rows_above: SPAWN_ROWS,
+            rows_above,
+            hidden,
             falling: focus.falling,
             ghost: focus.ghost,
             incoming: focus.incoming,
             is_out: is_out(game),
             walls: if focus.drops_in.is_some() { Tone::Danger } else { Tone::Wall },
         };
-        well.draw(canvas, (x, y), main.scale);
+        well.draw(canvas, (x, bottom - main.scale.well(self.rules.size, rows_above).1), main.scale);
 
         // Level with the board's top row, unless the board is too low for that.
         let lowered = if y == top { main.scale.rows(SPAWN_ROWS) - 1 } else { 0 };
@@ -106,7 +140,7 @@ impl Scene<'_> {
             (_, Some(caption)) => (caption.clone(), Tone::Accent),
             _ => (seat.name.to_string(), Tone::Strong),
         };
-        tag(canvas, (x, bottom - 1), width.max(12), &label, tone);
+        tag(canvas, (x, bottom - 1), width.max(13), &label, tone);
         self.draw_place(canvas, focus.seat, (x, y + height / 2), width);
         if let Some(first) = self.awaited.first().and_then(|seat| self.table.seats().get(*seat)) {
             let whom = match self.awaited.len() {
@@ -129,6 +163,7 @@ impl Scene<'_> {
             size: self.rules.size,
             picture: &seat.picture,
             rows_above: 0,
+            hidden: self.stack_in_play(&seat.picture).saturating_sub(self.rules.size.height()),
             falling: None,
             ghost: None,
             incoming: incoming(game),
@@ -147,6 +182,10 @@ impl Scene<'_> {
             };
             canvas.centred((left, top), room - 1, seat.name.as_str(), tone);
             canvas.centred((left, top + 1), room - 1, &rates, Tone::Faint);
+            if game.is_in() && game.counters.back_to_backs > 0 {
+                let chain = format!("B2B x{}", game.counters.back_to_backs);
+                tag(canvas, (x, y + height - 1), width, &chain, Tone::Accent);
+            }
         } else {
             tag(canvas, (left + 1, y + height - 1), room - 2, seat.name.as_str(), tone);
         }

@@ -30,7 +30,7 @@ impl Sidebar<'_> {
             let mut lines = Vec::new();
             for (label, value) in self.stats() {
                 lines.extend(std::iter::repeat_n((Tone::Plain, String::new()), gap));
-                lines.extend(label.split(' ').map(|word| (Tone::Faint, word.to_owned())));
+                lines.extend(label.split_whitespace().map(|word| (Tone::Faint, word.to_owned())));
                 lines.push((Tone::Strong, canvas.theme.shorten(&value, WIDTH)));
             }
             lines.split_off(gap)
@@ -64,6 +64,15 @@ impl Sidebar<'_> {
         ];
         if !self.is_solo {
             stats.push(("APM", self.rates.apm.to_string()));
+        }
+        // Where long chains pay. Each keeps its row while empty, so that the other stats stay put.
+        let chain =
+            |name, count| if count > 0 { format!("{name} x{count}") } else { String::new() };
+        if self.rules.attack_table.surge_from > 0 {
+            stats.push(("", chain("B2B", self.focus.back_to_backs)));
+        }
+        if self.rules.attack_table.multiply_combos {
+            stats.push(("", chain("combo", self.focus.combo)));
         }
         stats.extend(self.focus.stats.iter().cloned());
         stats

@@ -1,6 +1,8 @@
 use std::time::Duration;
 
-use stackbout_engine::{Board, Event, Falling, Game, Name, Picture, Piece, Rules};
+use stackbout_engine::{
+    Board, Event, Falling, Game, GarbageRow, Name, Picture, Piece, Rules, Spin, Streak,
+};
 use stackbout_protocol::{Seat, Table};
 
 use super::*;
@@ -99,4 +101,56 @@ fn previews_that_have_no_room_are_spelled_out() {
     let screen = picture(&scene(&rules, &table, Some(0)), (80, 24), &[]);
     let (drawn, spelled) = (screen.matches('█').count() / 8, screen.matches('Z').count());
     assert!(drawn >= 5 && drawn + spelled == 32, "{screen}");
+}
+
+#[test]
+fn above_the_top_a_tall_window_shows_more_and_a_short_one_scrolls() {
+    let rules = rules(&[("preset", "league")]);
+    let mut board = Board::empty(rules.size);
+    for _ in 0..25 {
+        board.raise_under(
+            GarbageRow::from_holes(rules.size, 0b11_1111_1110).unwrap(),
+            rules.overflow,
+        );
+    }
+    let table = table(&[Game::on(board, [Piece::O])]);
+    let plain = [("ascii", "on"), ("colours", "none")];
+    // The rows of the stack, those between walls, and whether the floor says that more is below.
+    let seen = |window| {
+        let screen = picture(&scene(&rules, &table, Some(0)), window, &plain);
+        (screen.matches("##").count(), screen.matches("|##").count(), screen.contains("+~~"))
+    };
+    assert_eq!([(80, 24), (80, 27)].map(seen), [(22, 17, true), (25, 20, false)]);
+}
+
+#[test]
+fn every_new_piece_is_seen_whole_in_80x24_however_it_is_rotated() {
+    for (preset, piece) in ["nes", "league"].into_iter().flat_map(|it| Piece::ALL.map(|p| (it, p)))
+    {
+        let rules = rules(&[("preset", preset), ("previews", "0")]);
+        let table = table(&[Game::new(rules.size)]);
+        let board = Board::empty(rules.size);
+        let spawned = Falling::spawn(&rules, &board, piece);
+        for quarters in 0..4 {
+            let falling = spawned.rotate_by(&board, quarters).map_or(spawned, |it| it.0);
+            let mut scene = scene(&rules, &table, Some(0));
+            scene.focus = scene.focus.map(|it| Focus { falling: Some(falling.into()), ..it });
+            let screen = picture(&scene, (80, 24), &[]);
+            assert_eq!(screen.matches('█').count(), 8, "{preset}\n{screen}");
+        }
+    }
+}
+
+#[test]
+fn a_clear_is_named_with_its_piece_chain_and_combo() {
+    let league = rules(&[("preset", "league")]);
+    let name = |combo, back_to_back, rows, spin, piece| {
+        clear_name(&league, Streak { combo, back_to_back }.clear(rows, spin, false), piece)
+    };
+    assert_eq!(name(0, false, 0, Spin::Mini, Piece::L), "L-spin");
+    assert_eq!(name(2, true, 2, Spin::Mini, Piece::S), "B2B S-spin double x3");
+    assert_eq!(name(0, false, 1, Spin::Mini, Piece::T), "mini single");
+    let mut breaking = Streak::default().clear(1, Spin::None, false);
+    breaking.broken_chain = 5;
+    assert_eq!(clear_name(&league, breaking, Piece::I), "SURGE 5 single");
 }

@@ -21,6 +21,11 @@ impl Scale {
         (cells * self as usize).div_ceil(2)
     }
 
+    /// The rows of cells that fit in so many rows of the terminal.
+    pub(super) fn cells(self, rows: usize) -> usize {
+        2 * rows / self as usize
+    }
+
     /// The columns and rows of a well, with its walls and floor and `rows_above` rows of cells above.
     pub(super) fn well(self, size: Size, rows_above: usize) -> (usize, usize) {
         (size.width() * self as usize + 2, self.rows(size.height() + rows_above) + 1)
@@ -148,6 +153,13 @@ pub(crate) struct Sprite {
     is_placed: bool,
 }
 
+impl Sprite {
+    /// The row above its highest cell.
+    pub(super) fn top(self) -> usize {
+        self.cells.iter().map(|(_, y)| y + 1).max().unwrap_or(0)
+    }
+}
+
 impl From<Falling> for Sprite {
     fn from(falling: Falling) -> Self {
         Self { piece: falling.piece(), cells: falling.cells(), is_placed: false }
@@ -165,6 +177,8 @@ pub(super) struct Well<'a> {
     pub(super) picture: &'a Picture,
     /// Rows of cells above the board, where pieces appear.
     pub(super) rows_above: usize,
+    /// Rows at the bottom that are left out, so that as many more are seen at the top.
+    pub(super) hidden: usize,
     pub(super) falling: Option<Sprite>,
     pub(super) ghost: Option<Sprite>,
     /// Garbage rows on their way, shown as a bar in the left wall.
@@ -181,6 +195,7 @@ impl Well<'_> {
         });
         let ghost = self.ghost.map(|it| (it.cells, Look::Ghost(it.piece)));
         let look = |x, y| {
+            let y = y + self.hidden;
             let moving = falling.iter().chain(&ghost).find(|(cells, _)| cells.contains(&(x, y)));
             match (moving, self.picture.tile(x, y)) {
                 (Some((_, look)), _) => *look,
@@ -198,12 +213,13 @@ impl Well<'_> {
         let (walls, danger) = (canvas.theme.style(self.walls), canvas.theme.style(Tone::Danger));
         let [west, east, bar, south_west, south, south_east] =
             canvas.theme.either(['▐', '▌', '█', '▝', '▀', '▘'], ['|', '|', '!', '+', '-', '+']);
-        for row in 0..scale.rows(self.size.height()) {
+        for row in 0..scale.rows(self.size.height().saturating_sub(self.hidden)) {
             let (symbol, style) =
                 if row < scale.rows(self.incoming) { (bar, danger) } else { (west, walls) };
             canvas.put((left, floor - 1 - row), symbol, style);
             canvas.put((right, floor - 1 - row), east, walls);
         }
+        let south = if self.hidden > 0 { canvas.theme.either('╌', '~') } else { south };
         canvas.put((left, floor), south_west, walls);
         for x in left + 1..right {
             canvas.put((x, floor), south, walls);

@@ -11,6 +11,7 @@ pub(super) enum Mode {
     Marathon,
     Sprint,
     Classic,
+    Nes,
 }
 
 /// A solo game that counts for the personal bests.
@@ -24,7 +25,7 @@ pub(super) struct Run {
 }
 
 impl Mode {
-    pub(super) const ALL: [Self; 3] = [Self::Marathon, Self::Sprint, Self::Classic];
+    pub(super) const ALL: [Self; 4] = [Self::Marathon, Self::Sprint, Self::Classic, Self::Nes];
 
     /// The mode with these rules, from any starting level.
     pub(super) fn of(mut rules: Rules) -> Option<Self> {
@@ -37,6 +38,7 @@ impl Mode {
             Self::Marathon => "Marathon",
             Self::Sprint => "40 lines",
             Self::Classic => "Classic",
+            Self::Nes => "NES",
         }
     }
 
@@ -44,7 +46,8 @@ impl Mode {
         match self {
             Self::Marathon => "Score all you can in 150 lines, while the pieces fall ever faster",
             Self::Sprint => "Clear 40 lines as fast as you can",
-            Self::Classic => "As on the NES: one preview, no hold, no wall kicks and no end",
+            Self::Classic => "One preview, no hold, no wall kicks and no end",
+            Self::Nes => "Classic with the NES's own levels, scoring, randomizer and spawn",
         }
     }
 
@@ -57,6 +60,7 @@ impl Mode {
                 (rules.max_lines, rules.gravity) = (40.try_into().ok(), Gravity::Steady)
             }
             Self::Classic => rules = Preset::Classic.rules(),
+            Self::Nes => rules = Preset::Nes.rules(),
         }
         rules
     }
@@ -120,7 +124,7 @@ mod tests {
         let best = |mode| Run::ranked(&runs, mode).first().map(Run::result);
         assert_eq!(
             Mode::ALL.map(best),
-            [None, Some("1:01.50".into()), Some("900 points, 40 lines".into())]
+            [None, Some("1:01.50".into()), Some("900 points, 40 lines".into()), None]
         );
     }
 }

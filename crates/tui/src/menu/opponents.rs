@@ -31,8 +31,10 @@ pub(super) fn wins_choice<B: Clone>(form: &mut Form<B>) -> Choice<u32> {
 }
 
 pub(super) fn rules_choice<B: Clone>(form: &mut Form<B>) -> Choice<Preset> {
-    let options = [Preset::Versus, Preset::Modern].map(|preset| (preset, preset));
-    form.choice("Rules", "modern has hold, five previews, T-spins and combos", options, 0)
+    let options = [Preset::Versus, Preset::Modern, Preset::League, Preset::Nes]
+        .map(|preset| (preset, preset));
+    let help = "modern has hold, five previews, T-spins and combos; league adds 180s and all spins; nes has no hold or kicks";
+    form.choice("Rules", help, options, 0)
 }
 
 impl Menu<'_> {

@@ -132,7 +132,7 @@ impl Rating {
             pieces: last.tally.pieces,
             seconds: time.as_millis() as f64 / 1000.0,
             topped_out: last.finish.is_some_and(|finish| finish.ending == Ending::ToppedOut),
-            mean_stack_height: mean(Board::pile_height),
+            mean_stack_height: mean(Board::stack_height),
             mean_bumpiness: mean(Board::bumpiness),
             mean_closed_holes: mean(Board::closed_holes),
         }

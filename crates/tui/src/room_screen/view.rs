@@ -61,9 +61,10 @@ impl RoomScreen {
             return vec![Hint::new("any key", "leave")];
         }
         let is_over = matches!(self.stage, Stage::Over { .. });
-        let all: [(&[Action], _); 11] = [
+        let all: [(&[Action], _); 12] = [
             (&[Left, Right], "move"),
             (&[Clockwise, Anticlockwise], "rotate"),
+            (&[Rotate180], "180"),
             (&[HardDrop], "drop"),
             (&[SoftDrop], "soft"),
             (&[Hold], "hold"),
@@ -75,13 +76,12 @@ impl RoomScreen {
             (&[Quit], "quit"),
         ];
         let is_coming = |action: Action| {
-            coming.is_some_and(|state| {
-                action.control().is_some() && (action != Hold || state.rules.hold)
-            })
+            action.control().zip(coming).is_some_and(|(it, state)| it.exists_under(&state.rules))
         };
         all.into_iter()
             .filter(|(actions, _)| self.is_available(actions[0]) || is_coming(actions[0]))
             .map(|(actions, effect)| Hint { keys: self.keys(actions), effect })
+            .filter(|hint| !hint.keys.is_empty())
             .collect()
     }
 

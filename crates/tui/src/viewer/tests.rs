@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
 use stackbout_bots::{Fahey, Weights};
-use stackbout_engine::{Match, SeatCount};
+use stackbout_engine::{Board, Game, Match, Piece, SeatCount, Spin};
 use stackbout_protocol::{Reply, Start, Update};
-use stackbout_record::{Header, Origin, Player, Recorder, Recording};
+use stackbout_record::{Header, Origin, Player, Recorder, Recording, Transcript};
 
 use super::timeline::{Live, Recorded};
 use super::*;
-use crate::testing::{NAMES, drawn, ms, preferences, rules};
+use crate::testing::{NAMES, drawn, ms, preferences, rules, table};
 
 /// A match of `dellacherie`s with a round each second, in which garbage rises.
 fn recording(seats: usize, pace: &str) -> Recording {
@@ -159,4 +159,40 @@ fn any_window_is_safe_and_a_picture_keeps_names_as_text() {
     let svg =
         picture(&recording, 30, Some(Adviser { name: Name::lossy("<&"), bot: Box::new(Fahey) }));
     assert!(svg.contains(">&lt;&amp;</text>") && !svg.contains("><<"));
+}
+
+#[test]
+fn a_spin_is_named_in_a_replay_in_its_picture_and_to_a_spectator() {
+    let rules = rules(&[("preset", "league")]);
+    let board = Board::from_rows(rules.size, &["#.........", "####..####", "###..#####"]).unwrap();
+    let mut before = Game::on(board, [Piece::O, Piece::S, Piece::T]);
+    (before.streak.back_to_back, before.counters.back_to_backs) = (true, 4);
+    let is_spin = |it: &Placement| it.hold() && it.y() == 0 && it.spin() == Spin::Mini;
+    let spin = before.placements(&rules).into_iter().find(is_spin).unwrap();
+    let mut after = before.clone();
+    after.place(&rules, spin).unwrap();
+
+    let now = Instant::now();
+    let mut spectator = viewer(Live::default(), None, now);
+    let start = Start {
+        number: 1,
+        seat: None,
+        players: Vec::new(),
+        rules: rules.settings().into(),
+        seed: 0,
+    };
+    spectator.timeline.handle_reply(Reply::Start(start), now);
+    for game in [before.clone(), after] {
+        spectator.timeline.handle_reply(Reply::Update(Update::new(1, table(&[game]))), now);
+    }
+    for (keys, chain) in [(&[][..], "B2B x5"), (&[KeyCode::Left], "B2B x4")] {
+        press(&mut spectator, keys, now);
+        let screen = drawn(80, 24, |buffer| spectator.draw(buffer));
+        assert!(screen.contains("B2B S-spin double") && screen.contains(chain), "{screen}");
+    }
+
+    let mut transcript = Transcript::online(rules, Name::lossy("ada"), None);
+    transcript.place(0, &before, spin, (ms(1), ms(1))).unwrap();
+    let svg = picture(&transcript.finish().unwrap(), 0, None);
+    assert!(svg.contains(">S-spin</text>"), "{svg}");
 }

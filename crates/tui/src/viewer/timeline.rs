@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use stackbout_client::{MatchTracker, RoomEvent};
-use stackbout_engine::{Board, Event, Game, Pace, Placement, Rules, Tally};
+use stackbout_engine::{Event, Game, Pace, Placement, Rules, Tally};
 use stackbout_protocol::{Reply, Seat, Table};
 use stackbout_record::{Change, Recording, Replay};
 
@@ -216,11 +216,8 @@ impl Timeline for Live {
         let after = later
             .filter_map(|later| later.table.games().get(seat))
             .find(|game| game.tally.pieces != before.tally.pieces)?;
-        let held = before.alternative(&frame.rules).filter(|_| after.hold != before.hold);
-        let mut candidates =
-            frame.rules.placements(&before.board, held.or(before.piece())?).into_iter();
-        let found = candidates.find(|it| leads_to(before, *it, &frame.rules, &after.board));
-        found.filter(|_| after.tally.pieces.checked_sub(1) == Some(before.tally.pieces))
+        let mut candidates = before.placements(&frame.rules).into_iter();
+        candidates.find(|it| leads_to(before, *it, &frame.rules, after))
     }
 
     fn is_live(&self) -> bool {
@@ -228,9 +225,12 @@ impl Timeline for Live {
     }
 }
 
-/// Whether the placement, and any garbage after it, gives this board.
-fn leads_to(before: &Game, placement: Placement, rules: &Rules, after: &Board) -> bool {
-    let mut placed = before.board;
-    placed.lock(placement, rules.overflow);
-    after.risen_since(&placed).is_some()
+/// Whether the placement, and any garbage after it, gives this game. The score tells a spin.
+fn leads_to(before: &Game, placement: Placement, rules: &Rules, after: &Game) -> bool {
+    let mut board = before.board;
+    board.lock(placement, rules.overflow);
+    after.board.risen_since(&board).is_some() && {
+        let mut game = before.clone();
+        game.place(rules, placement).is_ok() && (game.tally, game.hold) == (after.tally, after.hold)
+    }
 }
