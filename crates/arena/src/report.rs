@@ -137,7 +137,11 @@ impl RecordedMatches {
 /// The game as the rows that change at each step, so that the page needs to know no rule.
 fn replay(name: &str, recording: &Recording) -> Value {
     let mut replay = recording.replay();
-    let mut shown: Vec<_> = replay.pictures().iter().map(|picture| picture.rows()).collect();
+    let header = recording.header();
+    let (width, height) = (header.rules.size.width(), header.rules.size.height());
+    // By seat, from the floor, and as high as the stack has ever been.
+    let empty = ".".repeat(width);
+    let mut shown = vec![vec![empty.clone(); height]; header.players.len()];
     let mut steps = Vec::new();
     let is_placement = |change: &Change| matches!(change, Change::Event(Event::Placed(_)));
     while steps.len() < SHOWN_STEPS
@@ -150,10 +154,13 @@ fn replay(name: &str, recording: &Recording) -> Value {
         }
         let mut changes = Vec::new();
         for (seat, picture) in replay.pictures().iter().enumerate() {
-            let old = std::mem::replace(&mut shown[seat], picture.rows());
+            let mut rows = picture.rows();
+            rows.reverse();
+            rows.resize(rows.len().max(shown[seat].len()), empty.clone());
             let changed =
-                shown[seat].iter().enumerate().filter(|(y, row)| old.get(*y) != Some(row));
+                rows.iter().enumerate().filter(|(y, row)| shown[seat].get(*y) != Some(row));
             changes.extend(changed.map(|(y, row)| json!([seat, y, row])));
+            shown[seat] = rows;
         }
         steps.push(changes);
     }
@@ -161,8 +168,7 @@ fn replay(name: &str, recording: &Recording) -> Value {
         let (place, ending) = game.finish.map(|it| (it.place, it.ending.phrase())).unzip();
         json!({"name": player.name.as_str(), "place": place, "ending": ending})
     };
-    let header = recording.header();
     let seats: Vec<_> = header.players.iter().zip(recording.last()).map(seat).collect();
-    let (width, height) = (header.rules.size.width(), header.rules.size.height());
-    json!({"name": name, "width": width, "height": height, "seats": seats, "steps": steps})
+    let rows = shown.iter().map(Vec::len).max();
+    json!({"name": name, "width": width, "height": height, "rows": rows, "seats": seats, "steps": steps})
 }

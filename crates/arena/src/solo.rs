@@ -2,7 +2,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use stackbout_bots::Bot;
+
 use stackbout_engine::{Ending, Tally, match_seed};
 
 use crate::Style;
@@ -58,10 +58,14 @@ pub fn solo(
     ended: &(dyn Fn(SoloGame) + Sync),
 ) -> Result<SoloReport, ArenaError> {
     let sums = Mutex::new(Sums::default());
-    let game = |bot: &mut Box<dyn Bot>, index| {
+    // A program so runs on from one game to the next.
+    let idle = Mutex::new(Vec::new());
+    let game = |index| {
+        let taken = lock(&idle).pop();
+        let mut bot = taken.unwrap_or_else(|| entrant.factory.build());
         let (game, seed) = (index + 1, match_seed(config.seed, index));
         let names = std::slice::from_ref(&entrant.name);
-        let mut played = play(config, (game, seed), names, &mut [&mut **bot], placed)?;
+        let mut played = play(config, (game, seed), names, &mut [&mut *bot], placed)?;
         if let Some(Forfeit { cause, .. }) = played.forfeits.pop() {
             return Err(ArenaError::Bot { label: entrant.label.clone(), cause });
         }
@@ -75,9 +79,10 @@ pub fn solo(
         sums.fallbacks += bot.fallbacks();
         sums.lines_squared += u128::from(lines).pow(2);
         sums.score += u128::from(score);
+        lock(&idle).push(bot);
         Ok(())
     };
-    (0..games).into_par_iter().try_for_each_init(|| entrant.factory.build(), game)?;
+    (0..games).into_par_iter().try_for_each(game)?;
     let Sums { style, cut, fallbacks, lines_squared, score } = *lock(&sums);
     let mean = |sum: u128| sum as f64 / games.max(1) as f64;
     let variance = (mean(lines_squared) - style.defence().powi(2)).max(0.0);
@@ -91,4 +96,36 @@ pub fn solo(
         mean_score: mean(score),
         attacks_per_100_lines: style.attack(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    use stackbout_bots::{Bot, BotFactory, Random};
+    use stackbout_engine::{Name, Rules};
+
+    use super::*;
+    use crate::EntrantKind;
+
+    struct Counting(AtomicU64);
+
+    impl BotFactory for Counting {
+        fn build(&self) -> Box<dyn Bot> {
+            self.0.fetch_add(1, Ordering::Relaxed);
+            Box::new(Random::default())
+        }
+    }
+
+    #[test]
+    fn one_job_starts_a_program_once() {
+        let built = Arc::new(Counting(AtomicU64::new(0)));
+        let (name, kind) = (Name::lossy("x"), EntrantKind::Program);
+        let entrant = Entrant { label: name.to_string(), name, factory: built.clone(), kind };
+        let config = MatchConfig::new(Rules::default(), 1);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        pool.install(|| solo(&entrant, 20, &config, &|_| (), &|_| ())).unwrap();
+        assert_eq!(built.0.load(Ordering::Relaxed), 1);
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::Add;
 
 use rayon::prelude::*;
 use stackbout_bots::{BotError, BotFactory, play};
-use stackbout_engine::{Game, Placement, Rules, View, match_seed};
+use stackbout_engine::{Game, Placement, Position, Rules, View, match_seed};
 
 /// Counts over some games.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,15 +60,14 @@ impl Style {
 
     /// Counts a placement that is about to be played in `game`.
     pub fn note(&mut self, rules: &Rules, game: &Game, placement: Placement) {
-        let mut board = game.board;
-        let rows = board.lock(placement, rules.overflow).count_ones() as usize;
-        let clear = game.streak.clear(rows, placement.spin(), board.pile_height() == 0);
+        let locked = Position::of(game).play(rules, placement.piece(), placement);
+        let rows = locked.clear.rows;
         if rows > 0 {
             self.clears[rows.min(4) - 1] += 1;
         }
         self.pieces += 1;
         self.lines += rows as u64;
-        self.attack_rows += rules.attack_table.rows(&clear) as u64;
+        self.attack_rows += locked.attack as u64;
         self.heights += doubled_height(placement);
     }
 

@@ -1,7 +1,7 @@
 use multiversion::multiversion;
-use stackbout_engine::{Board, Piece, Placement, View};
+use stackbout_engine::{Board, Overflow, Piece, Placement, View};
 
-use crate::{Bot, BotError, best_placement, ranked};
+use crate::{Bot, BotError, best_placement, ranked, usual_placements};
 
 /// Colin Fahey's two-piece player (2003), the opponent in the imitation paper.
 ///
@@ -30,24 +30,29 @@ impl Bot for Fahey {
 type Worth = Option<(Option<i32>, i32)>;
 
 fn scored(view: &View) -> impl Iterator<Item = (Placement, Worth)> {
-    let board = view.board();
-    view.game().hands(view.rules()).flat_map(move |hand| {
-        board
-            .drops(hand.piece)
-            .map(move |drop| (drop.with_hold(hand.hold), worth(board, drop, hand.next)))
+    let (rules, board) = (view.rules(), view.board());
+    let ceiling = match rules.overflow {
+        Overflow::BlockOut => rules.overflow.ceiling(board.size()),
+        _ => board.height(),
+    };
+    view.game().hands(rules).flat_map(move |hand| {
+        let scored = move |drop: Placement| {
+            (drop.with_hold(hand.hold), worth(board, ceiling, drop, hand.next))
+        };
+        usual_placements(rules, board, hand).map(scored)
     })
 }
 
 #[multiversion(targets("x86_64+popcnt+lzcnt+bmi1+bmi2+avx2"))]
-fn worth(board: &Board, first: Placement, next: Option<Piece>) -> Worth {
-    let one = land(board, first)?;
+fn worth(board: &Board, ceiling: usize, first: Placement, next: Option<Piece>) -> Worth {
+    let one = land(board, ceiling, first)?;
     let (merit_of_one, cleared) = merit(one);
     let Some(next) = next else {
         return Some((None, merit_of_one + ROW_CLEARED * cleared));
     };
     let mut best = None;
     for second in one.drops(next) {
-        if let Some(two) = land(&one, second) {
+        if let Some(two) = land(&one, ceiling, second) {
             best = best.max(Some(merit(two).0));
         }
     }
@@ -55,8 +60,8 @@ fn worth(board: &Board, first: Placement, next: Option<Piece>) -> Worth {
 }
 
 #[inline(always)]
-fn land(board: &Board, drop: Placement) -> Option<Board> {
-    (drop.top() <= board.height()).then(|| board.with(drop))
+fn land(board: &Board, ceiling: usize, drop: Placement) -> Option<Board> {
+    (drop.top() <= ceiling).then(|| board.with(drop))
 }
 
 /// The merit of the board once its full rows have cleared, and how many those were.

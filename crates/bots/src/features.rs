@@ -79,7 +79,7 @@ word_enum! {
         StackCliffs = "stack_cliffs",
 
         /// The attack rows that the placement earns, apart from a perfect clear's. A player that
-        /// weighs this also tries T-spins.
+        /// weighs this also tries spins.
         Attack = "attack",
         /// 1 if it ends a run of difficult clears.
         BrokenChain = "broken_chain",

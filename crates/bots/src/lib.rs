@@ -12,8 +12,8 @@
 //!
 //! impl Bot for Lowest {
 //!     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-//!         let drops = view.board().drops(view.piece());
-//!         Ok(drops.min_by_key(|drop| drop.top()).unwrap_or(view.untouched()))
+//!         let lowest = view.placements().into_iter().min_by_key(|it| it.top());
+//!         Ok(lowest.unwrap_or(view.untouched()))
 //!     }
 //! }
 //! ```
@@ -29,6 +29,7 @@ mod noisy;
 mod planner;
 mod play;
 mod random;
+mod spawn;
 mod spec;
 mod weights;
 
@@ -42,5 +43,6 @@ pub use noisy::{Noisy, normal};
 pub use planner::{Budget, Planning};
 pub use play::{place, play};
 pub use random::Random;
+pub use spawn::{unblocking_placements, usual_placements};
 pub use spec::{BotSpec, BotSpecError};
 pub use weights::Weights;

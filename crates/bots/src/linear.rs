@@ -123,7 +123,7 @@ impl Linear {
             if game.place(rules, placement).is_err() {
                 continue;
             }
-            game.rise();
+            game.rise_under(rules);
             line.push(placement);
             let key = hash(&game);
             // Other orders of the same placements would crowd the beam.

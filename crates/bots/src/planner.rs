@@ -221,16 +221,13 @@ mod tests {
         assert_eq!(planned, lines(&mut *planner(Weights::DT_10, 120), rules));
     }
 
-    /// Puts an upright I in one of two columns, the first if it may choose.
+    /// Ranks an upright I in two columns, and plays soundly in the playouts.
     #[derive(Clone)]
     struct TwoColumns([usize; 2]);
 
     impl Bot for TwoColumns {
         fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-            Ok(self
-                .rank(view)
-                .and_then(|ranked| ranked.first().copied())
-                .unwrap_or(view.untouched()))
+            { Weights::BCTS }.choose(view)
         }
 
         fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
@@ -241,7 +238,7 @@ mod tests {
 
     #[test]
     fn it_overrules_a_bot_that_has_no_weights_but_only_with_what_that_ranks() {
-        let board = Board::from_rows(narrow().size, &["####."; 16]).unwrap();
+        let board = Board::from_rows(narrow().size, &["####."; 4]).unwrap();
         let game = Game::on(board, [Piece::I, Piece::O]);
         let column = |ranked| {
             let base = Arc::new(TwoColumns(ranked));

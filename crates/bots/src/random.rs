@@ -1,6 +1,6 @@
 use stackbout_engine::{Placement, Stream, View};
 
-use crate::{Bot, BotError, Seating};
+use crate::{Bot, BotError, Seating, usual_placements};
 
 /// Makes any straight drop, each as likely as the others.
 #[derive(Clone, Debug)]
@@ -19,7 +19,8 @@ impl Bot for Random {
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let mut drops = view.board().drops(view.piece());
+        let Some(hand) = view.game().hand(false) else { return Ok(view.untouched()) };
+        let mut drops = usual_placements(view.rules(), view.board(), hand);
         let pick = self.0.below(drops.clone().count());
         Ok(drops.nth(pick).unwrap_or_else(|| view.untouched()))
     }

@@ -1,6 +1,6 @@
 use std::ops::Index;
 
-use stackbout_engine::{Game, Piece, Rules, Spin};
+use stackbout_engine::{Clear, Game, Piece, Rules, Spin};
 
 use crate::{Feature, FeatureSet};
 
@@ -47,17 +47,11 @@ impl Weights {
 
     /// What the features of [`FeatureSet::STREAK`] add for a clear by this piece.
     #[inline]
-    pub(crate) fn bonus(
-        &self,
-        rules: &Rules,
-        game: &Game,
-        piece: Piece,
-        rows: usize,
-        spin: Spin,
-    ) -> f32 {
-        let clear = game.streak.clear(rows, spin, false);
-        let breaks = rows > 0 && game.streak.back_to_back && !clear.is_difficult();
-        let wastes = piece == Piece::T && (rows == 0 || spin != Spin::Full);
+    pub(crate) fn bonus(&self, rules: &Rules, game: &Game, piece: Piece, mut clear: Clear) -> f32 {
+        // It has a feature of its own.
+        clear.perfect = false;
+        let breaks = clear.rows > 0 && game.streak.back_to_back && !clear.back_to_back;
+        let wastes = piece == Piece::T && (clear.rows == 0 || clear.spin != Spin::Full);
         self[Feature::Attack] * rules.attack_table.rows(&clear) as f32
             + self[Feature::BrokenChain] * f32::from(breaks)
             + self[Feature::WastedT] * f32::from(wastes)
@@ -66,12 +60,18 @@ impl Weights {
     /// The same for straight drops, in a form for the kernel: weights by the size of the clear,
     /// and a part that all drops share.
     pub(crate) fn for_drops(&self, rules: &Rules, game: &Game, piece: Piece) -> (Self, f32) {
-        let (mut weights, shared) = (*self, self.bonus(rules, game, piece, 0, Spin::None));
+        let bonus = |rows| {
+            let mut clear = game.streak.clear(rows, Spin::None, false);
+            if !clear.is_difficult() {
+                clear.broken_chain = game.counters.back_to_backs.into();
+            }
+            self.bonus(rules, game, piece, clear)
+        };
+        let (mut weights, shared) = (*self, bonus(0));
         for (rows, size) in
             (1..).zip([Feature::Single, Feature::Double, Feature::Triple, Feature::Quad])
         {
-            weights.values[size as usize] +=
-                self.bonus(rules, game, piece, rows, Spin::None) - shared;
+            weights.values[size as usize] += bonus(rows) - shared;
             weights.features = weights.features.with(size);
         }
         (weights, shared)

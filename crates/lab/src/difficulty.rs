@@ -57,7 +57,7 @@ struct StackSums {
 
 impl StackSums {
     fn add(&mut self, board: &Board) {
-        let measures = [board.pile_height(), board.bumpiness(), board.closed_holes()];
+        let measures = [board.stack_height(), board.bumpiness(), board.closed_holes()];
         self.sums = std::array::from_fn(|at| self.sums[at] + measures[at]);
         self.boards += 1;
     }

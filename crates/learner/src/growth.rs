@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use stackbout_arena::{MatchConfig, duels};
 use stackbout_bots::BotFactory;
-use stackbout_engine::{Rules, match_seed};
+use stackbout_engine::{Rules, Target, match_seed};
 
 use self::practice::practise;
 pub use self::stronger::PlayerRecord;
@@ -134,9 +134,7 @@ impl<'a> Growth<'a> {
 
     /// The share of the points that `new` takes from the model.
     fn share_of_duels(&self, new: &Model) -> Result<f64, TrainError> {
-        let mut rules = Rules::default();
-        (rules.size, rules.pieces) =
-            (self.model.usual_rules().size, self.model.usual_rules().pieces);
+        let rules = duel_rules(self.model.usual_rules());
         let bots = [("old", &self.model), ("new", new)]
             .map(|(name, it)| (name, Arc::new(it.imitator()) as _));
         let counter = ProgressCounter::new(DUELS, self.progress);
@@ -182,12 +180,23 @@ impl<'a> Growth<'a> {
     }
 }
 
+/// A model's rules, changed only so that someone wins.
+fn duel_rules(mut rules: Rules) -> Rules {
+    let usual = Rules::default();
+    (rules.max_pieces, rules.max_lines) = (None, None);
+    rules.sudden_death = rules.sudden_death.or(usual.sudden_death);
+    if rules.attack == Target::Nobody {
+        rules.attack = usual.attack;
+    }
+    rules
+}
+
 #[cfg(test)]
 mod tests {
     use stackbout_bots::{Fahey, Weights};
 
     use super::*;
-    use crate::testing::{episodes, episodes_of};
+    use crate::testing::{episodes, episodes_of, rules};
     use crate::train;
 
     fn model_of(episodes: &[Episode]) -> Model {
@@ -210,6 +219,13 @@ mod tests {
             similarity(&model.imitator, &episodes("max_pieces=600", 1, 3), &|_| ()).unwrap().agreed
         };
         assert!(like_the_first(&grown.model) > like_the_first(&model_of(&more)) + 20);
+    }
+
+    #[test]
+    fn models_duel_under_their_own_rules_until_one_wins() {
+        let endless = "preset=modern attack=nobody sudden_death=0 max_pieces=40";
+        let model = model_of(&episodes(endless, 1, 1));
+        assert_eq!(duel_rules(model.usual_rules()), rules("preset=modern"));
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod patterns;
 
 mod svm;
 
+use stackbout_bots::{unblocking_placements, usual_placements};
 use stackbout_engine::{Board, Hand, Piece, Placement, View};
 
 use self::candidate::{Candidate, Context};
@@ -66,10 +67,10 @@ impl Paper {
         let next = if self.reads_preview { hand.next } else { None };
         let context = Context { rules, board, next };
         let filter = classifier.filter.as_ref();
-        let mut candidates = context.candidates(board.drops(hand.piece), filter);
+        let mut candidates = context.candidates(usual_placements(rules, board, hand), filter);
         if candidates.is_empty() {
             // The paper knows only straight drops, but a tuck is better than losing.
-            candidates = context.candidates(rules.placements(board, hand.piece), filter);
+            candidates = context.candidates(unblocking_placements(rules, board, hand), filter);
         }
         let score =
             |it: &Candidate| classifier.svm.score(it.inputs(&context, &classifier.patterns));

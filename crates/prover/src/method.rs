@@ -50,7 +50,7 @@ impl Method {
                 let gaps = board.padded_columns().iter().fold(0, |gaps, it| gaps | it & (it + 1));
                 gaps == 0 && board.bumpiness() <= board.width() + 1
             }
-            Self::TidyLanes => board.heights().all(|height| height + 4 >= board.pile_height()),
+            Self::TidyLanes => board.heights().all(|height| height + 4 >= board.stack_height()),
             _ => true,
         }
     }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use stackbout_bots::{Bot, BotError, Seating, Weights};
+use stackbout_bots::{Bot, BotError, Seating, Weights, usual_placements};
 use stackbout_engine::{Placement, View};
 
 use crate::Certificate;
@@ -38,9 +38,13 @@ impl Bot for Certified {
         let shown = view.game().queue.iter().take(1 + self.certificate.previews);
         let pieces: String = shown.map(|piece| piece.letter()).collect();
         let reply = self.certificate.reply(view.board().columns(), &pieces);
-        match reply.and_then(|(cells, _)| {
-            Placement::from_cells(&cells.map(|cell| cell.map(|it| it as i64))).ok()
-        }) {
+        let cells = reply.map(|(cells, _)| cells.map(|cell| cell.map(|it| it as i64)));
+        let reply = cells.and_then(|cells| Placement::from_cells(&cells).ok());
+        // Under block-out, the piece may not get there, or may keep the next from starting.
+        let allowed = |hand| {
+            usual_placements(view.rules(), view.board(), hand).find(|it| Some(it.bare()) == reply)
+        };
+        match view.game().hand(false).and_then(allowed) {
             Some(placement) => Ok(placement),
             None => {
                 self.fallbacks += 1;

@@ -56,3 +56,6 @@ pub fn help() -> String {
         lines.join("\n")
     )
 }
+
+#[cfg(test)]
+mod tests;

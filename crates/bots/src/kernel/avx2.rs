@@ -40,7 +40,7 @@ pub(super) fn run(job: &Job, rows: usize, outcome: &mut impl Outcome) -> bool {
 #[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
 fn run_narrowest(job: &Job, rows: usize, outcome: &mut impl Outcome) {
     let features = job.weights.features();
-    match (rows.max(job.board.pile_height() + 4), job.board.width()) {
+    match (rows.max(job.board.stack_height() + 4), job.board.width()) {
         (..=16, ..=15) if FeatureSet::DELLACHERIE.covers(features) => changes::run(job, outcome),
         (..=16, 10) if FeatureSet::DT.covers(features) => run_nine(job, outcome),
         (..=16, 10) => run_ten_wide(job, outcome),

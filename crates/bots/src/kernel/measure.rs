@@ -82,11 +82,11 @@ impl<L: Lanes> Landed<'_, L> {
         }
         self.placement(cleared, own_cells, sink);
 
-        let walls = self.height + overflow.spare_rows();
+        let walls = ceiling(self.height, overflow);
         let (wall, tall) = (L::splat((1 << walls) - 1), L::splat(u8::MAX.into()));
         (self.columns[0], self.columns[self.width + 1]) = (wall, wall);
         (self.heights[0], self.heights[self.width + 1]) = (tall, tall);
-        self.cells(cleared, walls, sink);
+        self.cells(cleared, walls, counted_rows(self.height, overflow), sink);
         if wanted.meets(HOLE_ROWS.with(PatternDiversity)) {
             self.holes(sink);
         }
@@ -140,11 +140,12 @@ impl<L: Lanes> Landed<'_, L> {
     }
 
     #[inline(always)]
-    fn cells(&self, cleared: L, walls: usize, sink: &mut impl Sink<L::Reals>) {
+    fn cells(&self, cleared: L, walls: usize, counted: usize, sink: &mut impl Sink<L::Reals>) {
         let (columns, end) = (&*self.columns, self.width + 1);
         put!(sink, RowTransitions, {
             let unseen = 2 * walls.saturating_sub(L::ROWS) as u64;
-            sum!(x in 0..end => (columns[x] ^ columns[x + 1]).tally()).total() + L::splat(unseen)
+            let seen = sum!(x in 0..end => (columns[x] ^ columns[x + 1]).tally()).total();
+            (seen + L::splat(unseen)).beyond(L::splat(2 * (walls - counted) as u64))
         });
         put!(sink, ColumnTransitions, {
             // One at the top of each column, and two for each run of holes.
@@ -341,13 +342,26 @@ fn step<L: Lanes>(one: L, other: L) -> L {
     one.beyond(other) | other.beyond(one)
 }
 
+/// [`Overflow::ceiling`], from the height alone.
+#[inline(always)]
+fn ceiling(height: usize, overflow: Overflow) -> usize {
+    if overflow == Overflow::BlockOut { Size::MAX_HEIGHT } else { height + overflow.spare_rows() }
+}
+
+/// How many rows have two transitions when they are empty. Those above the board that block-out
+/// allows have none, so that a low stack measures the same as under the default rule.
+#[inline(always)]
+pub(super) fn counted_rows(height: usize, overflow: Overflow) -> usize {
+    if overflow == Overflow::BlockOut { height } else { ceiling(height, overflow) }
+}
+
 /// Above 0 where a piece that lies between these rows loses.
 #[inline(always)]
 pub(super) fn lost<L: Lanes>(rows: (L, L), cleared: L, height: usize, overflow: Overflow) -> L {
     // A lane beyond the last drop has a piece so tall that it is out by any rule.
-    let out = rows.1.beyond(L::splat((height + overflow.spare_rows()) as u64));
+    let out = rows.1.beyond(L::splat(ceiling(height, overflow) as u64));
     match overflow {
-        Overflow::Lenient => out.beyond(cleared),
+        Overflow::Lenient | Overflow::BlockOut => out.beyond(cleared),
         Overflow::Partial => out | rows.0.beyond(L::splat(height as u64 - 1)),
         _ => out,
     }

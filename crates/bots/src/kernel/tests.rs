@@ -13,7 +13,8 @@ fn reference(before: &Board, placement: Placement, overflow: Overflow) -> Option
         return None;
     }
     let (width, brim) = (board.width() as i32, board.height() as i32);
-    let height = brim + overflow.spare_rows() as i32;
+    let height = overflow.ceiling(board.size()) as i32;
+    let uncounted = if overflow == Overflow::BlockOut { height - brim } else { 0 };
     let filled =
         |x: i32, y: i32| y < 0 || x < 0 || x >= width || board.is_filled(x as usize, y as usize);
     let top = |x: i32| (0..height).rfind(|&y| filled(x, y)).map_or(0, |y| y + 1);
@@ -59,6 +60,7 @@ fn reference(before: &Board, placement: Placement, overflow: Overflow) -> Option
             RowTransitions => {
                 over_cells(&|x, y| (filled(x, y) != filled(x + 1, y)).into())
                     + (0..height).filter(|&y| !filled(0, y)).count() as i32
+                    - 2 * uncounted
             }
             ColumnTransitions => over_columns(&|x| {
                 (0..=height).filter(|&y| filled(x, y) != filled(x, y - 1)).count() as i32
@@ -130,8 +132,12 @@ fn every_path_scores_and_chooses_as_the_reference_does_on_every_size() {
     let (mut chance, mut ties, mut clears) = (Stream::new(7, 0), 0, [0; 5]);
     let sizes = (4..=16).flat_map(|width| (1..=40).map(move |height| Size::new(width, height)));
     for size in sizes.flatten().chain([Size::STANDARD; 100]).flat_map(|size| [size; 3]) {
-        let (board, piece) = (stack(size, &mut chance), Piece::ALL[chance.below(7)]);
-        let overflow = Overflow::ALL[chance.below(3)];
+        let overflow = Overflow::ALL[chance.below(Overflow::ALL.len())];
+        let spills = overflow == Overflow::BlockOut && chance.below(2) == 0;
+        let tall = if spills { Size::new(size.width(), 40).unwrap() } else { size };
+        let columns = stack(tall, &mut chance).columns().to_vec();
+        let board = Board::from_columns_under(size, overflow, columns);
+        let piece = Piece::ALL[chance.below(7)];
         // Few whole weights make ties, and many fractions make rounding errors.
         let (one_in, parts) = [(8, 1.0), (3, 1.0), (1, 7.0)][chance.below(3)];
         let set = [FeatureSet::DELLACHERIE, FeatureSet::DT, FeatureSet::BOARD, FeatureSet::BOARD];

@@ -55,7 +55,7 @@ impl Tapper {
 
 impl Bot for Tapper {
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let is_low = self.switch.is_some_and(|switch| view.board().pile_height() <= switch);
+        let is_low = self.switch.is_some_and(|switch| view.board().stack_height() <= switch);
         let mut weights = if is_low { self.hare } else { self.tortoise };
         let reached = self.within_reach(view);
         let best = weights.rank(view).into_iter().flatten().find(|drop| reached.contains(drop));

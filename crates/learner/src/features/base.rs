@@ -29,7 +29,7 @@ pub(crate) fn base_features(
     let cleared = after.lock(placement, overflow).count_ones() as usize;
     let surface = Surface::of(&after);
     let (heights, well) = (surface.heights(), surface.lowest());
-    let (width, tallest) = (after.width(), after.pile_height());
+    let (width, tallest) = (after.width(), after.stack_height());
     let (ready, main_well) = (surface.ready_rows(), surface.depth(well));
     let is_at_wall = |x: usize| x == 0 || x + 1 == width;
     let floor = before.heights().min();
@@ -90,7 +90,7 @@ pub(crate) fn measure_context(
     inputs: &mut Inputs,
 ) {
     // As if the board were 20 high.
-    let height = before.pile_height() * 20 / before.height();
+    let height = before.stack_height() * 20 / before.height();
     let excess = height.saturating_sub(8) as f32;
     let digging = f32::from(before.holes() > 0);
     let centre = (before.width() - placement.shape().width()) / 2;

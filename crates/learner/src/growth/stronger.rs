@@ -51,18 +51,26 @@ fn contest(bot: &dyn BotFactory, episode: &Episode) -> Result<Ordering, BotError
     let Some(first) = decisions.first() else { return Ok(Ordering::Equal) };
     let mut own = Game::on(first.game.board, []);
     for (turn, decision) in decisions.iter().enumerate() {
-        let mut theirs = decision.game.board;
-        theirs.lock(decision.placement, rules.overflow);
+        if rules.is_blocked_out(&own.board, decision.placement.piece(), own.streak.combo > 0) {
+            return Ok(Ordering::Greater);
+        }
+        let mut theirs = decision.game.clone();
+        if theirs.place(&episode.rules, decision.placement).is_err() {
+            break;
+        }
         let previews = decision.game.queue.iter().skip(1).copied();
         own.queue = [decision.placement.piece()].into_iter().chain(previews).collect();
         let Some(view) = View::solo(&rules, &own) else { break };
         own.place(&rules, bot.choose(&view)?).map_err(|why| BotError::Illegal(why.to_string()))?;
         let Some(next) = decisions.get(turn + 1) else {
-            let recorded = (!theirs.overflows(), episode.style().attack_rows);
+            let recorded = (!theirs.board.overflows(), episode.style().attack_rows);
             return Ok(recorded.cmp(&(!own.board.overflows(), own.tally.attack)));
         };
-        for row in garbage_between(&theirs, &next.game.board) {
-            own.board.raise(row);
+        for row in garbage_between(&theirs.board, &next.game.board) {
+            own.board.raise_under(row, rules.overflow);
+            if rules.attack_table.garbage_clear > 0 {
+                own.counters.garbage_rows = own.counters.garbage_rows.saturating_add(1);
+            }
         }
         if own.board.overflows() {
             return Ok(Ordering::Greater);
@@ -84,6 +92,16 @@ mod tests {
 
     use super::*;
     use crate::testing::{episodes, episodes_of};
+
+    #[test]
+    fn a_bot_equals_itself_until_it_is_blocked_out() {
+        for preset in ["league", "nes"] {
+            let games = episodes(&format!("preset={preset} hold=false sudden_death=5"), 2, 1);
+            for record in compare_players(&Weights::DELLACHERIE, &games).unwrap() {
+                assert_eq!((record.better, record.worse), (0, 0), "{preset}");
+            }
+        }
+    }
 
     #[test]
     fn a_bot_equals_itself_under_garbage_and_knows_its_betters() {

@@ -43,7 +43,7 @@ pub(super) fn score(inputs: &Inputs) -> f32 {
 
 /// How full the board is, from 0 to 1.
 fn fullness(board: &Board) -> f32 {
-    board.pile_height() as f32 / board.height() as f32
+    board.stack_height() as f32 / board.height() as f32
 }
 
 /// The fullness up to which a teacher has been seen enough: that of all but a fiftieth of the boards.

@@ -2,6 +2,7 @@
 
 use arrayvec::ArrayVec;
 use multiversion::multiversion;
+use stackbout_bots::unblocking_placements;
 use stackbout_engine::{Board, Piece, Placement, Rules, Shape, Size, View};
 
 use super::prior;
@@ -58,7 +59,7 @@ pub(super) fn measure_all(view: &View) -> Vec<(Placement, BaseFeatures)> {
     let mut all = Vec::with_capacity(40);
     let (rules, board) = (view.rules(), view.board());
     for hand in view.game().hands(rules) {
-        for placement in rules.placements(board, hand.piece) {
+        for placement in unblocking_placements(rules, board, hand) {
             if let Some(base) = base_features(board, placement, rules.overflow) {
                 all.push((placement.with_hold(hand.hold), base));
             }

@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::sync::Mutex;
 
-use stackbout_bots::Bot;
+use stackbout_bots::{Bot, play};
 use stackbout_engine::{Match, SeatCount};
 
 use super::*;
@@ -63,6 +63,25 @@ fn any_number_of_threads_gives_the_same_model_and_steady_progress() {
         trained
     };
     assert_eq!(on_threads(1), on_threads(5));
+}
+
+#[test]
+fn every_method_learns_from_games_that_end_in_a_block_out_and_plays_them() {
+    for changes in ["preset=league", "preset=nes", "overflow=block-out"] {
+        let changes = format!("{changes} sudden_death=20");
+        let games: Vec<_> = (1..5).flat_map(|seed| episodes(&changes, 2, seed)).collect();
+        for &method in Method::ALL {
+            let trained = train(&games, &Options { method, ..paper() }, &|_| ()).unwrap();
+            assert!(
+                trained.similarity > Some(0.3),
+                "{method}, {changes}: {:?}",
+                trained.similarity
+            );
+            let [mut one, mut other] = [(); 2].map(|()| trained.model.imitator());
+            let ended = play(rules(&changes), 9, &mut [&mut one, &mut other], |_, _| ()).unwrap();
+            assert!(ended.games()[0].tally.lines > 5, "{method}, {changes}");
+        }
+    }
 }
 
 #[test]

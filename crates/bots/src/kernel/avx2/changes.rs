@@ -9,7 +9,7 @@ use std::arch::x86_64::*;
 use super::Rows;
 use crate::kernel::drops::Outline;
 use crate::kernel::lanes::{Lanes, Reals};
-use crate::kernel::measure::{Sink, lost};
+use crate::kernel::measure::{Sink, counted_rows, lost};
 use crate::kernel::{Job, Outcome, Score, Weighing};
 use crate::{Feature, FeatureSet};
 
@@ -182,7 +182,7 @@ fn weigh<L: Lanes>(
         sum.put(Feature::ErodedCells, eroded.reals());
     }
     let row_transitions = (row_transitions
-        + L::splat(2 * (size.height() + job.overflow.spare_rows()) as u64))
+        + L::splat(2 * counted_rows(size.height(), job.overflow) as u64))
     .beyond(L::splat(32));
     sum.put(Feature::RowTransitions, row_transitions.reals());
     let column_transitions = runs_of_holes + runs_of_holes + L::splat(size.width() as u64);
