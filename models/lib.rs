@@ -6,3 +6,4 @@ pub const HARE: &str = include_str!("hare.toml");
 pub const TORTOISE: &str = include_str!("tortoise.toml");
 pub const NES_EXPERT: &[u8] = include_bytes!("nes-expert.sbm");
 pub const FAHEY_IMITATOR: &[u8] = include_bytes!("fahey-imitator.sbm");
+pub const PRIOR: &[u8] = include_bytes!("prior.sbm");

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use stackbout_engine::{Ending, Game, Name, Placement, Rules, View};
 
 /// A player that is a program. It sees what a client sees and no more.
@@ -12,6 +14,18 @@ pub trait Bot: Send {
 
     /// The placements that it weighs, best first, if it can say. Only measurements ask.
     fn rank(&mut self, _view: &View) -> Option<Vec<Placement>> {
+        None
+    }
+
+    /// Each placement that it may choose, with its chance, if it chooses by chance. Only
+    /// measurements ask.
+    fn chances(&mut self, _view: &View) -> Option<Vec<(Placement, f64)>> {
+        None
+    }
+
+    /// How long its last choice is to take, if it has a pace of its own. In free pace a client
+    /// waits that long, and a match without a server orders the placements by it.
+    fn thinking_time(&self) -> Option<Duration> {
         None
     }
 

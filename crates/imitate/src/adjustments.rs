@@ -1,0 +1,100 @@
+//! The few numbers by which a fitted model is brought to its teacher's figures.
+//!
+//! Maximum likelihood takes what the model cannot explain for chance, so its samples are worse than
+//! its teacher. These make it surer of itself, and lean it towards what the teacher achieves.
+
+use std::ops::{Index, IndexMut};
+
+use stackbout_engine::{Locked, Piece, Placement, Rules, Spin};
+
+use crate::inputs::Measure::*;
+use crate::measures::Measures;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Adjustment {
+    // These six add to a placement's score, each times one of its `Directions`.
+    AvoidHoles,
+    KeepFlat,
+    KeepLow,
+    BuildQuads,
+    BuildSpins,
+    Hold,
+    /// The logarithm of the factor for all scores: one over the temperature.
+    Sharpness,
+    /// More of that on a high stack.
+    SharpnessInDanger,
+    /// Added to the log odds of each slip.
+    Slips,
+}
+
+/// How far a placement goes in each of the first adjustments, in quarters.
+pub(crate) type Directions = [i8; 6];
+
+/// All 0 leave the model as it was fitted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bincode::Encode, bincode::Decode)]
+pub(crate) struct Adjustments(pub(crate) [f32; Adjustments::COUNT]);
+
+impl Adjustments {
+    pub(crate) const COUNT: usize = 9;
+
+    /// What the adjustments add to a placement's score.
+    pub(crate) fn bonus(&self, directions: Directions) -> f32 {
+        directions.iter().zip(self.0).map(|(quarters, it)| f32::from(*quarters) / 4.0 * it).sum()
+    }
+}
+
+impl Index<Adjustment> for Adjustments {
+    type Output = f32;
+
+    fn index(&self, adjustment: Adjustment) -> &f32 {
+        &self.0[adjustment as usize]
+    }
+}
+
+impl IndexMut<Adjustment> for Adjustments {
+    fn index_mut(&mut self, adjustment: Adjustment) -> &mut f32 {
+        &mut self.0[adjustment as usize]
+    }
+}
+
+#[inline(always)]
+pub(crate) fn directions(
+    rules: &Rules,
+    [before, after]: [&Measures; 2],
+    placement: Placement,
+    locked: &Locked,
+) -> Directions {
+    let change = |measure| after[measure] - before[measure];
+    let rows = locked.clear.rows as i32;
+    let is_spin = placement.spin() == Spin::Full;
+    let is_low = 2 * before[Height] < rules.size.height() as i32 + 4;
+
+    let holes = -4 * change(Holes).clamp(-2, 3);
+    let flat = -change(StackBumpiness) - 2 * change(DeepWells);
+    let low = 4 * rows - change(CellsOverTopHole).max(0) - change(Height).max(0) - change(Danger);
+    let quads = match rows {
+        4.. => 16,
+        _ if is_spin => 0,
+        _ => 2 * change(ReadyRows) + 2 * change(QuadReady) - 4 * rows * i32::from(is_low),
+    };
+    let spins = match is_spin && rows > 0 {
+        _ if !rules.spins => 0,
+        true => 16,
+        false => {
+            let towards = 4 * change(Slot) + 2 * change(SlotRows) + change(SlotFullness) / 2;
+            towards + change(Notch) - 2 * i32::from(placement.piece() == Piece::T)
+        }
+    };
+    let mut directions = Directions::default();
+    for (adjustment, quarters) in [
+        (Adjustment::AvoidHoles, holes),
+        (Adjustment::KeepFlat, flat),
+        (Adjustment::KeepLow, low),
+        (Adjustment::BuildQuads, quads),
+        (Adjustment::BuildSpins, spins),
+        (Adjustment::Hold, 4 * i32::from(placement.hold())),
+    ] {
+        directions[adjustment as usize] = quarters.clamp(-32, 32) as i8;
+    }
+    directions
+}

@@ -1,0 +1,180 @@
+//! How long a player takes over a placement.
+//!
+//! The logarithm of the time is linear in the network's inputs and in how hard the choice was. What
+//! that leaves is drawn from the teacher's own residuals, which keeps their pauses. A part of it
+//! carries over, as fast and slow stretches do.
+
+use std::time::Duration;
+
+use stackbout_engine::Stream;
+
+use crate::choices::Choices;
+use crate::inputs::{Context, Input, Move, UNIT};
+
+/// After the placement's inputs and the situation's.
+const ENTROPY: usize = Move::END + Context::END;
+const SURPRISE: usize = ENTROPY + 1;
+const CONSTANT: usize = SURPRISE + 1;
+const INPUTS: usize = CONSTANT + 1;
+
+const QUANTILES: usize = 101;
+/// The weight of the latest residual in the running mean.
+const RECENCY: f32 = 0.15;
+/// A longer time is an interruption.
+const LONGEST: Duration = Duration::from_secs(30);
+/// Below this a time is a program's, and no pace.
+const SHORTEST_MEDIAN: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Debug, PartialEq, bincode::Encode, bincode::Decode)]
+pub(crate) struct ThinkTime {
+    weights: Vec<f32>,
+    /// How much of the running mean of the residuals the next one has.
+    carry_over: f32,
+    residuals: Vec<f32>,
+}
+
+/// What the time of one placement depends on.
+pub(crate) struct Causes(Vec<(usize, f32)>);
+
+impl Causes {
+    /// `intentions` has the chance that the player means each candidate.
+    pub(crate) fn new(choices: &Choices, intentions: &[f32], placed: usize) -> Self {
+        let input = |first: usize| {
+            move |&(number, value): &(u8, i8)| {
+                (first + usize::from(number), UNIT * f32::from(value))
+            }
+        };
+        let likely = intentions.iter().filter(|chance| **chance > 1e-3);
+        let entropy = likely.map(|chance| -chance * libm::logf(*chance)).sum();
+        let surprise = -libm::logf(intentions[placed].max(0.02));
+        let inputs = choices.inputs(&choices.candidates[placed]).iter().map(input(0));
+        let inputs = inputs.chain(choices.context.iter().map(input(Move::END)));
+        Self(inputs.chain([(ENTROPY, entropy), (SURPRISE, surprise), (CONSTANT, 1.0)]).collect())
+    }
+}
+
+/// The running mean of a game's residuals.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Form(f32);
+
+impl Form {
+    fn update(&mut self, residual: f32) {
+        self.0 += RECENCY * (residual - self.0);
+    }
+}
+
+fn log_seconds(time: Duration) -> f32 {
+    libm::logf(time.clamp(Duration::from_millis(1), LONGEST).as_secs_f32())
+}
+
+impl ThinkTime {
+    /// From placements in the order of play, unless they have no times of a pace.
+    pub(crate) fn fit(timed: &[(Causes, Duration)]) -> Option<Self> {
+        let mut times: Vec<_> = timed.iter().map(|it| it.1).collect();
+        times.sort_unstable();
+        if *times.get(times.len() / 2)? < SHORTEST_MEDIAN {
+            return None;
+        }
+        let timed: Vec<_> = timed.iter().filter(|it| !it.1.is_zero()).collect();
+        let weights =
+            ridge_regression(timed.iter().map(|(causes, time)| (causes, log_seconds(*time))));
+        let mut model = Self { weights, carry_over: 0.0, residuals: Vec::new() };
+
+        let mut form = Form::default();
+        let with_form = |(causes, time): &&(Causes, Duration)| {
+            let (before, residual) = (form.0, log_seconds(*time) - model.expected(causes));
+            form.update(residual);
+            (before, residual)
+        };
+        let pairs: Vec<_> = timed.iter().map(with_form).collect();
+        let product: f32 = pairs.iter().map(|(form, residual)| form * residual).sum();
+        let square: f32 = pairs.iter().map(|(form, _)| form * form).sum();
+        model.carry_over = (product / (square + 1e-3)).clamp(0.0, 0.9);
+        let mut rest: Vec<_> =
+            pairs.iter().map(|(form, it)| it - model.carry_over * form).collect();
+        rest.sort_unstable_by(f32::total_cmp);
+        let quantile = |index: usize| rest[(2 * index + 1) * rest.len() / (2 * QUANTILES)];
+        model.residuals = (0..QUANTILES).map(quantile).collect();
+        Some(model)
+    }
+
+    /// For a player of whom only the speed is known: more keys and harder choices take longer.
+    pub(crate) fn typical(pieces_a_second: f32) -> Self {
+        let mut weights = vec![0.0; INPUTS];
+        let keys =
+            [(Move::Shifts, 0.15), (Move::Rotates, 0.1), (Move::Hold, 0.25), (Move::Tuck, 0.6)];
+        for (input, weight) in keys {
+            weights[usize::from(input.scaled(0).0)] = weight;
+        }
+        weights[ENTROPY] = 0.2;
+        // What those and the residuals add on average is taken off again.
+        weights[CONSTANT] = -libm::logf(pieces_a_second) - 0.4;
+        let logistic = |index: usize| {
+            let share = (index as f32 + 0.5) / QUANTILES as f32;
+            0.18 * libm::logf(share / (1.0 - share))
+        };
+        Self { weights, carry_over: 0.5, residuals: (0..QUANTILES).map(logistic).collect() }
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        let mut numbers = self.weights.iter().chain(&self.residuals);
+        (self.weights.len(), self.residuals.len()) == (INPUTS, QUANTILES)
+            && numbers.all(|number| number.abs() < 1e3)
+            && (0.0..1.0).contains(&self.carry_over)
+    }
+
+    /// Makes all times so many times as long.
+    pub(crate) fn stretch(&mut self, factor: f32) {
+        self.weights[CONSTANT] += libm::logf(factor);
+    }
+
+    fn expected(&self, causes: &Causes) -> f32 {
+        causes.0.iter().map(|(input, value)| self.weights[*input] * value).sum()
+    }
+
+    /// The median time for such a placement.
+    pub(crate) fn predict(&self, causes: &Causes) -> Duration {
+        time_of(self.expected(causes) + self.residuals[QUANTILES / 2])
+    }
+
+    pub(crate) fn draw(&self, causes: &Causes, form: &mut Form, stream: &mut Stream) -> Duration {
+        let residual = self.carry_over * form.0 + self.residuals[stream.below(QUANTILES)];
+        form.update(residual);
+        time_of(self.expected(causes) + residual)
+    }
+}
+
+fn time_of(log_seconds: f32) -> Duration {
+    Duration::from_micros((1e6 * libm::expf(log_seconds)) as u64)
+        .clamp(Duration::from_millis(1), LONGEST)
+}
+
+/// Least squares with a penalty on every weight but the constant, by coordinate descent on the
+/// centred normal equations.
+fn ridge_regression<'a>(samples: impl Iterator<Item = (&'a Causes, f32)>) -> Vec<f32> {
+    const PENALTY: f64 = 60.0;
+    let (mut products, mut with_target) = (vec![[0.0; INPUTS]; INPUTS], [0.0; INPUTS]);
+    for (Causes(inputs), target) in samples {
+        for &(row, value) in inputs {
+            with_target[row] += f64::from(value * target);
+            for &(column, other) in inputs {
+                products[row][column] += f64::from(value * other);
+            }
+        }
+    }
+    let sums = products[CONSTANT];
+    let (count, mut weights) = (sums[CONSTANT], [0.0; CONSTANT]);
+    for _ in 0..200 {
+        for row in 0..CONSTANT {
+            let centred = |column: usize| products[row][column] - sums[row] * sums[column] / count;
+            let explained: f64 =
+                (0..CONSTANT).map(|column| centred(column) * weights[column]).sum();
+            let wanted = with_target[row] - sums[row] * with_target[CONSTANT] / count;
+            weights[row] +=
+                (wanted - explained - PENALTY * weights[row]) / (centred(row) + PENALTY);
+        }
+    }
+    let explained: f64 = weights.iter().zip(sums).map(|(weight, sum)| weight * sum).sum();
+    let constant = (with_target[CONSTANT] - explained) / count;
+    weights.into_iter().chain([constant]).map(|weight| weight as f32).collect()
+}
