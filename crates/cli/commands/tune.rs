@@ -214,7 +214,7 @@ impl Args {
                 !seed,
             )?));
         }
-        let spec = match from.map(|bot| (&bot.label, bot.recipes())) {
+        let spec = match from.map(|bot| (&bot.label, bot.specs())) {
             None => Weights::from_iter([]).into(),
             Some((_, Some(specs))) => specs.under(rules),
             Some((label, None)) => {

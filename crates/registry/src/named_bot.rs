@@ -154,7 +154,7 @@ impl NamedBot {
         }
     }
 
-    pub fn recipes(&self) -> Option<ByRules<BotSpec>> {
+    pub fn specs(&self) -> Option<ByRules<BotSpec>> {
         self.player.specs()
     }
 
