@@ -57,6 +57,10 @@ impl Bot for Observed {
         chosen
     }
 
+    fn thinking_time(&self) -> Option<Duration> {
+        lock(&self.0).0.thinking_time()
+    }
+
     fn fallbacks(&self) -> u64 {
         lock(&self.0).0.fallbacks()
     }

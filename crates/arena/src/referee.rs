@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use stackbout_bots::{Bot, BotError, BotFactory, Seating, place};
+use stackbout_bots::{Bot, BotError, BotFactory, Schedule, Seating, place};
 use stackbout_engine::{Game, Match, Name, Rules, SeatCount, bot_seed};
 use stackbout_record::{Header, Origin, Player, Recorder, create_recording_file};
 
@@ -90,6 +90,8 @@ struct RecordingFile {
     path: PathBuf,
     file: File,
     began: Instant,
+    /// The time of the latest entry.
+    at: Duration,
     thought: [Duration; SeatCount::MAX],
 }
 
@@ -104,11 +106,14 @@ impl RecordingFile {
         };
         let mut recorder = Recorder::new(&header, playing);
         let (path, file) = create_recording_file(folder, &header, number, &recorder.take())?;
-        Ok(Self { recorder, path, file, began: Instant::now(), thought: Default::default() })
+        let (at, thought) = Default::default();
+        Ok(Self { recorder, path, file, began: Instant::now(), at, thought })
     }
 
-    fn step(&mut self, playing: &Match) {
-        self.recorder.step(playing, self.began.elapsed(), |seat| self.thought[seat]);
+    /// Where a bot has a pace, the times are the schedule's. Otherwise they are the real ones.
+    fn step(&mut self, playing: &Match, schedule: &Schedule) {
+        self.at = self.at.max(schedule.elapsed().unwrap_or_else(|| self.began.elapsed()));
+        self.recorder.step(playing, self.at, |seat| self.thought[seat]);
     }
 
     fn close(mut self, seed: u64) -> io::Result<PathBuf> {
@@ -138,38 +143,36 @@ pub(crate) fn play(
         let seating = Seating::new(config.rules, seat, names.to_vec(), bot_seed(seed, seat));
         forfeits.extend(bot.start(&seating).err().map(|cause| Forfeit { seat, cause }));
     }
-    let (mut judged, mut turns) = (0, 0);
-    loop {
+    let (mut schedule, mut judged, mut turns) = (Schedule::default(), 0, 0);
+    while let Some(view) = schedule.next(&playing) {
+        let seat = view.seat();
         // Those who fail in the same round go out together.
-        if forfeits.len() > judged {
+        if forfeits.len() > judged && (turns == 0 || schedule.is_later(seat)) {
             let leavers: Vec<_> =
                 forfeits[judged..].iter().map(|it| (it.seat, it.cause.ending())).collect();
             playing.forfeit(&leavers);
             if let Some(recording) = &mut recording {
-                recording.step(&playing);
+                recording.step(&playing, &schedule);
             }
             judged = forfeits.len();
+            continue;
         }
-        if playing.is_over() {
-            break;
-        }
-        for (seat, bot) in bots.iter_mut().enumerate() {
-            let Some(view) = playing.view(seat) else { continue };
-            let asked = recording.is_some().then(Instant::now);
-            let chosen = bot.choose(&view.with_time_left(config.turn_time));
-            turns += 1;
-            if let Err(cause) = chosen.and_then(|placement| place(&mut playing, seat, placement)) {
-                forfeits.push(Forfeit { seat, cause });
-            } else if let (Some(recording), Some(asked)) = (&mut recording, asked) {
-                recording.thought[seat] = asked.elapsed();
-                recording.step(&playing);
-                if turns % STRIDE == 0 {
-                    recording.file.write_all(&recording.recorder.take()).map_err(unrecorded)?;
-                }
-            }
+        let asked = recording.is_some().then(Instant::now);
+        let chosen = schedule.take_turn(&view.with_time_left(config.turn_time), bots[seat]);
+        let Some(chosen) = chosen.transpose() else { continue };
+        turns += 1;
+        if let Err(cause) = chosen.and_then(|placement| place(&mut playing, seat, placement)) {
+            schedule.skip_round(seat);
+            forfeits.push(Forfeit { seat, cause });
+        } else if let (Some(recording), Some(asked)) = (&mut recording, asked) {
+            recording.thought[seat] = bots[seat].thinking_time().unwrap_or(asked.elapsed());
+            recording.step(&playing, &schedule);
             if turns % STRIDE == 0 {
-                progress(STRIDE);
+                recording.file.write_all(&recording.recorder.take()).map_err(unrecorded)?;
             }
+        }
+        if turns % STRIDE == 0 {
+            progress(STRIDE);
         }
     }
     progress(turns % STRIDE);

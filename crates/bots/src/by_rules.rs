@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use stackbout_engine::{Game, Placement, Rules, View};
 
@@ -52,6 +53,14 @@ impl Bot for Switching {
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
         self.under(view.rules()).rank(view)
+    }
+
+    fn chances(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        self.under(view.rules()).chances(view)
+    }
+
+    fn thinking_time(&self) -> Option<Duration> {
+        self.bots[self.playing].thinking_time()
     }
 
     fn fallbacks(&self) -> u64 {

@@ -186,6 +186,11 @@ impl Bot for Planner {
         self.halve(view).ok()
     }
 
+    /// That of a position in the last playout, so that it keeps its player's speed.
+    fn thinking_time(&self) -> Option<Duration> {
+        self.player.thinking_time()
+    }
+
     fn fallbacks(&self) -> u64 {
         self.player.fallbacks()
     }

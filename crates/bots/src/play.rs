@@ -1,9 +1,9 @@
-use stackbout_engine::{Match, Name, Placement, Rules, SeatCount, View, bot_seed};
+use stackbout_engine::{Match, Name, Pace, Placement, Rules, SeatCount, View, bot_seed};
 
-use crate::{Bot, BotError, Seating};
+use crate::{Bot, BotError, Schedule, Seating};
 
-/// Lets one to eight bots play a match to its end, with no clock and no forfeits: an error of any
-/// bot is the result. `watch` sees each placement before it is played.
+/// Lets one to eight bots play a match to its end, without waiting and without forfeits: an error
+/// of any bot is the result. `watch` sees each placement before it is played.
 #[inline]
 pub fn play(
     rules: Rules,
@@ -17,6 +17,17 @@ pub fn play(
     for (seat, bot) in bots.iter_mut().enumerate() {
         bot.start(&Seating::new(rules, seat, names.clone(), bot_seed(seed, seat)))?;
     }
+    if rules.pace == Pace::Free && bots.len() > 1 {
+        let mut schedule = Schedule::default();
+        while let Some(view) = schedule.next(&playing) {
+            let seat = view.seat();
+            if let Some(placement) = schedule.take_turn(&view, bots[seat])? {
+                watch(&view, placement);
+                place(&mut playing, seat, placement)?;
+            }
+        }
+    }
+    // Where time decides nothing, plain rounds are faster.
     while !playing.is_over() {
         for (seat, bot) in bots.iter_mut().enumerate() {
             let Some(view) = playing.view(seat) else { continue };
