@@ -6,6 +6,7 @@ mod check;
 mod demo;
 mod eval;
 mod export;
+mod imitate;
 mod import;
 mod manual;
 pub(crate) mod menu;
@@ -45,6 +46,7 @@ pub(crate) enum Command {
     Tournament(tournament::Args),
     Merge(merge::Args),
     Standings(standings::Args),
+    Imitate(imitate::Args),
     Train(train::Args),
     Eval(eval::Args),
     Style(style::Args),
@@ -87,6 +89,7 @@ impl Command {
             Self::Tournament(args) => args.run(config),
             Self::Merge(args) => args.run(),
             Self::Standings(args) => args.run(),
+            Self::Imitate(args) => args.run(config),
             Self::Train(args) => args.run(config),
             Self::Eval(args) => args.run(config),
             Self::Style(args) => args.run(config),

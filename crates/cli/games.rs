@@ -1,11 +1,14 @@
 //! Reading the games behind `PATH...`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use stackbout_engine::{Name, suggestion};
 use stackbout_learner::Episode;
 use stackbout_record::{Games, Loaded, Reading, source_name};
 
+use crate::config::Config;
+use crate::my_games;
 use crate::output::{count, note};
 use crate::progress::Progress;
 use crate::wrong_use;
@@ -112,21 +115,60 @@ pub(crate) struct Teachers {
     pub(crate) players: Vec<Name>,
 }
 
+/// The parts that these seats had in a game.
+pub(crate) fn episodes_of(game: &Loaded, seats: &[usize]) -> Vec<Episode> {
+    let players = &game.recording.header().players;
+    let mut episodes = Episode::from_recording(&game.name, &game.recording);
+    episodes.retain(|episode| seats.iter().any(|seat| players[*seat].name == episode.player));
+    episodes
+}
+
 impl Teachers {
-    /// The chosen players' part in each game. If there are several and no choice, it says so.
+    /// The chosen players' part in each game, all in memory at once.
     pub(crate) fn episodes(&self, paths: &[PathBuf]) -> anyhow::Result<Vec<Episode>> {
-        let (mut episodes, mut found) =
-            (Vec::new(), std::collections::BTreeMap::<Name, usize>::new());
-        for_each(paths, |_, Loaded { name, recording, .. }| {
-            for episode in Episode::from_recording(&name, &recording) {
-                *found.entry(episode.player.clone()).or_default() += episode.decisions.len();
+        let mut episodes = Vec::new();
+        self.for_each(paths, |game, seats| {
+            episodes.extend(episodes_of(game, seats));
+            Ok(())
+        })?;
+        Ok(episodes)
+    }
+
+    /// [`Self::for_each`], which without paths reads the person's own games.
+    pub(crate) fn for_each_or_own(
+        &self,
+        paths: &[PathBuf],
+        config: &Config,
+        take: impl FnMut(&Loaded, &[usize]) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        match (paths.is_empty(), self.players.is_empty()) {
+            (true, true) => my_games::for_each(config, take),
+            (true, false) => self.for_each(&[my_games::folder(config)?], take),
+            (false, _) => self.for_each(paths, take),
+        }
+    }
+
+    /// Gives `take` each game, with the seats of the chosen players. If there are several and no
+    /// choice, it says so.
+    pub(crate) fn for_each(
+        &self,
+        paths: &[PathBuf],
+        mut take: impl FnMut(&Loaded, &[usize]) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut found = BTreeMap::<Name, u64>::new();
+        for_each(paths, |_, game| {
+            let mut seats = Vec::new();
+            let played = game.recording.header().players.iter().zip(game.recording.last());
+            for (seat, (player, last)) in played.enumerate().filter(|(_, it)| it.1.tally.pieces > 0)
+            {
+                *found.entry(player.name.clone()).or_default() += last.tally.pieces;
                 if self.players.is_empty()
-                    || self.players.iter().any(|it| is_same_player(it, &episode.player))
+                    || self.players.iter().any(|it| is_same_player(it, &player.name))
                 {
-                    episodes.push(episode);
+                    seats.push(seat);
                 }
             }
-            Ok(())
+            take(&game, &seats)
         })?;
         require_players(&self.players, found.keys())?;
         if self.players.is_empty() && found.len() > 1 {
@@ -141,6 +183,6 @@ impl Teachers {
                 "note: using the placements of all {players} players together: {listed}{more}; --player NAME picks one"
             ));
         }
-        Ok(episodes)
+        Ok(())
     }
 }

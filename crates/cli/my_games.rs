@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use stackbout_learner::Episode;
-pub(crate) use stackbout_tui::own_games::{ENOUGH, TOO_FEW};
-use stackbout_tui::own_games::{FOLDER, episode, seat};
+use stackbout_record::Loaded;
+use stackbout_tui::own_games::{FOLDER, seat};
 
 use crate::config::Config;
-use crate::games::for_each;
+use crate::games;
 use crate::output::note;
 use crate::wrong_use;
 
@@ -18,16 +17,20 @@ pub(crate) fn folder(config: &Config) -> anyhow::Result<PathBuf> {
     if folder.is_dir() { Ok(folder) } else { Err(wrong_use(remedy)) }
 }
 
-/// The person's part in each of their own games.
-pub(crate) fn episodes(config: &Config) -> anyhow::Result<Vec<Episode>> {
-    let (person, mut episodes, mut others) = (config.person(None), Vec::new(), BTreeSet::new());
-    for_each(&[folder(config)?], |_, game| {
+/// Gives `take` each game in the person's folder, with their seat if they had one.
+pub(crate) fn for_each(
+    config: &Config,
+    mut take: impl FnMut(&Loaded, &[usize]) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let (person, mut has_played, mut others) = (config.person(None), false, BTreeSet::new());
+    games::for_each(&[folder(config)?], |_, game| {
         let people = game.recording.header().players.iter().filter(|player| player.person);
-        match seat(&game.recording, &person) {
-            Some(seat) => episodes.extend(episode(&game, seat)),
+        let own_seat = seat(&game.recording, &person);
+        match own_seat {
+            Some(seat) => has_played |= game.recording.last()[seat].tally.pieces > 0,
             None => others.extend(people.map(|player| player.name.to_string())),
         }
-        Ok(())
+        take(&game, own_seat.as_slice())
     })?;
     // Another name may be a friend's, at a second terminal of this account.
     if !others.is_empty() {
@@ -35,8 +38,8 @@ pub(crate) fn episodes(config: &Config) -> anyhow::Result<Vec<Episode>> {
             "your name is {person}, so the games of {} were passed over; give --player for each name that is yours",
             Vec::from_iter(others).join(", ")
         );
-        anyhow::ensure!(!episodes.is_empty(), passed);
+        anyhow::ensure!(has_played, passed);
         note(format_args!("note: {passed}"));
     }
-    Ok(episodes)
+    Ok(())
 }

@@ -61,9 +61,13 @@ impl Progress {
 
     /// Follows the learner, which knows its total only once it has begun.
     pub(crate) fn follow(&self, progress: stackbout_learner::Progress) {
-        self.bar.set_length(progress.total);
         self.bar.set_message(progress.stage.word());
-        self.bar.set_position(progress.done);
+        self.set(progress.done, progress.total);
+    }
+
+    pub(crate) fn set(&self, done: u64, total: u64) {
+        self.bar.set_length(total);
+        self.bar.set_position(done);
         self.add(0);
     }
 

@@ -5,6 +5,7 @@
 mod documents;
 mod files;
 mod harness;
+mod imitating;
 mod imports;
 mod kblocks;
 mod learning;

@@ -98,7 +98,15 @@ fn the_demo_runs_the_whole_loop_and_leaves_nothing_behind() {
     let story = home.ok("demo");
     assert_says(
         &story,
-        &["over TCP", "over UDP", "match 8:", "similarity 0.8", "imitator", "rating"],
+        &[
+            "over TCP",
+            "over UDP",
+            "match 8:",
+            "similarity 0.8",
+            "new holes",
+            "novice-imitator",
+            "rating",
+        ],
     );
     assert_eq!(home.files_in(""), Vec::<std::path::PathBuf>::new());
 }

@@ -6,15 +6,18 @@ use serde::Serialize;
 
 use stackbout_bots::Weights;
 use stackbout_engine::Piece;
-use stackbout_learner::{Agreement, similarity_by_piece};
+use stackbout_learner::{Agreement, Episode, similarity_by_piece};
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 
 use crate::config::Config;
-use crate::games::Teachers;
+use crate::games::{Teachers, episodes_of};
 use crate::jobs::Jobs;
 use crate::output::{count, note, print, print_json, table};
 use crate::progress::Progress;
+
+/// Games are compared, and then forgotten, once they hold so many decisions.
+const BATCH: usize = 100_000;
 
 /// Measure how often a bot picks the recorded placement
 #[derive(clap::Args)]
@@ -37,23 +40,26 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let bot = NamedBot::find(&self.bot, Stderr::Show)?;
         config.start_jobs(&self.jobs)?;
-        let episodes = self.teachers.episodes(&self.paths)?;
-        let seen = episodes
-            .iter()
-            .filter(|episode| bot.model().is_some_and(|model| model.has_seen(episode)));
-        let seen: usize = seen.map(|episode| episode.decisions.len()).sum();
+        let (mut totals, mut batch, mut waiting) = (Totals::default(), Vec::new(), 0);
+        self.teachers.for_each(&self.paths, |game, seats| {
+            for episode in episodes_of(game, seats) {
+                waiting += episode.decisions.len();
+                batch.push(episode);
+            }
+            if waiting >= BATCH {
+                waiting = 0;
+                totals.add(&bot, &std::mem::take(&mut batch))?;
+            }
+            Ok(())
+        })?;
+        totals.add(&bot, &batch)?;
+        let Totals { by_piece, baseline, seen } = totals;
         if seen > 0 {
             note(format_args!(
                 "warning: {} learned from {seen} of these decisions, which flatters it; use other games",
                 bot.label
             ));
         }
-        let progress = Progress::new("evaluating", 1);
-        let by_piece =
-            similarity_by_piece(&*bot.factory(), &episodes, &|step| progress.follow(step));
-        let baseline = similarity_by_piece(&Weights::DELLACHERIE, &episodes, &|_| ())?;
-        drop(progress);
-        let by_piece = by_piece.map_err(|cause| bot.cannot_play(&cause))?;
         let all = Figures::of(by_piece.into_iter().sum(), baseline.into_iter().sum())
             .context("the games hold no placements to compare with")?;
         let pieces = Piece::ALL.into_iter().filter_map(|it| {
@@ -68,8 +74,37 @@ impl Args {
             pieces.chain([("all".to_owned(), all)]).map(|(piece, figures)| figures.row(piece));
         let header = ["piece", "decisions", "similarity", "95% interval", "top 3", "dellacherie"];
         let decisions = count(all.decisions, "decision");
-        print(format_args!("{}: similarity {:.3} on {decisions}\n", bot.label, all.similarity))?;
+        let bits = all.bits.map_or(String::new(), |bits| format!(" and {bits:.2} bits"));
+        print(format_args!(
+            "{}: similarity {:.3}{bits} on {decisions}\n",
+            bot.label, all.similarity
+        ))?;
         Ok(print(table(&header, 1, rows))?)
+    }
+}
+
+#[derive(Default)]
+struct Totals {
+    by_piece: [Agreement; 7],
+    baseline: [Agreement; 7],
+    /// The decisions that the bot learned from.
+    seen: usize,
+}
+
+impl Totals {
+    fn add(&mut self, bot: &NamedBot, episodes: &[Episode]) -> anyhow::Result<()> {
+        let seen = episodes.iter().filter(|episode| bot.has_seen(episode));
+        self.seen += seen.map(|episode| episode.decisions.len()).sum::<usize>();
+        let progress = Progress::new("evaluating", 1);
+        let own = similarity_by_piece(&*bot.factory(), episodes, &|step| progress.follow(step));
+        let own = own.map_err(|cause| bot.cannot_play(&cause))?;
+        let baseline = similarity_by_piece(&Weights::DELLACHERIE, episodes, &|_| ())?;
+        for (total, part) in
+            self.by_piece.iter_mut().zip(own).chain(self.baseline.iter_mut().zip(baseline))
+        {
+            *total = [*total, part].into_iter().sum();
+        }
+        Ok(())
     }
 }
 
@@ -89,6 +124,8 @@ struct Figures {
     similarity: f64,
     interval: [f64; 2],
     top_3: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bits: Option<f64>,
     /// The similarity of `dellacherie`, which has learned from nobody.
     baseline: f64,
 }
@@ -101,12 +138,13 @@ impl Figures {
             similarity,
             interval,
             top_3: own.top_three(),
+            bits: own.bits(),
             baseline: baseline.similarity()?,
         })
     }
 
     fn row(self, piece: String) -> Vec<String> {
-        let Self { decisions, similarity, interval: [low, high], top_3, baseline } = self;
+        let Self { decisions, similarity, interval: [low, high], top_3, baseline, .. } = self;
         let top_3 = top_3.map_or("-".to_owned(), |share| format!("{share:.3}"));
         vec![
             piece,

@@ -17,7 +17,6 @@ pub(crate) fn run(config: &Config) -> anyhow::Result<()> {
         models: config.folder(None, "models")?,
         trial: config.folder(None, "trial.csv")?,
         server: config.general().server,
-        training: config.get(&Flags::default())?,
         store: &|changed| {
             config.store::<Preferences>(changed)?;
             config.store::<General>(changed)

@@ -16,7 +16,7 @@ use crate::wrong_use;
 /// Play in the terminal: alone, against bots, or on a server
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  stackbout play --vs fahey --vs bcts\n  stackbout play --connect localhost:7878\n\nIn a local match there is no countdown or time limit, and in free pace bots place one piece a second."
+    after_help = "Examples:\n  stackbout play --vs fahey --vs bcts\n  stackbout play --connect localhost:7878\n\nIn a local match there is no countdown or time limit, and in free pace bots place one piece a second, unless all have a pace of their own. A model of `imitate` brings its rules; flags and config.toml override them."
 )]
 pub(crate) struct Args {
     /// A bot to play against; up to seven
@@ -58,8 +58,10 @@ impl Args {
             return Err(wrong_use("rooms are on a server; add --connect ADDR"));
         } else {
             let bots = NamedBot::find_all(&self.vs, Stderr::Hide)?;
+            let usual = bots.iter().find_map(NamedBot::rules).unwrap_or_default();
+            let rules = config.settings(&self.rules).apply(usual, Rules::SETTINGS);
             let mut local =
-                LocalMatch::new(config.get(&self.rules)?, bots, &config.settings(&self.room))?;
+                LocalMatch::new(rules.map_err(wrong_use)?, bots, &config.settings(&self.room))?;
             local.seed = self.seed;
             let play = async |session: &mut Session| session.host(local).await;
             Session::run(preferences, name, folder.clone(), play)?

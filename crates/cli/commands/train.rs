@@ -1,23 +1,25 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use stackbout_imitate::ENOUGH;
 use stackbout_learner::{
-    Addition, Comparison, Episode, Growth, Model, Options, PlayerRecord, Share, Trained, train,
+    Addition, Comparison, Episode, Growth, Model, Options, PlayerRecord, Sample, Share, Trained,
+    train,
 };
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
+use stackbout_tui::own_games::TOO_FEW;
 
 use crate::config::Config;
 use crate::destination::{Destination, unused_path};
-use crate::games::Teachers;
+use crate::games::{Teachers, episodes_of};
 use crate::jobs::Jobs;
-use crate::my_games::{self, ENOUGH, TOO_FEW};
 use crate::output::{count, note, print, print_json};
 use crate::progress::Progress;
 use crate::sections::Flags;
 use crate::wrong_use;
 
-/// Learn a bot that plays like the player of some games
+/// Learn to predict a player's placements with SVMs or trees, as in the paper
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  stackbout train --out me.sbm\n  stackbout train recordings --player fahey --out imitator.sbm\n  stackbout train new-games --from imitator.sbm --out imitator.sbm"
@@ -83,12 +85,22 @@ impl Args {
         let force = self.force || (from.is_some() && from == out.canonicalize().ok());
         let out = Destination::claim(out, &[], force)?;
         config.start_jobs(&self.jobs)?;
-        let mut episodes = match (self.paths.is_empty(), self.teachers.players.is_empty()) {
-            (true, _) if old.is_some() && self.growing.teacher.is_some() => Vec::new(),
-            (true, true) => my_games::episodes(config)?,
-            (true, false) => self.teachers.episodes(&[my_games::folder(config)?])?,
-            (false, _) => self.teachers.episodes(&self.paths)?,
-        };
+        let mut sample = Sample::new(Sample::LIMIT, options.seed);
+        if !(self.paths.is_empty() && old.is_some() && self.growing.teacher.is_some()) {
+            self.teachers.for_each_or_own(&self.paths, config, |game, seats| {
+                for episode in episodes_of(game, seats) {
+                    sample.offer(episode);
+                }
+                Ok(())
+            })?;
+        }
+        if let Some(all) = sample.out_of() {
+            note(format_args!(
+                "note: of {all} placements, training uses {}, in games picked at random",
+                Sample::LIMIT
+            ));
+        }
+        let mut episodes = sample.into_episodes();
         out.prepare()?;
 
         let Growing { stronger, teacher, rounds, .. } = self.growing;
@@ -120,7 +132,7 @@ impl Args {
         drop(progress);
 
         out.save(&model.to_bytes())?;
-        if model.decisions() < TOO_FEW as u64 {
+        if model.decisions() < TOO_FEW {
             note(format_args!(
                 "warning: these are too few placements; a likeness begins at about {ENOUGH}"
             ));
@@ -145,9 +157,15 @@ impl Args {
 }
 
 fn find_model(typed: &str) -> anyhow::Result<Model> {
-    let other =
-        format!("--from takes a model, and `{typed}` is another kind of bot; try --teacher");
-    NamedBot::find(typed, Stderr::Hide)?.model().cloned().ok_or_else(|| wrong_use(other))
+    let bot = NamedBot::find(typed, Stderr::Hide)?;
+    let cause = match bot.imitator() {
+        Some(_) => {
+            "is a model of `imitate`, which cannot grow; run `stackbout imitate` on all the games"
+        }
+        None => "is another kind of bot; try --teacher",
+    };
+    let refusal = || wrong_use(format!("--from takes a model of `train`, and `{typed}` {cause}"));
+    bot.model().cloned().ok_or_else(refusal)
 }
 
 fn describe_addition(added: &Addition) -> Vec<String> {

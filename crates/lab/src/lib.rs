@@ -18,7 +18,7 @@ pub use difficulty::Difficulty;
 pub use findings::{Claim, Figure, Findings, Table};
 pub use look_ahead::LookAhead;
 pub use piece_sets::PieceSets;
-pub use plot::{learning_curve, style_picture};
+pub use plot::{learning_curve, likeness_picture, style_picture};
 pub use tortoise_hare::TortoiseHare;
 
 /// A paper's experiment. What it serializes is all that decides its results.

@@ -1,6 +1,7 @@
 //! Pictures as SVG. plotters escapes their text.
 
 mod dots;
+mod likeness;
 
 use plotters::coord::Shift;
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
@@ -9,6 +10,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use stackbout_learner::{Generation, Style};
 
 pub(crate) use self::dots::dots;
+pub use self::likeness::likeness_picture;
 
 pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 

@@ -12,6 +12,7 @@ mod options;
 mod paper;
 mod progress;
 mod rank;
+mod sample;
 mod similarity;
 mod split;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use imitator::Imitator;
 pub use model::{Model, ModelError, Source};
 pub use options::{Method, Options, Share};
 pub use progress::{Progress, Stage};
+pub use sample::Sample;
 pub use similarity::{Agreement, similarity, similarity_by_piece, wilson};
 pub use split::Split;
 pub use stackbout_arena::Style;

@@ -17,7 +17,12 @@ pub struct Agreement {
     /// The decisions in which the bot ranked its placements, and how often the recorded one was
     /// among its first three.
     top_three: (usize, usize),
+    /// The decisions in which the bot gave chances, and the sum of their bits in millionths.
+    bits: (usize, u64),
 }
+
+/// What a placement counts as to which a bot gives next to no chance.
+const MOST_BITS: f64 = 20.0;
 
 impl Agreement {
     /// The share of the decisions that agreed, unless there were none.
@@ -29,6 +34,12 @@ impl Agreement {
     pub fn top_three(self) -> Option<f64> {
         let (ranked, hits) = self.top_three;
         (ranked > 0).then(|| hits as f64 / self.decisions as f64)
+    }
+
+    /// The mean of -log2 of the chance that the bot gave to the recorded cells, if it gives chances.
+    pub fn bits(self) -> Option<f64> {
+        let (decisions, millionths) = self.bits;
+        (decisions > 0).then(|| millionths as f64 / 1e6 / decisions as f64)
     }
 
     pub fn interval(self) -> Option<[f64; 2]> {
@@ -50,6 +61,7 @@ impl Sum for Agreement {
             decisions: all.decisions + part.decisions,
             agreed: all.agreed + part.agreed,
             top_three: (all.top_three.0 + part.top_three.0, all.top_three.1 + part.top_three.1),
+            bits: (all.bits.0 + part.bits.0, all.bits.1 + part.bits.1),
         })
     }
 }
@@ -115,19 +127,23 @@ pub(crate) fn agreement(
     examples.par_chunks(BATCH).map(compare_batch).sum()
 }
 
-const MISS: Agreement = Agreement { decisions: 1, agreed: 0, top_three: (0, 0) };
+const MISS: Agreement = Agreement { decisions: 1, agreed: 0, top_three: (0, 0), bits: (0, 0) };
 
 /// The agreement in one decision.
 fn compare(bot: &mut dyn Bot, example: Example) -> Result<Agreement, BotError> {
     let Some(view) = View::solo(example.rules, &example.decision.game) else { return Ok(MISS) };
     let is_recorded =
         |placement: &Placement| placement.cells() == example.decision.placement.cells();
+    let bits = bot.chances(&view).map_or((0, 0), |chances| {
+        let chance: f64 = chances.iter().filter(|it| is_recorded(&it.0)).map(|it| it.1).sum();
+        (1, (1e6 * (-chance.log2()).min(MOST_BITS)).round() as u64)
+    });
     Ok(match bot.rank(&view).filter(|ranked| !ranked.is_empty()) {
         Some(ranked) => {
             let hits = |best: usize| usize::from(ranked.iter().take(best).any(is_recorded));
-            Agreement { agreed: hits(1), top_three: (1, hits(3)), ..MISS }
+            Agreement { agreed: hits(1), top_three: (1, hits(3)), bits, ..MISS }
         }
-        None => Agreement { agreed: is_recorded(&bot.choose(&view)?).into(), ..MISS },
+        None => Agreement { agreed: is_recorded(&bot.choose(&view)?).into(), bits, ..MISS },
     })
 }
 
@@ -153,7 +169,10 @@ mod tests {
     fn a_teacher_agrees_with_itself_and_chance_does_not() {
         let games = [episodes("max_pieces=200", 1, 1), episodes("max_pieces=100", 1, 2)].concat();
         let own = similarity(&Weights::DELLACHERIE, &games, &|_| ());
-        assert_eq!(own, Ok(Agreement { decisions: 300, agreed: 300, top_three: (300, 300) }));
+        assert_eq!(
+            own,
+            Ok(Agreement { decisions: 300, agreed: 300, top_three: (300, 300), ..MISS })
+        );
         assert!(similarity(&Random::default(), &games, &|_| ()).unwrap().agreed < 40);
         assert_eq!(similarity(&Random::default(), &[], &|_| ()).unwrap().similarity(), None);
     }
@@ -165,7 +184,32 @@ mod tests {
         games[0].decisions[4].game = Game::on(board, [Piece::I]);
         games[0].decisions[4].placement = tuck;
         let agreement = similarity(&Weights::DELLACHERIE, &games, &|_| ());
-        assert_eq!(agreement, Ok(Agreement { decisions: 10, agreed: 9, top_three: (10, 9) }));
+        assert_eq!(
+            agreement,
+            Ok(Agreement { decisions: 10, agreed: 9, top_three: (10, 9), ..MISS })
+        );
+    }
+
+    /// Gives one placement an eighth with a hold and an eighth without.
+    #[derive(Clone)]
+    struct Guessing(Placement);
+
+    impl Bot for Guessing {
+        fn choose(&mut self, _: &View) -> Result<Placement, BotError> {
+            Ok(self.0)
+        }
+
+        fn chances(&mut self, _: &View) -> Option<Vec<(Placement, f64)>> {
+            Some([false, true].map(|hold| (self.0.with_hold(hold), 0.125)).into())
+        }
+    }
+
+    #[test]
+    fn bits_sum_the_chances_of_the_recorded_cells_and_are_bounded() {
+        let games = episodes("max_pieces=2", 1, 1);
+        let bits = |bot: &dyn BotFactory| similarity(bot, &games, &|_| ()).unwrap().bits();
+        assert_eq!(bits(&Guessing(games[0].decisions[0].placement)), Some((2.0 + 20.0) / 2.0));
+        assert_eq!(bits(&Weights::BCTS), None);
     }
 
     #[test]

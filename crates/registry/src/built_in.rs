@@ -1,8 +1,10 @@
 //! The bots that have a name.
 
 use stackbout_bots::{BotSpec, ByRules, Fahey, Noisy, Random, Weights};
+use stackbout_imitate::OPPONENTS;
 use stackbout_models as shipped;
 
+use crate::imitator::Imitator;
 use crate::player::Player;
 
 /// A name, a line of help, and what makes the bot.
@@ -10,6 +12,10 @@ type BuiltIn = (&'static str, &'static str, fn() -> anyhow::Result<Player>);
 
 pub(crate) fn champion() -> anyhow::Result<ByRules<BotSpec>> {
     Ok(ByRules { plain: shipped::CHAMPION.parse()?, with_spins: shipped::CHAMPION_MODERN.parse()? })
+}
+
+const fn opponent<const LEVEL: usize>() -> BuiltIn {
+    (OPPONENTS[LEVEL].name, OPPONENTS[LEVEL].about, || Imitator::shipped(&OPPONENTS[LEVEL]))
 }
 
 pub(crate) const BUILT_IN: &[BuiltIn] = &[
@@ -33,6 +39,11 @@ pub(crate) const BUILT_IN: &[BuiltIn] = &[
     ("casual", "dellacherie with some mistakes", || {
         Player::opaque(Noisy::new(Weights::DELLACHERIE, 3.0))
     }),
+    opponent::<0>(),
+    opponent::<1>(),
+    opponent::<2>(),
+    opponent::<3>(),
+    opponent::<4>(),
     ("nes-expert", "imitates three expert NES games from NestrisChamps", || {
         Player::learned(shipped::NES_EXPERT)
     }),
@@ -51,7 +62,8 @@ pub fn help() -> String {
         BUILT_IN.iter().map(|(name, about, _)| format!("  {name:17}{about}")).collect();
     format!(
         "BOT is a model, weights file or certificate, exec:COMMAND, tbp:COMMAND, or a built-in bot; NAME=BOT names it.\n{}\n\
-         one:BOT, two:BOT and summed:BOT set how far weights look ahead; plan:10ms:BOT plans.\n\n\
+         one:BOT, two:BOT and summed:BOT set how far weights look ahead; plan:10ms:BOT plans.\n\
+         stronger:200:MODEL and stronger:-200:MODEL move a model of `imitate` by so many Elo.\n\n\
          PATH is a recording, a file that `import` reads, or a folder of them.",
         lines.join("\n")
     )

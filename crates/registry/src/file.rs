@@ -7,6 +7,7 @@ use stackbout_learner::Model;
 use stackbout_prover::{Certificate, Certified};
 use stackbout_record::{Recording, digest, opening, read_text, read_within, text_of};
 
+use crate::imitator::Imitator;
 use crate::player::Player;
 
 /// Larger files are refused unread.
@@ -36,12 +37,15 @@ pub(crate) fn read(typed: &str) -> anyhow::Result<(Player, String)> {
     );
     let bytes = read_within(path, MAX_MEGABYTES)?;
     let checksum = digest(&bytes);
-    let player = if Model::recognises(&bytes) {
+    // Both kinds of model begin alike.
+    let player = if stackbout_imitate::Model::recognises(&bytes) {
+        Imitator::read(&bytes)?
+    } else if Model::recognises(&bytes) {
         Player::learned(&bytes)?
     } else if Certificate::recognises(&bytes) {
         Player::opaque(Certified::new(Certificate::read(&text_of(bytes)?)?))?
     } else if Recording::recognises(&bytes) {
-        bail!("it is a recording; `stackbout train` makes a model of it");
+        bail!("it is a recording; `stackbout imitate` makes a model of it");
     } else if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("py")) {
         bail!("it is a program; write \"exec:python3 {typed}\", with the quotes");
     } else if is_weights(path, &bytes) {

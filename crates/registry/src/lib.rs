@@ -3,9 +3,10 @@
 mod built_in;
 mod error;
 mod file;
-mod look_ahead;
+mod imitator;
 mod named_bot;
 mod player;
+mod prefix;
 mod seed;
 mod spawner;
 

@@ -6,16 +6,16 @@ use std::time::Duration;
 use anyhow::anyhow;
 use stackbout_arena::{Entrant, EntrantKind};
 use stackbout_bots::{Bot, BotError, BotFactory, BotSpec, ByRules, Seating};
-use stackbout_engine::{Name, Rules, nearest, parse, suggestion};
-use stackbout_learner::Model;
+use stackbout_engine::{Match, Name, Rules, SeatCount, nearest, parse, suggestion};
+use stackbout_learner::{Episode, Model};
 use stackbout_program::{Program, RemoteSlot, Stderr};
 use stackbout_record::{digest, read_within};
 
 use crate::built_in::{BUILT_IN, built_in_names};
 use crate::error::wrong_use;
 use crate::file;
-use crate::look_ahead::LookAhead;
 use crate::player::Player;
+use crate::prefix::Prefix;
 
 /// More would only nest planners, whose time then multiplies.
 const MAX_PREFIXES: usize = 3;
@@ -68,8 +68,8 @@ impl NamedBot {
             let player = Player::External(Program::remote(Arc::clone(&slot)));
             return Ok(Self { label: name.to_string(), name, identity, slot: Some(slot), player });
         }
-        if let Some((prefix, look_ahead, bot)) = LookAhead::split(typed)? {
-            let inner = |&typed: &_| Some(LookAhead::split(typed).ok()??.2);
+        if let Some((prefix, change, bot)) = Prefix::split(typed)? {
+            let inner = |&typed: &_| Some(Prefix::split(typed).ok()??.2);
             if std::iter::successors(Some(bot), inner).nth(MAX_PREFIXES).is_some() {
                 return Err(wrong_use(format!(
                     "`{typed:.40}` has over {MAX_PREFIXES} prefixes; one is enough"
@@ -80,7 +80,7 @@ impl NamedBot {
                 label: typed.to_owned(),
                 name: Name::lossy(&format!("{}-{}", bot.name, prefix.replace(':', "-"))),
                 identity: format!("{prefix}:{}", bot.identity),
-                player: look_ahead.apply(&bot.label, &bot.player)?,
+                player: change.apply(&bot.label, &bot.player)?,
                 slot: None,
             });
         }
@@ -158,11 +158,44 @@ impl NamedBot {
         self.player.specs()
     }
 
+    /// Its model, if `train` made it.
     pub fn model(&self) -> Option<&Model> {
         match &self.player {
             Player::Learned(model) => Some(model),
             _ => None,
         }
+    }
+
+    /// Its model, if `imitate` made it or it is one of the shipped opponents.
+    pub fn imitator(&self) -> Option<&stackbout_imitate::Model> {
+        match &self.player {
+            Player::Imitator(imitator) => Some(&imitator.model),
+            _ => None,
+        }
+    }
+
+    /// The rules that its teacher played by, if `imitate` made it.
+    pub fn rules(&self) -> Option<Rules> {
+        match &self.player {
+            Player::Imitator(imitator) => imitator.rules.as_deref().copied(),
+            _ => None,
+        }
+    }
+
+    /// Whether it takes a thinking time of its own over a placement.
+    pub fn has_pace(&self) -> bool {
+        self.imitator().is_some_and(|model| {
+            let (mut bot, playing) =
+                (model.imitator(), Match::new(model.rules(), SeatCount::SOLO, 0));
+            playing.view(0).is_some_and(|view| bot.choose(&view).is_ok())
+                && bot.thinking_time().is_some()
+        })
+    }
+
+    /// Whether its model has learned from this very play.
+    pub fn has_seen(&self, episode: &Episode) -> bool {
+        self.model().is_some_and(|model| model.has_seen(episode))
+            || self.imitator().is_some_and(|model| model.has_seen(&episode.decisions))
     }
 
     pub fn entrant(&self) -> Entrant {
@@ -215,7 +248,8 @@ fn mistake_in<E: Display>(typed: &str) -> impl Fn(E) -> anyhow::Error {
 
 /// The error for what is neither a bot nor a file.
 fn unknown(typed: &str) -> anyhow::Error {
-    const PREFIXES: [&str; 7] = ["exec", "tbp", "remote", "one", "two", "summed", "plan"];
+    const PREFIXES: [&str; 8] =
+        ["exec", "tbp", "remote", "one", "two", "summed", "plan", "stronger"];
     let prefixed =
         typed.split_once(':').and_then(|(it, rest)| Some((nearest(it, PREFIXES)?, rest)));
     let remedy = match prefixed {

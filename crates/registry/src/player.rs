@@ -4,6 +4,8 @@ use stackbout_bots::{BotFactory, BotSpec, ByRules, Weights};
 use stackbout_learner::Model;
 use stackbout_program::Program;
 
+use crate::imitator::Imitator;
+
 /// The kinds of bot, as far as commands and prefixes treat them differently.
 #[derive(Clone)]
 pub(crate) enum Player {
@@ -11,6 +13,7 @@ pub(crate) enum Player {
     Linear(BotSpec),
     Either(Box<ByRules<BotSpec>>),
     Learned(Arc<Model>),
+    Imitator(Imitator),
     External(Program),
 }
 
@@ -38,6 +41,7 @@ impl Player {
             Self::Linear(spec) => spec.factory(),
             Self::Either(both) => Arc::new(both.map(|spec| spec.factory())),
             Self::Learned(model) => Arc::new(model.imitator()),
+            Self::Imitator(imitator) => Arc::new(imitator.model.imitator()),
             Self::External(program) => Arc::new(program.clone()),
         }
     }

@@ -8,6 +8,7 @@ mod error;
 mod form;
 mod keyboard;
 mod keys;
+pub mod likeness;
 mod local_match;
 mod match_state;
 mod menu;

@@ -28,7 +28,8 @@ impl LocalMatch {
             .ok_or_else(|| wrong_use("a match has room for seven --vs bots"))?;
         bots.iter().try_for_each(|bot| bot.require_suited(rules))?;
         // An uncapped bot would finish a free-paced match before a person had placed a piece.
-        let speed = if rules.pace == Pace::Free { "1" } else { "0" };
+        let is_capped = rules.pace == Pace::Free && !bots.iter().all(NamedBot::has_pace);
+        let speed = if is_capped { "1" } else { "0" };
         let defaults =
             [("turn_time", "0"), ("countdown", "0"), ("pausable", "true"), ("bot_speed", speed)];
         let room = Settings::from_iter(defaults)

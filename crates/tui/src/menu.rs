@@ -12,7 +12,6 @@ mod trial;
 use std::path::PathBuf;
 
 use stackbout_engine::Settings;
-use stackbout_learner::Options;
 
 use crate::error::TerminalError;
 use crate::form::Form;
@@ -31,7 +30,6 @@ pub struct MenuConfig<'a> {
     pub trial: PathBuf,
     /// The last server that was joined.
     pub server: String,
-    pub training: Options,
     /// Stores changed preferences, `name` or `server`.
     pub store: &'a dyn Fn(&Settings) -> anyhow::Result<()>,
 }

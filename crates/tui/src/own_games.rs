@@ -1,15 +1,12 @@
 //! The games of the person at the keyboard.
 
 use stackbout_engine::Name;
-use stackbout_learner::Episode;
-use stackbout_record::{Header, Loaded, Origin, Recording};
+use stackbout_record::{Header, Origin, Recording};
 
 /// The folder, within the data folder, for the person's own games.
 pub const FOLDER: &str = "my-games";
 /// With fewer placements some piece has hardly been seen.
-pub const TOO_FEW: usize = 100;
-/// About five minutes of play.
-pub const ENOUGH: usize = 300;
+pub const TOO_FEW: u64 = 100;
 
 /// The person's seat: the one of their name. Where they hosted only bots, it is theirs under any name.
 pub fn seat(recording: &Recording, name: &Name) -> Option<usize> {
@@ -17,12 +14,6 @@ pub fn seat(recording: &Recording, name: &Name) -> Option<usize> {
     let people: Vec<_> = (0..players.len()).filter(|&seat| players[seat].person).collect();
     let is_alone = people.len() == 1 && *origin == Origin::Played;
     people.into_iter().find(|&seat| is_alone || players[seat].name == *name)
-}
-
-/// The person's part in a game.
-pub fn episode(Loaded { name, recording, .. }: &Loaded, seat: usize) -> Option<Episode> {
-    let player = &recording.header().players[seat].name;
-    Episode::from_recording(name, recording).into_iter().find(|episode| episode.player == *player)
 }
 
 #[cfg(test)]

@@ -90,7 +90,12 @@ fn near_the_top_every_bot_plays_legally_and_leaves_the_spawn_free_if_it_can() {
                 let view = View::solo(&rules, &game).unwrap();
                 let own = view.placements();
                 let chosen = bot.choose(&view).unwrap();
-                assert!(!loses(chosen) || own.iter().all(|it| loses(*it)), "{name} in {game:?}");
+                // The opponents make mistakes on purpose.
+                let may_err = stackbout_imitate::OPPONENTS.iter().any(|it| it.name == name);
+                assert!(
+                    !loses(chosen) || may_err || own.iter().all(|it| loses(*it)),
+                    "{name} in {game:?}"
+                );
                 dangers += usize::from(own.iter().any(|it| loses(*it)));
                 let mut drops = game.board.drops(queue[0]);
                 unreachable_drops += usize::from(drops.any(|it| game.check(&rules, it).is_err()));

@@ -14,20 +14,23 @@ pub(super) fn files(folder: &Path) -> Vec<PathBuf> {
 }
 
 impl Menu<'_> {
-    /// What `take` makes of each of the person's games and their seat in it, and the number of
+    /// Gives `add` each of the person's games and their seat in it. It also returns the number of
     /// files that could not be read.
     pub(super) async fn own_games<T: Send + 'static>(
         &mut self,
-        take: fn(Loaded, usize) -> Option<T>,
-    ) -> anyhow::Result<(Vec<T>, usize)> {
+        mut taken: T,
+        add: fn(&mut T, Loaded, usize),
+    ) -> anyhow::Result<(T, usize)> {
         let (folder, name) = (self.session.games.clone(), self.session.name.clone());
         let read = move || {
-            let (mut taken, mut unreadable) = (Vec::new(), 0);
+            let mut unreadable = 0;
             for file in files(&folder) {
                 let games = load(&file).inspect_err(|_| unreadable += 1).unwrap_or_default();
-                taken.extend(games.into_iter().filter_map(|game| {
-                    own_games::seat(&game.recording, &name).and_then(|seat| take(game, seat))
-                }));
+                for game in games {
+                    if let Some(seat) = own_games::seat(&game.recording, &name) {
+                        add(&mut taken, game, seat);
+                    }
+                }
             }
             (taken, unreadable)
         };

@@ -1,4 +1,5 @@
-use stackbout_engine::{Pace, Preset, Settings};
+use stackbout_engine::{Pace, Preset, Rules, Settings};
+use stackbout_imitate::OPPONENTS;
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 
@@ -8,7 +9,7 @@ use crate::local_match::LocalMatch;
 
 /// From the weakest up.
 pub(super) const STRENGTHS: [(&str, &str); 6] = [
-    ("beginner", "novice"),
+    ("very easy", "novice"),
     ("easy", "casual"),
     ("medium", "dellacherie"),
     ("hard", "bcts"),
@@ -16,13 +17,24 @@ pub(super) const STRENGTHS: [(&str, &str); 6] = [
     ("strongest", "champion"),
 ];
 
-/// Offers bots' pieces a second, or none for synchronized pace.
-pub(super) fn speed_choice<B: Clone>(form: &mut Form<B>) -> Choice<Option<&'static str>> {
-    let speeds = ["0.3", "0.5", "0.75", "1", "1.5", "2", "3"].map(|speed| {
-        (format!("{speed} piece{} a second", if speed == "1" { "" } else { "s" }), Some(speed))
+/// How fast the bots play.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Speed {
+    TurnBased,
+    /// In free pace, with their own thinking times if they have any.
+    Own,
+    /// In free pace, at no more than so many pieces a second.
+    AtMost(&'static str),
+}
+
+pub(super) fn speed_choice<B: Clone>(form: &mut Form<B>, first: Speed) -> Choice<Speed> {
+    let caps = ["0.3", "0.5", "0.75", "1", "1.5", "2", "3"].map(|cap| {
+        (format!("{cap} piece{} a second", if cap == "1" { "" } else { "s" }), Speed::AtMost(cap))
     });
-    let options = [("turn-based".to_owned(), None)].into_iter().chain(speeds);
-    form.choice("Speed", "Turn-based, the bots wait for you before each piece", options, 0)
+    let options =
+        [("turn-based".to_owned(), Speed::TurnBased), ("own pace".to_owned(), Speed::Own)];
+    let help = "Turn-based, the bots wait for you. Only imitators and the first five have a pace of their own";
+    form.choice("Speed", help, options.into_iter().chain(caps), usize::from(first == Speed::Own))
 }
 
 pub(super) fn wins_choice<B: Clone>(form: &mut Form<B>) -> Choice<u32> {
@@ -46,15 +58,26 @@ impl Menu<'_> {
             form.number("Bots", "Your attacks reach them all, and theirs each other", 1..=7, 1);
         let strengths = STRENGTHS.map(|(level, bot)| (format!("{level} ({bot})"), bot.to_owned()));
         let mine = self.my_imitator().map(|bot| ("my imitator".to_owned(), bot));
-        let bots = strengths.into_iter().chain(mine);
-        let strength = form.choice("Strength", "The weaker two make mistakes on purpose", bots, 0);
-        let (speed, wins) = (speed_choice(&mut form), wins_choice(&mut form));
+        let opponents = OPPONENTS.map(|it| (it.name.to_owned(), it.name.to_owned()));
+        let bots = opponents.into_iter().chain(strengths).chain(mine);
+        let strength = form.choice(
+            "Strength",
+            "From beginner to expert they slip, pause and have their own pace",
+            bots,
+            0,
+        );
+        let (speed, wins) = (speed_choice(&mut form, Speed::TurnBased), wins_choice(&mut form));
 
         let rules = rules_choice(&mut form);
         while self.session.ask(&mut form).await?.is_some() {
             let bots = vec![form.chosen(&strength); form.chosen(&count).into()];
             let played = self
-                .play_bots(form.chosen(&rules), &bots, form.chosen(&speed), form.chosen(&wins))
+                .play_bots(
+                    form.chosen(&rules).rules(),
+                    &bots,
+                    form.chosen(&speed),
+                    form.chosen(&wins),
+                )
                 .await;
             show_error(&mut form, played)?;
         }
@@ -64,18 +87,16 @@ impl Menu<'_> {
     /// Plays against these `BOT`s.
     pub(super) async fn play_bots(
         &mut self,
-        preset: Preset,
+        mut rules: Rules,
         bots: &[String],
-        speed: Option<&str>,
+        speed: Speed,
         first_to: u32,
     ) -> anyhow::Result<()> {
-        let (mut rules, first_to) = (preset.rules(), first_to.to_string());
-        rules.pace = if speed.is_some() { Pace::Free } else { Pace::Synchronized };
-        let room = Settings::from_iter([
-            COUNTDOWN,
-            ("bot_speed", speed.unwrap_or("0")),
-            ("first_to", &first_to),
-        ]);
+        rules.pace = if speed == Speed::TurnBased { Pace::Synchronized } else { Pace::Free };
+        let mut room = Settings::from_iter([COUNTDOWN, ("first_to", &first_to.to_string())]);
+        if let Speed::AtMost(cap) = speed {
+            room = room.and(&Settings::from_iter([("bot_speed", cap)]));
+        }
         let local = LocalMatch::new(rules, NamedBot::find_all(bots, Stderr::Hide)?, &room)?;
         self.session.host(local).await.and_then(check)
     }

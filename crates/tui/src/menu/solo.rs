@@ -8,7 +8,7 @@ use crate::local_match::LocalMatch;
 
 impl Menu<'_> {
     async fn runs(&mut self) -> anyhow::Result<(Vec<Run>, usize)> {
-        self.own_games(|game, _| Run::of(&game.recording)).await
+        self.own_games(Vec::new(), |runs, game, _| runs.extend(Run::of(&game.recording))).await
     }
 
     pub(super) async fn solo(&mut self) -> anyhow::Result<()> {

@@ -1,4 +1,4 @@
-//! The prefixes that change how far a bot looks ahead.
+//! The prefixes that change a bot: how far it looks ahead, or how strong it is.
 
 use std::sync::Arc;
 
@@ -6,15 +6,21 @@ use stackbout_bots::{BotFactory, BotSpec, Budget, Merit, Planning, Search};
 
 use crate::built_in::champion;
 use crate::error::wrong_use;
+use crate::imitator;
 use crate::player::Player;
 
 #[derive(Clone, Copy)]
-pub(crate) enum LookAhead {
-    Search { pieces: usize, merit: Merit },
+pub(crate) enum Prefix {
+    Search {
+        pieces: usize,
+        merit: Merit,
+    },
     Plan(Budget),
+    /// By so many Elo.
+    Stronger(i32),
 }
 
-impl LookAhead {
+impl Prefix {
     /// The prefix as typed, its meaning, and the `BOT` after it.
     pub(crate) fn split(typed: &str) -> anyhow::Result<Option<(&str, Self, &str)>> {
         let Some((prefix, bot)) = typed.split_once(':') else { return Ok(None) };
@@ -29,6 +35,11 @@ impl LookAhead {
                 })?;
                 return Ok(Some((&typed[..typed.len() - bot.len() - 1], Self::Plan(budget), bot)));
             }
+            "stronger" => {
+                let (elo, bot) = bot.split_once(':').unwrap_or_default();
+                let stronger = Self::Stronger(imitator::elo(elo, typed)?);
+                return Ok(Some((&typed[..typed.len() - bot.len() - 1], stronger, bot)));
+            }
             _ => return Ok(None),
         };
         Ok(Some((prefix, Self::Search { pieces, merit }, bot)))
@@ -40,8 +51,10 @@ impl LookAhead {
                 BotSpec { search: Search { pieces, merit, ..spec.search }, plan: None, ..spec }
             }
             Self::Plan(budget) => BotSpec { plan: Some(budget), ..spec },
+            Self::Stronger(_) => spec,
         };
         match (self, bot.specs()) {
+            (Self::Stronger(elo), _) => imitator::stronger(elo, label, bot),
             (_, Some(specs)) => Ok(Player::Either(specs.map(change).into())),
             // A bot without weights of its own needs another's, to judge how a playout went.
             (Self::Plan(budget), None) if !matches!(bot, Player::External(_)) => {
