@@ -207,5 +207,10 @@ pub(crate) fn add_gradient(
     for (weight, slope) in gradient.head[head::SLIPS].iter_mut().zip(to_slips) {
         *weight += slope;
     }
+    // Most placements have next to no chance, and are skipped. The slopes must still sum to 0, or
+    // all scores would drift together.
+    let is_tiny = |slope: &&mut f32| slope.abs() < 5e-4;
+    let skipped: f32 = slopes.iter_mut().filter(is_tiny).map(std::mem::take).sum();
+    slopes[example.placed] += skipped;
     network.add_gradient((&example.choices, &familiarity), scored, &slopes, gradient);
 }

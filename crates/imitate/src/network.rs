@@ -162,8 +162,7 @@ fn add_gradient(
     let scale = libm::expf(network.head[head::SCALE.start]);
     let (mut to_situation, mut to_output) = ([0.0; HIDDEN], [0.0; HIDDEN]);
     for (index, (candidate, &slope)) in choices.candidates.iter().zip(slopes).enumerate() {
-        // Most placements have next to no chance.
-        if slope.abs() < 1e-3 {
+        if slope == 0.0 {
             continue;
         }
         let hidden = &scored.hidden[index];
