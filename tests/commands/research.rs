@@ -62,6 +62,24 @@ fn the_difficulty_study_takes_a_user_s_own_games() {
 }
 
 #[test]
+fn the_likeness_study_judges_each_bar_and_names_no_player() {
+    let home = Home::new();
+    home.ok("solo novice --games 10 --seed 1 --record mine");
+    let found = home.json("study likeness --quick --human mine --out out");
+    let value = |table: &str, row: &str, column: &str| {
+        let mut figures = found["figures"].as_array().unwrap().iter();
+        let figure =
+            figures.find(|it| it["table"] == table && it["row"] == row && it["column"] == column);
+        figure.unwrap()["value"].as_f64().unwrap()
+    };
+    assert!(value("Bots: pieces a game", "well-keeper", "from 300") > 30.0);
+    assert!(value("People: held-out games", "versus, player 1", "% similarity") > 25.0);
+    assert_says(&found["claims"].to_string(), &["From 300", "third bot", "people without hold"]);
+    assert!(!found.to_string().contains("novice"));
+    assert_eq!(home.files_in("out").len(), 2);
+}
+
+#[test]
 fn a_certificate_is_checked_drawn_and_played() {
     let home = Home::new();
     let proved = home.json("prove --pieces SO --width 4 --previews 1 --out so.cert");

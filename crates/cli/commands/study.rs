@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
-use stackbout_lab::{Checkpoint, Claim, Difficulty, Findings, LookAhead, PieceSets, Study};
+use stackbout_lab::{
+    Checkpoint, Claim, Difficulty, Findings, Likeness, LookAhead, PieceSets, Study,
+};
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 use textwrap::{Options, WordSplitter};
@@ -62,6 +64,12 @@ enum Paper {
     Difficulty(People),
     /// How far a genetic algorithm gets with some of the pieces
     PieceSets,
+    /// How like their teachers the bots of `imitate` play
+    Likeness {
+        /// People's games, whose largest players are imitated too; may be repeated
+        #[arg(long, value_name = "PATH")]
+        human: Vec<PathBuf>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -84,6 +92,9 @@ impl Args {
             Paper::TortoiseHare(args) => args.run(&self.common, &folder),
             Paper::LookAhead => output("look-ahead").run(&LookAhead { seed, quick }),
             Paper::PieceSets => output("piece-sets").run(&PieceSets { seed, quick }),
+            Paper::Likeness { human } => {
+                output("likeness").run(&Likeness::new(seed, quick, &human)?)
+            }
             Paper::Difficulty(People { human, teachers }) => {
                 let recorded =
                     if human.is_empty() { Vec::new() } else { teachers.episodes(&human)? };

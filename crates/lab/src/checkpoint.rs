@@ -87,6 +87,15 @@ impl<'a> Checkpoint<'a> {
         name: String,
         work: impl FnOnce() -> Result<T, BotError>,
     ) -> Result<T> {
+        self.try_part(name, || Ok(work()?))
+    }
+
+    /// The same, for work that can fail in other ways than by a bot.
+    pub(crate) fn try_part<T: Serialize + DeserializeOwned>(
+        &self,
+        name: String,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         if let Some(Ok((IgnoredAny, noted))) =
             self.done.get(&name).map(|it| serde_json::from_str(it))
         {

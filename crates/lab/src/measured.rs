@@ -1,8 +1,9 @@
+use serde::{Deserialize, Serialize};
 use stackbout_learner::Estimate;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// A number, and perhaps its 95% interval.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Measured {
     pub(crate) value: f64,
     pub(crate) interval: Option<[f64; 2]>,
