@@ -66,9 +66,9 @@ fn any_number_of_threads_gives_the_same_model_and_steady_progress() {
 }
 
 #[test]
-fn every_method_learns_from_games_that_end_in_a_block_out_and_plays_them() {
+fn every_method_learns_and_plays_near_the_spawn_under_block_out() {
     for changes in ["preset=league", "preset=nes", "overflow=block-out"] {
-        let changes = format!("{changes} sudden_death=20");
+        let changes = format!("{changes} height=9 max_pieces=60");
         let games: Vec<_> = (1..5).flat_map(|seed| episodes(&changes, 2, seed)).collect();
         for &method in Method::ALL {
             let trained = train(&games, &Options { method, ..paper() }, &|_| ()).unwrap();
