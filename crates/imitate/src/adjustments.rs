@@ -12,8 +12,9 @@ use crate::measures::Measures;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Adjustment {
-    // These six add to a placement's score, each times one of its `Directions`.
+    // These seven add to a placement's score, each times one of its `Directions`.
     AvoidHoles,
+    AvoidOverhangs,
     KeepFlat,
     KeepLow,
     BuildQuads,
@@ -28,14 +29,14 @@ pub(crate) enum Adjustment {
 }
 
 /// How far a placement goes in each of the first adjustments, in quarters.
-pub(crate) type Directions = [i8; 6];
+pub(crate) type Directions = [i8; 7];
 
 /// All 0 leave the model as it was fitted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bincode::Encode, bincode::Decode)]
 pub(crate) struct Adjustments(pub(crate) [f32; Adjustments::COUNT]);
 
 impl Adjustments {
-    pub(crate) const COUNT: usize = 9;
+    pub(crate) const COUNT: usize = 10;
 
     /// What the adjustments add to a placement's score.
     pub(crate) fn bonus(&self, directions: Directions) -> f32 {
@@ -57,25 +58,31 @@ impl IndexMut<Adjustment> for Adjustments {
     }
 }
 
+/// `next_bumpiness` is what the next piece will add to the bumpiness.
 #[inline(always)]
 pub(crate) fn directions(
     rules: &Rules,
     [before, after]: [&Measures; 2],
     placement: Placement,
     locked: &Locked,
+    next_bumpiness: i32,
 ) -> Directions {
     let change = |measure| after[measure] - before[measure];
     let rows = locked.clear.rows as i32;
     let is_spin = placement.spin() == Spin::Full;
     let is_low = 2 * before[Height] < rules.size.height() as i32 + 4;
+    let is_clean = before[Holes] == 0 || before[WellDepth] >= 3;
 
-    let holes = -4 * change(Holes).clamp(-2, 3);
-    let flat = -change(StackBumpiness) - 2 * change(DeepWells);
-    let low = 4 * rows - change(CellsOverTopHole).max(0) - change(Height).max(0) - change(Danger);
+    let holes = -4 * (change(Holes) - change(OpenHoles)).clamp(-2, 3);
+    let overhangs = -4 * change(OpenHoles).clamp(-2, 3);
+    let flat = -change(StackBumpiness) - next_bumpiness / 2 - 2 * change(DeepWells);
+    let low = 4 * rows * i32::from(!is_low) + rows - change(Height).max(0) - change(Danger);
     let quads = match rows {
         4.. => 16,
-        _ if is_spin => 0,
-        _ => 2 * change(ReadyRows) + 2 * change(QuadReady) - 4 * rows * i32::from(is_low),
+        _ if is_spin || !is_low => 0,
+        1.. if placement.piece() == Piece::I => -4 * rows,
+        _ if !is_clean => 0,
+        _ => 2 * change(ReadyRows) + 2 * change(QuadReady) - change(QuadMissing) / 2 - 4 * rows,
     };
     let spins = match is_spin && rows > 0 {
         _ if !rules.spins => 0,
@@ -88,6 +95,7 @@ pub(crate) fn directions(
     let mut directions = Directions::default();
     for (adjustment, quarters) in [
         (Adjustment::AvoidHoles, holes),
+        (Adjustment::AvoidOverhangs, overhangs),
         (Adjustment::KeepFlat, flat),
         (Adjustment::KeepLow, low),
         (Adjustment::BuildQuads, quads),

@@ -8,7 +8,7 @@ use crate::Model;
 use crate::adjustments::Adjustments;
 use crate::choices::Choices;
 use crate::policy::Policy;
-use crate::slips::slips;
+use crate::slips::Slips;
 use crate::think_time::{Causes, Form, ThinkTime};
 
 /// A model as a player. It draws each placement by its chance, from the seat's seed.
@@ -66,8 +66,7 @@ impl Bot for Imitator {
             return Ok(view.untouched());
         };
         let rates = self.policy.slip_rates(&self.adjustments);
-        let own_slips = slips(&choices).skip_while(|it| usize::from(it.meant) < meant);
-        let own_slips = own_slips.take_while(|it| usize::from(it.meant) == meant);
+        let own_slips = Slips::new(&choices).of(meant).into_iter();
         let slip = self.draw(own_slips.map(|slip| (slip.placed, slip.chance(rates))));
         let placed = slip.map_or(meant, usize::from);
 

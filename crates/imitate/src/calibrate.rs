@@ -1,9 +1,8 @@
 //! Adjusting a fitted model until its own games have its teacher's figures.
 //!
-//! Each round plays a little in the teacher's conditions. In the first rounds every run moves all
-//! adjustments up or down, in a pattern from which the effect of each on each figure can be read.
-//! A Gauss-Newton step then closes the gaps. A gap counts by how well the teacher's figure is
-//! known, so few recorded games move little.
+//! Each round plays a little in the teacher's conditions, and a Gauss-Newton step then closes a part
+//! of the gaps. A gap counts by how well the teacher's figure is known, so few recorded games move
+//! little. The slopes are a fixed table: measured anew for each model, they are too noisy to follow.
 
 use rayon::prelude::*;
 use stackbout_bots::BotError;
@@ -17,70 +16,45 @@ use crate::{Conditions, Figures, Imitator};
 const ADJUSTMENTS: usize = Adjustments::COUNT;
 
 /// How far each adjustment is expected to lie from 0.
-const DEVIATIONS: [f64; ADJUSTMENTS] = [0.4, 0.3, 0.4, 0.6, 0.6, 0.6, 0.3, 0.3, 1.0];
+const DEVIATIONS: [f64; ADJUSTMENTS] = [0.6, 0.5, 0.3, 0.5, 0.7, 0.6, 0.6, 0.3, 0.3, 1.0];
 
-/// What is matched, for each piece, and the share of it that is not worth closing.
-const TARGETS: [(Count, f64); 11] = [
-    (Count::Deaths, 0.08),
-    (Count::NewHoles, 0.02),
-    (Count::Height, 0.02),
-    (Count::Holes, 0.08),
-    (Count::Bumpiness, 0.05),
-    (Count::HighStacks, 0.15),
-    (Count::Singles, 0.1),
-    (Count::Quads, 0.03),
-    (Count::TSpins, 0.03),
-    (Count::Holds, 0.02),
-    (Count::Attack, 0.05),
+/// A count for each piece that is to match the teacher's.
+struct Target {
+    count: Count,
+    /// Added before the logarithm is taken, so that gaps between tiny counts stay small.
+    offset: f64,
+    /// The gap between the logarithms that is not worth closing.
+    tolerance: f64,
+    /// The change in the logarithm, in hundredths, for a deviation of each adjustment. These are
+    /// rounded from imitators of a noisy bot, of NES players and of a versus player.
+    slopes: [i8; ADJUSTMENTS],
+}
+
+const fn target(count: Count, offset: f64, tolerance: f64, slopes: [i8; ADJUSTMENTS]) -> Target {
+    Target { count, offset, tolerance, slopes }
+}
+
+#[rustfmt::skip]
+const TARGETS: [Target; 11] = [
+    //                                   holes overh. flat  low quads spins hold sharp danger slips
+    target(Count::Deaths,     0.001, 0.08, [-20, -15, -10, -30,  10,   0,   0, -35, -20,   5]),
+    target(Count::NewHoles,   0.02,  0.02, [-30, -20,  -5,  -7,   5,   0,   0, -32, -12,  10]),
+    target(Count::Height,     6.0,   0.05, [ -2,  -1,  -3,  -5,   5,   1,   0,  -5,   0,   0]),
+    target(Count::Holes,      1.0,   0.40, [-15,  -7,  -3,   0,   8,   0,   0, -12,   0,   4]),
+    target(Count::Bumpiness,  0.1,   0.12, [  9,  -3,  -9, -10,   5,   0,   0,  -5,  -2,   0]),
+    target(Count::HighStacks, 0.05,  0.50, [ -8,  -5,  -6, -11,   8,   0,   0, -12,   0,   0]),
+    target(Count::Singles,    0.02,  0.12, [ -6,   4,   4,  20, -10,   0,   0,   8,   5,   0]),
+    target(Count::Quads,      0.005, 0.02, [  8,  -6,   5, -24,  24,  -3,   0,   6,   0,  -3]),
+    target(Count::TSpins,     0.004, 0.03, [  0,   0,   0, -10,  -5,  38,   0,  10,   0,   0]),
+    target(Count::Holds,      0.03,  0.02, [  0,   0,   0,   0,   0,   0,  26,  -5,  -3,   0]),
+    target(Count::Attack,     0.02,  0.08, [ 10,   0,   4,  -3,   8,   5,   0,  13,   7,  -3]),
 ];
 
-type ByTarget<T = f64> = [T; TARGETS.len()];
+type ByTarget<T> = [T; TARGETS.len()];
 
-const EXPLORING_ROUNDS: usize = 18;
-const SETTLING_ROUNDS: usize = 12;
-pub(crate) const ROUNDS: usize = EXPLORING_ROUNDS + SETTLING_ROUNDS;
-/// How far a run moves each adjustment, in deviations.
-const PROBE: f64 = 0.5;
-/// What is left of a round's evidence after the next, which is played with other adjustments.
-const MEMORY: f64 = 0.88;
-
-/// Running means over the rounds.
-#[derive(Default)]
-struct Evidence {
-    /// The change in each figure for a deviation of each adjustment.
-    slopes: ByTarget<[f64; ADJUSTMENTS]>,
-    /// Of one run's figures.
-    variances: ByTarget,
-    weight: f64,
-    squared_weight: f64,
-}
-
-impl Evidence {
-    fn add(&mut self, runs: &[(ByTarget, [f64; ADJUSTMENTS])], mean: &ByTarget) {
-        self.weight = MEMORY * self.weight + 1.0;
-        self.squared_weight = MEMORY * MEMORY * self.squared_weight + 1.0;
-        for (target, mean) in mean.iter().enumerate() {
-            let mut unexplained: f64 = runs.iter().map(|run| (run.0[target] - mean).powi(2)).sum();
-            for (adjustment, known) in self.slopes[target].iter_mut().enumerate() {
-                let effects =
-                    runs.iter().map(|(figures, signs)| figures[target] * signs[adjustment]);
-                let effect = effects.sum::<f64>() / RUNS as f64;
-                unexplained -= RUNS as f64 * effect * effect;
-                *known += (effect / PROBE - *known) / self.weight;
-            }
-            let variance = unexplained.max(0.0) / (RUNS - 1 - ADJUSTMENTS) as f64;
-            self.variances[target] += (variance - self.variances[target]) / self.weight;
-        }
-    }
-
-    /// The slopes, with those that may be noise shrunk towards 0.
-    fn trusted_slopes(&self, target: usize) -> [f64; ADJUSTMENTS] {
-        let runs = RUNS as f64 * self.weight * self.weight / self.squared_weight;
-        let noise = self.variances[target] / (runs * PROBE * PROBE);
-        self.slopes[target]
-            .map(|slope| slope * (1.0 - 1.5 * noise / (slope * slope + 1e-18)).max(0.0))
-    }
-}
+pub(crate) const ROUNDS: usize = 24;
+/// After so many rounds the steps shrink, which averages the noise of the later rounds away.
+const FULL_STEPS: usize = 8;
 
 /// Returns the adjustments, and the figures of the last rounds. A run has `run_length` placements.
 pub(crate) fn calibrate(
@@ -90,7 +64,6 @@ pub(crate) fn calibrate(
     stream: &mut Stream,
     round_done: &(dyn Fn() + Sync),
 ) -> Result<(Adjustments, Figures), BotError> {
-    let wanted = TARGETS.map(|(count, _)| teacher.per_piece(count));
     // Games go on from round to round, so that long ones are seen whole.
     let new_run = |_| (Practice::new(conditions, stream.next_u64()), imitator.clone());
     let mut runs: Vec<_> = (0..RUNS).map(new_run).collect();
@@ -99,66 +72,48 @@ pub(crate) fn calibrate(
     let adjustments = |position: [f64; ADJUSTMENTS]| {
         Adjustments(std::array::from_fn(|index| (position[index] * DEVIATIONS[index]) as f32))
     };
-    let (mut evidence, mut settled) = (Evidence::default(), Figures::default());
+    // Of the logarithm of each figure, for a single piece.
+    let mut variances: ByTarget<f64> = Default::default();
+    let mut settled = Figures::default();
 
     for round in 0..ROUNDS {
-        let settling = round.checked_sub(EXPLORING_ROUNDS);
-        let probe = if settling.is_some() { 0.0 } else { PROBE };
-        let signs = orthogonal_signs(stream);
-        let play = |((practice, bot), signs): (&mut (Practice, Imitator), &[f64; ADJUSTMENTS])| {
-            bot.adjustments =
-                adjustments(std::array::from_fn(|it| position[it] + probe * signs[it]));
+        let play = |(practice, bot): &mut (Practice, Imitator)| {
+            bot.adjustments = adjustments(position);
             let mut figures = Figures::default();
             for _ in 0..run_length {
                 practice.step(bot, &mut figures, |_, _, _| ())?;
             }
             Ok(figures)
         };
-        let played: Vec<_> =
-            runs.par_iter_mut().zip(&signs).map(play).collect::<Result<_, BotError>>()?;
-        let per_piece = |figures: &Figures| TARGETS.map(|(count, _)| figures.per_piece(count));
-        let each: Vec<_> = played.iter().map(per_piece).zip(signs).collect();
-        let all: Figures = played.into_iter().sum();
-        let mean = per_piece(&all);
-        match settling {
-            None => evidence.add(&each, &mean),
-            Some(_) => settled.merge(&all),
+        let played: Vec<_> = runs.par_iter_mut().map(play).collect::<Result<_, BotError>>()?;
+        let all: Figures = played.iter().cloned().sum();
+        if round >= FULL_STEPS {
+            settled.merge(&all);
         }
 
-        let equations = std::array::from_fn(|target| {
-            // A rare event's variance is at least that of a count.
-            let of_a_run =
-                evidence.variances[target].max(wanted[target].min(1.0) / run_length as f64);
-            let of_teacher = of_a_run * run_length as f64 / teacher.pieces().max(1) as f64;
+        let equations = std::array::from_fn(|index| {
+            let Target { count, offset, tolerance, slopes } = TARGETS[index];
+            let (wanted, got) = (teacher.per_piece(count), all.per_piece(count));
+            let scale = wanted.max(got) + offset;
+            let square = |run: &Figures| ((run.per_piece(count) - got) / scale).powi(2);
+            let variance = played.iter().map(square).sum::<f64>() / (RUNS - 1) as f64;
+            variances[index] +=
+                (run_length as f64 * variance - variances[index]) / (round + 1).min(6) as f64;
             let error =
-                (of_teacher + (TARGETS[target].1 * wanted[target]).powi(2)).sqrt().max(1e-4);
-            let slopes = evidence.trusted_slopes(target).map(|slope| slope / error);
-            (slopes, (wanted[target] - mean[target]) / error)
+                (variances[index] / teacher.pieces().max(1) as f64 + tolerance * tolerance).sqrt();
+            // What neither player ever does, such as holding without a hold, nothing changes.
+            let response = (1.3 * wanted.max(got) / scale).min(1.0);
+            let gap = libm::log((wanted + offset) / (got + offset));
+            (slopes.map(|slope| response * f64::from(slope) / 100.0 / error), gap / error)
         });
-        // Ever smaller steps average the noise of the last rounds away.
-        let gain = settling.map_or(0.5, |round| 1.5 / (round + 3) as f64);
+        let gain = 0.6 / (1.0 + round.saturating_sub(FULL_STEPS) as f64 / 3.0);
         let step = gauss_newton_step(&equations, &position);
         for (position, step) in position.iter_mut().zip(step) {
             *position = (*position + gain * step.clamp(-1.5, 1.5)).clamp(-6.0, 6.0);
         }
-        if crate::learn::knob("TRACE", 0.0) > 0.0 {
-            eprintln!("{round:2} {position:5.2?} {:5.1?}", equations.map(|it| it.1));
-        }
         round_done();
     }
     Ok((adjustments(position), settled))
-}
-
-/// For each run a sign for each adjustment, from random columns of a Hadamard matrix.
-fn orthogonal_signs(stream: &mut Stream) -> Vec<[f64; ADJUSTMENTS]> {
-    let mut columns: Vec<_> = (1..RUNS).collect();
-    stream.shuffle(&mut columns);
-    let flips = stream.next_u64();
-    let sign = |run: usize, index: usize| {
-        let is_odd = ((run & columns[index]).count_ones() as u64 ^ flips >> index) & 1 == 1;
-        if is_odd { -1.0 } else { 1.0 }
-    };
-    (0..RUNS).map(|run| std::array::from_fn(|index| sign(run, index))).collect()
 }
 
 /// The step that makes least the squares of the gaps that remain, of the new position, and of the

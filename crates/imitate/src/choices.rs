@@ -7,10 +7,9 @@ use stackbout_engine::{
 
 use crate::adjustments::{Directions, directions};
 use crate::inputs::{Context, Input, Measure, Move, Sparse};
-use crate::measures::Measures;
+use crate::measures::{Measures, SHAPES};
 use crate::openers::{self, OPENING};
 
-const SHAPES: usize = 19;
 /// A shape at each column.
 pub(crate) const COLUMNS: usize = SHAPES * Size::MAX_WIDTH;
 /// A shape with each height, or a wall, to its left and to its right.
@@ -69,10 +68,22 @@ impl Choices {
     }
 }
 
-/// Appends the inputs that are not 0.
-struct Writer<'a>(&'a mut Vec<(u8, i8)>);
+/// Gathers the inputs that are not 0.
+struct Writer {
+    inputs: [(u8, i8); 128],
+    len: usize,
+}
 
-impl Writer<'_> {
+impl Writer {
+    fn new() -> Self {
+        const { assert!(Move::END <= 128 && Context::END <= 128) };
+        Self { inputs: [(0, 0); 128], len: 0 }
+    }
+
+    fn written(&self) -> &Sparse {
+        &self.inputs[..self.len]
+    }
+
     #[inline(always)]
     fn put(&mut self, input: impl Input, value: impl Into<i32>) {
         let (number, scaled) = input.scaled(value.into());
@@ -82,8 +93,8 @@ impl Writer<'_> {
     #[inline(always)]
     fn put_scaled(&mut self, number: u8, scaled: i32) {
         // Without a branch, which could not be predicted.
-        self.0.push((number, scaled.clamp(-24, 24) as i8));
-        self.0.truncate(self.0.len() - usize::from(scaled == 0));
+        self.inputs[self.len % 128] = (number, scaled.clamp(-24, 24) as i8);
+        self.len += usize::from(scaled != 0);
     }
 }
 
@@ -92,8 +103,11 @@ fn list(choices: &mut Choices, rules: &Rules, game: &Game) {
     let before = Measures::of(&game.board);
     let third = game.board.height() as f32 / 3.0;
     choices.danger = (before[Measure::Height] as f32 / third - 1.0).clamp(0.0, 1.0);
-    describe_situation(&mut Writer(&mut choices.context), rules, game, &before);
+    let mut context = Writer::new();
+    describe_situation(&mut context, rules, game, &before);
+    choices.context = context.written().to_vec();
     choices.inputs.reserve(4096);
+    choices.candidates.reserve(80);
 
     // Holding a piece of the same kind changes nothing, unless the hold is empty.
     let holds = game.alternative(rules).is_some() && game.hold != game.piece();
@@ -155,10 +169,9 @@ fn describe(
     let locked = position.play(rules, game.piece().unwrap_or(piece), placement);
     let after = Measures::of(&position.board);
     let used = 1 + usize::from(placement.hold() && game.hold.is_none());
-    let [next, second] = [0, 1].map(|ahead| game.queue.get(used + ahead).copied());
+    let (next, second) = (game.queue.get(used).copied(), game.queue.get(used + 1).copied());
 
-    let inputs_from = choices.inputs.len();
-    let mut inputs = Writer(&mut choices.inputs);
+    let mut inputs = Writer::new();
     for (number, factor) in Measure::FACTORS.iter().enumerate() {
         inputs.put_scaled(number as u8, (after.values[number] - before.values[number]) * factor);
     }
@@ -210,7 +223,9 @@ fn describe(
     let (mut contact, mut gaps, mut covers) = (0, 0, 0u32);
     for (x, cells) in placement.columns() {
         let around = [filled(x.wrapping_sub(1)), filled(x + 1), filled(x) << 1 | 1, filled(x) >> 1];
-        contact += around.map(|side| (side & cells).count_ones()).iter().sum::<u32>();
+        for side in around {
+            contact += (side & cells).count_ones();
+        }
         gaps += (cells.trailing_zeros() as i32 - before.heights[x]).clamp(0, 2);
         covers |= u32::from(cells & !locked.cleared != 0) << x;
     }
@@ -220,12 +235,13 @@ fn describe(
     inputs.put(CoversWell, covers_well);
     inputs.put(CoversTopHole, before.top_hole.is_some_and(|x| covers >> x & 1 == 1));
 
+    let smoothest = next.map_or(Some(0), |next| after.smoothest_drop(next));
+    let next_bumpiness = smoothest.unwrap_or(4);
     if let Some(next) = next {
-        let smoothest = after.smoothest_drop(next);
         let change = after[Measure::StackBumpiness] - before[Measure::StackBumpiness];
         inputs.put(NextFits, after.fits(next).min(8));
         inputs.put(NextMisfit, smoothest.is_none());
-        inputs.put(NextBumpiness, change + smoothest.unwrap_or(4));
+        inputs.put(NextBumpiness, change + next_bumpiness);
     }
     inputs.put(SecondMisfit, second.is_some_and(|second| after.fits(second) == 0));
     inputs.put(HeldMisfit, position.hold.is_some_and(|held| after.fits(held) == 0));
@@ -240,6 +256,8 @@ fn describe(
         Some(height) => ((height - y).clamp(-2, 4) + 2) as usize,
         None => 7,
     };
+    let inputs_from = choices.inputs.len();
+    choices.inputs.extend_from_slice(inputs.written());
     let is_opening = game.tally.pieces < OPENING;
     Candidate {
         placement,
@@ -247,9 +265,9 @@ fn describe(
         column: (shape.index() * Size::MAX_WIDTH + x) as u16,
         surroundings: ((shape.index() * 8 + beside(x.wrapping_sub(1))) * 8 + beside(right)) as u16,
         opener: is_opening.then(|| openers::key(&position, game.tally.pieces)),
-        directions: directions(rules, [before, &after], placement, &locked),
+        directions: directions(rules, [before, &after], placement, &locked, next_bumpiness),
         inputs_from: inputs_from as u32,
-        input_count: (choices.inputs.len() - inputs_from) as u8,
+        input_count: inputs.len as u8,
     }
 }
 

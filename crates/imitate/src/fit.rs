@@ -8,7 +8,7 @@ use crate::choices::Choices;
 use crate::network::{Network, Scores, head, softmax};
 use crate::openers::{Key, Openers};
 use crate::policy::{Policy, familiarity};
-use crate::slips::{KINDS, Slip, SlipRates, slips};
+use crate::slips::{KINDS, Slip, SlipRates, Slips};
 
 const BATCH: usize = 32;
 
@@ -25,7 +25,8 @@ impl Example {
     pub(crate) fn new(rules: &Rules, game: &Game, placement: Placement) -> Option<Self> {
         let choices = Choices::of(rules, game).compact();
         let placed = choices.position_of(placement)?;
-        let slips = slips(&choices).filter(|slip| usize::from(slip.placed) == placed).collect();
+        let slips =
+            Slips::new(&choices).all().filter(|slip| usize::from(slip.placed) == placed).collect();
         Some(Self { choices, placed, slips })
     }
 
@@ -46,14 +47,14 @@ pub(crate) struct Schedule {
 fn personal_deviations() -> Vec<f32> {
     let mut deviations = vec![0.0; head::LENGTH];
     let parts = [
-        (head::LINEAR, crate::learn::knob("LIN", 0.4)),
-        (head::BIAS, crate::learn::knob("BIAS", 0.4)),
-        (head::OUTPUT, crate::learn::knob("OUT", 0.15)),
+        (head::LINEAR, 0.4),
+        (head::BIAS, 0.4),
+        (head::OUTPUT, 0.15),
         (head::SCALE, 0.6),
         (head::OPENER, 0.5),
         (head::SLIPS, 1.2),
-        (head::COLUMN, crate::learn::knob("COL", 0.3)),
-        (head::SURROUNDING, crate::learn::knob("SUR", 0.3)),
+        (head::COLUMN, 0.4),
+        (head::SURROUNDING, 0.4),
     ];
     for (part, deviation) in parts {
         deviations[part].fill(deviation);
@@ -158,11 +159,7 @@ pub(crate) fn fit(
         let rate = remaining * schedule.shared_rate;
         body_optimiser.step(&mut network.body, &gradient.body, rate);
         head_optimiser.step(&mut shared_head, &gradient.head, rate);
-        player.optimiser.step(
-            &mut player.head,
-            &gradient.head,
-            remaining * crate::learn::knob("PRATE", 0.01),
-        );
+        player.optimiser.step(&mut player.head, &gradient.head, remaining * 0.01);
     }
 
     let shared = Network { body: network.body.clone(), head: shared_head };

@@ -18,10 +18,6 @@ use crate::policy::Policy;
 use crate::think_time::{Causes, ThinkTime};
 use crate::{Corpus, Figure, Figures, Model, ModelError};
 
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
-
 /// With fewer placements, an imitator is more the prior than its teacher.
 pub const ENOUGH: u64 = 300;
 const FEWEST: u64 = 20;
@@ -36,7 +32,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 1, practice: 120_000 }
+        Self { seed: 1, practice: 100_000 }
     }
 }
 
@@ -135,12 +131,8 @@ pub fn imitate(
     let part =
         |held: bool| flat(own.iter().zip(&is_held_out).filter(|it| *it.1 == held).map(|it| it.0));
     let fit_teacher = |examples| {
-        let schedule = Schedule {
-            epochs: knob("EPOCHS", 8.0) as usize,
-            least_steps: knob("STEPS", 500.0) as usize,
-            shared_deviation: knob("SHARED", 0.06),
-            shared_rate: knob("SRATE", 0.003),
-        };
+        let schedule =
+            Schedule { epochs: 8, least_steps: 500, shared_deviation: 0.18, shared_rate: 0.003 };
         let (_, policy) = fit(&prior, &[examples], schedule, &mut Stream::new(options.seed, 1));
         advance();
         policy
@@ -171,14 +163,6 @@ pub fn imitate(
     let fresh = (options.practice as u64 / 6, stream.next_u64());
     let (imitator, _) = conditions.play::<()>(&model.imitator(), fresh, |_, _, _, _| ())?;
     advance();
-    if knob("TRACE", 0.0) > 0.0 {
-        eprintln!(
-            "raw {:?} slips {:?} {:?}",
-            measure(&tested, &Adjustments::default(), &part(true)),
-            model.policy.slip_rates(&Adjustments::default()),
-            model.adjustments
-        );
-    }
     Ok(Imitation {
         other_rules: corpus.decisions() - teacher.pieces(),
         held_out: measure(&tested, &model.adjustments, &part(true)),
@@ -223,12 +207,8 @@ fn with_others(prior: Network, stretches: &[&Stretch], seed: u64) -> Network {
         flat(examples.iter().zip(stretches).filter(|it| it.1.player == player).map(|it| it.0))
     };
     let players: Vec<_> = players.into_iter().map(of_player).collect();
-    let schedule = Schedule {
-        epochs: 4,
-        least_steps: 0,
-        shared_deviation: knob("OSHARED", 0.06),
-        shared_rate: 0.003,
-    };
+    let schedule =
+        Schedule { epochs: 4, least_steps: 0, shared_deviation: 0.2, shared_rate: 0.003 };
     fit(&prior, &players, schedule, &mut Stream::new(seed, 0)).0
 }
 

@@ -7,6 +7,8 @@ use stackbout_engine::{Board, Piece, Shape, Size};
 
 use crate::inputs::Measure::{self, *};
 
+pub(crate) const SHAPES: usize = 19;
+
 /// A well is the main one from this depth.
 const WELL: i32 = 2;
 
@@ -20,10 +22,12 @@ pub(crate) struct Measures {
     pub(crate) well: usize,
     /// The column of the highest hole.
     pub(crate) top_hole: Option<usize>,
-    /// For steps from -2 to 2, the columns after which the surface takes that step.
-    steps: [u32; 5],
     /// The columns that are not a deep main well.
     usable: u32,
+    /// For each shape, the columns at which it drops without a hole; and for each piece, how many
+    /// such drops it has.
+    fitting: [u32; SHAPES],
+    fits: [i32; 7],
 }
 
 impl Index<Measure> for Measures {
@@ -42,25 +46,31 @@ impl IndexMut<Measure> for Measures {
     }
 }
 
-/// A shape's width, and the bottom and top of each of its columns.
-#[derive(Clone, Copy)]
-pub(crate) struct Profile {
+/// A shape's outline from below and from above.
+struct Profile {
+    piece: Piece,
     width: usize,
     bottom: [i32; 4],
     top: [i32; 4],
+    /// The steps of its underside, from 0 for two down to 4 for two up; 5 beyond its width.
+    steps: [usize; 3],
+    /// By how much its top is bumpier than its underside.
+    added_bumpiness: i32,
 }
 
-/// By [`Piece::index`].
-pub(crate) static PROFILES: LazyLock<[Vec<Profile>; 7]> = LazyLock::new(|| {
+/// By [`Shape::index`].
+static PROFILES: LazyLock<Vec<Profile>> = LazyLock::new(|| {
     let profile = |shape: Shape| {
-        let column = |x: usize| shape.columns().get(x).copied().unwrap_or(1);
-        Profile {
-            width: shape.width(),
-            bottom: std::array::from_fn(|x| column(x).trailing_zeros() as i32),
-            top: std::array::from_fn(|x| column(x).ilog2() as i32 + 1),
-        }
+        let (width, column) = (shape.width(), |x: usize| shape.columns().get(x).unwrap_or(&1));
+        let bottom: [i32; 4] = std::array::from_fn(|x| column(x).trailing_zeros() as i32);
+        let top: [i32; 4] = std::array::from_fn(|x| column(x).ilog2() as i32 + 1);
+        let step = |x: usize| if x + 1 < width { bottom[x + 1] - bottom[x] + 2 } else { 5 };
+        let bumpiness = |ys: [i32; 4]| (1..width).map(|x| (ys[x] - ys[x - 1]).abs()).sum::<i32>();
+        let added_bumpiness = bumpiness(top) - bumpiness(bottom);
+        let steps = std::array::from_fn(|x| step(x) as usize);
+        Profile { piece: shape.piece(), width, bottom, top, steps, added_bumpiness }
     };
-    Piece::ALL.map(|piece| Shape::of(piece).map(profile).collect())
+    (0..).map_while(Shape::from_index).map(profile).collect()
 });
 
 #[inline(always)]
@@ -87,7 +97,8 @@ impl Measures {
             width: board.width(),
             well: 0,
             top_hole: None,
-            steps: [0; 5],
+            fitting: [0; SHAPES],
+            fits: [0; 7],
             usable: 0,
         };
         for (x, column) in board.columns().iter().enumerate() {
@@ -164,13 +175,13 @@ impl Measures {
     fn measure_surface(&mut self) {
         let skipped = if self[WellDepth] >= WELL { self.well } else { usize::MAX };
         let mut last = None;
+        // For each step from two down to two up, the columns after which the surface takes it.
+        let mut steps = [0; 6];
         for x in 0..self.width {
             if x > 0 {
                 let step = self.heights[x] - self.heights[x - 1];
                 self[Bumpiness] += step.abs();
-                if step.abs() <= 2 {
-                    self.steps[(step + 2) as usize] |= 1 << (x - 1);
-                }
+                steps[((step + 2) as usize).min(5)] |= 1 << (x - 1);
             }
             if x == skipped {
                 continue;
@@ -187,42 +198,35 @@ impl Measures {
         }
         self[StackRoughness] /= 2;
         self.usable = ((1 << self.width) - 1) & !(u32::from(self[WellDepth] >= 3) << self.well);
-        self[Misfits] = Piece::ALL.map(|piece| i32::from(self.fits(piece) == 0)).iter().sum();
-    }
-
-    /// The columns at which the shape drops without a hole.
-    #[inline(always)]
-    fn fitting_columns(&self, profile: &Profile) -> u32 {
-        let mut columns = self.usable;
-        for x in 1..profile.width {
-            let step = profile.bottom[x] - profile.bottom[x - 1];
-            columns &= (self.steps[(step + 2) as usize] >> (x - 1)) & (self.usable >> x);
+        for columns in &mut steps {
+            *columns &= self.usable >> 1;
         }
-        columns
+        steps[5] = u32::MAX;
+        for (profile, fitting) in PROFILES.iter().zip(&mut self.fitting) {
+            let [first, second, third] = profile.steps;
+            *fitting = self.usable & steps[first] & steps[second] >> 1 & steps[third] >> 2;
+            self.fits[profile.piece.index()] += fitting.count_ones() as i32;
+        }
+        self[Misfits] = self.fits.iter().filter(|fits| **fits == 0).count() as i32;
     }
 
     /// How many drops of the piece leave no hole.
     #[inline(always)]
     pub(crate) fn fits(&self, piece: Piece) -> i32 {
-        let profiles = PROFILES[piece.index()].iter();
-        profiles.map(|profile| self.fitting_columns(profile).count_ones() as i32).sum()
+        self.fits[piece.index()]
     }
 
     /// The least change in bumpiness by a drop of the piece that leaves no hole.
     #[inline(always)]
     pub(crate) fn smoothest_drop(&self, piece: Piece) -> Option<i32> {
         let mut least = i32::MAX;
-        for profile in &PROFILES[piece.index()] {
-            let mut columns = self.fitting_columns(profile);
+        for shape in Shape::of(piece) {
+            let (profile, mut columns) = (&PROFILES[shape.index()], self.fitting[shape.index()]);
             while columns != 0 {
                 let left = columns.trailing_zeros() as usize;
                 columns &= columns - 1;
                 let (y, last) = (self.heights[left] - profile.bottom[0], profile.width - 1);
-                let mut change = 0;
-                for x in 1..profile.width {
-                    change += (profile.top[x] - profile.top[x - 1]).abs()
-                        - (profile.bottom[x] - profile.bottom[x - 1]).abs();
-                }
+                let mut change = profile.added_bumpiness;
                 for (own, beside) in [(0, left.wrapping_sub(1)), (last, left + last + 1)] {
                     if self.usable.unbounded_shr(beside as u32) & 1 == 1 {
                         let beside = self.heights[beside];
@@ -243,40 +247,51 @@ impl Measures {
         let empty_in =
             |y: i32| (0..columns.len()).map(|x| 1 - (cells(x, y) & 1) as i32).sum::<i32>();
         let mut covered = (0, 0);
-        for x in 0..self.width {
-            for (open, other) in [(x.wrapping_sub(1), x + 1), (x + 1, x.wrapping_sub(1))] {
-                if open >= self.width {
-                    continue;
-                }
-                let y = self.heights[open] - 3;
-                if y >= 0 && cells(open, y) == 0b101 && cells(x, y) & 0b11111 == 0b10000 {
-                    let full = [(0, 1), (1, 2), (2, 1)].map(|(dy, own)| empty_in(y + dy) == own);
-                    self[TripleSlot] = 1;
-                    self[TripleSlotRows] = full.map(i32::from).iter().sum();
-                }
-                if other >= self.width {
-                    continue;
-                }
-                let floor = self.heights[x];
-                if self.heights[open] <= floor && cells(other, floor) & 0b111 == 0b101 {
-                    self[HalfSlot] = 1;
-                }
-                // The T points down into row y, and its arms lie in the row above.
-                let y = self.heights[open] - 1;
-                let has_overhang = y >= floor && cells(other, y) & 0b111 == 0b101;
-                if !has_overhang && (y < floor || cells(other, y) != 1) {
-                    continue;
-                }
+        // The patterns are rare, so all places are sifted first without a branch.
+        let mut places = 0u32;
+        for x in 0..self.width - 1 {
+            for (side, (middle, beside)) in [(x, x + 1), (x + 1, x)].into_iter().enumerate() {
+                let (here, there) = (columns[middle], columns[beside]);
+                // The cells beside it that have a hole of one cell above them.
+                let gap = there & !there >> 1 & there >> 2;
+                let open = !below(self.heights[middle]);
+                let triple = gap & !here & here >> 4;
+                places |= u32::from((gap & open) | triple != 0) << (2 * x + side);
+            }
+        }
+        for x in 1..self.width - 1 {
+            let sides = self.heights[x - 1];
+            if (sides == self.heights[x + 1]) & (sides > self.heights[x]) {
+                let fullness = (12 - empty_in(sides - 1) - empty_in(sides)).max(0);
+                self[Notch] = 1;
+                self[NotchFullness] = self[NotchFullness].max(fullness);
+            }
+        }
+        while places != 0 {
+            let place = places.trailing_zeros() as usize;
+            places &= places - 1;
+            let (x, beside) = (place / 2 + place % 2, place / 2 + 1 - place % 2);
+            let y = self.heights[beside] - 3;
+            if y >= 0 && cells(beside, y) == 0b101 && cells(x, y) & 0b11111 == 0b10000 {
+                let full = [empty_in(y) == 1, empty_in(y + 1) == 2, empty_in(y + 2) == 1];
+                self[TripleSlot] = 1;
+                self[TripleSlotRows] = full.iter().filter(|is_full| **is_full).count() as i32;
+            }
+            let (floor, open_side) =
+                (self.heights[x], self.height_at((2 * x).wrapping_sub(beside)));
+            if open_side <= floor && cells(beside, floor) & 0b111 == 0b101 {
+                self[HalfSlot] = 1;
+            }
+            // The T points down into row y, and its arms lie in the row above.
+            let y = open_side - 1;
+            if y >= floor && cells(beside, y) & 0b111 == 0b101 {
                 let missing = [empty_in(y) - 1, empty_in(y + 1) - 3];
                 let fullness = (8 - missing[0] - missing[1]).max(0);
-                if !has_overhang {
-                    self[Notch] = 1;
-                    self[NotchFullness] = self[NotchFullness].max(fullness);
-                } else if fullness >= self[SlotFullness] {
+                if fullness >= self[SlotFullness] {
                     self[Slot] = 1;
                     self[SlotRows] = i32::from(missing[0] == 0) + i32::from(missing[1] == 0);
                     self[SlotFullness] = fullness;
-                    covered = (other, 2u64.unbounded_shl(y as u32));
+                    covered = (beside, 2u64.unbounded_shl(y as u32));
                 }
             }
         }

@@ -4,7 +4,7 @@ use crate::adjustments::{Adjustment, Adjustments};
 use crate::choices::Choices;
 use crate::network::{Network, Scores, softmax};
 use crate::openers::{Key, Openers};
-use crate::slips::{SlipRates, slips};
+use crate::slips::{SlipRates, Slips};
 
 /// What maximum likelihood fits.
 #[derive(Clone, Debug, PartialEq, bincode::Encode, bincode::Decode)]
@@ -40,7 +40,7 @@ impl Policy {
     pub(crate) fn chances(&self, choices: &Choices, adjustments: &Adjustments) -> Vec<f32> {
         let (meant, rates) = (self.intentions(choices, adjustments), self.slip_rates(adjustments));
         let mut chances: Vec<_> = meant.iter().map(|chance| chance * rates.no_slip()).collect();
-        for slip in slips(choices) {
+        for slip in Slips::new(choices).all() {
             chances[usize::from(slip.placed)] +=
                 meant[usize::from(slip.meant)] * slip.chance(rates);
         }

@@ -60,24 +60,37 @@ impl Slip {
     }
 }
 
-/// Every way in which each candidate can go wrong. The piece then drops straight down.
-pub(crate) fn slips(choices: &Choices) -> impl Iterator<Item = Slip> {
-    let mut drops = [[None; COLUMNS]; 2];
-    for (index, candidate) in choices.candidates.iter().enumerate().filter(|it| it.1.is_drop) {
-        drops[usize::from(candidate.placement.hold())][usize::from(candidate.column)] =
-            Some(index as u16);
+/// The ways in which a position's placements can go wrong. The piece then drops straight down.
+pub(crate) struct Slips<'a> {
+    choices: &'a Choices,
+    /// Without and with hold, the candidate that is the drop of each shape at each column.
+    drops: [[Option<u16>; COLUMNS]; 2],
+}
+
+impl<'a> Slips<'a> {
+    pub(crate) fn new(choices: &'a Choices) -> Self {
+        let mut drops = [[None; COLUMNS]; 2];
+        for (index, candidate) in choices.candidates.iter().enumerate().filter(|it| it.1.is_drop) {
+            let hold = usize::from(candidate.placement.hold());
+            drops[hold][usize::from(candidate.column)] = Some(index as u16);
+        }
+        Self { choices, drops }
     }
-    choices.candidates.iter().enumerate().flat_map(move |(meant, candidate)| {
-        let (placement, meant) = (candidate.placement, meant as u16);
-        let shape = placement.shape();
+
+    pub(crate) fn of(&self, meant: usize) -> [Slip; 6] {
+        let placement = self.choices.candidates[meant].placement;
+        let (shape, drops) = (placement.shape(), &self.drops[usize::from(placement.hold())]);
         let [clockwise, flipped, anticlockwise] = ROTATED[shape.index()];
         let moves = [(shape, -1), (shape, 1), clockwise, flipped, anticlockwise, (shape, 0)];
-        let slips: [Slip; 6] = std::array::from_fn(|way| {
+        std::array::from_fn(|way| {
             let ((shape, dx), (kind, share)) = (moves[way], WAYS[way]);
-            let x = placement.x().saturating_add_signed(dx).min(choices.width - shape.width());
-            let drop = drops[usize::from(placement.hold())][shape.index() * Size::MAX_WIDTH + x];
-            Slip { meant, placed: drop.unwrap_or(meant), kind: kind as u8, share }
-        });
-        slips
-    })
+            let x = placement.x().saturating_add_signed(dx).min(self.choices.width - shape.width());
+            let placed = drops[shape.index() * Size::MAX_WIDTH + x].unwrap_or(meant as u16);
+            Slip { meant: meant as u16, placed, kind: kind as u8, share }
+        })
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = Slip> {
+        (0..self.choices.candidates.len()).flat_map(|meant| self.of(meant))
+    }
 }

@@ -10,9 +10,9 @@ use crate::{Model, ModelError};
 pub const MAX_ELO: i32 = 1000;
 
 /// What 400 Elo add to the adjustments, and to the logarithm of the speed.
-const PER_400_ELO: [(Adjustment, f32); 4] =
-    [(Sharpness, 0.4), (Slips, -0.8), (AvoidHoles, 0.2), (KeepLow, 0.1)];
-const SPEED_PER_400_ELO: f32 = 0.15;
+const PER_400_ELO: [(Adjustment, f32); 5] =
+    [(Sharpness, 0.3), (Slips, -0.7), (AvoidHoles, 0.2), (KeepFlat, 0.1), (KeepLow, 0.1)];
+const SPEED_PER_400_ELO: f32 = 0.2;
 
 impl Model {
     /// A player in the same style who is meant to be so many Elo stronger, or weaker: surer of
@@ -41,6 +41,8 @@ pub struct Opponent {
     pub name: &'static str,
     pub about: &'static str,
     sharpness: f32,
+    /// Its leaning to quads and T-spins.
+    attack: f32,
     /// The chance of each kind of slip is about e to this power.
     log_slips: f32,
     pieces_a_second: f32,
@@ -51,14 +53,16 @@ pub const OPPONENTS: [Opponent; 5] = [
     Opponent {
         name: "beginner",
         about: "slow, and often slips or leaves a hole",
-        sharpness: -0.3,
+        sharpness: -0.25,
+        attack: -0.1,
         log_slips: -3.6,
         pieces_a_second: 0.5,
     },
     Opponent {
         name: "improver",
         about: "stacks fairly flat, and slips now and then",
-        sharpness: -0.1,
+        sharpness: -0.05,
+        attack: 0.0,
         log_slips: -4.2,
         pieces_a_second: 0.8,
     },
@@ -66,20 +70,23 @@ pub const OPPONENTS: [Opponent; 5] = [
         name: "intermediate",
         about: "a steady player of about a piece a second",
         sharpness: 0.15,
+        attack: 0.15,
         log_slips: -4.8,
         pieces_a_second: 1.1,
     },
     Opponent {
         name: "advanced",
         about: "quick and tidy, and seldom slips",
-        sharpness: 0.5,
+        sharpness: 0.45,
+        attack: 0.35,
         log_slips: -5.6,
         pieces_a_second: 1.6,
     },
     Opponent {
         name: "expert",
         about: "fast, attacks well, and hardly slips",
-        sharpness: 1.3,
+        sharpness: 1.0,
+        attack: 0.6,
         log_slips: -7.0,
         pieces_a_second: 2.3,
     },
@@ -89,6 +96,9 @@ impl Opponent {
     pub fn model(&self) -> Result<Model, ModelError> {
         let mut model = Model::prior()?;
         model.adjustments[Sharpness] = self.sharpness;
+        model.adjustments[BuildQuads] = self.attack;
+        model.adjustments[BuildSpins] = self.attack;
+        model.adjustments[KeepFlat] = self.attack;
         model.adjustments[Slips] = self.log_slips - model.policy.network.slip_log_odds()[0];
         model.think_time = Some(ThinkTime::typical(self.pieces_a_second).into());
         Ok(model)
