@@ -65,9 +65,9 @@ fn mistakes_with_imitate_and_stronger_are_named() {
 fn in_a_free_paced_tournament_the_faster_bot_places_more_and_its_times_are_recorded() {
     let home = Home::new();
     home.ok("tournament beginner expert --rules league --games 2 --seed 1 --out cup");
-    let games = home.files_in("cup/recordings").len();
+    let games = home.files_in("cup/games").len();
     assert_eq!(games, 2);
-    for recording in recordings(&home, "cup/recordings") {
+    for recording in recordings(&home, "cup/games") {
         let players = &recording.header().players;
         let expert = players.iter().position(|it| it.name.as_str() == "expert").unwrap();
         let pieces = |seat: usize| recording.last()[seat].tally.pieces;

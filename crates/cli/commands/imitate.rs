@@ -73,7 +73,7 @@ impl Args {
         if let Some(picture) = &picture {
             picture.save(likeness_picture(&teacher(&imitation), &imitation)?.as_bytes())?;
         }
-        for warning in likeness::warnings(&imitation) {
+        for warning in warnings(&imitation) {
             note(format_args!("warning: {warning}"));
         }
         if self.json {
@@ -131,6 +131,28 @@ pub(super) fn describe(imitation: &Imitation) -> String {
         "learned from {decisions} by {} in {games} of {rules}\n{measured}\n\n{}\n\n{}",
         teacher(imitation),
         table(&["", "teacher", "imitator", ""], 1, rows),
-        likeness::verdict(imitation)
+        verdict(imitation)
     )
+}
+
+/// Names the figures in which the two differ.
+fn verdict(imitation: &Imitation) -> String {
+    let labels: Vec<_> = imitation.differences().iter().map(|figure| figure.names().1).collect();
+    match labels.is_empty() {
+        true => "It is close to its teacher in every figure.".to_owned(),
+        false => format!("It differs from its teacher in: {}.", labels.join("; ")),
+    }
+}
+
+/// What was wrong with the games.
+fn warnings(imitation: &Imitation) -> Vec<String> {
+    let (decisions, other_rules) = (imitation.model.decisions(), imitation.other_rules);
+    let too_few = (decisions < ENOUGH).then(|| {
+        format!("{decisions} placements are too little play; a likeness begins at {ENOUGH}")
+    });
+    let set_aside = (other_rules > 0).then(|| {
+        let placements = count(other_rules, "placement");
+        format!("games under other rules were set aside ({placements}), and count only as another player's")
+    });
+    too_few.into_iter().chain(set_aside).collect()
 }

@@ -11,7 +11,7 @@ use crate::form::Form;
 use crate::likeness;
 use crate::own_games::TOO_FEW;
 
-/// As many as fit on a small screen. The verdict names any others that differ.
+/// As many as fit on a small screen. `stackbout imitate` shows them all.
 const FIGURES: [Figure; 7] = [
     Figure::PiecesAGame,
     Figure::NewHoles,
@@ -125,6 +125,11 @@ fn comparison(imitation: &Imitation) -> String {
         let [label, mine, its, mark] = likeness::row(imitation, figure);
         format!("\n{label:<26}{mine:>10}{its:>10}  {mark}")
     });
-    let verdict = likeness::verdict(imitation);
+    let verdict = match imitation.differences().len() {
+        0 => "It is close to you in every figure.".to_owned(),
+        differing => {
+            format!("It differs from you in {differing} of {} figures.", Figure::ALL.len())
+        }
+    };
     format!("{similarity}{:>36}{:>10}{}\n{verdict}", "you", "it", rows.concat())
 }
