@@ -83,7 +83,7 @@ fn in_a_free_paced_tournament_the_faster_bot_places_more_and_its_times_are_recor
 #[test]
 fn over_a_socket_a_bot_waits_out_its_thinking_time() {
     let home = Home::new();
-    let serve = "--players 1 --matches 1 --pace free --max-pieces 3 --seed 1 --record games";
+    let serve = "--players 1 --matches 1 --pace free --max-pieces 3 --seed 1";
     let (server, address) = home.serve(serve);
     home.ok(&format!("bot expert --connect {address} --matches 1"));
     server.succeeds();
