@@ -132,7 +132,7 @@ mod tests {
         // Means that lie two deviations apart can be told apart 84 times in 100.
         for (apart, best) in [(0.0, 50.0), (2.0, 84.1)] {
             let mut row = |mean: f64| vec![100.0 * (mean + normal(stream)), normal(stream), 7.0];
-            let sides = [0.0, apart].map(|mean| (0..300).map(|_| row(mean)).collect());
+            let sides = [0.0, apart].map(|mean| (0..1000).map(|_| row(mean)).collect());
             let found = cross_validate(sides).value;
             assert!((found - best).abs() < 5.0, "{found}");
         }

@@ -140,14 +140,16 @@ mod tests {
     }
 
     #[test]
-    fn the_well_keeper_leaves_its_well_open_until_it_panics() {
-        let rules = Preset::Versus.rules();
-        let lines = |height| {
+    fn the_well_keeper_waits_for_a_quad_and_panics_until_the_stack_is_low() {
+        let (rules, mut panics) = (Preset::Versus.rules(), false);
+        let play = |height| {
             let board = Board::from_rows(rules.size, &vec!["#########."; height]).unwrap();
-            let game = Game::on(board, [Piece::J]);
+            let game = Game::on(board, [Piece::I]);
             let view = View::solo(&rules, &game).unwrap();
-            after(&board, well_keeper(&view, &mut false, &mut Stream::new(1, 0)).0).1
+            let (placed, _) = well_keeper(&view, &mut panics, &mut Stream::new(1, 0));
+            (after(&board, placed).1, panics)
         };
-        assert_eq!([4, 14].map(lines), [0, 1]);
+        let expected = [(0, false), (4, false), (4, true), (4, true), (4, false)];
+        assert_eq!([3, 10, 13, 10, 8].map(play), expected);
     }
 }
