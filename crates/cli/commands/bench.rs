@@ -1,5 +1,6 @@
 mod echo;
 mod load_clients;
+mod moves;
 mod perft;
 mod play;
 mod server;
@@ -17,6 +18,7 @@ pub(crate) struct Args {
 enum Subject {
     Play(play::Args),
     Perft(perft::Args),
+    Moves(moves::Args),
     Server(server::Args),
     Tournament(tournament::Args),
 }
@@ -26,6 +28,7 @@ impl Args {
         match self.subject.unwrap_or(Subject::Play(play::Args::default())) {
             Subject::Play(args) => args.run(),
             Subject::Perft(args) => args.run(),
+            Subject::Moves(args) => args.run(),
             Subject::Server(args) => args.run(),
             Subject::Tournament(args) => args.run(),
         }

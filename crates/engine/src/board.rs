@@ -296,10 +296,18 @@ impl Board {
     }
 
     /// Removes the full rows, lets the rest fall, and returns [`Board::full_rows`] as it was.
-    #[inline]
+    #[inline(always)]
     pub fn clear_rows(&mut self) -> u64 {
         let full = self.full_rows();
-        let mut left = full;
+        if full != 0 {
+            self.remove_rows(full);
+        }
+        full
+    }
+
+    #[inline]
+    fn remove_rows(&mut self, rows: u64) {
+        let mut left = rows;
         while left != 0 {
             // From the top, so that the rows still to go keep their numbers.
             let below = (1 << left.ilog2()) - 1;
@@ -308,7 +316,6 @@ impl Board {
             }
             left &= below;
         }
-        full
     }
 
     /// Adds the piece and clears rows as the overflow rule allows. Returns the rows that cleared.

@@ -59,7 +59,6 @@ impl Streak {
 }
 
 /// Attack rows for the first case, the second and so on. The last number holds for all further.
-#[doc(alias = "AttackList")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ladder([u8; Ladder::CASES]);
 

@@ -30,6 +30,16 @@ impl std::ops::Deref for Queue {
 }
 
 /// One seat's game: all that its player may know, and nothing of the pieces still to be drawn.
+///
+/// ```
+/// # use stackbout_engine::{Board, Game, Piece, Placement, Rules, Size};
+/// let board = Board::from_rows(Size::STANDARD, &["######...."])?;
+/// let mut game = Game::on(board, [Piece::I, Piece::T]);
+/// let placement = Placement::from_cells(&[[6, 0], [7, 0], [8, 0], [9, 0]])?;
+/// assert_eq!(game.place(&Rules::default(), placement)?.clear.rows, 1);
+/// assert_eq!(game.piece(), Some(Piece::T));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Game {

@@ -66,4 +66,9 @@ pub use size::{Size, SizeError};
 pub use spawn::Spawn;
 pub use spin::Spin;
 pub use view::View;
+// The usual names of types that were released under others.
 pub use words::{UnknownWord, nearest, suggestion};
+pub use {
+    clear::Ladder as AttackList, picture::Picture as ColouredBoard, random::Stream as Rng,
+    rotation::Rotation as RotationSystem, rotation::Twist as RotationDirection,
+};

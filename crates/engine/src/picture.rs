@@ -12,7 +12,6 @@ pub enum Tile {
 
 /// A board that remembers where each cell came from, for people to look at. No rule depends on
 /// it, so matches do not pay for it.
-#[doc(alias = "ColouredBoard")]
 #[derive(Clone, PartialEq, Eq)]
 pub struct Picture {
     /// The stack from the floor up, four bits a cell: see [`Picture::packed_rows`].

@@ -7,7 +7,6 @@ use rand_chacha::rand_core::{RngCore, SeedableRng};
 ///
 /// Only ChaCha8's own output is taken from a library. Libraries change how they sample ranges and
 /// shuffle, so those are done here.
-#[doc(alias = "Rng")]
 #[derive(Clone, Debug)]
 pub struct Stream(ChaCha8Rng);
 

@@ -7,7 +7,6 @@ use crate::{Piece, Shape, word_enum};
 
 word_enum! {
     /// A rotation system.
-    #[doc(alias = "RotationSystem")]
     #[non_exhaustive]
     pub enum Rotation {
         /// The Super Rotation System, with its wall kicks.
@@ -20,7 +19,6 @@ word_enum! {
 }
 
 /// The direction of a rotation by 90 degrees.
-#[doc(alias = "RotationDirection")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Twist {
     Clockwise,

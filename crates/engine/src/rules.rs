@@ -144,6 +144,13 @@ word_enum! {
 
 /// Everything that decides how a match is played. Start from a [`Preset`] or from [`Settings`].
 ///
+/// ```
+/// # use stackbout_engine::Preset;
+/// let mut rules = Preset::League.rules();
+/// rules.previews = 3;
+/// assert_eq!(rules.to_string(), "league, previews 3");
+/// ```
+///
 /// [`Settings`]: crate::Settings
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

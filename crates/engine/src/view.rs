@@ -3,6 +3,15 @@ use std::time::Duration;
 use crate::{Board, Game, Piece, Placement, Rules};
 
 /// What a player sees when it is their turn: the same in a tournament as over a socket.
+///
+/// ```
+/// # use stackbout_engine::{Match, Preset, SeatCount};
+/// let duel = Match::new(Preset::League.rules(), SeatCount::DUEL, 7);
+/// let view = duel.view(0).unwrap();
+/// assert_eq!(view.next().len(), 5);
+/// let with_hold = view.game().placements(view.rules());
+/// assert!(with_hold.len() > view.placements().len());
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
     rules: &'a Rules,

@@ -9,7 +9,7 @@ use crate::output::{note, print, print_json};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  stackbout bench perft IOLJSZ")]
 pub(crate) struct Args {
-    /// Up to ten pieces in their order. Each takes 10 to 40 times as long as those before it
+    /// Up to ten pieces in their order
     #[arg(value_parser = queue)]
     queue: Queue,
     /// Print the result as JSON
@@ -32,7 +32,9 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let (rules, Queue(queue)) = (Rules::default(), self.queue);
         if queue.len() > 6 {
-            note("counting: seven pieces take seconds, eight minutes, and nine hours");
+            note(
+                "counting; seven pieces take some seconds, and each further one about 25 times as long",
+            );
         }
         let began = Instant::now();
         let nodes = rules.perft(&Position::new(Board::empty(rules.size)), &queue);

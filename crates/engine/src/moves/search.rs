@@ -147,26 +147,36 @@ impl<G: Grid> Search<G> {
     #[inline(always)]
     pub(super) fn flood(&mut self, kicks: impl Kicks, rotate_180: bool) {
         let opposite = if Shape::count(self.piece) < 4 { 2 } else { 0 };
+        let has_spins = !union(self.spins.any).is_empty();
         loop {
+            // Most floods end in a round or two, so it does not pay to prepare every kick
+            // beforehand, as the compiler would if it knew that `free` stays the same.
+            std::hint::black_box(&mut self.free);
             let before = self.reached;
-            if self.piece != Piece::O {
-                each!(const FROM in [0, 1, 2, 3] {
-                    self.rotate::<FROM, 1>(kicks);
-                    self.rotate::<FROM, 3>(kicks);
-                });
-                if rotate_180 {
-                    each!(const FROM in [0, 1, 2, 3] { self.rotate::<FROM, 2>(kicks) });
+            each!(const TO in [0, 1, 2, 3] {
+                // Often only one or two facings fit into what is not yet reached.
+                if !self.free[TO].without(self.reached[TO]).or(self.spins.any[TO]).is_empty() {
+                    if self.piece != Piece::O {
+                        self.rotate::<{ (TO + 3) % 4 }, 1>(kicks);
+                        self.rotate::<{ (TO + 1) % 4 }, 3>(kicks);
+                        if rotate_180 {
+                            self.rotate::<{ (TO + 2) % 4 }, 2>(kicks);
+                        }
+                    }
+                    self.reached[TO] = dropped(shifted(self.reached[TO], self.free[TO]), self.free[TO]);
                 }
-            }
-            self.reached =
-                by_facing!(f => dropped(shifted(self.reached[f], self.free[f]), self.free[f]));
+            });
 
-            let missing = union(by_facing!(f => {
-                // Facings with the same shape give the same placements.
-                let unreached = self.resting[f].without(self.reached[f].or(self.reached[f ^ opposite]));
-                let not_upgraded = self.spins.upgradable[f].without(self.upgraded[f]);
-                unreached.or(self.spins.any[f].without(self.rotated[f])).or(not_upgraded)
+            // Facings with the same shape give the same placements.
+            let mut missing = union(by_facing!(f => {
+                self.resting[f].without(self.reached[f].or(self.reached[f ^ opposite]))
             }));
+            if has_spins {
+                missing = missing.or(union(by_facing!(f => {
+                    let not_upgraded = self.spins.upgradable[f].without(self.upgraded[f]);
+                    self.spins.any[f].without(self.rotated[f]).or(not_upgraded)
+                })));
+            }
             let new = union(by_facing!(f => self.reached[f].without(before[f])));
             if missing.is_empty() | new.is_empty() {
                 return;
