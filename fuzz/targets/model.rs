@@ -10,4 +10,7 @@ fn feed(bytes: &[u8]) {
         play_briefly(&mut model.imitator(), model.usual_rules());
         assert!(Model::from_bytes(&model.to_bytes()).is_ok());
     }
+    if let Ok(model) = stackbout_imitate::Model::from_bytes(&fix_checksums(bytes)) {
+        play_briefly(&mut model.stronger(400).imitator(), model.rules());
+    }
 }

@@ -7,10 +7,10 @@ use stackbout_fuzz::play_briefly;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| feed(bytes));
 
 fn feed(bytes: &[u8]) {
-    let Ok(mut recipe) = String::from_utf8_lossy(bytes).parse::<BotSpec>() else { return };
-    assert_eq!(recipe.to_string().parse().ok(), Some(recipe));
+    let Ok(mut spec) = String::from_utf8_lossy(bytes).parse::<BotSpec>() else { return };
+    assert_eq!(spec.to_string().parse().ok(), Some(spec));
     // A wide search is slow, and no more likely to fail.
-    recipe.search.breadth = recipe.search.breadth.min(3);
-    recipe.plan = recipe.plan.map(|_| Budget::Playouts(1));
-    play_briefly(&mut *recipe.factory().build(), Preset::Modern.rules());
+    spec.search.breadth = spec.search.breadth.min(3);
+    spec.plan = spec.plan.map(|_| Budget::Playouts(1));
+    play_briefly(&mut *spec.factory().build(), Preset::Modern.rules());
 }

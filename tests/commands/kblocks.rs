@@ -150,7 +150,7 @@ fn our_bots_play_on_the_real_engine() {
     };
     let strong = strong.succeeds();
     assert!(
-        number(&strong, "has ") >= 2 && number(&strong, "pile ") < number(&weak, "pile "),
+        number(&strong, "has ") >= 2 && number(&strong, "stack ") < number(&weak, "stack "),
         "{strong}{weak}"
     );
     assert_eq!(engine.wait().status, Some(254));

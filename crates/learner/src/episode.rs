@@ -131,7 +131,7 @@ mod tests {
     use crate::testing::episodes;
 
     #[test]
-    fn each_seat_is_a_lesson_and_all_share_the_deal() {
+    fn each_seat_is_an_episode_and_all_share_the_deal() {
         let duel = episodes("max_pieces=40", 2, 1);
         let seats: Vec<_> =
             duel.iter().map(|it| (it.player.as_str(), it.decisions.len())).collect();

@@ -1,4 +1,4 @@
-//! What the learners measure of a placement. `docs/imitation.md` and `docs/paper.md` define each input.
+//! What the learners measure of a placement. `docs/training.md` and `docs/paper.md` define each input.
 
 mod base;
 mod paper;

@@ -49,7 +49,7 @@ pub struct Tuner {
 impl Tuner {
     pub fn begin(&self, config: OptimiserConfig) -> Evolution {
         let start = self.features.iter().map(|feature| match &self.target {
-            Target::Linear(recipe) => recipe.weights[feature],
+            Target::Linear(spec) => spec.weights[feature],
             Target::Imitator(_) => 0.0,
         });
         Evolution::new(config, start.collect())
@@ -59,7 +59,7 @@ impl Tuner {
     pub fn weights(&self, genes: &[f32]) -> Weights {
         let tuned = self.features.iter().zip(genes.iter().copied());
         match &self.target {
-            Target::Linear(recipe) => recipe.weights.iter().chain(tuned).collect(),
+            Target::Linear(spec) => spec.weights.iter().chain(tuned).collect(),
             Target::Imitator(_) => tuned.collect(),
         }
     }
@@ -68,7 +68,7 @@ impl Tuner {
     pub fn player(&self, genes: &[f32]) -> Arc<dyn BotFactory> {
         let weights = self.weights(genes);
         match &self.target {
-            Target::Linear(recipe) => BotSpec { weights, plan: None, ..*recipe }.factory(),
+            Target::Linear(spec) => BotSpec { weights, plan: None, ..*spec }.factory(),
             Target::Imitator(constraint) => Arc::new(constraint.adjust(&weights).imitator()),
         }
     }

@@ -147,8 +147,8 @@ mod tests {
 
     #[test]
     fn other_widths_and_high_stacks_are_refused() {
-        let export = |width, pile: u32| {
-            let board = Board::from_columns(Size::new(width, 30).unwrap(), [(1 << pile) - 1]);
+        let export = |width, stack: u32| {
+            let board = Board::from_columns(Size::new(width, 30).unwrap(), [(1 << stack) - 1]);
             one_placement(board, board.drop(Shape::flat(Piece::O), 0).unwrap()).fumen(0, 0..1)
         };
         assert_eq!(export(8, 0), Err(FumenError::Width(8)));
