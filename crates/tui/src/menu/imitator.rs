@@ -116,8 +116,8 @@ impl Menu<'_> {
 fn comparison(imitation: &Imitation) -> String {
     let similarity = imitation.held_out.map_or(String::new(), |held_out| {
         format!(
-            "In {} that it had not seen, it predicted {:.0}% of your moves.\n",
-            count(held_out.decisions, "position"),
+            "Of {} that it had not seen, it predicted {:.0}%.\n",
+            count(held_out.decisions, "move"),
             100.0 * held_out.similarity
         )
     });
