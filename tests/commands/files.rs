@@ -69,7 +69,7 @@ fn a_damaged_or_unsuited_model_is_refused_before_any_game() {
     home.copy("recordings/fahey-1.sbr");
     assert_says(&home.fails(1, "solo cut.sbm"), &["cut.sbm", "cut short"]);
     assert_says(&home.fails(1, "solo bad.sbm"), &["bad.sbm", "damaged"]);
-    assert_says(&home.fails(1, "solo fahey-1.sbr"), &["fahey-1.sbr", "stackbout train"]);
+    assert_says(&home.fails(1, "solo fahey-1.sbr"), &["fahey-1.sbr", "stackbout imitate"]);
     assert_says(
         &home.fails(1, "solo fahey-imitator --width 6 --record games"),
         &["cannot play", "10"],

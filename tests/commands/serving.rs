@@ -31,10 +31,13 @@ fn a_bot_plays_the_same_game_over_a_socket_as_alone() {
     home.ok("solo random --games 2 --seed 9 --jobs 1 --record alone");
     let decisions = |folder: &str| {
         let lines = home.ok(&format!("export {folder}"));
-        lines
-            .lines()
-            .map(|line| line.split_once("\"player\"").unwrap().1.to_owned())
-            .collect::<Vec<_>>()
+        let without_name_and_time = |line| {
+            let mut decision: serde_json::Map<_, _> = serde_json::from_str(line).unwrap();
+            decision.remove("game");
+            decision.remove("think_ms");
+            decision
+        };
+        lines.lines().map(without_name_and_time).collect::<Vec<_>>()
     };
     assert_eq!(decisions("games"), decisions("alone"));
 }

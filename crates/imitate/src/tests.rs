@@ -48,10 +48,10 @@ fn corpus(placements: u64) -> Corpus {
     corpus
 }
 
-const QUICK: Options = Options { seed: 1, practice: 15_000 };
+const QUICK: Options = Options { seed: 1, practice: 1000 };
 
 static NOVICE: LazyLock<Imitation> =
-    LazyLock::new(|| imitate(&corpus(1500), QUICK, &|_, _| ()).unwrap());
+    LazyLock::new(|| imitate(&corpus(1500), Options::default(), &|_, _| ()).unwrap());
 
 #[test]
 fn an_imitator_dies_errs_and_thinks_as_its_teacher_does() {
@@ -75,8 +75,7 @@ fn an_imitator_dies_errs_and_thinks_as_its_teacher_does() {
 fn the_threads_change_nothing() {
     let on_threads = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let options = Options { practice: 1000, ..QUICK };
-        pool.install(|| imitate(&corpus(100), options, &|_, _| ()).unwrap().model)
+        pool.install(|| imitate(&corpus(100), QUICK, &|_, _| ()).unwrap().model)
     };
     assert_eq!(on_threads(1), on_threads(3));
 }
@@ -207,7 +206,7 @@ fn won_games_are_no_deaths_and_garbage_comes_again_in_practice() {
     let (teacher, conditions) = loser.teacher().unwrap();
     assert_eq!(teacher.deaths(), 1);
     let incoming = |rows: &mut usize, view: &View, _, _| *rows += view.game().incoming.len();
-    let (_, rows) = conditions.play(&Weights::BCTS, (16, 1), incoming).unwrap();
+    let (_, rows) = conditions.play(&Weights::BCTS, (1600, 1), incoming).unwrap();
     assert!(rows.iter().sum::<usize>() > 0);
 }
 

@@ -33,7 +33,7 @@ impl Args {
         let (rules, Queue(queue)) = (Rules::default(), self.queue);
         if queue.len() > 6 {
             note(
-                "counting; seven pieces take some seconds, and each further one about 25 times as long",
+                "counting; seven pieces take about 20 seconds, and each further one about 25 times as long",
             );
         }
         let began = Instant::now();
