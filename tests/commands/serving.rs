@@ -35,6 +35,7 @@ fn a_bot_plays_the_same_game_over_a_socket_as_alone() {
             let mut decision: serde_json::Map<_, _> = serde_json::from_str(line).unwrap();
             decision.remove("game");
             decision.remove("think_ms");
+            decision.remove("time_ms");
             decision
         };
         lines.lines().map(without_name_and_time).collect::<Vec<_>>()

@@ -185,7 +185,7 @@ fn nothing_that_a_program_started_outlives_the_tournament() {
         };
         assert!(any_alive());
         run.signal(signal);
-        assert_eq!(run.wait().stderr.contains("To go on"), signal == "INT");
+        assert_eq!(run.wait().stderr.contains("To resume"), signal == "INT");
         wait_until("the end of the program and its child", || !any_alive());
     }
 }
