@@ -130,9 +130,11 @@ pub fn imitate(
     let own = examples(&own);
     let part =
         |held: bool| flat(own.iter().zip(&is_held_out).filter(|it| *it.1 == held).map(|it| it.0));
+    // A few hundred placements would be learned by heart, so they move little but the head.
+    let shared_deviation = 0.18 * (teacher.pieces() as f32 / 2000.0).clamp(0.15, 1.0);
     let fit_teacher = |examples| {
         let schedule =
-            Schedule { epochs: 8, least_steps: 500, shared_deviation: 0.18, shared_rate: 0.003 };
+            Schedule { epochs: 8, least_steps: 500, shared_deviation, shared_rate: 0.003 };
         let (_, policy) = fit(&prior, &[examples], schedule, &mut Stream::new(options.seed, 1));
         advance();
         policy
