@@ -36,7 +36,8 @@ def merit(board: list[str], cells: Cells) -> float:
 
 def choose(turn: dict[str, Any]) -> dict[str, Any]:
     """The best of all legal placements. Each has the `cells`, `hold` and `spin` of a `place`."""
-    return max(turn["placements"], key=lambda placement: merit(turn["board"], placement["cells"]))
+    placements: list[dict[str, Any]] = turn["placements"]
+    return max(placements, key=lambda placement: merit(turn["board"], placement["cells"]))
 
 
 def play(reader: TextIO, writer: TextIO, join: dict[str, Any]) -> None:
