@@ -1,0 +1,1 @@
+//! Accounts, matchmaking and ratings for stackbout.

@@ -1,0 +1,1 @@
+//! The site, HTTP API and WebSocket of stackbout.
