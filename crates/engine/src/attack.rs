@@ -52,6 +52,23 @@ impl Attacks {
     }
 }
 
+/// The rows that every seat starts with under `dig`. No hole lies directly under another, so each
+/// row has to be uncovered.
+pub(crate) fn dig_rows(rules: &Rules, seed: u64) -> Vec<GarbageRow> {
+    let width = rules.size.width();
+    let rows = rules.dig.map_or(0, |rows| usize::from(rows.get())).min(rules.size.height() - 1);
+    if rows == 0 {
+        return Vec::new();
+    }
+    let mut stream = Stream::of_match(seed, Purpose::Dig, 0);
+    let mut hole = stream.below(width);
+    let next = |_| {
+        hole = (hole + 1 + stream.below(width - 1)) % width;
+        GarbageRow::spaced(width, hole, 1)
+    };
+    (0..rows).map(next).collect()
+}
+
 /// The rows that end every match of two or more.
 #[derive(Clone, Debug)]
 pub(crate) struct SuddenDeath {

@@ -325,7 +325,7 @@ impl Game {
                 break;
             }
             self.board.raise_under(garbage.row, rules.overflow);
-            if rules.attack_table.garbage_clear > 0 {
+            if rules.attack_table.garbage_clear > 0 || rules.dig.is_some() {
                 self.counters.garbage_rows = self.counters.garbage_rows.saturating_add(1);
             }
         }

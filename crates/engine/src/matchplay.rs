@@ -1,6 +1,6 @@
 use arrayvec::ArrayVec;
 
-use crate::attack::{Attacks, Seats, SuddenDeath};
+use crate::attack::{Attacks, Seats, SuddenDeath, dig_rows};
 use crate::randomizer::PieceSource;
 use crate::{
     Ending, Event, Finish, Game, Garbage, GarbageRow, Illegal, Overflow, Pace, Placement, Rules,
@@ -68,7 +68,19 @@ impl Match {
 
     /// Starts a match and deals the first pieces.
     pub fn new(rules: Rules, seats: SeatCount, seed: u64) -> Self {
-        Self::of_games(rules, vec![Game::new(rules.size); seats.get()], seed)
+        let mut game = Game::new(rules.size);
+        let mut setup = Vec::new();
+        for row in dig_rows(&rules, seed) {
+            // One at a time, since the rules may cap the rows that rise at once.
+            let garbage = Garbage { due: 0, row };
+            game.announce(garbage);
+            game.rise_under(&rules);
+            setup.extend([Event::Announced(garbage), Event::Rose]);
+        }
+        let mut fresh = Self::of_games(rules, vec![game; seats.get()], seed);
+        let for_seat = |seat: usize| setup.iter().map(move |event| (seat, *event));
+        fresh.events.splice(..0, (0..seats.get()).flat_map(for_seat));
+        fresh
     }
 
     /// One way in which the match might go on from what a player sees. `seed` stands in for the
@@ -109,7 +121,7 @@ impl Match {
         &self.games
     }
 
-    /// What the last successful call of `new`, `place` or `forfeit` did, and to which seats.
+    /// What the last successful call of `new`, `place`, `forfeit` or `end_by_time` did, and to which seats.
     #[inline]
     pub fn events(&self) -> &[(usize, Event)] {
         &self.events
@@ -148,6 +160,13 @@ impl Match {
         self.step_if_ready();
     }
 
+    /// Ends the match because `max_time` has passed, which only the caller can know. Whoever is
+    /// still in shares first place.
+    pub fn end_by_time(&mut self) {
+        self.events.clear();
+        self.end();
+    }
+
     fn seats_in(&self) -> impl Iterator<Item = usize> {
         (0..self.games.len()).filter(|&seat| self.games[seat].is_in())
     }
@@ -168,7 +187,7 @@ impl Match {
         // The piece alone tells when the board need not be read.
         if placement.top() > self.rules.size.height() && self.games[0].board.overflows() {
             self.finish(0, Finish { place: 1, ending: Ending::ToppedOut });
-        } else if self.rules.limit_reached(&self.games[0].tally) {
+        } else if self.rules.limit_reached(&self.games[0]) {
             self.end();
         }
         self.deal(0);
@@ -194,7 +213,7 @@ impl Match {
             }
         }
         self.eliminate(|_, game| game.board.overflows().then_some(Ending::ToppedOut));
-        if self.seats_in().any(|seat| self.rules.limit_reached(&self.games[seat].tally)) {
+        if self.seats_in().any(|seat| self.rules.limit_reached(&self.games[seat])) {
             self.end();
         }
 

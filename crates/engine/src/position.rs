@@ -28,7 +28,7 @@ pub struct Position {
 pub struct Counters {
     /// The back-to-back clears in the current chain, for `surge_from`.
     pub back_to_backs: u16,
-    /// How many rows at the bottom of the board are garbage, for `garbage_clear_rows`.
+    /// How many rows at the bottom of the board are garbage, for `garbage_clear_rows` and `dig`.
     pub garbage_rows: u8,
     /// The rows sent during the first `opener_pieces`.
     pub opener_sent: u8,

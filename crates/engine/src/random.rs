@@ -18,6 +18,7 @@ pub(crate) enum Purpose {
     Targets = 3,
     SuddenDeath = 4,
     Bot = 5,
+    Dig = 6,
 }
 
 impl Stream {

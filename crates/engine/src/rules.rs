@@ -4,7 +4,7 @@ mod table;
 use std::num::{NonZeroU8, NonZeroU32, NonZeroU64};
 use std::time::Duration;
 
-use crate::{AttackTable, PieceSet, Randomizer, Rotation, Size, Spawn, Tally, word_enum};
+use crate::{AttackTable, Game, PieceSet, Randomizer, Rotation, Size, Spawn, word_enum};
 
 word_enum! {
     /// A named set of defaults for every rule.
@@ -202,6 +202,11 @@ pub struct Rules {
     pub max_pieces: Option<NonZeroU64>,
     /// The match ends when a seat has cleared this many lines.
     pub max_lines: Option<NonZeroU64>,
+    /// The match ends after this many seconds, where someone keeps the time: see
+    /// [`Match::end_by_time`](crate::Match::end_by_time).
+    pub max_time: Option<NonZeroU32>,
+    /// Each board starts with this many garbage rows, and the match ends when a seat has none left.
+    pub dig: Option<NonZeroU8>,
 }
 
 impl Preset {
@@ -238,6 +243,8 @@ impl Preset {
             sudden_death: NonZeroU32::new(500),
             max_pieces: None,
             max_lines: None,
+            max_time: None,
+            dig: None,
         };
         match self {
             Self::Versus => versus,
@@ -330,10 +337,23 @@ impl Rules {
         Some(FRAME * frames)
     }
 
+    /// `max_time` as a duration.
+    pub fn time_limit(&self) -> Option<Duration> {
+        self.max_time.map(|seconds| Duration::from_secs(seconds.get().into()))
+    }
+
+    /// These rules on an empty board, and with no limit of pieces, lines or time.
+    #[must_use]
+    pub fn without_goal(self) -> Self {
+        Self { max_pieces: None, max_lines: None, max_time: None, dig: None, ..self }
+    }
+
     #[inline]
-    pub(crate) fn limit_reached(&self, tally: &Tally) -> bool {
+    pub(crate) fn limit_reached(&self, game: &Game) -> bool {
+        let tally = &game.tally;
         self.max_pieces.is_some_and(|limit| tally.pieces >= limit.get())
             || self.max_lines.is_some_and(|limit| tally.lines >= limit.get())
+            || (self.dig.is_some() && game.counters.garbage_rows == 0)
     }
 }
 

@@ -76,9 +76,9 @@ pub struct Corpus {
 
 /// Whether two games were played by the same rules, but for where they start and end.
 pub(crate) fn are_alike(one: &Rules, other: &Rules) -> bool {
-    let mut one = *one;
-    (one.level, one.max_pieces, one.max_lines) = (other.level, other.max_pieces, other.max_lines);
-    one == *other
+    let mut one = one.without_goal();
+    one.level = other.level;
+    one == other.without_goal()
 }
 
 /// Stands for a game's first boards and placements, whatever its file and player are called.

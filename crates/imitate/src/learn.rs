@@ -141,8 +141,7 @@ pub fn imitate(
     };
     let (policy, tested) = rayon::join(|| fit_teacher(flat(&own)), || fit_teacher(part(false)));
 
-    let mut rules = played.rules;
-    (rules.max_pieces, rules.max_lines) = (None, None);
+    let rules = played.rules.without_goal();
     let mut model = Model {
         players: corpus.names.clone(),
         rules,

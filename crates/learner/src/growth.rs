@@ -183,7 +183,7 @@ impl<'a> Growth<'a> {
 /// A model's rules, changed only so that someone wins.
 fn duel_rules(mut rules: Rules) -> Rules {
     let usual = Rules::default();
-    (rules.max_pieces, rules.max_lines) = (None, None);
+    rules = rules.without_goal();
     rules.sudden_death = rules.sudden_death.or(usual.sudden_death);
     if rules.attack == Target::Nobody {
         rules.attack = usual.attack;

@@ -54,6 +54,11 @@ impl Recording {
 
 /// Does to `again` what the players did to cause the entries at the front of `ahead`.
 fn repeat(again: &mut Match, ahead: &[Entry]) -> bool {
+    let time_is_up = again.rules().time_limit().is_some_and(|limit| ahead[0].at >= limit);
+    if time_is_up && forfeit(&ahead[0]).is_none() {
+        again.end_by_time();
+        return !again.events().is_empty();
+    }
     let place = forfeit(&ahead[0]).map(|(place, _)| place);
     let together = ahead.iter().map_while(forfeit).take_while(|it| Some(it.0) == place);
     let leavers: Vec<_> = together.map(|(_, leaver)| leaver).collect();
@@ -81,6 +86,8 @@ fn forfeit(entry: &Entry) -> Option<(usize, (usize, Ending))> {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use stackbout_engine::Finish;
 
     use super::*;
@@ -93,6 +100,26 @@ mod tests {
             let (bytes, _) = recorded_match(pace, 1 + seed / 2 % 8, seed as u64);
             assert_eq!(Recording::from_bytes(&bytes).unwrap().verify(), Ok(Verified::Everything));
         }
+    }
+
+    #[test]
+    fn a_timed_game_ends_at_its_limit_and_at_no_other_time() {
+        let settings = [("max_time", "120"), ("dig", "5")];
+        let rules = stackbout_engine::Settings::from_iter(settings).rules().unwrap();
+        let verify = |placed_at, ended_at| {
+            let players = vec![crate::Player { name: "ada".parse().unwrap(), person: true }];
+            let origin = crate::Origin::Played;
+            let header = crate::Header { rules, players, started: None, origin };
+            let mut playing = Match::new(rules, SeatCount::SOLO, 1);
+            let mut recorder = crate::Recorder::new(&header, &playing);
+            playing.place(0, playing.view(0).unwrap().untouched()).unwrap();
+            recorder.step(&playing, Duration::from_secs(placed_at), |_| Duration::ZERO);
+            playing.end_by_time();
+            recorder.step(&playing, Duration::from_secs(ended_at), |_| Duration::ZERO);
+            Recording::from_bytes(&recorder.close(1)).unwrap().verify()
+        };
+        assert_eq!(verify(119, 120), Ok(Verified::Everything));
+        assert!(verify(118, 119).is_err() && verify(120, 120).is_err());
     }
 
     #[test]

@@ -75,7 +75,7 @@ impl HostedMatch {
         let (number, rules) = (shared.matches_started, room.rules);
         let playing = Match::new(rules, SeatCount::new(participants.len())?, seed);
         for (participant, game) in participants.iter_mut().zip(playing.games()) {
-            participant.game = game.clone();
+            (participant.game, participant.picture) = (game.clone(), Picture::of(&game.board));
         }
         let recorder = shared.recording_time(now).map(|started| {
             let players = participants.iter().map(|it| it.player.clone()).collect();
@@ -258,7 +258,12 @@ impl HostedMatch {
         let seats = 0..self.participants.len();
         let is_due = |clock: &Clock| clock.deadline().is_some_and(|until| until <= at);
         let mut changed = false;
-        if !self.is_paused() {
+        let time_limit = self.playing.rules().time_limit();
+        if time_limit.is_some_and(|limit| at >= limit) && !self.is_over() {
+            self.playing.end_by_time();
+            self.follow(at);
+            changed = true;
+        } else if !self.is_paused() {
             let is_late = |clock: &Clock| clock.is_open() && is_due(clock);
             let late: Vec<_> =
                 seats.clone().filter(|&i| is_late(&self.participants[i].clock)).collect();
@@ -300,7 +305,8 @@ impl HostedMatch {
     }
 
     pub(crate) fn deadline(&self) -> Option<Instant> {
-        let next = self.participants.iter().filter_map(|it| it.clock.deadline()).min();
+        let turns = self.participants.iter().filter_map(|it| it.clock.deadline());
+        let next = turns.chain(self.playing.rules().time_limit()).min();
         if self.is_paused() { None } else { Some(self.began + next?) }
     }
 

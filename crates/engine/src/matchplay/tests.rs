@@ -164,3 +164,23 @@ fn events_rebuild_any_match_and_all_seats_get_the_same_pieces() {
         assert!(dealt.iter().all(|pieces| longest.starts_with(pieces)));
     }
 }
+
+#[test]
+fn dig_gives_every_seat_the_same_rows_and_ends_when_they_are_cleared() {
+    let settings = [("preset", "league"), ("width", "4"), ("pieces", "I"), ("dig", "9")];
+    let rules = crate::Settings::from_iter(settings).rules().unwrap();
+    let duel = Match::new(rules, SeatCount::DUEL, 1);
+    let rows = duel.games()[0].board.rows();
+    assert_eq!(duel.games()[1].board.rows(), rows);
+    assert_eq!(duel.games()[0].board.stack_height(), 9);
+    assert!(rows[11..].iter().all(|row| row.matches('.').count() == 1), "{rows:?}");
+    assert!(rows[11..].windows(2).all(|pair| pair[0] != pair[1]), "{rows:?}");
+
+    let mut playing = Match::new(Rules { dig: 1.try_into().ok(), ..rules }, SeatCount::SOLO, 1);
+    let drops: Vec<_> = playing.games()[0].board.drops(crate::Piece::I).collect();
+    // A flat I clears a row of its own, which is no garbage. An upright one fills the hole.
+    playing.place(0, *drops.iter().find(|it| it.top() == 2).unwrap()).unwrap();
+    assert_eq!((playing.games()[0].tally.lines, playing.is_over()), (1, false));
+    playing.place(0, *drops.iter().find(|it| it.y() == 0).unwrap()).unwrap();
+    assert_eq!(playing.games()[0].finish.map(|it| it.ending), Some(Ending::Survived));
+}

@@ -225,6 +225,20 @@ impl Rules {
         ),
         optional!(max_pieces, 1 << 53, "End a game at this many pieces; 0 for no limit"),
         optional!(max_lines, 1 << 53, "End a game at this many lines; 0 for no limit"),
+        optional!(
+            max_time,
+            1_000_000,
+            "End a game in the terminal or on a server after this many seconds; 0 for no limit"
+        ),
+        Setting {
+            key: "dig",
+            help: "Start with this many garbage rows, and end the game when none is left; 0 for no rows",
+            get: |rules| rules.dig.map_or(0, NonZero::get).to_string(),
+            set: |rules, text| {
+                let most = rules.size.height() as u8 - 1;
+                parse::number(text, 0..=most).map(|rows| rules.dig = NonZero::new(rows))
+            },
+        },
     ];
 
     /// The preset and those rules that differ from it.

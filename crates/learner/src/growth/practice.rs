@@ -18,7 +18,8 @@ pub(super) fn practise(
     wanted: u64,
     seed: u64,
 ) -> Result<Vec<Episode>, BotError> {
-    (rules.max_pieces, rules.max_lines) = (LONGEST_GAME.min(wanted).try_into().ok(), None);
+    rules = rules.without_goal();
+    rules.max_pieces = LONGEST_GAME.min(wanted).try_into().ok();
     let game = |index: u64| {
         let seed = match_seed(seed, index);
         let [mut labeller, mut opponent] = [(); 2].map(|()| teacher.map(BotFactory::build));

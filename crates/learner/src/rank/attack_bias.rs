@@ -30,8 +30,8 @@ pub(super) fn calibrate(ranker: &Ranker, examples: &[Example], seed: u64) -> f32
     if teacher.lines < LEAST_LINES {
         return 0.0;
     }
-    let mut rules = *examples[examples.len() / 2].rules;
-    (rules.max_pieces, rules.max_lines) = (TRIAL.1.try_into().ok(), None);
+    let mut rules = examples[examples.len() / 2].rules.without_goal();
+    rules.max_pieces = TRIAL.1.try_into().ok();
     let attack = |bias: f64| {
         let biased = Ranker { attack_bias: bias as f32, ..ranker.clone() };
         Style::of_bot(&biased, rules, TRIAL.0, !seed).map_or(0.0, |style| style.attack())
