@@ -8,7 +8,7 @@ use crate::{Feature, FeatureSet, Weights};
 
 impl Weights {
     /// The score of any one placement in a game.
-    pub(crate) fn evaluate(&self, rules: &Rules, game: &Game, placement: Placement) -> Score {
+    pub fn evaluate(&self, rules: &Rules, game: &Game, placement: Placement) -> Score {
         let score = kernel::score(self, &game.board, placement, rules.overflow);
         if !self.features().meets(FeatureSet::STREAK) {
             return score;

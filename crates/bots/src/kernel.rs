@@ -105,11 +105,11 @@ fn measure_one(
 
 /// A weighted sum of features, in its two parts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Score<R = f32> {
+pub struct Score<R = f32> {
     /// For what the placement does.
-    pub(crate) placement: R,
+    pub placement: R,
     /// That, and the board that it leaves. Minus infinity if it loses.
-    pub(crate) total: R,
+    pub total: R,
 }
 
 impl Score {

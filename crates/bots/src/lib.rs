@@ -38,7 +38,7 @@ pub use bot::{Bot, BotError, BotFactory, Seating, best_by, best_placement, ranke
 pub use by_rules::ByRules;
 pub use fahey::Fahey;
 pub use features::{Feature, FeatureSet};
-pub use kernel::{Features, instructions};
+pub use kernel::{Features, Score, instructions};
 pub use linear::{Linear, Merit, Search};
 pub use noisy::{Noisy, normal};
 pub use planner::{Budget, Planning};
