@@ -66,6 +66,7 @@ pub(crate) struct Played {
 pub struct Corpus {
     teachers: Vec<Name>,
     limit: u64,
+    takes_others: bool,
     pub(crate) teacher: Sample,
     pub(crate) others: Sample,
     other_names: Vec<Name>,
@@ -107,6 +108,7 @@ impl Corpus {
         Self {
             teachers,
             limit: u64::MAX,
+            takes_others: true,
             teacher: Sample::default(),
             others: Sample::default(),
             other_names: Vec::new(),
@@ -119,6 +121,12 @@ impl Corpus {
     #[must_use]
     pub fn with_limit(self, limit: u64) -> Self {
         Self { limit, ..self }
+    }
+
+    /// Learns nothing from the other players in the recordings.
+    #[must_use]
+    pub fn without_others(self) -> Self {
+        Self { takes_others: false, ..self }
     }
 
     pub fn add(&mut self, recording: &Recording) {
@@ -181,8 +189,11 @@ impl Corpus {
         }
     }
 
-    /// The player's number, unless there are too many others.
+    /// The player's number, unless they are left out.
     fn number(&mut self, name: &Name, is_teacher: bool) -> Option<usize> {
+        if !is_teacher && !self.takes_others {
+            return None;
+        }
         let names = if is_teacher { &mut self.names } else { &mut self.other_names };
         if !names.contains(name) && names.len() < PLAYERS {
             names.push(name.clone());
