@@ -17,6 +17,12 @@ pub trait Bot: Send {
         None
     }
 
+    /// The placements that it weighs, in any order, with what each is worth on its own scale, if
+    /// it can say. More is better. Only measurements ask.
+    fn scores(&mut self, _view: &View) -> Option<Vec<(Placement, f64)>> {
+        None
+    }
+
     /// Each placement that it may choose, with its chance, if it chooses by chance. Only
     /// measurements ask.
     fn chances(&mut self, _view: &View) -> Option<Vec<(Placement, f64)>> {

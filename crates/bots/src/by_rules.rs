@@ -55,6 +55,10 @@ impl Bot for Switching {
         self.under(view.rules()).rank(view)
     }
 
+    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        self.under(view.rules()).scores(view)
+    }
+
     fn chances(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
         self.under(view.rules()).chances(view)
     }

@@ -24,6 +24,16 @@ impl Bot for Fahey {
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
         Some(ranked(scored(view)))
     }
+
+    /// Of the drops that leave room for the next piece.
+    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        let merit = |(drop, worth): (_, Worth)| {
+            let (of_two, of_one) = worth?;
+            let merit = if view.next().is_empty() { of_two.unwrap_or(of_one) } else { of_two? };
+            Some((drop, f64::from(merit) / 100.0))
+        };
+        Some(scored(view).filter_map(merit).collect())
+    }
 }
 
 /// `None` loses now. Next come the drops after which his search finds no room for the next piece.

@@ -42,6 +42,11 @@ impl Bot for Weights {
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
         Some(ranked(self.scored_candidates(view.rules(), view.game())))
     }
+
+    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        let scored = self.scored_candidates(view.rules(), view.game()).into_iter();
+        Some(scored.map(|(placement, score)| (placement, score.into())).collect())
+    }
 }
 
 /// Placements of the current piece and of those after it.
@@ -188,6 +193,24 @@ impl Bot for Linear {
             }
         }
         Some(firsts)
+    }
+
+    /// What the best line is worth, for each first placement that stayed in the beam.
+    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        let depth = self.depth(view);
+        if depth == 1 {
+            return self.weights.scores(view);
+        }
+        self.explore(view, depth);
+        let mut scores = Vec::<(Placement, f64)>::new();
+        for node in ranked(self.beam.iter().map(|node| (node, node.worth))) {
+            if let Some(&first) = node.line.first()
+                && scores.iter().all(|(other, _)| *other != first)
+            {
+                scores.push((first, node.worth.into()));
+            }
+        }
+        Some(scores)
     }
 }
 

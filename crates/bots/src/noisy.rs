@@ -35,4 +35,9 @@ impl Bot for Noisy {
             |(drop, score)| (drop, f64::from(score) + self.deviation * normal(&mut self.noise));
         Ok(best_placement(view, scored.map(noisy)))
     }
+
+    /// Without the noise.
+    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        self.weights.scores(view)
+    }
 }

@@ -129,8 +129,9 @@ impl Planner {
         })
     }
 
-    /// The arms, from the last one left to the first that dropped out.
-    fn halve(&mut self, view: &View) -> Result<Vec<Placement>, BotError> {
+    /// The arms, from the last one left to the first that dropped out, each with the mean of its
+    /// playouts.
+    fn halve(&mut self, view: &View) -> Result<Vec<(Placement, f64)>, BotError> {
         let began = Instant::now();
         let lines = match &mut self.lines {
             Some(linear) => linear.lines(view),
@@ -139,8 +140,8 @@ impl Planner {
                 ranked.into_iter().map(|first| Line::from_iter([first])).collect()
             }
         };
-        let mut arms: Vec<_> = lines.into_iter().take(ARMS).map(|line| (line, 0.0)).collect();
-        let pieces = HORIZON + arms.first().map_or(0, |(line, _)| line.len());
+        let mut arms: Vec<_> = lines.into_iter().take(ARMS).map(|line| (line, 0.0, 0)).collect();
+        let pieces = HORIZON + arms.first().map_or(0, |(line, ..)| line.len());
         let (playouts, time) = match self.budget {
             Budget::Playouts(playouts) => (playouts as usize, Duration::MAX),
             Budget::Time(time) => (usize::MAX, time),
@@ -158,14 +159,18 @@ impl Planner {
                 }
                 let guess = seed.wrapping_add(guesses.next().unwrap_or(0));
                 let guess = Match::guess(view, guess);
-                for (line, sum) in &mut arms[..left] {
+                for (line, sum, count) in &mut arms[..left] {
                     *sum += f64::from(self.play_out(guess.clone(), view.seat(), line, pieces)?);
+                    *count += 1;
                 }
             }
             arms[..left].sort_by(|a, b| b.1.total_cmp(&a.1));
             left = left.div_ceil(2);
         }
-        Ok(arms.iter().map(|(line, _)| line[0]).collect())
+        Ok(arms
+            .iter()
+            .map(|(line, sum, count)| (line[0], sum / f64::from(*count).max(1.0)))
+            .collect())
     }
 }
 
@@ -177,12 +182,16 @@ impl Bot for Planner {
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
         match self.halve(view)?.first() {
-            Some(best) => Ok(*best),
+            Some((best, _)) => Ok(*best),
             None => self.player.choose(view),
         }
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
+        Some(self.halve(view).ok()?.into_iter().map(|(arm, _)| arm).collect())
+    }
+
+    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
         self.halve(view).ok()
     }
 

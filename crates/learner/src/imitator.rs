@@ -95,11 +95,16 @@ impl Bot for Imitator {
         if !self.policy.knows(view.piece()) {
             return Err(self.never_saw(view.piece()));
         }
-        Ok(best_placement(view, self.scores(view)))
+        Ok(best_placement(view, Imitator::scores(self, view)))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
-        Some(ranked(self.scores(view)))
+        Some(ranked(Imitator::scores(self, view)))
+    }
+
+    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        let scored = Imitator::scores(self, view).into_iter();
+        Some(scored.map(|(placement, score)| (placement, score.into())).collect())
     }
 }
 
