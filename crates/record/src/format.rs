@@ -3,6 +3,9 @@
 
 use std::time::Duration;
 
+use bincode::enc::Encoder;
+use bincode::enc::write::Writer;
+use bincode::error::EncodeError;
 use bincode::{Decode, Encode};
 use stackbout_engine::{
     Board, Counters, Event, EventVisitor, Finish, Garbage, GarbageRow, Name, Piece, Placement,
@@ -172,6 +175,61 @@ pub(crate) fn push_step(file: &mut Vec<u8>, entries: &[Entry]) {
     flush(file, &mut step);
 }
 
+/// A [`StepFrame`] that is encoded as it grows, for matches that take a microsecond a placement.
+#[derive(Debug, Default)]
+pub(crate) struct OpenStep {
+    at_millis: u64,
+    count: u64,
+    changes: Vec<u8>,
+}
+
+impl OpenStep {
+    /// A frame that has so many changes takes no further round.
+    const FULL: u64 = 1024;
+
+    /// Goes on to a round at this time. Rounds of the same millisecond share a frame.
+    pub(crate) fn advance(&mut self, file: &mut Vec<u8>, at: Duration) {
+        let at_millis = at.as_millis() as u64;
+        if at_millis != self.at_millis || self.count >= Self::FULL {
+            self.flush(file);
+            self.at_millis = at_millis;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, seat: usize, event: &Event, thought: Duration) {
+        let seat = seat as u8;
+        self.count += 1;
+        // The usual changes are spelled out as bincode writes them, which is several times as fast.
+        match event.visit(StoreEvent { thought }) {
+            StoredChange::Dealt { piece } => self.changes.extend([seat, 0, piece]),
+            StoredChange::Placed { shape, x, y, hold, thought_micros: micros @ ..=250 } => {
+                self.changes.extend([seat, 1, shape, x, y, hold.into(), micros as u8]);
+            }
+            other => {
+                // Writing to a vector cannot fail.
+                let config = bincode::config::standard();
+                let _ = bincode::encode_into_std_write((seat, other), &mut self.changes, config);
+            }
+        }
+    }
+
+    pub(crate) fn flush(&mut self, file: &mut Vec<u8>) {
+        if self.count > 0 {
+            push_frame(file, STEP, self);
+            self.count = 0;
+            self.changes.clear();
+        }
+    }
+}
+
+impl Encode for OpenStep {
+    fn encode<E: Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
+        (self.at_millis, self.count).encode(encoder)?;
+        encoder.writer().write(&self.changes)
+    }
+}
+
 pub(crate) fn push_end(file: &mut Vec<u8>, seed: Option<u64>) {
     push_frame(file, END, &EndFrame { seed });
 }
@@ -332,6 +390,22 @@ mod tests {
     fn a_recording_survives_being_written_again() {
         let recording = Recording::from_bytes(&recorded_match("free", 3, 1).0).unwrap();
         assert_eq!(Recording::from_bytes(&recording.to_bytes()), Ok(recording));
+    }
+
+    #[test]
+    fn a_growing_step_has_the_bytes_of_a_whole_one() {
+        let recording = Recording::from_bytes(&recorded_match("free", 3, 1).0).unwrap();
+        let (at, mut entries) = (Duration::from_millis(70_000), recording.entries().to_vec());
+        let (mut step, mut grown, mut whole) = (OpenStep::default(), Vec::new(), Vec::new());
+        step.advance(&mut grown, at);
+        for (entry, micros) in entries.iter_mut().zip([0, 250, 251, 1 << 40, 9].iter().cycle()) {
+            (entry.at, entry.thought) = (at, Duration::from_micros(*micros));
+            let Change::Event(event) = &entry.change else { panic!("{entry:?} was not played") };
+            step.push(entry.seat, event, entry.thought);
+        }
+        step.flush(&mut grown);
+        push_step(&mut whole, &entries);
+        assert_eq!(grown, whole);
     }
 
     #[test]

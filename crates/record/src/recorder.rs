@@ -2,19 +2,22 @@ use std::time::Duration;
 
 use stackbout_engine::{Event, Match};
 
-use crate::{Change, Entry, Header, Recording, format};
+use crate::format::{self, OpenStep};
+use crate::{Header, Recording};
 
 /// Turns a match into the bytes of a recording as it is played. The caller writes them out.
 #[derive(Debug)]
 pub struct Recorder {
     unwritten: Vec<u8>,
+    step: OpenStep,
     entries: usize,
 }
 
 impl Recorder {
     /// Begins the recording of a match that has just been dealt.
     pub fn new(header: &Header, playing: &Match) -> Self {
-        let mut recorder = Self { unwritten: format::begin(header), entries: 0 };
+        let mut recorder =
+            Self { unwritten: format::begin(header), step: OpenStep::default(), entries: 0 };
         recorder.step(playing, Duration::ZERO, |_| Duration::ZERO);
         recorder
     }
@@ -25,15 +28,15 @@ impl Recorder {
         if self.is_full() {
             return;
         }
-        let entry = |&(seat, event): &(usize, Event)| {
-            let thought =
-                if matches!(event, Event::Placed(_)) { thought(seat) } else { Duration::ZERO };
-            Entry { at, seat, change: Change::Event(event), thought }
-        };
-        format::push_step(
-            &mut self.unwritten,
-            &playing.events().iter().map(entry).collect::<Vec<_>>(),
-        );
+        self.step.advance(&mut self.unwritten, at);
+        for (seat, event) in playing.events() {
+            let is_placement = matches!(event, Event::Placed(_));
+            self.step.push(
+                *seat,
+                event,
+                if is_placement { thought(*seat) } else { Duration::ZERO },
+            );
+        }
     }
 
     /// Whether the match has outgrown what a recording holds. The rest of it is not recorded.
@@ -43,11 +46,13 @@ impl Recorder {
 
     /// The bytes since the last call, which are whole frames.
     pub fn take(&mut self) -> Vec<u8> {
+        self.step.flush(&mut self.unwritten);
         std::mem::take(&mut self.unwritten)
     }
 
     /// The last bytes. Only these hold the seed, which is secret while the match runs.
     pub fn close(mut self, seed: u64) -> Vec<u8> {
+        self.step.flush(&mut self.unwritten);
         if !self.is_full() {
             format::push_end(&mut self.unwritten, Some(seed));
         }
