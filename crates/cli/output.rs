@@ -23,9 +23,7 @@ pub(crate) fn note(text: impl Display) {
 
 /// Paths and quoted files may hold characters that a terminal would obey.
 fn plain(text: impl Display) -> String {
-    text.to_string()
-        .replace("\r\n", "\n")
-        .replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "?")
+    stackbout_record::printable(&text.to_string())
 }
 
 /// Lays out rows under a header. The first `text_columns` align left and the rest, numbers, right.

@@ -46,6 +46,6 @@ pub use loaded::Loaded;
 pub use recorder::Recorder;
 pub use recording::{Completion, Recording, RecordingError};
 pub use replay::Replay;
-pub use text::{cell, count, excerpt};
+pub use text::{cell, count, excerpt, printable};
 pub use transcript::Transcript;
 pub use verify::{Mismatch, Verified};

@@ -13,6 +13,18 @@ pub fn cell(text: &str) -> String {
     format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
 }
 
+/// Someone's text without the characters that a terminal would obey, or that reverse the text
+/// around them.
+pub fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| match c {
+        '\n' | '\t' => false,
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' => true,
+        '\u{2066}'..='\u{2069}' => true,
+        _ => c.is_control(),
+    };
+    text.replace("\r\n", "\n").replace(is_unsafe, "?")
+}
+
 /// An error message, with the middle left out of any line that quotes too much of a file. Where
 /// a TOML parser marks a place in such a line, the text around that place is kept instead.
 pub fn excerpt(message: &str) -> String {
