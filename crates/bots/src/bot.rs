@@ -19,7 +19,7 @@ pub trait Bot: Send {
 
     /// The placements that it weighs, in any order, with what each is worth on its own scale, if
     /// it can say. More is better. Only measurements ask.
-    fn scores(&mut self, _view: &View) -> Option<Vec<(Placement, f64)>> {
+    fn placement_scores(&mut self, _view: &View) -> Option<Vec<(Placement, f64)>> {
         None
     }
 

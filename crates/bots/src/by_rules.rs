@@ -55,8 +55,8 @@ impl Bot for Switching {
         self.under(view.rules()).rank(view)
     }
 
-    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
-        self.under(view.rules()).scores(view)
+    fn placement_scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        self.under(view.rules()).placement_scores(view)
     }
 
     fn chances(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {

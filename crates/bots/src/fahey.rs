@@ -26,7 +26,7 @@ impl Bot for Fahey {
     }
 
     /// Of the drops that leave room for the next piece.
-    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+    fn placement_scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
         let merit = |(drop, worth): (_, Worth)| {
             let (of_two, of_one) = worth?;
             let merit = if view.next().is_empty() { of_two.unwrap_or(of_one) } else { of_two? };

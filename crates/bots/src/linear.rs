@@ -43,7 +43,7 @@ impl Bot for Weights {
         Some(ranked(self.scored_candidates(view.rules(), view.game())))
     }
 
-    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+    fn placement_scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
         let scored = self.scored_candidates(view.rules(), view.game()).into_iter();
         Some(scored.map(|(placement, score)| (placement, score.into())).collect())
     }
@@ -196,10 +196,10 @@ impl Bot for Linear {
     }
 
     /// What the best line is worth, for each first placement that stayed in the beam.
-    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+    fn placement_scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
         let depth = self.depth(view);
         if depth == 1 {
-            return self.weights.scores(view);
+            return self.weights.placement_scores(view);
         }
         self.explore(view, depth);
         let mut scores = Vec::<(Placement, f64)>::new();

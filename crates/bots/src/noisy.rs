@@ -37,7 +37,7 @@ impl Bot for Noisy {
     }
 
     /// Without the noise.
-    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
-        self.weights.scores(view)
+    fn placement_scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        self.weights.placement_scores(view)
     }
 }

@@ -191,7 +191,7 @@ impl Bot for Planner {
         Some(self.halve(view).ok()?.into_iter().map(|(arm, _)| arm).collect())
     }
 
-    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+    fn placement_scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
         self.halve(view).ok()
     }
 

@@ -95,15 +95,15 @@ impl Bot for Imitator {
         if !self.policy.knows(view.piece()) {
             return Err(self.never_saw(view.piece()));
         }
-        Ok(best_placement(view, Imitator::scores(self, view)))
+        Ok(best_placement(view, self.scores(view)))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
-        Some(ranked(Imitator::scores(self, view)))
+        Some(ranked(self.scores(view)))
     }
 
-    fn scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
-        let scored = Imitator::scores(self, view).into_iter();
+    fn placement_scores(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        let scored = self.scores(view).into_iter();
         Some(scored.map(|(placement, score)| (placement, score.into())).collect())
     }
 }
