@@ -60,7 +60,7 @@ impl Weights {
 
     /// The first of the best candidates, and its score. If all lose, that is minus infinity.
     #[inline(always)]
-    pub(crate) fn best_candidate(&self, rules: &Rules, game: &Game) -> Option<(Placement, f32)> {
+    pub fn best_candidate(&self, rules: &Rules, game: &Game) -> Option<(Placement, f32)> {
         if rules.hold
             || self.features().meets(FeatureSet::STREAK)
             || is_near_spawn(rules, &game.board)

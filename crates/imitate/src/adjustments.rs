@@ -1,4 +1,4 @@
-//! The few numbers by which a fitted model is brought to its teacher's figures.
+//! The numbers by which a fitted model is brought to its teacher's figures.
 //!
 //! Maximum likelihood takes what the model cannot explain for chance, so its samples are worse than
 //! its teacher. These make it surer of itself, and lean it towards what the teacher achieves.
@@ -7,7 +7,9 @@ use std::ops::{Index, IndexMut};
 
 use stackbout_engine::{Locked, Piece, Placement, Rules, Spin};
 
+use crate::choices::{Candidate, Choices};
 use crate::inputs::Measure::*;
+use crate::inputs::{Move, UNIT};
 use crate::measures::Measures;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,21 +28,45 @@ pub(crate) enum Adjustment {
     SharpnessInDanger,
     /// Added to the log odds of each slip.
     Slips,
+    SlipsInDanger,
 }
 
 /// How far a placement goes in each of the first adjustments, in quarters.
 pub(crate) type Directions = [i8; 7];
 
-/// All 0 leave the model as it was fitted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, bincode::Encode, bincode::Decode)]
+/// One for each [`Adjustment`], and then a weight for each input of a placement. All 0 leave the
+/// model as it was fitted.
+#[derive(Clone, Copy, Debug, PartialEq, bincode::Encode, bincode::Decode)]
 pub(crate) struct Adjustments(pub(crate) [f32; Adjustments::COUNT]);
 
-impl Adjustments {
-    pub(crate) const COUNT: usize = 10;
+impl Default for Adjustments {
+    fn default() -> Self {
+        Self([0.0; Self::COUNT])
+    }
+}
 
-    /// What the adjustments add to a placement's score.
-    pub(crate) fn bonus(&self, directions: Directions) -> f32 {
-        directions.iter().zip(self.0).map(|(quarters, it)| f32::from(*quarters) / 4.0 * it).sum()
+impl Adjustments {
+    pub(crate) const NAMED: usize = Adjustment::SlipsInDanger as usize + 1;
+    pub(crate) const COUNT: usize = Self::NAMED + Move::END;
+
+    /// The adjustments that add to a placement's score, each with what it is multiplied by.
+    #[inline]
+    pub(crate) fn terms(choices: &Choices, it: &Candidate) -> impl Iterator<Item = (usize, f32)> {
+        let inputs = choices.inputs(it).iter();
+        let inputs = inputs.map(|&(number, value)| (Self::NAMED + usize::from(number), value));
+        let all = it.directions.into_iter().enumerate().chain(inputs);
+        all.map(|(index, quarters)| (index, UNIT * f32::from(quarters)))
+    }
+
+    pub(crate) fn bonus(&self, choices: &Choices, candidate: &Candidate) -> f32 {
+        Self::terms(choices, candidate).map(|(index, value)| self.0[index] * value).sum()
+    }
+
+    /// The factor for all scores in a position.
+    pub(crate) fn sharpness(&self, choices: &Choices) -> f32 {
+        libm::expf(
+            self[Adjustment::Sharpness] + choices.danger * self[Adjustment::SharpnessInDanger],
+        )
     }
 }
 

@@ -8,7 +8,7 @@ use crate::Model;
 use crate::adjustments::Adjustments;
 use crate::choices::Choices;
 use crate::policy::Policy;
-use crate::slips::Slips;
+use crate::slips::{SlipRates, Slips};
 use crate::think_time::{Causes, Form, ThinkTime};
 
 /// A model as a player. It draws each placement by its chance, from the seat's seed.
@@ -22,6 +22,15 @@ pub struct Imitator {
     time_stream: Stream,
     form: Form,
     last_time: Option<Duration>,
+}
+
+/// How one placement came about. The numbers are those of candidates.
+pub(crate) struct Drawn {
+    pub(crate) intentions: Vec<f32>,
+    pub(crate) meant: usize,
+    pub(crate) rates: SlipRates,
+    pub(crate) slipped: bool,
+    pub(crate) placed: usize,
 }
 
 impl Imitator {
@@ -46,6 +55,25 @@ impl Imitator {
         };
         chances.find(is_drawn).map(|(thing, _)| thing)
     }
+
+    /// None if there is no legal placement.
+    pub(crate) fn decide(&mut self, choices: &Choices) -> Option<Drawn> {
+        let intentions = self.policy.intentions(choices, &self.adjustments);
+        let chances = || intentions.iter().copied().enumerate();
+        // Rounding may leave a tiny chance over.
+        let likeliest = || chances().max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0);
+        let meant = self.draw(chances()).or_else(likeliest)?;
+        let rates = self.policy.slip_rates(choices, &self.adjustments);
+        let own_slips = Slips::new(choices).of(meant).into_iter();
+        let slip = self.draw(own_slips.map(|slip| (slip.placed, slip.chance(rates))));
+        let placed = slip.map_or(meant, usize::from);
+
+        if let Some(think_time) = &self.think_time {
+            let causes = Causes::new(choices, &intentions, placed);
+            self.last_time = Some(think_time.draw(&causes, &mut self.form, &mut self.time_stream));
+        }
+        Some(Drawn { intentions, meant, rates, slipped: slip.is_some(), placed })
+    }
 }
 
 impl Bot for Imitator {
@@ -58,23 +86,8 @@ impl Bot for Imitator {
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
         let choices = Choices::of(view.rules(), view.game());
-        let intentions = self.policy.intentions(&choices, &self.adjustments);
-        let chances = || intentions.iter().copied().enumerate();
-        // Rounding may leave a tiny chance over.
-        let likeliest = || chances().max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0);
-        let Some(meant) = self.draw(chances()).or_else(likeliest) else {
-            return Ok(view.untouched());
-        };
-        let rates = self.policy.slip_rates(&self.adjustments);
-        let own_slips = Slips::new(&choices).of(meant).into_iter();
-        let slip = self.draw(own_slips.map(|slip| (slip.placed, slip.chance(rates))));
-        let placed = slip.map_or(meant, usize::from);
-
-        if let Some(think_time) = &self.think_time {
-            let causes = Causes::new(&choices, &intentions, placed);
-            self.last_time = Some(think_time.draw(&causes, &mut self.form, &mut self.time_stream));
-        }
-        Ok(choices.candidates[placed].placement)
+        let drawn = self.decide(&choices);
+        Ok(drawn.map_or_else(|| view.untouched(), |it| choices.candidates[it.placed].placement))
     }
 
     fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {

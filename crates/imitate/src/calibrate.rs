@@ -1,22 +1,33 @@
 //! Adjusting a fitted model until its own games have its teacher's figures.
 //!
 //! Each round plays a little in the teacher's conditions, and a Gauss-Newton step then closes a part
-//! of the gaps. A gap counts by how well the teacher's figure is known, so few recorded games move
-//! little. The slopes are a fixed table: measured anew for each model, they are too noisy to follow.
+//! of the gaps, by the adjustments that change the fitted chances least. A gap counts by how well
+//! the teacher's figure is known, so few recorded games move little.
 
+use linfa_linalg::cholesky::SolveCInplace;
+use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
-use stackbout_bots::BotError;
 use stackbout_engine::Stream;
 
-use crate::adjustments::Adjustments;
+use crate::adjustments::{Adjustment, Adjustments};
 use crate::conditions::{Practice, RUNS};
 use crate::figures::Count;
-use crate::{Conditions, Figures, Imitator};
+use crate::inputs::Move;
+use crate::slopes::{Run, Sums};
+use crate::{Conditions, Figures, ImitateError, Imitator};
 
-const ADJUSTMENTS: usize = Adjustments::COUNT;
+/// How far each named adjustment is expected to lie from 0.
+const DEVIATIONS: [f64; Adjustments::NAMED] =
+    [0.6, 0.5, 0.3, 0.5, 0.7, 0.6, 0.6, 0.3, 0.3, 0.7, 0.7];
 
-/// How far each adjustment is expected to lie from 0.
-const DEVIATIONS: [f64; ADJUSTMENTS] = [0.6, 0.5, 0.3, 0.5, 0.7, 0.6, 0.6, 0.3, 0.3, 1.0];
+/// The same for any adjustment. The inputs from looking ahead are the surest way to play better.
+fn deviation(index: usize) -> f64 {
+    match index.checked_sub(Adjustments::NAMED) {
+        None => DEVIATIONS[index],
+        Some(input) if Move::looks_ahead(input) => 0.5,
+        Some(_) => 0.3,
+    }
+}
 
 /// A count for each piece that is to match the teacher's.
 struct Target {
@@ -25,36 +36,36 @@ struct Target {
     offset: f64,
     /// The gap between the logarithms that is not worth closing.
     tolerance: f64,
-    /// The change in the logarithm, in hundredths, for a deviation of each adjustment. These are
-    /// rounded from imitators of a noisy bot, of NES players and of a versus player.
-    slopes: [i8; ADJUSTMENTS],
 }
 
-const fn target(count: Count, offset: f64, tolerance: f64, slopes: [i8; ADJUSTMENTS]) -> Target {
-    Target { count, offset, tolerance, slopes }
+const fn target(count: Count, offset: f64, tolerance: f64) -> Target {
+    Target { count, offset, tolerance }
 }
 
-#[rustfmt::skip]
-const TARGETS: [Target; 11] = [
-    //                                   holes overh. flat  low quads spins hold sharp danger slips
-    target(Count::Deaths,     0.001, 0.08, [-20, -15, -10, -30,  10,   0,   0, -35, -20,   5]),
-    target(Count::NewHoles,   0.02,  0.02, [-30, -20,  -5,  -7,   5,   0,   0, -32, -12,  10]),
-    target(Count::Height,     6.0,   0.05, [ -2,  -1,  -3,  -5,   5,   1,   0,  -5,   0,   0]),
-    target(Count::Holes,      1.0,   0.40, [-15,  -7,  -3,   0,   8,   0,   0, -12,   0,   4]),
-    target(Count::Bumpiness,  0.1,   0.12, [  9,  -3,  -9, -10,   5,   0,   0,  -5,  -2,   0]),
-    target(Count::HighStacks, 0.05,  0.50, [ -8,  -5,  -6, -11,   8,   0,   0, -12,   0,   0]),
-    target(Count::Singles,    0.02,  0.12, [ -6,   4,   4,  20, -10,   0,   0,   8,   5,   0]),
-    target(Count::Quads,      0.005, 0.02, [  8,  -6,   5, -24,  24,  -3,   0,   6,   0,  -3]),
-    target(Count::TSpins,     0.004, 0.03, [  0,   0,   0, -10,  -5,  38,   0,  10,   0,   0]),
-    target(Count::Holds,      0.03,  0.02, [  0,   0,   0,   0,   0,   0,  26,  -5,  -3,   0]),
-    target(Count::Attack,     0.02,  0.08, [ 10,   0,   4,  -3,   8,   5,   0,  13,   7,  -3]),
+const TARGETS: [Target; 12] = [
+    target(Count::Deaths, 0.001, 0.08),
+    target(Count::NewHoles, 0.02, 0.03),
+    target(Count::Height, 6.0, 0.02),
+    target(Count::Holes, 1.0, 0.20),
+    target(Count::Bumpiness, 0.1, 0.10),
+    target(Count::HighStacks, 0.05, 0.30),
+    target(Count::Singles, 0.02, 0.08),
+    target(Count::Triples, 0.01, 0.08),
+    target(Count::Quads, 0.005, 0.03),
+    target(Count::TSpins, 0.004, 0.03),
+    target(Count::Holds, 0.03, 0.02),
+    target(Count::Attack, 0.02, 0.05),
 ];
-
-type ByTarget<T> = [T; TARGETS.len()];
 
 pub(crate) const ROUNDS: usize = 24;
 /// After so many rounds the steps shrink, which averages the noise of the later rounds away.
-const FULL_STEPS: usize = 8;
+const FULL_STEPS: usize = 10;
+/// How much of the earlier rounds' slopes still counts in the next.
+const MEMORY: f64 = 0.9;
+/// The largest step, as the deviation of the change in the logarithms of the chances.
+const LARGEST_STEP: f64 = 0.15;
+/// What a change of the chances costs, beside gaps of one standard error.
+const CHANGE_COST: f64 = 4.0;
 
 /// Returns the adjustments, and the figures of the last rounds. A run has `run_length` placements.
 pub(crate) fn calibrate(
@@ -63,79 +74,91 @@ pub(crate) fn calibrate(
     run_length: usize,
     stream: &mut Stream,
     round_done: &(dyn Fn() + Sync),
-) -> Result<(Adjustments, Figures), BotError> {
-    // Games go on from round to round, so that long ones are seen whole.
-    let new_run = |_| (Practice::new(conditions, stream.next_u64()), imitator.clone());
+) -> Result<(Adjustments, Figures), ImitateError> {
+    let counts = TARGETS.map(|target| target.count);
+    let new_run =
+        |_| Run::new(Practice::new(conditions, stream.next_u64()), imitator.clone(), &counts);
     let mut runs: Vec<_> = (0..RUNS).map(new_run).collect();
-    // In deviations.
-    let mut position = [0.0; ADJUSTMENTS];
-    let adjustments = |position: [f64; ADJUSTMENTS]| {
-        Adjustments(std::array::from_fn(|index| (position[index] * DEVIATIONS[index]) as f32))
+    let rates = |it: &Figures| -> Array1<f64> {
+        TARGETS.iter().map(|target| it.per_piece(target.count) + target.offset).collect()
     };
-    // Of the logarithm of each figure, for a single piece.
-    let mut variances: ByTarget<f64> = Default::default();
-    let mut settled = Figures::default();
+    let adjustments =
+        |position: &Array1<f64>| Adjustments(std::array::from_fn(|it| position[it] as f32));
+    let mut position = Array1::zeros(Adjustments::COUNT);
+    // Of the logarithms of the figures, for a single piece.
+    let mut covariance = Array2::<f64>::zeros((TARGETS.len(), TARGETS.len()));
+    let (mut settled, mut earlier) = (Figures::default(), None);
+    let wanted = rates(teacher);
+    let mut scale = wanted.clone();
 
     for round in 0..ROUNDS {
-        let play = |(practice, bot): &mut (Practice, Imitator)| {
-            bot.adjustments = adjustments(position);
-            let mut figures = Figures::default();
-            for _ in 0..run_length {
-                practice.step(bot, &mut figures, |_, _, _| ())?;
-            }
-            Ok(figures)
-        };
-        let played: Vec<_> = runs.par_iter_mut().map(play).collect::<Result<_, BotError>>()?;
+        let play = |run: &mut Run| run.play(adjustments(&position), run_length);
+        let played: Vec<_> = runs.par_iter_mut().map(play).collect::<Result<_, _>>()?;
+        let (played, sums): (Vec<Figures>, Vec<Sums>) = played.into_iter().unzip();
         let all: Figures = played.iter().cloned().sum();
         if round >= FULL_STEPS {
             settled.merge(&all);
         }
-
-        let equations = std::array::from_fn(|index| {
-            let Target { count, offset, tolerance, slopes } = TARGETS[index];
-            let (wanted, got) = (teacher.per_piece(count), all.per_piece(count));
-            let scale = wanted.max(got) + offset;
-            let square = |run: &Figures| ((run.per_piece(count) - got) / scale).powi(2);
-            let variance = played.iter().map(square).sum::<f64>() / (RUNS - 1) as f64;
-            variances[index] +=
-                (run_length as f64 * variance - variances[index]) / (round + 1).min(6) as f64;
-            let error =
-                (variances[index] / teacher.pieces().max(1) as f64 + tolerance * tolerance).sqrt();
-            // What neither player ever does, such as holding without a hold, nothing changes.
-            let response = (1.3 * wanted.max(got) / scale).min(1.0);
-            let gap = libm::log((wanted + offset) / (got + offset));
-            (slopes.map(|slope| response * f64::from(slope) / 100.0 / error), gap / error)
-        });
-        let gain = 0.6 / (1.0 + round.saturating_sub(FULL_STEPS) as f64 / 3.0);
-        let step = gauss_newton_step(&equations, &position);
-        for (position, step) in position.iter_mut().zip(step) {
-            *position = (*position + gain * step.clamp(-1.5, 1.5)).clamp(-6.0, 6.0);
+        let Some(mut sums) = sums.into_iter().reduce(|sum, it| sum.plus(1.0, &it)) else { break };
+        if let Some(earlier) = &earlier {
+            sums = sums.plus(MEMORY, earlier);
         }
+
+        let got = rates(&all);
+        let recent = 1.0 / (round + 1).min(6) as f64;
+        scale = &scale * (1.0 - recent) + &got * recent;
+        covariance *= 1.0 - recent;
+        for run in &played {
+            let gap = ((rates(run) - &got) / &scale).insert_axis(Axis(1));
+            covariance
+                .scaled_add(recent * run_length as f64 / (RUNS - 1) as f64, &gap.dot(&gap.t()));
+        }
+        let gaps = (&wanted / &got).mapv(libm::log);
+        let error = error(&covariance, teacher.pieces());
+        let step = gauss_newton_step(&sums, &scale, error, &gaps, &position)?;
+        let gain = 0.4 / (1.0 + round.saturating_sub(FULL_STEPS) as f64 / 3.0);
+        let size = step.dot(&sums.fisher().dot(&step)).abs().sqrt();
+        position.scaled_add(gain.min(LARGEST_STEP / size), &step);
+        for (index, position) in position.iter_mut().enumerate() {
+            *position = position.clamp(-6.0 * deviation(index), 6.0 * deviation(index));
+        }
+        earlier = Some(sums);
         round_done();
     }
-    Ok((adjustments(position), settled))
+    Ok((adjustments(&position), settled))
 }
 
-/// The step that makes least the squares of the gaps that remain, of the new position, and of the
-/// step itself. Each equation has slopes and a gap.
+/// The covariance of the gaps that are to be left.
+fn error(covariance: &Array2<f64>, teacher_pieces: u64) -> Array2<f64> {
+    let pieces = teacher_pieces.max(1) as f64;
+    // In a few games a gap is mostly the teacher's luck, and in many mostly the model's fault.
+    let luck = (600.0 / pieces).clamp(0.1, 2.0);
+    let tolerances: Array1<f64> = TARGETS.iter().map(|it| it.tolerance.powi(2)).collect();
+    covariance * luck / pieces + Array2::from_diag(&tolerances)
+}
+
+/// The step to the adjustments that best trade the gaps against their own size and against the
+/// change in the chances. `scale` has each count's usual rate.
 fn gauss_newton_step(
-    equations: &ByTarget<([f64; ADJUSTMENTS], f64)>,
-    position: &[f64; ADJUSTMENTS],
-) -> [f64; ADJUSTMENTS] {
-    const DAMPING: f64 = 1.0;
-    let (mut step, mut gaps) = ([0.0; ADJUSTMENTS], equations.map(|(_, gap)| gap));
-    for _ in 0..300 {
-        for index in 0..ADJUSTMENTS {
-            let slopes = equations.map(|(slopes, _)| slopes[index]);
-            let push: f64 = slopes.iter().zip(&gaps).map(|(slope, gap)| slope * gap).sum();
-            let curvature: f64 = slopes.iter().map(|slope| slope * slope).sum();
-            let pull = position[index] + (1.0 + DAMPING) * step[index];
-            let change = (push - pull) / (curvature + 1.0 + DAMPING);
-            step[index] += change;
-            for (gap, slope) in gaps.iter_mut().zip(slopes) {
-                *gap -= slope * change;
-            }
-        }
+    sums: &Sums,
+    scale: &Array1<f64>,
+    error: Array2<f64>,
+    gaps: &Array1<f64>,
+    position: &Array1<f64>,
+) -> linfa_linalg::Result<Array1<f64>> {
+    let slopes = sums.slopes()? / scale;
+    let mut cost = sums.fisher() * CHANGE_COST;
+    // Being surer of the same best placement is hardly a change of style.
+    for index in [Adjustment::Sharpness, Adjustment::SharpnessInDanger].map(|it| it as usize) {
+        cost.row_mut(index).mapv_inplace(|it| 0.3 * it);
+        cost.column_mut(index).mapv_inplace(|it| 0.3 * it);
     }
-    step
+    for (index, own) in cost.diag_mut().iter_mut().enumerate() {
+        *own += deviation(index).powi(-2);
+    }
+    // For each count, the cheapest way to raise it.
+    let directions = cost.solvec_into(slopes.clone())?;
+    let unadjusted_gaps = (gaps + slopes.t().dot(position)).insert_axis(Axis(1));
+    let amounts = (slopes.t().dot(&directions) + error).solvec_into(unadjusted_gaps)?;
+    Ok(directions.dot(&amounts).remove_axis(Axis(1)) - position)
 }

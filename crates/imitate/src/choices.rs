@@ -7,6 +7,7 @@ use stackbout_engine::{
 
 use crate::adjustments::{Directions, directions};
 use crate::inputs::{Context, Input, Measure, Move, Sparse};
+use crate::look_ahead::{Nearness, nearness};
 use crate::measures::{Measures, SHAPES};
 use crate::openers::{self, OPENING};
 
@@ -52,6 +53,13 @@ impl Choices {
         self.inputs.shrink_to_fit();
         self.candidates.shrink_to_fit();
         self
+    }
+
+    /// Sets some inputs of all placements to 0.
+    pub(crate) fn blank(&mut self, is_chosen: fn(usize) -> bool) {
+        for (_, value) in self.inputs.iter_mut().filter(|it| is_chosen(it.0.into())) {
+            *value = 0;
+        }
     }
 
     #[inline]
@@ -112,13 +120,15 @@ fn list(choices: &mut Choices, rules: &Rules, game: &Game) {
     // Holding a piece of the same kind changes nothing, unless the hold is empty.
     let holds = game.alternative(rules).is_some() && game.hold != game.piece();
     let hands = [game.hand(false), game.hand(true).filter(|_| holds)];
-    let mut moves = MoveList::default();
+    let (mut moves, mut placements) = (MoveList::default(), Vec::with_capacity(80));
     for hand in hands.into_iter().flatten() {
         moves.generate(rules, &game.board, hand.piece);
-        for placement in moves.iter() {
-            let candidate = describe(choices, rules, game, &before, placement.with_hold(hand.hold));
-            choices.candidates.push(candidate);
-        }
+        placements.extend(moves.iter().map(|placement| placement.with_hold(hand.hold)));
+    }
+    let [safe, builds] = nearness(rules, game, &placements);
+    for (placement, nearness) in placements.into_iter().zip(safe.into_iter().zip(builds)) {
+        let candidate = describe(choices, rules, game, &before, placement, nearness);
+        choices.candidates.push(candidate);
     }
 }
 
@@ -162,6 +172,7 @@ fn describe(
     game: &Game,
     before: &Measures,
     placement: Placement,
+    (safe, builds): (Nearness, Nearness),
 ) -> Candidate {
     use Move::*;
     let (piece, shape) = (placement.piece(), placement.shape());
@@ -251,6 +262,10 @@ fn describe(
         inputs.put(NotchWithT, after[Measure::Notch]);
     }
     inputs.put(QuadWithI, is_at_hand(Piece::I) && after[Measure::QuadReady] == 1);
+    inputs.put(Safe, safe.now);
+    inputs.put(SafeWithNext, safe.with_next);
+    inputs.put(Builds, builds.now);
+    inputs.put(BuildsWithNext, builds.with_next);
 
     let beside = |x: usize| match before.heights[..before.width].get(x) {
         Some(height) => ((height - y).clamp(-2, 4) + 2) as usize,

@@ -160,7 +160,7 @@ impl Figures {
         self.counts[count as usize] += amount as u64;
     }
 
-    fn count(&self, count: Count) -> f64 {
+    pub(crate) fn count(&self, count: Count) -> f64 {
         self.counts[count as usize] as f64
     }
 

@@ -53,6 +53,7 @@ fn personal_deviations() -> Vec<f32> {
         (head::SCALE, 0.6),
         (head::OPENER, 0.5),
         (head::SLIPS, 1.2),
+        (head::SLIPS_IN_DANGER, 1.2),
         (head::COLUMN, 0.4),
         (head::SURROUNDING, 0.4),
     ];
@@ -188,7 +189,8 @@ pub(crate) fn add_gradient(
     let familiarity = familiarity(openers, &example.choices, example.opener());
     network.score(&example.choices, &familiarity, scored);
     softmax(&mut scored.scores);
-    let (meant, rates) = (&scored.scores, SlipRates::from_log_odds(network.slip_log_odds()));
+    let (meant, rates) =
+        (&scored.scores, SlipRates::from_log_odds(network.slip_log_odds(example.choices.danger)));
 
     // Each explanation of the placement gets its share of the credit.
     let by_slip = |slip: &Slip| meant[usize::from(slip.meant)] * slip.chance(rates);
@@ -204,6 +206,8 @@ pub(crate) fn add_gradient(
     for (weight, slope) in gradient.head[head::SLIPS].iter_mut().zip(to_slips) {
         *weight += slope;
     }
+    gradient.head[head::SLIPS_IN_DANGER.start] +=
+        example.choices.danger * to_slips.iter().sum::<f32>();
     // Most placements have next to no chance, and are skipped. The slopes must still sum to 0, or
     // all scores would drift together.
     let is_tiny = |slope: &&mut f32| slope.abs() < 5e-4;

@@ -154,6 +154,18 @@ inputs! {
     SlotWithT * 4,
     NotchWithT * 4,
     QuadWithI * 4,
+    /// See [`crate::look_ahead`].
+    Safe * 1,
+    SafeWithNext * 1,
+    Builds * 1,
+    BuildsWithNext * 1,
+}
+
+impl Move {
+    /// Whether the input of this number comes from [`crate::look_ahead`].
+    pub(crate) fn looks_ahead(number: usize) -> bool {
+        number >= usize::from(Self::Safe.scaled(0).0)
+    }
 }
 
 inputs! {

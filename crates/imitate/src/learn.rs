@@ -13,6 +13,7 @@ use crate::adjustments::Adjustments;
 use crate::calibrate::{ROUNDS, calibrate};
 use crate::corpus::{Stretch, are_alike};
 use crate::fit::{Example, Schedule, fit};
+use crate::inputs::Move;
 use crate::network::Network;
 use crate::policy::Policy;
 use crate::think_time::{Causes, ThinkTime};
@@ -44,6 +45,8 @@ pub enum ImitateError {
     Prior(#[from] ModelError),
     #[error("the imitator cannot play: {0}")]
     Bot(#[from] BotError),
+    #[error("the imitator cannot be calibrated ({0}); try another --seed")]
+    Calibration(#[from] linfa_linalg::LinalgError),
 }
 
 pub struct Imitation {
@@ -245,7 +248,11 @@ fn measure(policy: &Policy, adjustments: &Adjustments, examples: &[&Example]) ->
 pub fn learn_prior(players: &[Corpus], seed: u64) -> Model {
     let of_corpus =
         |corpus: &Corpus| examples(&corpus.teacher.stretches.values().collect::<Vec<_>>());
-    let examples: Vec<_> = players.iter().map(of_corpus).collect();
+    let mut examples: Vec<_> = players.iter().map(of_corpus).collect();
+    // Our bots play by the weights behind these inputs, so the prior would learn nothing else.
+    for (example, _) in examples.iter_mut().flatten().flatten() {
+        example.choices.blank(Move::looks_ahead);
+    }
     let examples: Vec<_> = examples.iter().map(flat).collect();
     let schedule =
         Schedule { epochs: 12, least_steps: 0, shared_deviation: 0.25, shared_rate: 0.006 };

@@ -17,12 +17,14 @@ mod fit;
 mod format;
 mod inputs;
 mod learn;
+mod look_ahead;
 mod measures;
 mod model;
 mod network;
 mod openers;
 mod policy;
 mod slips;
+mod slopes;
 mod strength;
 mod think_time;
 

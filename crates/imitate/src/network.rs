@@ -32,7 +32,9 @@ pub(crate) mod head {
     pub(crate) const OPENER: Range<usize> = after(SCALE, 1);
     /// The log odds of each kind of slip.
     pub(crate) const SLIPS: Range<usize> = after(OPENER, KINDS);
-    pub(crate) const COLUMN: Range<usize> = after(SLIPS, COLUMNS);
+    /// What full danger adds to those.
+    pub(crate) const SLIPS_IN_DANGER: Range<usize> = after(SLIPS, 1);
+    pub(crate) const COLUMN: Range<usize> = after(SLIPS_IN_DANGER, COLUMNS);
     pub(crate) const SURROUNDING: Range<usize> = after(COLUMN, SURROUNDINGS);
     pub(crate) const LENGTH: usize = SURROUNDING.end;
 }
@@ -65,6 +67,11 @@ impl Network {
         for weight in network.body.iter_mut().chain(&mut network.head[head::OUTPUT]) {
             *weight = 0.08 * stackbout_bots::normal(stream) as f32;
         }
+        // The prior never sees these inputs, so they are to start at 0 for a teacher.
+        let rows = network.body.as_chunks_mut::<HIDDEN>().0;
+        for number in (0..Move::END).filter(|number| Move::looks_ahead(*number)) {
+            rows[number].fill(0.0);
+        }
         network.head[head::SLIPS].fill(-5.0);
         network
     }
@@ -76,8 +83,9 @@ impl Network {
             && self.head[head::SCALE.start].abs() < 10.0
     }
 
-    pub(crate) fn slip_log_odds(&self) -> [f32; KINDS] {
-        std::array::from_fn(|kind| self.head[head::SLIPS.start + kind])
+    pub(crate) fn slip_log_odds(&self, danger: f32) -> [f32; KINDS] {
+        let in_danger = danger * self.head[head::SLIPS_IN_DANGER.start];
+        std::array::from_fn(|kind| self.head[head::SLIPS.start + kind] + in_danger)
     }
 
     /// `familiarity` has each candidate's as an opener.

@@ -22,23 +22,25 @@ impl Policy {
     pub(crate) fn intentions(&self, choices: &Choices, adjustments: &Adjustments) -> Vec<f32> {
         let mut scored = Scores::default();
         self.network.score(choices, &familiarity(&self.openers, choices, None), &mut scored);
-        let in_danger = choices.danger * adjustments[Adjustment::SharpnessInDanger];
-        let sharpness = libm::expf(adjustments[Adjustment::Sharpness] + in_danger);
+        let sharpness = adjustments.sharpness(choices);
         for (score, candidate) in scored.scores.iter_mut().zip(&choices.candidates) {
-            *score = sharpness * (*score + adjustments.bonus(candidate.directions));
+            *score = sharpness * (*score + adjustments.bonus(choices, candidate));
         }
         softmax(&mut scored.scores);
         scored.scores
     }
 
-    pub(crate) fn slip_rates(&self, adjustments: &Adjustments) -> SlipRates {
-        let log_odds = self.network.slip_log_odds();
-        SlipRates::from_log_odds(log_odds.map(|it| it + adjustments[Adjustment::Slips]))
+    pub(crate) fn slip_rates(&self, choices: &Choices, adjustments: &Adjustments) -> SlipRates {
+        let log_odds = self.network.slip_log_odds(choices.danger);
+        let more = adjustments[Adjustment::Slips]
+            + choices.danger * adjustments[Adjustment::SlipsInDanger];
+        SlipRates::from_log_odds(log_odds.map(|it| it + more))
     }
 
     /// The chance that each candidate is placed, whether meant or not.
     pub(crate) fn chances(&self, choices: &Choices, adjustments: &Adjustments) -> Vec<f32> {
-        let (meant, rates) = (self.intentions(choices, adjustments), self.slip_rates(adjustments));
+        let (meant, rates) =
+            (self.intentions(choices, adjustments), self.slip_rates(choices, adjustments));
         let mut chances: Vec<_> = meant.iter().map(|chance| chance * rates.no_slip()).collect();
         for slip in Slips::new(choices).all() {
             chances[usize::from(slip.placed)] +=

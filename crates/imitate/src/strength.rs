@@ -99,7 +99,7 @@ impl Opponent {
         model.adjustments[BuildQuads] = self.attack;
         model.adjustments[BuildSpins] = self.attack;
         model.adjustments[KeepFlat] = self.attack;
-        model.adjustments[Slips] = self.log_slips - model.policy.network.slip_log_odds()[0];
+        model.adjustments[Slips] = self.log_slips - model.policy.network.slip_log_odds(0.0)[0];
         model.think_time = Some(ThinkTime::typical(self.pieces_a_second).into());
         Ok(model)
     }

@@ -168,7 +168,8 @@ fn a_missed_tuck_lands_on_the_ledge() {
 fn the_gradient_is_that_of_the_likelihood() {
     let (rules, game, tuck) = under_a_ledge();
     let on_the_ledge = game.board.drop(tuck.shape(), 1).unwrap();
-    let example = Example::new(&rules, &game, on_the_ledge).unwrap();
+    let mut example = Example::new(&rules, &game, on_the_ledge).unwrap();
+    example.choices.danger = 0.5;
     let mut network = Network::random(&mut Stream::new(1, 0));
     network.head[head::SLIPS].fill(-1.0);
     let mut gradient = Network::zero();
@@ -179,7 +180,7 @@ fn the_gradient_is_that_of_the_likelihood() {
         change(&mut policy.network);
         -policy.chances(&example.choices, &Default::default())[example.placed].ln()
     };
-    let parts = [head::LINEAR, head::OUTPUT, head::SCALE, head::SLIPS];
+    let parts = [head::LINEAR, head::OUTPUT, head::SCALE, head::SLIPS, head::SLIPS_IN_DANGER];
     for index in parts.into_iter().flatten() {
         let slope =
             (loss(&|it| it.head[index] += 0.01) - loss(&|it| it.head[index] -= 0.01)) / 0.02;

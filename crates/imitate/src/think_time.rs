@@ -6,6 +6,8 @@
 
 use std::time::Duration;
 
+use linfa_linalg::cholesky::SolveCInplace;
+use ndarray::Array2;
 use stackbout_engine::Stream;
 
 use crate::choices::Choices;
@@ -77,7 +79,7 @@ impl ThinkTime {
         }
         let timed: Vec<_> = timed.iter().filter(|it| !it.1.is_zero()).collect();
         let weights =
-            ridge_regression(timed.iter().map(|(causes, time)| (causes, log_seconds(*time))));
+            ridge_regression(timed.iter().map(|(causes, time)| (causes, log_seconds(*time))))?;
         let mut model = Self { weights, carry_over: 0.0, residuals: Vec::new() };
 
         let mut form = Form::default();
@@ -149,32 +151,19 @@ fn time_of(log_seconds: f32) -> Duration {
         .clamp(Duration::from_millis(1), LONGEST)
 }
 
-/// Least squares with a penalty on every weight but the constant, by coordinate descent on the
-/// centred normal equations.
-fn ridge_regression<'a>(samples: impl Iterator<Item = (&'a Causes, f32)>) -> Vec<f32> {
+/// Least squares with a penalty on every weight but the constant.
+fn ridge_regression<'a>(samples: impl Iterator<Item = (&'a Causes, f32)>) -> Option<Vec<f32>> {
     const PENALTY: f64 = 60.0;
-    let (mut products, mut with_target) = (vec![[0.0; INPUTS]; INPUTS], [0.0; INPUTS]);
+    let (mut products, mut with_target) =
+        (Array2::eye(INPUTS) * PENALTY, Array2::zeros((INPUTS, 1)));
+    products[(CONSTANT, CONSTANT)] = 0.0;
     for (Causes(inputs), target) in samples {
         for &(row, value) in inputs {
-            with_target[row] += f64::from(value * target);
+            with_target[(row, 0)] += f64::from(value * target);
             for &(column, other) in inputs {
-                products[row][column] += f64::from(value * other);
+                products[(row, column)] += f64::from(value * other);
             }
         }
     }
-    let sums = products[CONSTANT];
-    let (count, mut weights) = (sums[CONSTANT], [0.0; CONSTANT]);
-    for _ in 0..200 {
-        for row in 0..CONSTANT {
-            let centred = |column: usize| products[row][column] - sums[row] * sums[column] / count;
-            let explained: f64 =
-                (0..CONSTANT).map(|column| centred(column) * weights[column]).sum();
-            let wanted = with_target[row] - sums[row] * with_target[CONSTANT] / count;
-            weights[row] +=
-                (wanted - explained - PENALTY * weights[row]) / (centred(row) + PENALTY);
-        }
-    }
-    let explained: f64 = weights.iter().zip(sums).map(|(weight, sum)| weight * sum).sum();
-    let constant = (with_target[CONSTANT] - explained) / count;
-    weights.into_iter().chain([constant]).map(|weight| weight as f32).collect()
+    Some(products.solvec_into(with_target).ok()?.iter().map(|weight| *weight as f32).collect())
 }
