@@ -15,6 +15,9 @@ use crate::{Address, ClientError};
 const QUIET: Duration = Duration::from_secs(1);
 /// After this much the connection counts as dead, with half of the usual grace period left.
 const DEAD: Duration = Duration::from_secs(5);
+/// How long a server is waited for that neither answers nor refuses. It may only be suspended, and
+/// its grace period with it.
+const SILENT_SERVER: Duration = Duration::from_secs(120);
 const RETRY: Duration = Duration::from_millis(200);
 /// How long `leave` is given to reach the server.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -99,7 +102,10 @@ impl Session {
                 biased;
                 request = self.outbox.recv() => match request {
                     Some(Request::Leave) | None => return Stop::Leaving,
-                    Some(request) => link.send(&request),
+                    Some(request) => {
+                        self.remember(&request);
+                        link.send(&request);
+                    }
                 },
                 reply = link.receive() => {
                     match reply {
@@ -132,6 +138,18 @@ impl Session {
         }
     }
 
+    /// Keeps the `join` up to date, in case the client has to enter the room anew.
+    fn remember(&mut self, request: &Request) {
+        match request {
+            Request::Spectate => self.join.watch = true,
+            Request::TakeSeat => self.join.watch = false,
+            Request::Configure { password: Some(new), .. } => {
+                self.join.password = Some(new.clone())
+            }
+            _ => {}
+        }
+    }
+
     /// Gets the seat back, or, if it is no longer kept, a new one in the same room.
     async fn reconnect(
         &mut self,
@@ -139,7 +157,8 @@ impl Session {
         last_result: &mut Option<u64>,
     ) -> Result<Link, ClientError> {
         let grace = Duration::from_millis(self.welcome.grace_ms).min(Duration::from_secs(3600));
-        let (give_up, mut token) = (Instant::now() + grace, Some(self.welcome.token.clone()));
+        let lost_at = Instant::now();
+        let mut token = Some(self.welcome.token.clone());
         let room = Some(self.welcome.room.clone());
         let same_room = Join { room, create: None, quick: false, ..self.join.clone() };
         loop {
@@ -148,7 +167,7 @@ impl Session {
                 Ok(Ok((mut link, welcome))) => {
                     // A placement answered the old connection. The server repeats an open turn.
                     while let Ok(request) = self.outbox.try_recv() {
-                        if !matches!(request, Request::Place(_)) {
+                        if !matches!(request, Request::Place(_) | Request::Falling { .. }) {
                             link.send(&request);
                         }
                     }
@@ -164,7 +183,8 @@ impl Session {
                 Ok(Err(_)) => {}
                 Err(error) => cause = error,
             }
-            if Instant::now() >= give_up {
+            let is_silent = cause.kind() == io::ErrorKind::TimedOut;
+            if lost_at.elapsed() >= if is_silent { grace.max(SILENT_SERVER) } else { grace } {
                 return Err(ClientError::Lost { address: self.address.clone(), cause });
             }
             sleep(RETRY).await;

@@ -17,7 +17,7 @@ use stackbout_engine::{
     Spin,
 };
 
-use crate::{JoinOptions, Outcome, Reply, Request, Seat, Table, Turn, Update};
+use crate::{FallingPiece, JoinOptions, Outcome, Reply, Request, Seat, Table, Turn, Update};
 
 /// Bounds what a forged length can make the decoder allocate.
 const DECODE_LIMIT: usize = 4 << 20;
@@ -124,10 +124,13 @@ fn put_placements(out: &mut Vec<u8>, placements: &[Placement]) {
     put(out, 11, placements.iter().map(wire).collect::<Vec<WirePlacement>>());
 }
 
+fn placement_at(cells: [(u8, u8); 4]) -> Option<Placement> {
+    Placement::from_cells(&cells.map(|(x, y)| [x.into(), y.into()])).ok()
+}
+
 fn get_placements(payload: &[u8]) -> Option<Arc<[Placement]>> {
     let restore = |(cells, hold, spin): WirePlacement| {
-        let placement = Placement::from_cells(&cells.map(|(x, y)| [x.into(), y.into()])).ok()?;
-        Some(placement.with_hold(hold).with_spin(*Spin::ALL.get(usize::from(spin))?))
+        Some(placement_at(cells)?.with_hold(hold).with_spin(*Spin::ALL.get(usize::from(spin))?))
     };
     get::<Vec<_>>(payload)?.into_iter().map(restore).collect()
 }
@@ -201,6 +204,12 @@ pub(crate) fn put_request(out: &mut Vec<u8>, request: &Request) {
             put(out, 10, options.pairs());
             put(out, 1, join);
         }
+        Request::Configure { settings, password } => put(out, 11, (settings, password)),
+        Request::Kick { name } => put(out, 12, name),
+        Request::Spectate => put(out, 13, ()),
+        Request::TakeSeat => put(out, 14, ()),
+        Request::Chat { text } => put(out, 15, text),
+        Request::Falling { turn, cells } => put(out, 16, (turn, cells)),
     }
 }
 
@@ -224,6 +233,12 @@ pub(crate) fn get_request(frame: &[u8], options: &mut Option<JoinOptions>) -> Op
             *options = Some(JoinOptions::from_pairs(&get(payload)?));
             Some(Request::Unknown)
         }
+        11 => get(payload).map(|(settings, password)| Request::Configure { settings, password }),
+        12 => get(payload).map(|name| Request::Kick { name }),
+        13 => get(payload).map(|()| Request::Spectate),
+        14 => get(payload).map(|()| Request::TakeSeat),
+        15 => get(payload).map(|text| Request::Chat { text }),
+        16 => get(payload).map(|(turn, cells)| Request::Falling { turn, cells }),
         _ => Some(Request::Unknown),
     }
 }
@@ -253,6 +268,12 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
         Reply::Room(room) => put(out, 7, &**room),
         Reply::Rooms(rooms) => put(out, 8, rooms),
         Reply::Pong => put(out, 9, ()),
+        Reply::Lobby(lobby) => put(out, 12, &**lobby),
+        Reply::Chat(chat) => put(out, 13, chat),
+        Reply::Falling(FallingPiece { number, seat, pieces, position }) => {
+            let cells = position.cells().map(|(x, y)| (x as u8, y as u8));
+            put(out, 14, (number, *seat as u8, pieces, cells));
+        }
     }
 }
 
@@ -263,6 +284,13 @@ pub(crate) fn get_reply(frame: &[u8], extensions: &mut Extensions) -> Option<Rep
         ..=9 => return get_released_reply(kind, payload, &std::mem::take(extensions)),
         10 => extensions.counters = get(payload)?,
         11 => extensions.placements = Some(get_placements(payload)?),
+        12 => return get(payload).map(Arc::new).map(Reply::Lobby),
+        13 => return get(payload).map(Reply::Chat),
+        14 => {
+            let (number, seat, pieces, cells): (_, u8, _, _) = get(payload)?;
+            let piece = FallingPiece::new(number, seat.into(), pieces, placement_at(cells)?);
+            return Some(Reply::Falling(piece));
+        }
         _ => {}
     }
     Some(Reply::Unknown)

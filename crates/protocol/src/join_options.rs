@@ -23,6 +23,12 @@ pub struct JoinOptions {
     /// Each turn lists every legal placement.
     #[serde(deserialize_with = "null_as_false")]
     pub all_moves: bool,
+    /// The client gets [`Lobby`](crate::Lobby) and [`Chat`](crate::Chat) messages.
+    #[serde(deserialize_with = "null_as_false")]
+    pub lobby: bool,
+    /// The client gets the other players' [`FallingPiece`](crate::FallingPiece)s.
+    #[serde(deserialize_with = "null_as_false")]
+    pub falling: bool,
 }
 
 impl JoinOptions {
@@ -54,8 +60,10 @@ impl JoinOptions {
     /// As named text, so that a further option needs no new kind of message.
     pub(crate) fn pairs(&self) -> Pairs {
         let revision = self.rules_revision.map(|it| ("rules_revision", it.to_string()));
-        let all_moves = ("all_moves", self.all_moves.to_string());
-        revision.into_iter().chain([all_moves]).collect::<Settings>().into()
+        let switches =
+            [("all_moves", self.all_moves), ("lobby", self.lobby), ("falling", self.falling)];
+        let switches = switches.map(|(key, is_on)| (key, is_on.to_string()));
+        revision.into_iter().chain(switches).collect::<Settings>().into()
     }
 
     /// An option from a later release is ignored, as an unknown JSON key is.
@@ -63,6 +71,8 @@ impl JoinOptions {
         Self {
             rules_revision: pairs.get("rules_revision").and_then(|text| text.parse().ok()),
             all_moves: pairs.get("all_moves") == Some("true"),
+            lobby: pairs.get("lobby") == Some("true"),
+            falling: pairs.get("falling") == Some("true"),
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use stackbout_engine::{Game, Piece, Placement, Size, Spin};
 
-use crate::{Outcome, Refusal, Reply, RoomInfo, Seat, Start, Table, Update, Welcome};
+use crate::{Chat, Lobby, Outcome, Refusal, Reply, RoomInfo, Seat, Start, Table, Update, Welcome};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -34,6 +34,15 @@ enum Line<'a> {
     },
     Error(&'a Refusal),
     Pong,
+    Lobby(&'a Lobby),
+    Chat(&'a Chat),
+    Falling {
+        r#match: u64,
+        seat: usize,
+        pieces: u64,
+        piece: char,
+        cells: [(usize, usize); 4],
+    },
     Unknown,
 }
 
@@ -186,6 +195,15 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
         },
         Reply::Error(refusal) => Line::Error(refusal),
         Reply::Pong => Line::Pong,
+        Reply::Lobby(lobby) => Line::Lobby(lobby),
+        Reply::Chat(chat) => Line::Chat(chat),
+        Reply::Falling(falling) => Line::Falling {
+            r#match: falling.number,
+            seat: falling.seat,
+            pieces: falling.pieces,
+            piece: falling.position.piece().letter(),
+            cells: falling.position.cells(),
+        },
         Reply::Unknown => Line::Unknown,
     };
     // Writing to a vector cannot fail, and all keys are strings.

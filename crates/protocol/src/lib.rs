@@ -7,6 +7,7 @@ mod binary;
 mod codec;
 mod join_options;
 mod json;
+mod lobby;
 mod pairs;
 mod refusal;
 mod reply;
@@ -16,6 +17,7 @@ pub mod udp;
 
 pub use codec::{ClientCodec, Encoding, Malformed, ServerCodec};
 pub use join_options::JoinOptions;
+pub use lobby::{Chat, FallingPiece, Lobby, Score};
 pub use pairs::Pairs;
 pub use refusal::{Code, Refusal};
 pub use reply::{Member, Outcome, Reply, RoomInfo, Start, Turn, Update, Welcome};

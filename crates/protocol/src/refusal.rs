@@ -29,6 +29,7 @@ word_enum! {
         Idle = "idle",
         Replaced = "replaced",
         Shutdown = "shutdown",
+        Kicked = "kicked",
     }
 }
 

@@ -9,7 +9,7 @@ use bincode::{Decode, Encode};
 use serde::Serialize;
 use stackbout_engine::{Placement, Rules, View};
 
-use crate::{Pairs, Refusal, Table};
+use crate::{Chat, FallingPiece, Lobby, Pairs, Refusal, Table};
 
 /// A message from the server.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +27,9 @@ pub enum Reply {
     Pong,
     /// A kind from a later release, which is ignored.
     Unknown,
+    Lobby(Arc<Lobby>),
+    Chat(Chat),
+    Falling(FallingPiece),
 }
 
 /// The answer to a successful `join`.

@@ -37,6 +37,32 @@ pub enum Request {
     /// Gives up the seat at once, without a grace period, and ends the connection.
     Leave,
     Ping,
+    /// The host changes rules and room settings between matches, or the password at any time.
+    Configure {
+        /// What is not named stays, except that a `preset` resets all rules.
+        #[serde(default)]
+        settings: Pairs,
+        /// An empty one unlocks the room.
+        #[serde(default)]
+        password: Option<String>,
+    },
+    /// The host removes a player, a bot or a spectator.
+    Kick {
+        name: String,
+    },
+    /// Gives up the seat, and stays as a spectator.
+    Spectate,
+    /// A spectator takes a free seat.
+    TakeSeat,
+    /// Says something to the room.
+    Chat {
+        text: String,
+    },
+    /// Where the piece of the open turn is now, for others to see. Send at most 20 a second.
+    Falling {
+        turn: u64,
+        cells: [[i64; 2]; 4],
+    },
     /// A `join` with options. A server that does not know them sees a plain `join`.
     #[serde(skip)]
     JoinWith {

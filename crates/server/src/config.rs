@@ -24,6 +24,8 @@ pub struct Config {
     pub record: Option<PathBuf>,
     /// Who takes the first seats, in this order. Everyone else is seated by name.
     pub seating: Vec<Name>,
+    /// Whether the main room has a host, as a created room does. If not, it is the organiser's.
+    pub main_has_host: bool,
     pub spawner: Option<Arc<dyn BotSpawner>>,
     /// Where each finished match is announced: once, after its recording is written or given up.
     pub finished: Option<mpsc::UnboundedSender<FinishedMatch>>,

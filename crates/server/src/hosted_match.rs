@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use stackbout_engine::{Ending, Game, Match, Picture, SeatCount, bot_seed};
-use stackbout_protocol::{Code, Outcome, Place, Refusal, Reply, Seat, Start, Table, Turn};
+use stackbout_engine::{Ending, Game, Match, Picture, Placement, SeatCount, bot_seed};
+use stackbout_protocol::{
+    Code, FallingPiece, Outcome, Place, Refusal, Reply, Seat, Start, Table, Turn,
+};
 use stackbout_record::{Header, Origin, Player, Recorder};
 
 use crate::clock::{Clock, TurnState};
@@ -170,6 +172,22 @@ impl HostedMatch {
         let time_left = clock.deadline().map(|until| until.saturating_sub(at));
         let turn = Turn::new(self.number, self.turn_number(seat), seat, time_left, table);
         out.send(*conn, Reply::Turn(turn.with_moves(self.playing.rules(), *all_moves)));
+    }
+
+    /// What others are shown of a seat's piece. None if the turn is past or the cells are not free.
+    pub(crate) fn falling_piece(
+        &self,
+        seat: usize,
+        turn: u64,
+        cells: &[[i64; 2]],
+    ) -> Option<FallingPiece> {
+        let Participant { clock, game, .. } = &self.participants[seat];
+        let position = Placement::from_cells(cells).ok()?;
+        let is_free =
+            |&(x, y): &(usize, usize)| x < game.board.width() && !game.board.is_filled(x, y);
+        let is_current = clock.is_open() && turn == self.turn_number(seat);
+        (is_current && position.cells().iter().all(is_free))
+            .then(|| FallingPiece::new(self.number, seat, game.tally.pieces, position))
     }
 
     /// Judges a placement. A legal one is played by [`HostedMatch::advance`].

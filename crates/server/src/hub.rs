@@ -18,14 +18,19 @@ use crate::outbox::{ConnectionId, Output, refusal};
 use crate::queue_meter::QueueMeter;
 use crate::rate::RateLimiter;
 use crate::room::{Member, Room, RoomId};
+use crate::room_settings::HostRights;
 use crate::shared::{Shared, Start};
 use crate::timers::Timers;
+
+/// `falling` messages a second that are passed on. Clients are asked for two thirds of it.
+const FALLING_RATE: u32 = 30;
 
 struct Session {
     /// None for a connection in memory.
     peer: Option<IpAddr>,
     room: Option<RoomId>,
     message_rate: RateLimiter,
+    falling_rate: RateLimiter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,7 +64,8 @@ impl Hub {
             rooms_opened: 0,
             timers: Timers::default(),
         };
-        hub.open_room(now, hub.public_spec(Name::lossy("main")))?;
+        let rights = if hub.config().main_has_host { HostRights::All } else { HostRights::None };
+        hub.open_room(now, hub.public_spec(Name::lossy("main"), rights))?;
         Ok(hub)
     }
 
@@ -99,8 +105,8 @@ impl Hub {
             self.shared.out.dismiss(conn, refusal);
             return (conn, false);
         }
-        let message_rate = RateLimiter { clear_at: now };
-        self.sessions.insert(conn, Session { peer, room: None, message_rate });
+        let [message_rate, falling_rate] = [RateLimiter { clear_at: now }; 2];
+        self.sessions.insert(conn, Session { peer, room: None, message_rate, falling_rate });
         self.timers.set(TimerKey::Newcomer(conn), self.config().limits.idle_deadline(now));
         (conn, true)
     }
@@ -158,6 +164,15 @@ impl Hub {
         request: Result<Request, Malformed>,
     ) {
         let Some(session) = self.sessions.get_mut(&conn) else { return };
+        // Within their own rate these cost nothing. Beyond it they count, and are not passed on.
+        if let Ok(Request::Falling { turn, cells }) = &request
+            && session.falling_rate.spend(now, 1, FALLING_RATE, 2 * FALLING_RATE)
+        {
+            if let Some(room) = session.room.and_then(|id| self.rooms.get(&id)) {
+                room.show_falling(conn, *turn, cells, &mut self.shared.out);
+            }
+            return;
+        }
         let rate = self.shared.config.limits.message_rate;
         let before = session.message_rate;
         if !session.message_rate.spend(now, 1, rate, 4 * rate) {
@@ -190,7 +205,7 @@ impl Hub {
     ) -> Result<(), Refusal> {
         let refuse = |why| Err(refusal!(NotAllowed, "{why}"));
         match (request, room.and_then(|id| self.rooms.get_mut(&id))) {
-            (Request::Unknown, _) => {}
+            (Request::Unknown | Request::Falling { .. }, _) => {}
             (Request::Ping, _) => self.shared.out.send(conn, Reply::Pong),
             (Request::List, _) => {
                 let peer = self.sessions.get(&conn).and_then(|session| session.peer);

@@ -7,6 +7,8 @@ use stackbout_engine::{Name, Setting, parse, setting};
 pub struct Limits {
     pub message_size: usize,
     pub message_rate: u32,
+    /// Lines a minute.
+    pub chat_rate: u32,
     pub connections: usize,
     pub connections_per_address: usize,
     pub connection_rate: u32,
@@ -24,6 +26,7 @@ impl Default for Limits {
         Self {
             message_size: 16 << 10,
             message_rate: 50,
+            chat_rate: 30,
             connections: 4096,
             // A class of 60 behind one router, each with a bot, a terminal and a lost connection.
             connections_per_address: 200,
@@ -54,6 +57,11 @@ impl Limits {
             message_rate,
             |it| parse::number(it, 5..=1_000_000),
             "Messages a second from one client, not counting accepted placements"
+        ),
+        setting!(
+            chat_rate,
+            |it| parse::number(it, 0..=600),
+            "Lines of chat a minute from one client, after a first five; 0 for no chat"
         ),
         setting!(connections, |it| parse::number(it, 1..=1_000_000), "Connections in all"),
         setting!(

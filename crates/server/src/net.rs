@@ -1,5 +1,6 @@
 //! The server's edge: sockets, the clock, and the loop that feeds the hub.
 
+mod running_clock;
 mod sockets;
 mod stream;
 
@@ -21,6 +22,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::sleep_until;
 
+use self::running_clock::RunningClock;
 use self::stream::Event;
 use crate::Config;
 use crate::hub::Hub;
@@ -93,6 +95,7 @@ pub struct Server {
     socket: UdpSocket,
     pub handle: Handle,
     commands: mpsc::UnboundedReceiver<Command>,
+    clock: RunningClock,
     hub: Hub,
     udp: UdpPort,
     /// The connections that the UDP port does not carry.
@@ -131,6 +134,7 @@ impl Server {
             refusals: JoinSet::new(),
             writer: config.record.clone().map(start_writer).transpose()?,
             write_ahead: WriteAhead::default(),
+            clock: RunningClock::new(start.now),
             hub: Hub::new(config, start)?,
         })
     }
@@ -149,6 +153,7 @@ impl Server {
             let mut stop = None;
             let deadlines = [self.hub.deadline(), self.udp.deadline(), self.write_ahead.deadline()];
             let next = deadlines.into_iter().chain([accept_at, exit_at]).flatten().min();
+            let next = self.clock.wake_time(next);
             // A wake-up that comes too early is harmless, and cheaper than moving the timer each time.
             if let Some(next) = next
                 && (timer.is_elapsed() || next < timer.deadline().into_std())
@@ -159,7 +164,7 @@ impl Server {
                 _ = inbox.recv_many(&mut events, 256) => self.handle_events(events.drain(..)),
                 _ = self.socket.readable() => self.read_datagrams(),
                 () = progress.changed.notified(), if deadlines[2].is_some() => {}
-                () = &mut timer, if next.is_some() => drop(accept_at.take_if(|time| *time <= Instant::now())),
+                () = &mut timer, if next.is_some() => {}
                 Some(_) = self.tasks.join_next() => {}
                 Some(_) = self.refusals.join_next() => {}
                 Some(command) = self.commands.recv() => match command {
@@ -174,11 +179,12 @@ impl Server {
                     }
                     Err(error) => {
                         accept_log.error(format_args!("cannot take new connections: {error}; matches go on. Raise `ulimit -n`"));
-                        accept_at = Some(Instant::now() + ACCEPT_PAUSE);
+                        accept_at = Some(self.now() + ACCEPT_PAUSE);
                     }
                 },
             }
-            let now = Instant::now();
+            let now = self.now();
+            accept_at.take_if(|time| *time <= now);
             self.hub.wake(now);
             let stop =
                 stop.or(self.hub.is_done().then_some("the server has hosted its last match"));
@@ -200,13 +206,20 @@ impl Server {
         }
     }
 
+    fn now(&mut self) -> Instant {
+        let now = self.clock.read(Instant::now());
+        self.hub.shared.stopped_for = self.clock.stopped_for;
+        now
+    }
+
     fn accept(
         &mut self,
         stream: (impl AsyncRead + Unpin + Send + 'static, impl AsyncWrite + Unpin + Send + 'static),
         peer: Option<IpAddr>,
         events: &mpsc::Sender<(ConnectionId, Event)>,
     ) {
-        let (conn, admitted) = self.hub.opened(Instant::now(), peer);
+        let now = self.now();
+        let (conn, admitted) = self.hub.opened(now, peer);
         let tasks = match admitted {
             true => &mut self.tasks,
             false if self.refusals.len() < REFUSALS => &mut self.refusals,
@@ -218,7 +231,7 @@ impl Server {
     }
 
     fn handle_events(&mut self, events: impl Iterator<Item = (ConnectionId, Event)>) {
-        let now = Instant::now();
+        let now = self.now();
         for (conn, event) in events {
             match event {
                 Event::Request(request) => self.hub.received(now, conn, request),
@@ -234,7 +247,8 @@ impl Server {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
                 read => {
                     let datagram = read.map(|(length, from)| (from, &buffer[..length]));
-                    self.udp.received(Instant::now(), datagram, &mut self.hub);
+                    let now = self.now();
+                    self.udp.received(now, datagram, &mut self.hub);
                 }
             }
         }

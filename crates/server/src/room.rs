@@ -1,22 +1,27 @@
-//! A room: who is in it, and what they may ask for. `series` has its matches, and `membership`
-//! its joining and leaving.
+//! A room: who is in it, and what they may ask for. `series` has its matches, `membership` its
+//! joining and leaving, and `host` what its host may do.
 
+mod chat;
+mod host;
 mod member;
 mod membership;
+mod scores;
 mod series;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use stackbout_engine::Settings;
-use stackbout_protocol::{self as protocol, Refusal, Reply, Request, RoomInfo, Update};
+use stackbout_protocol::{self as protocol, Lobby, Refusal, Reply, Request, RoomInfo, Update};
 
+use self::chat::ChatLimits;
 pub(crate) use self::member::Member;
 use self::member::{Kind, Role};
+use self::scores::Scores;
 use crate::hosted_match::HostedMatch;
-use crate::outbox::{ConnectionId, refusal};
+use crate::outbox::{ConnectionId, Outbox, refusal};
 use crate::rate::Throttle;
-use crate::room_settings::{RoomSettings, RoomSpec};
+use crate::room_settings::{HostRights, RoomSettings, RoomSpec};
 use crate::shared::Shared;
 
 /// However fast others come, go and play, nobody is sent more than this.
@@ -46,6 +51,9 @@ pub(crate) struct Room {
     short_since: Option<Instant>,
     /// Since when someone has waited for a full room to be ready.
     stalled_since: Option<Instant>,
+    has_had_host: bool,
+    scores: Scores,
+    chat_limits: ChatLimits,
     room_updates: Throttle,
     board_updates: Throttle,
 }
@@ -69,6 +77,9 @@ impl Room {
             begun: false,
             short_since: None,
             stalled_since: None,
+            has_had_host: false,
+            scores: Scores::default(),
+            chat_limits: ChatLimits::new(now),
             room_updates: Throttle::new(now, ROOM_INTERVAL),
             board_updates: Throttle::new(now, UPDATE_INTERVAL),
         }
@@ -99,11 +110,6 @@ impl Room {
         self.members.iter().position(|member| member.conn() == Some(conn))
     }
 
-    /// The player who has been seated longest. The main room belongs to the organiser alone.
-    fn host(&self) -> Option<usize> {
-        self.members.iter().position(|member| self.id != RoomId::MAIN && member.is_player())
-    }
-
     /// Acts on a member's message. Call [`Room::advance`] afterwards.
     pub(crate) fn handle(
         &mut self,
@@ -114,7 +120,6 @@ impl Room {
     ) -> Result<(), Refusal> {
         let refuse = |why: &str| Err(refusal!(NotAllowed, "{why}"));
         let Some(index) = self.find(conn) else { return refuse("you are no longer in the room") };
-        let is_host = self.host() == Some(index);
         let member = &mut self.members[index];
         match (request, &mut self.phase, member.seat) {
             (Request::Place(place), Phase::Playing(hosted), Some(seat)) => {
@@ -135,20 +140,51 @@ impl Room {
                 return refuse("only a person who is playing in a `pausable` room can pause");
             }
             (Request::Ready { .. }, ..) if !member.is_seated() => {
-                return refuse("you have no seat; join again to get one");
+                return refuse("you are a spectator; take a seat first, or join again");
             }
             (Request::Ready { ready }, ..) => member.ready = *ready || member.kind != Kind::Person,
-            (Request::Fill { .. } | Request::Begin, ..) if !is_host => {
-                return refuse(
-                    "only a room's host can do that, and the main room has none; create a room",
-                );
+            (Request::Spectate, ..) => self.spectate(index, shared)?,
+            (Request::TakeSeat, ..) => self.take_seat(now, index, shared)?,
+            (Request::Chat { text }, ..) => return self.chat(now, index, text, shared),
+            (Request::Fill { bot }, ..) => {
+                self.require_host(index, HostRights::Start)?;
+                self.fill(now, bot, Kind::RequestedBot, shared)?;
             }
-            (Request::Fill { bot }, ..) => self.fill(now, bot, Kind::RequestedBot, shared)?,
-            (Request::Begin, ..) => (self.begun, member.ready) = (true, true),
+            (Request::Begin, ..) => {
+                self.require_host(index, HostRights::Start)?;
+                self.begun = true;
+                self.members[index].ready = true;
+            }
+            (Request::Configure { settings, password }, ..) => {
+                self.require_host(index, HostRights::All)?;
+                self.configure(now, settings, password.as_deref(), shared)?;
+            }
+            (Request::Kick { name }, ..) => {
+                self.require_host(index, HostRights::All)?;
+                self.kick(now, name, shared)?;
+            }
             _ => return Ok(()),
         }
         self.room_updates.touch();
         Ok(())
+    }
+
+    /// Passes a player's falling piece on to those who asked for that.
+    pub(crate) fn show_falling(
+        &self,
+        conn: ConnectionId,
+        turn: u64,
+        cells: &[[i64; 2]],
+        out: &mut Outbox,
+    ) {
+        let seat = self.find(conn).and_then(|index| self.members[index].seat);
+        let Some((hosted, seat)) = self.current_match().zip(seat) else { return };
+        let Some(piece) = hosted.falling_piece(seat, turn, cells) else { return };
+        for member in &self.members {
+            if member.options.falling && member.follows_match() && member.seat != Some(seat) {
+                out.send(member.conn(), Reply::Falling(piece));
+            }
+        }
     }
 
     /// Does whatever has become due, and tells the members.
@@ -161,9 +197,15 @@ impl Room {
             self.room_updates.touch();
         }
         self.run_matches(now, shared);
+        self.appoint_host(now, &mut shared.out);
         if self.room_updates.fire(now) {
             let info = Arc::new(self.info(now));
+            let mut lobby = None;
             for member in self.members.iter().filter(|member| !member.is_retired()) {
+                if member.options.lobby {
+                    let lobby = lobby.get_or_insert_with(|| Arc::new(self.lobby(shared)));
+                    shared.out.send(member.conn(), Reply::Lobby(Arc::clone(lobby)));
+                }
                 shared.out.send(member.conn(), Reply::Room(Arc::clone(&info)));
             }
         }
@@ -199,20 +241,36 @@ impl Room {
         RoomInfo { rules: self.spec.rules.settings().into(), settings, ..self.listing(now) }
     }
 
+    fn spectators(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|it| it.role == Role::Spectating && it.conn().is_some())
+    }
+
+    fn lobby(&self, shared: &Shared) -> Lobby {
+        let spectators = self.spectators().take(Lobby::MAX_SPECTATORS);
+        Lobby {
+            host: self.host().map(|host| host.name.to_string()),
+            configurable: self.spec.host_rights == HostRights::All,
+            begun: self.begun,
+            in_series: self.is_in_series(),
+            spectators: spectators.map(|member| member.name.to_string()).collect(),
+            scores: self.scores.ranked(),
+            bots: shared.bot_names.clone(),
+            chat: shared.config.limits.chat_rate > 0,
+        }
+    }
+
     /// The room as the list of all rooms shows it: with only the settings that are not defaults.
     pub(crate) fn listing(&self, now: Instant) -> RoomInfo {
-        let host = self.host();
-        let describe = |(index, member): (usize, &Member)| protocol::Member {
+        let describe = |member: &Member| protocol::Member {
             name: member.name.to_string(),
             person: member.kind == Kind::Person,
             house: member.kind.is_house_bot(),
-            host: host == Some(index),
+            host: member.host.is_some(),
             ready: member.ready,
             away: member.conn().is_none(),
             wins: member.wins,
         };
-        let seated = self.members.iter().enumerate().filter(|it| it.1.is_seated());
-        let spectates = |it: &&Member| it.role == Role::Spectating && it.conn().is_some();
+        let seated = self.members.iter().filter(|member| member.is_seated());
         let defaults = RoomSettings::default();
         let settings = Settings::changed(&self.spec.settings, &defaults, RoomSettings::SETTINGS);
         RoomInfo {
@@ -220,7 +278,7 @@ impl Room {
             seats: self.spec.settings.players.get() as u32,
             locked: self.spec.password.is_some(),
             members: seated.map(describe).collect(),
-            watchers: self.members.iter().filter(spectates).count() as u32,
+            watchers: self.spectators().count() as u32,
             playing: self.is_playing(),
             paused: self.current_match().is_some_and(HostedMatch::is_paused),
             starts_in_ms: match self.phase {

@@ -1,7 +1,9 @@
 use std::time::Duration;
 
-use stackbout_engine::{Name, Rules, SeatCount, Setting, parse, setting, word_enum};
-use stackbout_protocol::DEFAULT_RETRIES;
+use stackbout_engine::{Name, Rules, SeatCount, Setting, parse, setting, suggestion, word_enum};
+use stackbout_protocol::{DEFAULT_RETRIES, Pairs, Refusal};
+
+use crate::outbox::refusal;
 
 word_enum! {
     /// What happens to a player whose time is up.
@@ -20,6 +22,43 @@ pub(crate) struct RoomSpec {
     pub(crate) settings: RoomSettings,
     /// Whether quick joins may be sent here.
     pub(crate) open_to_all: bool,
+    pub(crate) host_rights: HostRights,
+}
+
+/// What a room's host may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum HostRights {
+    /// The room has no host.
+    None,
+    /// `fill` and `begin`. The room's players are strangers, and its rules the organiser's.
+    Start,
+    /// Also `configure` and `kick`.
+    All,
+}
+
+/// These rules and room settings, changed as a client asks.
+pub(crate) fn apply_asked(
+    asked: &Pairs,
+    rules: Rules,
+    settings: RoomSettings,
+) -> Result<(Rules, RoomSettings), Refusal> {
+    let asked = asked.settings();
+    let for_rules = asked.known_to(Rules::SETTINGS);
+    let for_room = asked.known_to(RoomSettings::SETTINGS);
+    let is_known = |pair| for_rules.0.contains(pair) || for_room.0.contains(pair);
+    if let Some((key, _)) = asked.0.iter().find(|pair| !is_known(pair)) {
+        let remedy = suggestion(key, keys(Rules::SETTINGS).chain(keys(RoomSettings::SETTINGS)));
+        let key = Name::lossy(key);
+        return Err(refusal!(BadSettings, "there is no setting `{key}`; {remedy}"));
+    }
+    let refuse = |error| refusal!(BadSettings, "{error}");
+    let rules = for_rules.apply(rules, Rules::SETTINGS).map_err(refuse)?;
+    let settings = for_room.apply(settings, RoomSettings::SETTINGS).map_err(refuse)?;
+    Ok((rules, settings))
+}
+
+fn keys<T>(table: &[Setting<T>]) -> impl Iterator<Item = &'static str> {
+    table.iter().map(|setting| setting.key)
 }
 
 /// How a room runs its matches, apart from their rules. A zero duration means none or no limit.

@@ -1,6 +1,6 @@
 //! What all rooms of a server share.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use stackbout_engine::{Name, Stream, suggestion};
 use stackbout_protocol::Refusal;
@@ -27,6 +27,10 @@ pub(crate) struct Shared {
     /// How many more may start, and how many more must end, in the rooms that are open to all. A
     /// stranger's own room cannot use them up.
     pub(crate) quota: Option<(u64, u64)>,
+    /// The bots that a client may ask for.
+    pub(crate) bot_names: Vec<String>,
+    /// For how long the process has been stopped in all, which the hub's time leaves out.
+    pub(crate) stopped_for: Duration,
     start: Start,
     secrets: Stream,
 }
@@ -35,6 +39,8 @@ impl Shared {
     pub(crate) fn new(config: Config, start: Start) -> Self {
         Self {
             quota: config.matches.map(|matches| (matches, matches)),
+            bot_names: config.spawner.as_ref().map(|it| it.names()).unwrap_or_default(),
+            stopped_for: Duration::ZERO,
             config,
             out: Outbox::default(),
             house_bots: 0,
@@ -57,13 +63,14 @@ impl Shared {
 
     /// Seconds since 1970, if matches are recorded.
     pub(crate) fn recording_time(&self, now: Instant) -> Option<u64> {
-        let unix_time = self.start.unix_time + now.duration_since(self.start.now).as_secs();
+        let uptime = now.duration_since(self.start.now) + self.stopped_for;
+        let unix_time = self.start.unix_time + uptime.as_secs();
         self.config.record.is_some().then_some(unix_time)
     }
 
     /// The server's own spelling of one of its bots.
     pub(crate) fn house_bot(&self, wanted: &str) -> Result<String, Refusal> {
-        let names = self.config.spawner.as_ref().map(|it| it.names()).unwrap_or_default();
+        let names = &self.bot_names;
         let known = names.iter().find(|name| name.eq_ignore_ascii_case(wanted.trim()));
         known.cloned().ok_or_else(|| {
             let remedy = suggestion(wanted, names.iter().map(String::as_str));

@@ -1,8 +1,10 @@
 //! Scenarios for the hub and the UDP port, on a virtual clock.
 
 mod bad_network;
+mod hosting;
 mod in_memory;
 mod limits;
+mod random_rooms;
 mod reconnecting;
 mod rooms;
 mod turns;
@@ -55,6 +57,7 @@ fn config(settings: &str) -> Config {
         matches: all.0.iter().find(|pair| pair.0 == "matches").map(|pair| pair.1.parse().unwrap()),
         record: Some("unused".into()),
         seating: Vec::new(),
+        main_has_host: false,
         spawner: Some(Arc::new(OneBot)),
         finished: None,
     }

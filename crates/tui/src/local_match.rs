@@ -64,6 +64,7 @@ impl Session {
             seed: local.seed,
             matches: local.options.blind.then_some(1),
             record: Some(self.games.clone()),
+            main_has_host: local.listen.is_some(),
             spawner: built_in_spawner(),
             ..Default::default()
         };

@@ -145,3 +145,46 @@ fn moves_lists_no_drop_that_a_high_stack_keeps_the_piece_from() {
     let columns: Vec<_> = line["moves"].as_array().unwrap().iter().map(column).collect();
     assert_eq!(columns, [3, 4, 5, 6, 7, 8]);
 }
+
+#[test]
+fn the_messages_of_a_lobby_mean_the_same_in_both_encodings_and_nothing_to_the_first_release() {
+    let json = r#"{"type":"configure","settings":{"players":4},"password":"pw"}
+        {"type":"configure"}
+        {"type":"kick","name":"bob"}
+        {"type":"spectate"}
+        {"type":"take_seat"}
+        {"type":"chat","text":"gg"}
+        {"type":"falling","turn":7,"cells":[[0,9],[0,8],[0,7],[0,6]]}
+    "#;
+    let (asked, mut bytes) = (requests(json.as_bytes()), Vec::new());
+    for request in &asked {
+        ClientCodec::put(&mut bytes, request);
+    }
+    assert_eq!((asked.len(), requests(&bytes)), (7, asked));
+    assert_eq!(seen_by_first_release(&bytes), b"");
+
+    let scores = vec![crate::Score { name: "ada".into(), wins: 1, matches: 2 }];
+    let position = stackbout_engine::Placement::from_cells(&[[0, 9], [0, 8], [0, 7], [0, 6]]);
+    let told = [
+        Reply::Lobby(Arc::new(crate::Lobby { scores, ..Default::default() })),
+        Reply::Chat(crate::Chat { name: None, text: "gg".into() }),
+        Reply::Falling(crate::FallingPiece::new(3, 1, 7, position.unwrap())),
+    ];
+    let [bytes, json] = [Encoding::Bincode, Encoding::JsonLines].map(|encoding| {
+        let mut bytes = Vec::new();
+        for reply in &told {
+            encoding.put(&mut bytes, reply);
+        }
+        bytes
+    });
+    assert_eq!(replies(&bytes), told);
+    assert_eq!(seen_by_first_release(&bytes), b"");
+    assert_eq!(
+        String::from_utf8(json).unwrap().lines().collect::<Vec<_>>(),
+        [
+            r#"{"type":"lobby","host":null,"configurable":false,"begun":false,"in_series":false,"spectators":[],"scores":[{"name":"ada","wins":1,"matches":2}],"bots":[],"chat":false}"#,
+            r#"{"type":"chat","name":null,"text":"gg"}"#,
+            r#"{"type":"falling","match":3,"seat":1,"pieces":7,"piece":"I","cells":[[0,6],[0,7],[0,8],[0,9]]}"#,
+        ]
+    );
+}

@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
-use stackbout_engine::{Name, NameError, Rules, Setting, match_seed, suggestion};
+use stackbout_engine::{Name, NameError, Rules, match_seed, suggestion};
 use stackbout_protocol::{Join, JoinOptions, Pairs, Refusal, VERSION};
 
 use super::Hub;
 
 use crate::outbox::{ConnectionId, refusal};
 use crate::room::{Room, RoomId};
-use crate::room_settings::{RoomSettings, RoomSpec};
+use crate::room_settings::{HostRights, RoomSpec, apply_asked};
 
 impl Hub {
     pub(super) fn join(
@@ -103,12 +103,13 @@ impl Hub {
         }
         options.admit(&self.config().rules)?;
         let name = self.unused_room_name(&Name::lossy(&format!("quick-{}", self.rooms_opened)));
-        self.open_room(now, self.public_spec(name))
+        self.open_room(now, self.public_spec(name, HostRights::Start))
     }
 
-    pub(super) fn public_spec(&self, name: Name) -> RoomSpec {
+    pub(super) fn public_spec(&self, name: Name, host_rights: HostRights) -> RoomSpec {
+        let rules = self.config().rules;
         let settings = self.config().room.clone();
-        RoomSpec { name, password: None, rules: self.config().rules, settings, open_to_all: true }
+        RoomSpec { name, password: None, rules, settings, open_to_all: true, host_rights }
     }
 
     /// The server's own settings, changed as the client asks. Its rules start from a preset.
@@ -117,23 +118,16 @@ impl Hub {
             let remedy = "join it, or choose another name";
             return Err(refusal!(RoomExists, "room `{name}` exists; {remedy}"));
         }
-        let asked = asked.settings();
-
-        let for_rules = asked.known_to(Rules::SETTINGS);
-        let for_room = asked.known_to(RoomSettings::SETTINGS);
-        let is_known = |pair| for_rules.0.contains(pair) || for_room.0.contains(pair);
-        if let Some((key, _)) = asked.0.iter().find(|pair| !is_known(pair)) {
-            let remedy = suggestion(key, keys(Rules::SETTINGS).chain(keys(RoomSettings::SETTINGS)));
-            let key = Name::lossy(key);
-            return Err(refusal!(BadSettings, "there is no setting `{key}`; {remedy}"));
-        }
-        let refuse = |error| refusal!(BadSettings, "{error}");
-        let rules = for_rules.rules().map_err(refuse)?;
         let bounds = &self.config().room;
-        let settings = for_room.apply(bounds.clone(), RoomSettings::SETTINGS);
-        let settings = settings.map_err(refuse)?.within(bounds);
-        let password = join.password.clone().filter(|password| !password.is_empty());
-        Ok(RoomSpec { name, password, rules, settings, open_to_all: false })
+        let (rules, settings) = apply_asked(asked, Rules::default(), bounds.clone())?;
+        Ok(RoomSpec {
+            name,
+            password: join.password.clone().filter(|password| !password.is_empty()),
+            rules,
+            settings: settings.within(bounds),
+            open_to_all: false,
+            host_rights: HostRights::All,
+        })
     }
 
     /// Opens a room, which takes over the name of a vacated one.
@@ -167,8 +161,4 @@ impl Hub {
         self.rooms_opened += 1;
         Ok(id)
     }
-}
-
-fn keys<T>(table: &[Setting<T>]) -> impl Iterator<Item = &'static str> {
-    table.iter().map(|setting| setting.key)
 }

@@ -1,9 +1,10 @@
 use std::time::Instant;
 
 use stackbout_engine::Name;
-use stackbout_protocol::Outcome;
+use stackbout_protocol::{JoinOptions, Outcome};
 
 use crate::outbox::ConnectionId;
+use crate::rate::RateLimiter;
 
 /// Someone in a room. It outlives a connection by the grace period.
 #[derive(Debug)]
@@ -14,8 +15,10 @@ pub(crate) struct Member {
     pub(crate) role: Role,
     pub(crate) presence: Presence,
     pub(crate) ready: bool,
-    /// Whether its turns list every legal placement.
-    pub(crate) all_moves: bool,
+    /// Those of the `join` that brought it in.
+    pub(crate) options: JoinOptions,
+    pub(crate) host: Option<Hosting>,
+    pub(crate) chat_rate: RateLimiter,
     /// When it joined, or last finished a match.
     pub(crate) active_at: Instant,
     /// Matches in a row in which it made no placement.
@@ -56,6 +59,14 @@ pub(crate) enum Presence {
     Away { until: Instant },
 }
 
+/// How a member came to be the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hosting {
+    /// It was the room's first player.
+    First,
+    Inherited,
+}
+
 impl Kind {
     pub(crate) fn is_house_bot(self) -> bool {
         matches!(self, Self::RequestedBot | Self::FillerBot)
@@ -77,7 +88,9 @@ impl Member {
             role: Role::Seated,
             presence,
             ready: kind != Kind::Person,
-            all_moves: false,
+            options: JoinOptions::default(),
+            host: None,
+            chat_rate: RateLimiter { clear_at: now },
             active_at: now,
             idle_matches: 0,
             seat: None,
@@ -116,6 +129,20 @@ impl Member {
     /// Whether it is told of the current match.
     pub(crate) fn follows_match(&self) -> bool {
         self.seat.is_some() || self.gets_updates()
+    }
+
+    /// A person must say again that they are ready. The first release's terminal offers no key for
+    /// that until a result has ended its series, so there the answer is taken as given.
+    pub(crate) fn ask_if_ready(&mut self) {
+        let is_mid_series = self.last_result.as_ref().is_some_and(|it| !it.series_over);
+        let cannot_answer = self.options.rules_revision == Some(1) && is_mid_series;
+        self.ready = self.kind != Kind::Person || cannot_answer;
+    }
+
+    /// Takes the seat, and the host's role, from someone who is not attending to the room.
+    pub(crate) fn unseat(&mut self) {
+        self.role = self.expiry().map_or(Role::Spectating, |until| Role::Retired { until });
+        self.host = None;
     }
 
     /// When it is removed, unless something happens first.

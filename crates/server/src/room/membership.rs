@@ -46,33 +46,94 @@ impl Room {
         shared: &mut Shared,
     ) -> Result<(), Refusal> {
         let room = &self.spec.name;
-        let seats = self.spec.settings.players.get();
         if self.spec.password.is_some() && self.spec.password != join.password {
             let problem = if join.password.is_some() { "another" } else { "a" };
             return Err(refusal!(WrongPassword, "room `{room}` needs {problem} password"));
         }
-        options.admit(&self.spec.rules)?;
+        if let Err(refusal) = options.admit(&self.spec.rules) {
+            let news = format!("{name} cannot join: their program is too old for these rules");
+            self.announce(now, news, &mut shared.out);
+            return Err(refusal);
+        }
         if !join.watch {
-            if self.free_seats(now, &shared.config.limits) == 0 {
-                let away = self.members.iter().find(|it| it.is_player() && it.conn().is_none());
-                let grace = shared.config.limits.grace.as_secs_f64();
-                let kept = away.map(|it| format!(" ({}'s is kept for up to {grace} s)", it.name));
-                let kept = kept.unwrap_or_default();
-                let full = format!("all {seats} seats of room `{room}` are taken{kept}");
-                let remedy = "you may `watch`, or ask for any room with `quick`";
-                return Err(refusal!(RoomFull, "{full}; {remedy}"));
-            }
-            self.make_way(now, &name, shared);
+            let remedy = "you may `watch`, or ask for any room with `quick`";
+            self.free_a_seat(now, &name, remedy, shared)?;
         }
         let kind = if join.person { Kind::Person } else { Kind::Bot };
         let name = self.unused_name(&name);
         self.members.push(Member {
             role: if join.watch { Role::Spectating } else { Role::Seated },
-            all_moves: options.all_moves,
+            options: options.clone(),
             matches_left: join.matches.filter(|matches| *matches > 0),
             ..Member::new(now, name, shared.token(self.id.0), kind, Presence::Here(conn))
         });
         self.welcome(now, self.members.len() - 1, shared);
+        Ok(())
+    }
+
+    /// Sees to it that a seat is free for `name`, or refuses with the `remedy`.
+    fn free_a_seat(
+        &mut self,
+        now: Instant,
+        name: &Name,
+        remedy: &str,
+        shared: &mut Shared,
+    ) -> Result<(), Refusal> {
+        if self.free_seats(now, &shared.config.limits) > 0 {
+            self.make_way(now, name, shared);
+            return Ok(());
+        }
+        let room = &self.spec.name;
+        let seats = self.spec.settings.players.get();
+        let away = self.members.iter().find(|it| it.is_player() && it.conn().is_none());
+        let grace = shared.config.limits.grace.as_secs_f64();
+        let kept = away.map(|it| format!(" ({}'s is kept for up to {grace} s)", it.name));
+        let kept = kept.unwrap_or_default();
+        Err(refusal!(RoomFull, "all {seats} seats of room `{room}` are taken{kept}; {remedy}"))
+    }
+
+    pub(super) fn take_seat(
+        &mut self,
+        now: Instant,
+        index: usize,
+        shared: &mut Shared,
+    ) -> Result<(), Refusal> {
+        let member = &self.members[index];
+        match member.role {
+            Role::Seated => return Ok(()),
+            Role::Retired { .. } => return Err(refusal!(NotAllowed, "join again for a seat")),
+            Role::Spectating if member.seat.is_some() => {
+                return Err(refusal!(NotAllowed, "wait for the end of this match"));
+            }
+            Role::Spectating => {}
+        }
+        self.free_a_seat(now, &member.name.clone(), "ask the host for another", shared)?;
+        let member = &mut self.members[index];
+        member.role = Role::Seated;
+        member.active_at = now;
+        member.wins = 0;
+        member.ask_if_ready();
+        Ok(())
+    }
+
+    pub(super) fn spectate(&mut self, index: usize, shared: &mut Shared) -> Result<(), Refusal> {
+        let is_playing = self.is_playing();
+        let member = &mut self.members[index];
+        if !member.is_seated() {
+            return Ok(());
+        }
+        if is_playing && member.seat.is_some() {
+            return Err(refusal!(NotAllowed, "you are in this match; spectate when it is over"));
+        }
+        let was_following = member.follows_match();
+        member.role = Role::Spectating;
+        self.begun = false;
+        if member.seat.is_some() {
+            self.break_series(shared);
+        } else if let (Phase::Playing(hosted), false) = (&self.phase, was_following) {
+            shared.out.send(member.conn(), hosted.start_message(None));
+            self.board_updates.touch();
+        }
         Ok(())
     }
 
@@ -87,8 +148,8 @@ impl Room {
         let Some(index) = namesake.or(other) else { return };
         let member = &mut self.members[index];
         tracing::info!("{} in room {} gives way to {name}", member.name, self.spec.name);
-        member.role = member.expiry().map_or(Role::Spectating, |until| Role::Retired { until });
-        let why = "you were not ready for the `idle_time`, so a newcomer has your seat; join again for another";
+        member.unseat();
+        let why = "you were not ready for the `idle_time`, so a newcomer has your seat and you are a spectator";
         shared.out.send(member.conn(), refusal!(Idle, "{why}"));
     }
 

@@ -36,10 +36,14 @@ impl Room {
         }
     }
 
+    pub(super) fn is_in_series(&self) -> bool {
+        self.members.iter().any(|member| member.seat.is_some())
+    }
+
     /// Who would play next, by index: those in the middle of a series, or else the players and then
     /// the server's bots.
     fn lineup(&self) -> Vec<usize> {
-        let in_series = self.members.iter().any(|member| member.seat.is_some());
+        let in_series = self.is_in_series();
         let plays =
             |member: &Member| if in_series { member.seat.is_some() } else { member.is_seated() };
         let mut lineup: Vec<_> =
@@ -109,9 +113,10 @@ impl Room {
             self.stalled_since = None;
             let mut broke_series = false;
             for member in self.members.iter_mut().filter(|it| it.is_seated() && !it.ready) {
-                let why = "you kept the others waiting for the `idle_time`, and now only watch; join again for a seat";
+                let why =
+                    "you kept the others waiting for the `idle_time`, and are now a spectator";
                 shared.out.send(member.conn(), refusal!(Idle, "{why}"));
-                member.role = Role::Spectating;
+                member.unseat();
                 broke_series |= member.seat.is_some();
                 self.room_updates.touch();
             }
@@ -135,7 +140,7 @@ impl Room {
     }
 
     fn start(&mut self, now: Instant, lineup: &[usize], shared: &mut Shared) {
-        if self.members.iter().all(|member| member.seat.is_none()) {
+        if !self.is_in_series() {
             for member in &mut self.members {
                 member.wins = 0;
             }
@@ -152,7 +157,7 @@ impl Room {
             };
             let mut participant =
                 Participant::new(player, member.conn(), member.next_turn, least_turn, &self.spec);
-            participant.all_moves = member.all_moves;
+            participant.all_moves = member.options.all_moves;
             participant
         };
         let participants = lineup.iter().enumerate().map(participant).collect();
@@ -178,6 +183,7 @@ impl Room {
         };
         let mut outcome = hosted.close(&mut shared.out);
         let first_to = self.spec.settings.first_to;
+        self.scores.add(&outcome);
         let mut stayers = 0;
         for member in &mut self.members {
             let Some(seat) = member.seat else { continue };
@@ -233,10 +239,10 @@ impl Room {
     }
 
     /// People are asked again before a rematch. Wins stay on show until then.
-    fn end_series(&mut self) {
+    pub(super) fn end_series(&mut self) {
         for member in &mut self.members {
-            if member.seat.take().is_some() {
-                member.ready = member.kind != Kind::Person;
+            if member.seat.take().is_some() || !member.ready {
+                member.ask_if_ready();
             }
         }
     }
