@@ -22,7 +22,7 @@ use crate::wrong_use;
 pub(crate) struct Args {
     #[arg(value_name = "BOT")]
     bot: String,
-    /// The server: tcp://HOST:PORT or udp://HOST:PORT; or a KDE KBlocks engine, kblocks://HOST:PORT/SLOT
+    /// The server: tcp://HOST:PORT, udp://HOST:PORT or tls://HOST:PORT/PIN; or a KDE KBlocks engine, kblocks://HOST:PORT/SLOT
     #[arg(long, value_name = "ADDR", default_value = "localhost", value_parser = Host::parse)]
     connect: Host,
     /// The name to play under [default: the bot's own]

@@ -22,7 +22,7 @@ pub(crate) struct Args {
     /// A bot to play against; up to seven
     #[arg(long, value_name = "BOT", conflicts_with = "connect")]
     vs: Vec<String>,
-    /// Join this server instead of hosting a match: tcp://HOST:PORT or udp://HOST:PORT
+    /// Join this server instead of hosting a match: tcp://HOST:PORT, udp://HOST:PORT or tls://HOST:PORT/PIN
     #[arg(long, value_name = "ADDR")]
     connect: Option<Address>,
     /// Your name [default: your login name]

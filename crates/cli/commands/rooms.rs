@@ -10,7 +10,7 @@ use crate::runtime::runtime;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  stackbout rooms --connect localhost:7878")]
 pub(crate) struct Args {
-    /// The server: tcp://HOST:PORT or udp://HOST:PORT
+    /// The server: tcp://HOST:PORT, udp://HOST:PORT or tls://HOST:PORT/PIN
     #[arg(long, value_name = "ADDR", default_value = "localhost")]
     connect: Address,
     /// Print the result as JSON

@@ -14,7 +14,7 @@ use crate::sections::Flags;
     after_help = "Example:\n  stackbout watch --connect localhost:7878 --room finals"
 )]
 pub(crate) struct Args {
-    /// The server: tcp://HOST:PORT or udp://HOST:PORT
+    /// The server: tcp://HOST:PORT, udp://HOST:PORT or tls://HOST:PORT/PIN
     #[arg(long, value_name = "ADDR", default_value = "localhost")]
     connect: Address,
     /// The room [default: one in which a match is on]

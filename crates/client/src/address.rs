@@ -1,5 +1,5 @@
 use std::fmt;
-use std::net::{Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::panic::RefUnwindSafe;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -7,6 +7,8 @@ use std::sync::Arc;
 use stackbout_engine::word_enum;
 use stackbout_protocol::DEFAULT_PORT;
 use tokio::io::DuplexStream;
+
+use crate::Fingerprint;
 
 word_enum! {
     /// What carries a connection.
@@ -18,7 +20,8 @@ word_enum! {
 }
 
 /// Where a server is, such as `udp://example.org:7878`. TCP and the port may be left out, and
-/// a port alone is one of this machine.
+/// a port alone is one of this machine. `tls://HOST:PORT` needs a certificate that an authority
+/// has signed, and `tls://HOST:PORT/PIN` the one with that [`Fingerprint`].
 ///
 /// ```
 /// let address: stackbout_client::Address = "9000".parse()?;
@@ -31,6 +34,7 @@ pub struct Address(pub(crate) Target);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
     Network { transport: Transport, host: String, port: u16 },
+    Tls { host: String, port: u16, pin: Option<Fingerprint> },
     Memory(Connector),
 }
 
@@ -53,8 +57,8 @@ impl Eq for Connector {}
 
 /// Text that is not an [`Address`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}; write HOST:PORT, tcp://HOST:PORT or udp://HOST:PORT")]
-pub struct AddressError(&'static str);
+#[error("{0}; write HOST:PORT, tcp://HOST:PORT, udp://HOST:PORT or tls://HOST:PORT")]
+pub struct AddressError(pub(crate) &'static str);
 
 impl Address {
     pub fn new(transport: Transport, address: SocketAddr) -> Self {
@@ -67,6 +71,23 @@ impl Address {
     ) -> Self {
         Self(Target::Memory(Connector(Arc::new(connect))))
     }
+
+    /// A server over TLS, whose certificate is the pinned one or else one that an authority signed.
+    pub fn tls(host: &str, port: u16, pin: Option<Fingerprint>) -> Self {
+        Self(Target::Tls { host: host.to_owned(), port, pin })
+    }
+
+    /// Whether the connection is over TLS, or never leaves this process.
+    pub fn is_encrypted(&self) -> bool {
+        !matches!(self.0, Target::Network { .. })
+    }
+
+    /// Whether a secret may be sent here: the connection is encrypted, or stays on this machine.
+    pub fn is_private(&self) -> bool {
+        let Target::Network { host, .. } = &self.0 else { return true };
+        let is_loopback = |ip: IpAddr| ip.to_canonical().is_loopback();
+        host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(is_loopback)
+    }
 }
 
 impl FromStr for Address {
@@ -74,8 +95,12 @@ impl FromStr for Address {
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
         let (scheme, rest) = text.trim().split_once("://").unwrap_or(("tcp", text.trim()));
-        let transport = scheme.parse().map_err(|_| AddressError("the scheme is unknown"))?;
+        let is_tls = scheme.eq_ignore_ascii_case("tls");
         let rest = rest.trim_end_matches('/');
+        let (rest, pin) = match rest.split_once('/') {
+            Some((rest, pin)) if is_tls => (rest, Some(pin.parse()?)),
+            _ => (rest, None),
+        };
         let is_number = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
         let has_port = !rest.ends_with(']') && rest.parse::<Ipv6Addr>().is_err();
         let (host, port) = match rest.rsplit_once(':').filter(|_| has_port) {
@@ -92,25 +117,55 @@ impl FromStr for Address {
             return Err(AddressError("the host is missing or has a space in it"));
         }
         let port = port.ok_or(AddressError("a port is from 1 to 65535"))?;
+        if is_tls {
+            return Ok(Self(Target::Tls { host, port, pin }));
+        }
+        let transport = scheme.parse().map_err(|_| AddressError("the scheme is unknown"))?;
         Ok(Self(Target::Network { transport, host, port }))
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Target::Network { transport, host, port } = &self.0 else {
-            return f.write_str("the server in this process");
+        let (scheme, host, port, pin) = match &self.0 {
+            Target::Network { transport, host, port } => (transport.word(), host, port, None),
+            Target::Tls { host, port, pin } => ("tls", host, port, *pin),
+            Target::Memory(_) => return f.write_str("the server in this process"),
         };
         match host.contains(':') {
-            true => write!(f, "{transport}://[{host}]:{port}"),
-            false => write!(f, "{transport}://{host}:{port}"),
+            true => write!(f, "{scheme}://[{host}]:{port}")?,
+            false => write!(f, "{scheme}://{host}:{port}")?,
         }
+        pin.map_or(Ok(()), |pin| write!(f, "/{pin}"))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pin_reads_as_we_and_openssl_write_it() {
+        let meant = format!("tls://[::1]:7878/{}", "0a".repeat(32));
+        let openssl = format!("TLS://[::1]/{}/", ["0A"; 32].join(":"));
+        for typed in [&meant, &openssl] {
+            assert_eq!(typed.parse::<Address>().unwrap().to_string(), meant);
+        }
+        assert!(meant[..meant.len() - 1].parse::<Address>().is_err());
+    }
+
+    #[test]
+    fn only_tls_and_loopback_are_private() {
+        let is_private = |typed: &str| typed.parse::<Address>().unwrap().is_private();
+        assert!(
+            ["tls://example.org", "9000", "udp://127.0.0.1", "::1"].into_iter().all(is_private)
+        );
+        assert!(
+            !["example.org", "udp://192.0.2.1", "localhost.example.org"]
+                .into_iter()
+                .any(is_private)
+        );
+    }
 
     #[test]
     fn addresses_read_as_people_type_them() {

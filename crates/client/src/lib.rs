@@ -21,6 +21,7 @@ mod error;
 mod link;
 mod player;
 mod session;
+mod tls;
 mod tracker;
 
 pub use address::{Address, AddressError, Transport};
@@ -29,4 +30,5 @@ pub use error::ClientError;
 pub use player::play;
 pub use session::Incoming;
 pub use stackbout_protocol::Join;
+pub use tls::Fingerprint;
 pub use tracker::{MatchInfo, MatchTracker, RoomEvent};

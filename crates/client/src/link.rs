@@ -11,6 +11,7 @@ use tokio::net::{TcpStream, UdpSocket};
 use tokio::time::{sleep_until, timeout};
 
 use crate::address::{Address, Target, Transport};
+use crate::tls;
 
 /// How long each address of a name has to answer.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
@@ -29,8 +30,10 @@ enum Wire {
 impl Link {
     /// Sends `first` to each address of the name in turn, and returns the first answer.
     pub(crate) async fn open(address: &Address, first: &Request) -> io::Result<(Self, Reply)> {
-        let (transport, host, port) = match &address.0 {
-            Target::Network { transport, host, port } => (*transport, host.as_str(), *port),
+        let (host, port) = match &address.0 {
+            Target::Network { host, port, .. } | Target::Tls { host, port, .. } => {
+                (host.as_str(), *port)
+            }
             Target::Memory(connect) => {
                 let (reader, writer) = tokio::io::split(connect.0());
                 return Self::ask(Wire::Stream(Box::new(reader), Box::new(writer)), first).await;
@@ -38,9 +41,11 @@ impl Link {
         };
         let mut failure = io::Error::new(ErrorKind::NotFound, "the name has no address");
         for peer in tokio::net::lookup_host((host, port)).await? {
-            let attempt = async { Self::ask(Wire::open(transport, peer).await?, first).await };
+            let attempt = async { Self::ask(Wire::open(&address.0, peer).await?, first).await };
             match timeout(CONNECT_TIMEOUT, attempt).await.unwrap_or_else(|_| Err(silence())) {
                 Ok(opened) => return Ok(opened),
+                // A refused certificate says more than that nothing listens at the next address.
+                Err(_) if failure.kind() == ErrorKind::InvalidData => {}
                 Err(error) => failure = error,
             }
         }
@@ -108,10 +113,14 @@ impl Link {
 }
 
 impl Wire {
-    async fn open(transport: Transport, peer: SocketAddr) -> io::Result<Self> {
-        if transport == Transport::Tcp {
+    async fn open(target: &Target, peer: SocketAddr) -> io::Result<Self> {
+        if !matches!(target, Target::Network { transport: Transport::Udp, .. }) {
             let stream = TcpStream::connect(peer).await?;
             stream.set_nodelay(true)?;
+            if let Target::Tls { host, pin, .. } = target {
+                let (reader, writer) = tokio::io::split(tls::connect(stream, host, *pin).await?);
+                return Ok(Self::Stream(Box::new(reader), Box::new(writer)));
+            }
             let (reader, writer) = stream.into_split();
             return Ok(Self::Stream(Box::new(reader), Box::new(writer)));
         }

@@ -6,7 +6,7 @@ use stackbout_engine::{Name, Rules};
 use stackbout_protocol::{Join, Outcome};
 use tokio::sync::mpsc;
 
-use crate::{Limits, RoomSettings};
+use crate::{Limits, RoomSettings, TlsClient};
 
 /// Everything that an organiser decides.
 #[derive(Clone, Default)]
@@ -29,6 +29,8 @@ pub struct Config {
     pub spawner: Option<Arc<dyn BotSpawner>>,
     /// Where each finished match is announced: once, after its recording is written or given up.
     pub finished: Option<mpsc::UnboundedSender<FinishedMatch>>,
+    /// Who decrypts for the clients that begin with a TLS handshake. Without it there is no TLS.
+    pub tls: Option<mpsc::UnboundedSender<TlsClient>>,
 }
 
 /// Starts the server's own bots, which fill empty seats. They join like any other client.

@@ -10,7 +10,7 @@ use crate::rate::RateLimiter;
 
 /// Counts connections, in all and by address. One in memory counts against no address.
 #[derive(Debug, Default)]
-pub(crate) struct ConnectionLimiter {
+pub struct ConnectionLimiter {
     open: usize,
     origins: HashMap<IpAddr, Origin>,
 }
@@ -34,7 +34,7 @@ fn subscriber(address: IpAddr) -> IpAddr {
 }
 
 impl ConnectionLimiter {
-    pub(crate) fn enter(
+    pub fn enter(
         &mut self,
         now: Instant,
         peer: Option<IpAddr>,
@@ -65,7 +65,7 @@ impl ConnectionLimiter {
         Ok(())
     }
 
-    pub(crate) fn leave(&mut self, peer: Option<IpAddr>) {
+    pub fn leave(&mut self, peer: Option<IpAddr>) {
         self.open -= 1;
         if let Some(origin) = peer.and_then(|peer| self.origins.get_mut(&subscriber(peer))) {
             origin.open -= 1;

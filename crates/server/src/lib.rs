@@ -31,6 +31,7 @@ mod tests;
 
 pub use background::Background;
 pub use config::{BotSpawner, Config, FinishedMatch};
+pub use connection_limiter::ConnectionLimiter;
 pub use limits::Limits;
-pub use net::{Handle, Server, ServerError};
+pub use net::{Handle, Server, ServerError, TLS_HANDSHAKE, TlsClient, listen_tcp, tune};
 pub use room_settings::RoomSettings;

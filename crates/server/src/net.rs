@@ -1,6 +1,7 @@
 //! The server's edge: sockets, the clock, and the loop that feeds the hub.
 
 mod running_clock;
+mod sniff;
 mod sockets;
 mod stream;
 
@@ -23,6 +24,9 @@ use tokio::task::JoinSet;
 use tokio::time::sleep_until;
 
 use self::running_clock::RunningClock;
+use self::sniff::Sniffed;
+pub use self::sniff::{TLS_HANDSHAKE, TlsClient};
+pub use self::sockets::{listen_tcp, tune};
 use self::stream::Event;
 use crate::Config;
 use crate::hub::Hub;
@@ -175,7 +179,10 @@ impl Server {
                     Ok((stream, peer)) => {
                         // Without this a connection still works, only less well.
                         let _ = sockets::tune(&stream);
-                        self.accept(stream.into_split(), Some(peer.ip()), &sender);
+                        match self.hub.config().tls.clone() {
+                            Some(tls) => self.accept(tokio::io::split(Sniffed::new(stream, tls)), Some(peer.ip()), &sender),
+                            None => self.accept(stream.into_split(), Some(peer.ip()), &sender),
+                        }
                     }
                     Err(error) => {
                         accept_log.error(format_args!("cannot take new connections: {error}; matches go on. Raise `ulimit -n`"));

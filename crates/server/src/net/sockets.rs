@@ -24,13 +24,18 @@ pub(super) fn bind(listen: &str) -> io::Result<(TcpListener, UdpSocket, SocketAd
     Err(failure)
 }
 
-fn bind_at(address: SocketAddr) -> io::Result<(TcpListener, UdpSocket, SocketAddr)> {
+/// A listener that does not block, and that no runtime has yet.
+pub fn listen_tcp(address: SocketAddr) -> io::Result<std::net::TcpListener> {
     let tcp = socket(address, Type::STREAM)?;
     // Lets a server restart at once. On Windows it would let another program take the port.
     tcp.set_reuse_address(cfg!(unix))?;
     tcp.bind(&address.into())?;
     tcp.listen(4096)?;
-    let listener = TcpListener::from_std(tcp.into())?;
+    Ok(tcp.into())
+}
+
+fn bind_at(address: SocketAddr) -> io::Result<(TcpListener, UdpSocket, SocketAddr)> {
+    let listener = TcpListener::from_std(listen_tcp(address)?)?;
     let address = listener.local_addr()?;
 
     let udp = socket(address, Type::DGRAM)?;
@@ -50,7 +55,8 @@ fn socket(address: SocketAddr, kind: Type) -> io::Result<Socket> {
     Ok(socket)
 }
 
-pub(super) fn tune(stream: &TcpStream) -> io::Result<()> {
+/// Sets up a client's socket for small, urgent messages.
+pub fn tune(stream: &TcpStream) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let socket = SockRef::from(stream);
     // Left alone, the system would keep megabytes for a client that never reads.
