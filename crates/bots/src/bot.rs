@@ -2,6 +2,8 @@ use std::time::Duration;
 
 use stackbout_engine::{Ending, Game, Name, Placement, Rules, View};
 
+use crate::Weights;
+
 /// A player that is a program. It sees what a client sees and no more.
 pub trait Bot: Send {
     /// Called before each match. A bot that cannot play by these rules says so here.
@@ -23,6 +25,16 @@ pub trait Bot: Send {
         None
     }
 
+    /// Every legal placement, best first, for a front end that may refuse some. Those that the bot
+    /// does not weigh come last.
+    fn suggestions(&mut self, view: &View) -> Result<Vec<Placement>, BotError> {
+        let own = match self.rank(view) {
+            Some(ranked) if !ranked.is_empty() => ranked,
+            _ => vec![self.choose(view)?],
+        };
+        Ok(with_all_others(view, own))
+    }
+
     /// Each placement that it may choose, with its chance, if it chooses by chance. Only
     /// measurements ask.
     fn chances(&mut self, _view: &View) -> Option<Vec<(Placement, f64)>> {
@@ -41,8 +53,74 @@ pub trait Bot: Send {
         0
     }
 
+    /// How long its last choice really took, if it keeps a clock that leaves out the time in which
+    /// the host was stopped or its program was starting.
+    fn time_used(&self) -> Option<Duration> {
+        None
+    }
+
+    /// What it has reported of its search in this match.
+    fn search_stats(&self) -> SearchStats {
+        SearchStats::default()
+    }
+
+    /// What its program has written on standard error since the last call, safe to print.
+    fn take_error_output(&mut self) -> String {
+        String::new()
+    }
+
+    /// Called just before [`Bot::finish`] by a host that discloses the match's seed.
+    fn reveal_seed(&mut self, _seed: u64) {}
+
     /// Called after each match, with every seat's game as it ended.
     fn finish(&mut self, _games: &[Game]) {}
+}
+
+/// `own`, and then all other legal placements in the order of Dellacherie's weights.
+pub(crate) fn with_all_others(view: &View, mut own: Vec<Placement>) -> Vec<Placement> {
+    let (rules, game) = (view.rules(), view.game());
+    let mut others = game.placements(rules);
+    others.retain(|other| !own.contains(other));
+    let score = |other| Weights::DELLACHERIE.evaluate(rules, game, other).total;
+    own.extend(ranked(others.into_iter().map(|other| (other, score(other)))));
+    own
+}
+
+/// Sums over the moves for which a bot reported on its search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SearchStats {
+    pub moves: u64,
+    pub nodes: u64,
+    pub depth: u64,
+}
+
+impl SearchStats {
+    pub fn new(moves: u64, nodes: u64, depth: u64) -> Self {
+        Self { moves, nodes, depth }
+    }
+
+    /// The nodes for each move, if any were reported.
+    pub fn mean_nodes(&self) -> Option<f64> {
+        (self.nodes > 0).then(|| self.nodes as f64 / self.moves.max(1) as f64)
+    }
+
+    /// The depth for each move, if any was reported.
+    pub fn mean_depth(&self) -> Option<f64> {
+        (self.depth > 0).then(|| self.depth as f64 / self.moves.max(1) as f64)
+    }
+}
+
+impl std::ops::Add for SearchStats {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            moves: self.moves.saturating_add(other.moves),
+            nodes: self.nodes.saturating_add(other.nodes),
+            depth: self.depth.saturating_add(other.depth),
+        }
+    }
 }
 
 /// What a bot is told before a match.
@@ -68,7 +146,7 @@ impl Seating {
     }
 }
 
-/// Why a bot gives no placement. It forfeits the match.
+/// Why a bot gives no placement. It forfeits the match, unless the host is at fault.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BotError {
@@ -81,6 +159,9 @@ pub enum BotError {
     Illegal(String),
     #[error("{0}")]
     Failed(String),
+    /// The host could not run it, for want of files, memory or processes. The match must not count.
+    #[error("{0}")]
+    Host(String),
 }
 
 impl BotError {
@@ -89,7 +170,7 @@ impl BotError {
         match self {
             Self::TimedOut(_) => Ending::TimedOut,
             Self::Illegal(_) => Ending::Illegal,
-            Self::Unsuited(_) | Self::Failed(_) => Ending::Left,
+            Self::Unsuited(_) | Self::Failed(_) | Self::Host(_) => Ending::Left,
         }
     }
 }

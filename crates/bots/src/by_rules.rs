@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use stackbout_engine::{Game, Placement, Rules, View};
 
-use crate::{Bot, BotError, BotFactory, Seating};
+use crate::{Bot, BotError, BotFactory, SearchStats, Seating};
 
 /// One thing for rules that count T-spins, and one for all others. They are different games.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +59,10 @@ impl Bot for Switching {
         self.under(view.rules()).placement_scores(view)
     }
 
+    fn suggestions(&mut self, view: &View) -> Result<Vec<Placement>, BotError> {
+        self.under(view.rules()).suggestions(view)
+    }
+
     fn chances(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
         self.under(view.rules()).chances(view)
     }
@@ -69,6 +73,22 @@ impl Bot for Switching {
 
     fn fallbacks(&self) -> u64 {
         self.bots[self.playing].fallbacks()
+    }
+
+    fn time_used(&self) -> Option<Duration> {
+        self.bots[self.playing].time_used()
+    }
+
+    fn search_stats(&self) -> SearchStats {
+        self.bots[self.playing].search_stats()
+    }
+
+    fn take_error_output(&mut self) -> String {
+        self.bots[self.playing].take_error_output()
+    }
+
+    fn reveal_seed(&mut self, seed: u64) {
+        self.bots[self.playing].reveal_seed(seed);
     }
 
     fn finish(&mut self, games: &[Game]) {

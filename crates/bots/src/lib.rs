@@ -25,6 +25,7 @@ mod fahey;
 mod features;
 mod kernel;
 mod linear;
+mod memo;
 mod noisy;
 mod planner;
 mod play;
@@ -34,7 +35,7 @@ mod spawn;
 mod spec;
 mod weights;
 
-pub use bot::{Bot, BotError, BotFactory, Seating, best_by, best_placement, ranked};
+pub use bot::{Bot, BotError, BotFactory, SearchStats, Seating, best_by, best_placement, ranked};
 pub use by_rules::ByRules;
 pub use fahey::Fahey;
 pub use features::{Feature, FeatureSet};

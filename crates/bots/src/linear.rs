@@ -1,8 +1,12 @@
 //! Players that weigh features: of one piece, or of the best line through the previews.
 
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
 use arrayvec::ArrayVec;
 use stackbout_engine::{Game, Placement, Rules, View, word_enum};
 
+use crate::memo::state_key;
 use crate::{Bot, BotError, Weights, ranked};
 
 word_enum! {
@@ -61,15 +65,6 @@ struct Node {
     earned: f32,
     /// What the line is worth if it ends here.
     worth: f32,
-
-    key: u64,
-}
-
-/// Of the board and the hold.
-fn hash(game: &Game) -> u64 {
-    let mix =
-        |key: u64, column: &u64| (key.rotate_left(23) ^ column).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    game.board.columns().iter().fold(game.hold.map_or(8, |it| it as u64 + 1) << 56, mix)
 }
 
 /// A placement that would lengthen the line of a node.
@@ -77,8 +72,17 @@ fn hash(game: &Game) -> u64 {
 struct Child {
     worth: f32,
     earned: f32,
+    /// In which it was found. A tie goes to the first.
+    order: u32,
     node: usize,
     placement: Placement,
+}
+
+impl Child {
+    fn better_first(&self, other: &Self) -> Ordering {
+        let by_worth = other.worth.partial_cmp(&self.worth).unwrap_or(Ordering::Equal);
+        by_worth.then(self.order.cmp(&other.order))
+    }
 }
 
 /// [`Weights`] that look ahead, by a beam search through the previews.
@@ -90,11 +94,13 @@ pub struct Linear {
     beam: Vec<Node>,
     next: Vec<Node>,
     children: Vec<Child>,
+    seen: HashSet<u64>,
 }
 
 impl Linear {
     pub fn new(weights: Weights, search: Search) -> Self {
-        Self { weights, search, beam: Vec::new(), next: Vec::new(), children: Vec::new() }
+        let (beam, next, children, seen) = Default::default();
+        Self { weights, search, beam, next, children, seen }
     }
 
     /// How many pieces it can look at. The first hold of a game uses up a preview.
@@ -105,36 +111,16 @@ impl Linear {
 
     /// Lengthens the lines by a piece and keeps the best. If all lose, they stay as they are.
     fn deepen(&mut self, rules: &Rules) -> bool {
-        let (breadth, mut bar) = (self.search.breadth.max(1), f32::NEG_INFINITY);
-        self.children.clear();
-        for (at, node) in self.beam.iter().enumerate() {
-            self.weights.candidates(rules, &node.game, bar - node.earned, |placement, score| {
-                let worth = node.earned + score.total;
-                let earned = match self.search.merit {
-                    Merit::Final => node.earned + score.placement,
-                    Merit::Summed => worth,
-                };
-                // In order, and behind its equals, so that a tie goes to the first.
-                let place = self.children.partition_point(|it| it.worth >= worth);
-                self.children.insert(place, Child { worth, earned, node: at, placement });
-                self.children.truncate(breadth);
-                bar = self.children.get(breadth - 1).map_or(bar, |last| last.worth);
-                bar - node.earned
-            });
-        }
-        self.next.clear();
-        for &Child { worth, earned, node, placement } in &self.children {
-            let Node { mut game, mut line, .. } = self.beam[node].clone();
-            if game.place(rules, placement).is_err() {
-                continue;
+        let breadth = self.search.breadth.max(1);
+        // Many children of different lines reach the same state, and only one of them stays.
+        let mut wanted = if self.beam.len() > 1 { 2 * breadth } else { breadth };
+        loop {
+            self.find_best_children(rules, wanted);
+            self.play_children(rules, breadth);
+            if self.next.len() == breadth || self.children.len() < wanted {
+                break;
             }
-            game.rise_under(rules);
-            line.push(placement);
-            let key = hash(&game);
-            // Other orders of the same placements would crowd the beam.
-            if !game.board.overflows() && self.next.iter().all(|better| better.key != key) {
-                self.next.push(Node { game, line, earned, worth, key });
-            }
+            wanted *= 2;
         }
         let goes_on = !self.next.is_empty();
         if goes_on {
@@ -143,12 +129,60 @@ impl Linear {
         goes_on
     }
 
+    /// Fills `children` with the best `wanted` of the beam's, best first.
+    fn find_best_children(&mut self, rules: &Rules, wanted: usize) {
+        let Self { weights, search, beam, children, .. } = self;
+        let mut bar = f32::NEG_INFINITY;
+        let mut order = 0;
+        children.clear();
+        for (at, node) in beam.iter().enumerate() {
+            weights.candidates(rules, &node.game, bar - node.earned, |placement, score| {
+                let worth = node.earned + score.total;
+                let earned = match search.merit {
+                    Merit::Final => node.earned + score.placement,
+                    Merit::Summed => worth,
+                };
+                children.push(Child { worth, earned, order, node: at, placement });
+                order += 1;
+                if children.len() == 2 * wanted {
+                    bar = children.select_nth_unstable_by(wanted - 1, Child::better_first).1.worth;
+                    children.truncate(wanted);
+                }
+                bar - node.earned
+            });
+        }
+        children.sort_unstable_by(Child::better_first);
+        children.truncate(wanted);
+    }
+
+    /// Fills `next` with the first `breadth` children that survive and reach different states.
+    fn play_children(&mut self, rules: &Rules, breadth: usize) {
+        self.next.clear();
+        self.seen.clear();
+        for &Child { worth, earned, node, placement, .. } in &self.children {
+            let mut game = self.beam[node].game.clone();
+            if game.place(rules, placement).is_err() {
+                continue;
+            }
+            game.rise_under(rules);
+            if game.board.overflows() || !self.seen.insert(state_key(&game)) {
+                continue;
+            }
+            let mut line = self.beam[node].line.clone();
+            line.push(placement);
+            self.next.push(Node { game, line, earned, worth });
+            if self.next.len() == breadth {
+                break;
+            }
+        }
+    }
+
     /// Fills the beam with lines that lack only their last piece, and sets what each is worth with
     /// the best drop of it. Lines that cannot go on rank last, by their worth so far.
     fn explore(&mut self, view: &View, pieces: usize) {
         let (game, rules) = (view.game().clone(), view.rules());
         self.beam.clear();
-        self.beam.push(Node { game, line: Line::new(), earned: 0.0, worth: 0.0, key: 0 });
+        self.beam.push(Node { game, line: Line::new(), earned: 0.0, worth: 0.0 });
         if (1..pieces).all(|_| self.deepen(rules)) {
             for node in &mut self.beam {
                 let last = self.weights.best_candidate(rules, &node.game);
@@ -260,6 +294,30 @@ mod tests {
                 playing.place(0, chosen).unwrap();
             }
         }
+    }
+
+    #[test]
+    fn the_beam_is_cut_after_equal_states_are_merged() {
+        let (rules, game) =
+            (Rules::default(), Game::on(Board::empty(Size::STANDARD), [Piece::O; 5]));
+        let search = Search { pieces: 5, merit: Merit::Final, breadth: 12 };
+        let mut linear = Linear::new(Weights::DELLACHERIE, search);
+        linear.explore(&View::solo(&rules, &game).unwrap(), 5);
+        let boards: HashSet<_> = linear.beam.iter().map(|node| node.game.board).collect();
+        assert_eq!((linear.beam.len(), boards.len()), (12, 12));
+    }
+
+    #[test]
+    fn lines_that_differ_only_in_their_combo_both_stay() {
+        // One O clears both rows, and the other lands on the left. Either can come first.
+        let board = Board::from_rows(Size::new(6, 10).unwrap(), &["####.."; 2]).unwrap();
+        let (rules, game) = (Rules::default(), Game::on(board, [Piece::O; 3]));
+        let mut linear = looking(Weights::DELLACHERIE, 3, Merit::Final);
+        linear.explore(&View::solo(&rules, &game).unwrap(), 3);
+        let after = Board::from_rows(board.size(), &["##...."; 2]).unwrap();
+        let same_board = linear.beam.iter().filter(|node| node.game.board == after);
+        let combos: HashSet<_> = same_board.map(|node| node.game.streak.combo).collect();
+        assert_eq!(combos, HashSet::from([0, 1]));
     }
 
     #[test]

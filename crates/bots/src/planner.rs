@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use stackbout_engine::{Game, Match, Placement, View, match_seed};
 
 use crate::linear::Line;
+use crate::memo::Memo;
 use crate::{Bot, BotError, BotFactory, Linear, Search, Seating, Weights, place};
 
 /// How much a planner may think about each move.
@@ -71,13 +72,26 @@ impl BotFactory for Planning {
         };
         let terminal_value =
             TERMINAL_VALUE * weights.iter().map(|(_, weight)| weight.abs()).sum::<f32>();
-        Box::new(Planner { lines, player, weights, terminal_value, budget, seed: 0 })
+        let (own_choices, replies) = Default::default();
+        Box::new(Planner {
+            lines,
+            player,
+            own_choices,
+            replies,
+            weights,
+            terminal_value,
+            budget,
+            seed: 0,
+        })
     }
 }
 
 struct Planner {
     lines: Option<Linear>,
     player: Box<dyn Bot>,
+    /// The playouts of one move pass through the same few positions again and again.
+    own_choices: Memo,
+    replies: Memo,
     weights: Weights,
     terminal_value: f32,
     budget: Budget,
@@ -85,6 +99,14 @@ struct Planner {
 }
 
 impl Planner {
+    fn choose_in_playout(&mut self, view: &View) -> Result<Placement, BotError> {
+        match self.lines {
+            Some(_) => self.own_choices.get_or(view, || self.player.choose(view)),
+            // Any other base policy may choose by chance.
+            None => self.player.choose(view),
+        }
+    }
+
     /// Plays the line and then some more pieces. Returns what the placements earned, and what the
     /// last board is worth.
     fn play_out(
@@ -102,7 +124,7 @@ impl Planner {
                 // Garbage has moved the board from under the line.
                 _ => {
                     line = [].iter();
-                    self.player.choose(&view)?
+                    self.choose_in_playout(&view)?
                 }
             };
             let score = self.weights.evaluate(view.rules(), view.game(), placement);
@@ -116,7 +138,7 @@ impl Planner {
             place(&mut playing, seat, placement)?;
             for other in (0..playing.games().len()).filter(|other| *other != seat) {
                 let Some(view) = playing.view(other) else { continue };
-                let reply = self.weights.choose(&view)?;
+                let reply = self.replies.get_or(&view, || self.weights.choose(&view))?;
                 place(&mut playing, other, reply)?;
             }
         }
@@ -133,6 +155,8 @@ impl Planner {
     /// playouts.
     fn halve(&mut self, view: &View) -> Result<Vec<(Placement, f64)>, BotError> {
         let began = Instant::now();
+        self.own_choices.clear();
+        self.replies.clear();
         let lines = match &mut self.lines {
             Some(linear) => linear.lines(view),
             None => {

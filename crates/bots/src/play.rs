@@ -37,6 +37,7 @@ pub fn play(
         }
     }
     for bot in bots {
+        bot.reveal_seed(seed);
         bot.finish(playing.games());
     }
     Ok(playing)
