@@ -53,6 +53,12 @@ impl AutoRepeat {
         *self = Self::new(self.handling);
     }
 
+    /// Whether the key is known to be down, which it never is where no releases are reported.
+    pub(crate) fn is_held(&self, control: Control) -> bool {
+        self.shifts.iter().any(|shift| shift.0 == control)
+            || (self.soft_drop && control == Control::SoftDrop)
+    }
+
     /// The direction that repeats, and from when on.
     pub(crate) fn next_shift(&self) -> Option<(Control, Duration)> {
         self.shifts.last().copied()

@@ -14,6 +14,11 @@ pub enum Control {
 }
 
 impl Control {
+    /// Whether it goes on for as long as its key is down.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Left | Self::Right | Self::SoftDrop)
+    }
+
     pub fn exists_under(self, rules: &Rules) -> bool {
         match self {
             Self::Rotate180 => rules.rotate_180,

@@ -12,6 +12,8 @@ use stackbout_protocol::{Place, Turn};
 use crate::active_piece::ActivePiece;
 use crate::auto_repeat::AutoRepeat;
 use crate::control::Control;
+use crate::finesse::{KeyCount, KeyPress};
+use crate::stats::{Placed, progress};
 
 /// Keys pressed between two pieces are kept for the next, unless it takes longer than this.
 const TYPE_AHEAD: Duration = Duration::from_secs(1);
@@ -70,12 +72,15 @@ pub struct LocalPlayer {
     piece: Option<ActivePiece>,
     /// Whether the falling piece came by way of the hold.
     swapped: bool,
-    typed_ahead: VecDeque<(Control, Duration)>,
+    typed_ahead: VecDeque<KeyPress>,
+    /// For the falling piece.
+    keys: KeyCount,
     no_drop_until: Duration,
     now: Duration,
     outbox: Vec<Place>,
     /// What the last placement cleared or spun, until it is taken.
     clear: Option<(Clear, Piece)>,
+    placed: Vec<Placed>,
 }
 
 impl Confirmed {
@@ -99,10 +104,12 @@ impl LocalPlayer {
             piece: None,
             swapped: false,
             typed_ahead: VecDeque::new(),
+            keys: KeyCount::default(),
             no_drop_until: now,
             now,
             outbox: Vec::new(),
             clear: None,
+            placed: Vec::new(),
         };
         player.spawn();
         Some(player)
@@ -142,7 +149,8 @@ impl LocalPlayer {
     pub fn handle_control(&mut self, control: Control, repeat: &AutoRepeat) {
         let is_late = control == Control::HardDrop && self.now < self.no_drop_until;
         if !is_late && self.typed_ahead.len() < MAX_TYPED_AHEAD {
-            self.typed_ahead.push_back((control, self.now));
+            let may_be_repeat = control.repeats() && !repeat.is_held(control);
+            self.typed_ahead.push_back(KeyPress { control, at: self.now, may_be_repeat });
             self.catch_up(repeat);
         }
     }
@@ -162,6 +170,10 @@ impl LocalPlayer {
             };
             if locks {
                 self.no_drop_until = time + LATE_DROP;
+                // As on the NES, each piece needs a new press, or one press could end the game.
+                if self.rules.lock_delay == 0 {
+                    repeat.release(Control::SoftDrop);
+                }
                 self.lock();
             }
         }
@@ -186,6 +198,22 @@ impl LocalPlayer {
     /// The last clear or spin, and its piece, since this was last called.
     pub fn take_clear(&mut self) -> Option<(Clear, Piece)> {
         self.clear.take()
+    }
+
+    /// The pieces that were placed since this was last called.
+    pub fn take_placed(&mut self) -> Vec<Placed> {
+        std::mem::take(&mut self.placed)
+    }
+
+    /// How many garbage rows rose between the confirmed turn and `next`, if that is this seat one
+    /// placement later.
+    pub fn risen_before(&self, next: &Game) -> usize {
+        let mut game = self.confirmed.position.game.clone();
+        let placed = self.unanswered.first().is_some_and(|it| game.place(&self.rules, *it).is_ok());
+        match placed && game.tally.pieces == next.tally.pieces {
+            true => next.board.stack_height().saturating_sub(game.board.stack_height()),
+            false => 0,
+        }
     }
 
     /// The game as it will be once the server has seen every placement.
@@ -261,13 +289,14 @@ impl LocalPlayer {
     /// Acts on the keys that have been waiting, as far as there is a piece for them.
     fn catch_up(&mut self, repeat: &AutoRepeat) {
         // All or none: a drop without the shifts before it would land in the wrong place.
-        let is_stale = |(_, time): &(Control, Duration)| *time + TYPE_AHEAD < self.now;
+        let is_stale = |key: &KeyPress| key.at + TYPE_AHEAD < self.now;
         if self.piece.is_some() && self.typed_ahead.front().is_some_and(is_stale) {
             self.typed_ahead.clear();
         }
-        while let Some(&(control, _)) = self.typed_ahead.front().filter(|it| self.can_act(it.0)) {
+        while let Some(&key) = self.typed_ahead.front().filter(|it| self.can_act(it.control)) {
             self.typed_ahead.pop_front();
-            self.act(control, repeat);
+            self.keys.add(key);
+            self.act(key.control, repeat);
         }
     }
 
@@ -315,9 +344,20 @@ impl LocalPlayer {
         self.outbox.push(Place::new(self.turn(), placement));
         self.unanswered.push(placement);
         let locked = self.position.game.clone().place(&self.rules, placement).ok();
+        let board = self.position.game.board;
+        let start = Falling::spawn(&self.rules, &board, placement.piece());
+        let keys = std::mem::take(&mut self.keys);
         let clear = locked.map(|it| it.clear).filter(|it| it.rows > 0 || it.spin != Spin::None);
         self.clear = clear.map(|clear| (clear, placement.piece())).or(self.clear);
         self.position.play(&self.rules, placement);
+        self.placed.push(Placed {
+            piece: placement.piece(),
+            rows: locked.map_or(0, |it| it.clear.rows as u64),
+            keys: keys.keys(),
+            faults: keys.faults(&board, start, placement),
+            progress: progress(&self.rules, &self.position.game),
+            at: self.now,
+        });
         self.spawn();
     }
 

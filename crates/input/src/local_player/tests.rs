@@ -362,3 +362,50 @@ fn prediction_agrees_with_the_server_under_a_garbage_cap_and_blocking() {
     }
     assert!(capped >= 10 && blocked >= 10, "capped {capped} times, and blocked {blocked}");
 }
+
+#[test]
+fn keys_and_finesse_faults_are_counted_for_each_piece() {
+    let mut seat = Seat::with(&[("preset", "league")], "TOJL");
+    // One rotation anticlockwise would have done for these three.
+    seat.tap(&[Clockwise, Clockwise, Clockwise, HardDrop]);
+    // What was done before a hold is no fault of the next piece, and a held key counts once.
+    seat.tap(&[Right, Hold]);
+    seat.press(Left);
+    seat.wait(300);
+    seat.tap(&[HardDrop]);
+    let counts: Vec<_> = seat.player.take_placed().iter().map(|it| (it.keys, it.faults)).collect();
+    assert_eq!(counts, [(4, 2), (4, 0)]);
+}
+
+#[test]
+fn a_tuck_is_no_finesse_fault() {
+    let rules = rules(&[("width", "6")]);
+    let board = Board::from_rows(rules.size, &["##....", "......", "......"]).unwrap();
+    let mut seat = Seat::at(rules, &turn(&[Game::on(board, [Piece::O])], None));
+    seat.press(SoftDrop);
+    seat.wait(300);
+    seat.tap(&[Right, Left, Left, HardDrop]);
+    assert_eq!((seat.sent()[0].x(), seat.player.take_placed()[0].faults), (1, 0));
+}
+
+#[test]
+fn risen_garbage_is_told_from_the_piece_under_it() {
+    let mut seat = Seat::with(&[], "OO");
+    let mut game = seat.player.game().clone();
+    seat.tap(&[HardDrop]);
+    assert_eq!(seat.player.risen_before(&game), 0);
+    game.place(&Rules::default(), seat.sent()[0]).unwrap();
+    assert_eq!(seat.player.risen_before(&game), 0);
+    for _ in 0..3 {
+        game.board.raise(GarbageRow::from_holes(game.board.size(), 0b101).unwrap());
+    }
+    assert_eq!(seat.player.risen_before(&game), 3);
+}
+
+#[test]
+fn without_a_lock_delay_a_held_soft_drop_ends_with_its_piece() {
+    let mut seat = Seat::with(&[("preset", "nes"), ("pace", "free")], "OO");
+    seat.press(SoftDrop);
+    seat.wait(600);
+    assert_eq!((seat.sent().len(), seat.corner().1), (1, 18));
+}
