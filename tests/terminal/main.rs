@@ -5,6 +5,8 @@
 #![cfg(unix)]
 
 mod harness;
+mod keys;
 mod menu;
 mod play;
+mod solo;
 mod viewing;

@@ -18,7 +18,7 @@ fn menu(home: &Home) -> Window {
 
 /// Moves down from the first row to the one with this label.
 #[track_caller]
-fn go_to(window: &mut Window, label: &str) {
+pub(crate) fn go_to(window: &mut Window, label: &str) {
     window.wait_until(label, |it| it.contains(label) && it.contains("esc "));
     let text = window.text();
     let row = |start: &str| text.lines().position(|line| line.contains(start)).unwrap();
@@ -26,7 +26,7 @@ fn go_to(window: &mut Window, label: &str) {
     window.wait_for(&format!("> {label}"));
 }
 
-fn open(home: &Home, item: &str) -> Window {
+pub(crate) fn open(home: &Home, item: &str) -> Window {
     let mut window = menu(home);
     go_to(&mut window, item);
     window.send("\r");
@@ -104,10 +104,12 @@ fn ctrl_c_and_a_signal_end_the_program_from_within_any_item() {
 fn a_rebound_key_and_a_setting_outlast_the_program() {
     let home = Home::new();
     let mut window = open(&home, "Settings");
-    go_to(&mut window, "Key: left");
-    window.send("\r");
-    window.wait_for("Press the key for left");
-    window.send(&format!("a{UP}{RIGHT}"));
+    go_to(&mut window, "Key: move left");
+    window.send("\r\r");
+    window.wait_for("Press the key for move left");
+    window.send("a");
+    window.wait_for("You took a from rotate 180");
+    window.send(&format!("{UP}{RIGHT}"));
     window.wait_for("< yes >");
     window.send("\x03");
     assert_eq!(window.finish(), 0);

@@ -58,7 +58,7 @@ fn a_match_against_a_bot_has_a_pause_a_result_and_a_rematch() {
     window.wait_for_piece();
     window.send("p");
     window.wait_until("a pause", |it| {
-        it.contains("Paused") && it.contains("p resume  i info  q quit")
+        it.contains("Paused") && it.contains("p resume  i stats  q quit")
     });
     // Neither key acts, now or later.
     window.send(&format!("{LEFT} "));

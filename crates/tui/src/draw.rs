@@ -19,7 +19,7 @@ pub(crate) use footer::{Footer, Hint};
 pub(crate) use panel::Panel;
 pub(crate) use scene::Scene;
 pub(crate) use svg::svg;
-pub(crate) use text::{ordinal, pad};
+pub(crate) use text::{ordinal, pad, race_time};
 pub(crate) use theme::{Theme, Tone};
 
 #[cfg(test)]

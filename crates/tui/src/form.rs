@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use crossterm::event::KeyCode;
 
 use crate::draw::Tone;
+use crate::screen::Asked;
 use crate::session::Session;
 
 const LONGEST_TEXT: usize = 200;
@@ -64,6 +65,11 @@ impl<B: Clone> Form<B> {
         self.notes.push((Tone::Plain, text.into()));
     }
 
+    /// Adds a fainter one.
+    pub(crate) fn aside(&mut self, text: impl Into<String>) {
+        self.notes.push((Tone::Faint, text.into()));
+    }
+
     /// Says something until the next key.
     pub(crate) fn tell(&mut self, text: impl ToString) {
         self.notice = Some((Tone::Good, text.to_string()));
@@ -86,6 +92,15 @@ impl<B: Clone> Form<B> {
     /// A button with `detail` in a second column.
     pub(crate) fn entry(&mut self, label: &str, detail: &str, help: &str, value: B) {
         self.push(label, help, Control::Button { value, detail: detail.to_owned() });
+    }
+
+    /// Replaces the second column of every button.
+    pub(crate) fn set_details(&mut self, detail_of: impl Fn(&B) -> String) {
+        for row in &mut self.rows {
+            if let Control::Button { value, detail } = &mut row.control {
+                *detail = detail_of(value);
+            }
+        }
     }
 
     /// Offers one or more options, starting at number `chosen`.
@@ -221,8 +236,14 @@ impl Session {
         form: &mut Form<B>,
     ) -> anyhow::Result<Answer<B>> {
         loop {
-            let key = self.next_key(|canvas| form.draw(canvas)).await?;
-            if let Some(answer) = form.handle_key(key) {
+            let control = form.rows.get(form.cursor).map(|row| &row.control);
+            let is_field = matches!(control, Some(Control::Field(_)));
+            let asked = if is_field { Asked::Text } else { Asked::Command };
+            let mut answer = None;
+            for key in self.next_keys(asked, |canvas| form.draw(canvas)).await? {
+                answer = form.handle_key(key).or(answer);
+            }
+            if let Some(answer) = answer {
                 return Ok(answer);
             }
         }

@@ -9,6 +9,11 @@ use stackbout_input::Control;
 use crate::keys::{Action, Bindings, Key};
 use crate::preferences::{KeyReleases, Preferences};
 
+/// For a terminal that reports no releases.
+pub(crate) const RELEASE_TIP: &str = "This terminal does not report key releases, so held keys repeat at \
+    your system's rate. DAS and ARR work in kitty, foot, Ghostty, Alacritty, iTerm2 and on Windows, \
+    outside tmux.";
+
 /// What a key event means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum KeyInput {
@@ -44,11 +49,12 @@ impl Keyboard {
         if event.kind == KeyEventKind::Release {
             return self.release(key, action);
         }
-        if event.modifiers.contains(KeyModifiers::CONTROL) {
+        let is_modifier = matches!(event.code, KeyCode::Modifier(_));
+        if event.modifiers.contains(KeyModifiers::CONTROL) && !is_modifier {
             return None;
         }
         let Some(action) = action else {
-            return (!matches!(event.code, KeyCode::Modifier(_))).then_some(KeyInput::Unbound);
+            return (!is_modifier).then_some(KeyInput::Unbound);
         };
         let was_down = self.down.contains(&key);
         if !was_down {
@@ -78,6 +84,11 @@ impl Keyboard {
     /// The releases of keys that are down now will go to another window.
     pub(crate) fn lose_focus(&mut self) {
         self.down.clear();
+    }
+
+    /// `Auto` until a release has come.
+    pub(crate) fn releases(&self) -> KeyReleases {
+        self.releases
     }
 
     /// Whether it has become clear that held keys only repeat at the system's own rate.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crossterm::event::KeyCode;
+use crossterm::event::{KeyCode, ModifierKeyCode};
 use stackbout_engine::{suggestion, word_enum};
 use stackbout_input::Control;
 
@@ -18,6 +18,7 @@ word_enum! {
         Anticlockwise = "anticlockwise",
         Rotate180 = "180",
         Hold = "hold",
+        Restart = "restart",
         Pause = "pause",
         Stats = "stats",
         Ready = "ready",
@@ -30,7 +31,29 @@ word_enum! {
 impl Action {
     /// Whether it goes on for as long as its key is down.
     pub(crate) fn repeats(self) -> bool {
-        matches!(self, Self::Left | Self::Right | Self::SoftDrop)
+        self.control().is_some_and(Control::repeats)
+    }
+
+    /// Whether it may have no key. Such an action came after the first release, so its default key
+    /// gives way to a setting that has given that key to another.
+    pub(crate) fn is_optional(self) -> bool {
+        matches!(self, Self::Rotate180 | Self::Restart)
+    }
+
+    /// Its name on screens.
+    pub(crate) fn label(self) -> String {
+        let label = match self {
+            Self::Left => "move left",
+            Self::Right => "move right",
+            Self::Clockwise => "rotate clockwise",
+            Self::Anticlockwise => "rotate anticlockwise",
+            Self::Rotate180 => "rotate 180",
+            Self::Stats => "stack stats",
+            Self::Fill => "fill with bots",
+            Self::Begin => "begin now",
+            other => other.word(),
+        };
+        label.replace('_', " ")
     }
 
     /// What it does to the falling piece, if it is meant for that.
@@ -49,7 +72,8 @@ impl Action {
     }
 }
 
-/// A key, whatever the state of Shift and Caps Lock.
+/// A key, whatever the state of Shift and Caps Lock. The left and the right Shift are one key, and
+/// so it is with Ctrl and Alt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Key(KeyCode);
 
@@ -70,14 +94,24 @@ const NAMED: &[(&str, KeyCode)] = &[
     ("end", KeyCode::End),
     ("pageup", KeyCode::PageUp),
     ("pagedown", KeyCode::PageDown),
+    ("shift", KeyCode::Modifier(ModifierKeyCode::LeftShift)),
+    ("ctrl", KeyCode::Modifier(ModifierKeyCode::LeftControl)),
+    ("alt", KeyCode::Modifier(ModifierKeyCode::LeftAlt)),
 ];
 
 impl From<KeyCode> for Key {
     fn from(code: KeyCode) -> Self {
-        match code {
-            KeyCode::Char(c) => Self(KeyCode::Char(c.to_lowercase().next().unwrap_or(c))),
-            other => Self(other),
-        }
+        use ModifierKeyCode::{
+            LeftAlt, LeftControl, LeftShift, RightAlt, RightControl, RightShift,
+        };
+        Self(match code {
+            KeyCode::Char(c) => KeyCode::Char(c.to_lowercase().next().unwrap_or(c)),
+            KeyCode::BackTab => KeyCode::Tab,
+            KeyCode::Modifier(RightShift) => KeyCode::Modifier(LeftShift),
+            KeyCode::Modifier(RightControl) => KeyCode::Modifier(LeftControl),
+            KeyCode::Modifier(RightAlt) => KeyCode::Modifier(LeftAlt),
+            other => other,
+        })
     }
 }
 
@@ -118,7 +152,7 @@ impl fmt::Display for Key {
     }
 }
 
-/// The keys of every action: at least one each, but for the 180, which most rules do not have.
+/// The keys of every action: at least one each, unless it is [optional](Action::is_optional).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Bindings([Vec<Key>; Action::ALL.len()]);
 
@@ -136,7 +170,8 @@ impl Default for Bindings {
             Action::Hold => vec![Char('c')],
             Action::Pause => vec![Char('p')],
             Action::Stats => vec![Char('i')],
-            Action::Ready => vec![Enter, Char('r')],
+            Action::Restart => vec![Char('r')],
+            Action::Ready => vec![Enter],
             Action::Fill => vec![Char('f')],
             Action::Begin => vec![Char('b')],
             Action::Quit => vec![Char('q'), Esc],
@@ -163,32 +198,53 @@ impl Bindings {
     pub(crate) fn set(&mut self, action: Action, list: &str) -> Result<(), String> {
         let names = list.split([',', ' ']).filter(|name| !name.is_empty());
         let keys: Vec<Key> = names.map(str::parse).collect::<Result<_, _>>()?;
-        if keys.is_empty() && action != Action::Rotate180 {
+        if keys.is_empty() && !action.is_optional() {
             return Err("give one or more keys, such as `up,x` or `space`".to_owned());
         }
-        // The 180's default gives way, since settings from before it had a key must not clash.
-        self.0[Action::Rotate180 as usize].retain(|key| !keys.contains(key));
+        let defaults = Self::default();
+        for &other in Action::ALL {
+            if other.is_optional() && self.keys(other) == defaults.keys(other) {
+                self.0[other as usize].retain(|key| !keys.contains(key));
+            }
+        }
         self.0[action as usize] = keys;
         Ok(())
     }
 
-    /// Makes `key` the action's only key. An action that is left without one gets its old keys,
-    /// and if there were none this fails with the remedy.
-    pub(crate) fn rebind(&mut self, action: Action, key: Key) -> Result<(), String> {
-        let old = self.0[action as usize].clone();
-        match self.action(key) {
-            Some(other) if self.keys(other).len() > 1 => {
-                self.0[other as usize].retain(|bound| *bound != key);
+    /// Makes `key` the action's only key. An action that is left without one gets its old keys.
+    /// Returns the other action that had the key, or fails with the remedy.
+    pub(crate) fn rebind(&mut self, action: Action, key: Key) -> Result<Option<Action>, String> {
+        let other = self.action(key).filter(|other| *other != action);
+        match other {
+            Some(other) if self.keys(other).len() == 1 && !self.keys(action).is_empty() => {
+                self.0.swap(action as usize, other as usize);
             }
-            Some(other) if old.is_empty() => {
-                return Err(format!(
-                    "`{key}` is the only key for {other}; give that another first"
-                ));
-            }
-            Some(other) => self.0[other as usize] = old,
-            None => {}
+            _ => drop(self.add(action, key)?),
         }
         self.0[action as usize] = vec![key];
+        Ok(other)
+    }
+
+    /// Gives the action one more key. Returns the other action that had it, or fails with the remedy.
+    pub(crate) fn add(&mut self, action: Action, key: Key) -> Result<Option<Action>, String> {
+        let other = self.action(key);
+        if other == Some(action) {
+            return Ok(None);
+        }
+        if let Some(other) = other {
+            self.remove(other, key)?;
+        }
+        self.0[action as usize].push(key);
+        Ok(other)
+    }
+
+    /// Fails with the remedy if the action needs the key.
+    pub(crate) fn remove(&mut self, action: Action, key: Key) -> Result<(), String> {
+        if self.keys(action) == [key] && !action.is_optional() {
+            let label = action.label();
+            return Err(format!("`{key}` is the only key for {label}; give that another first"));
+        }
+        self.0[action as usize].retain(|bound| *bound != key);
         Ok(())
     }
 
@@ -239,6 +295,17 @@ mod tests {
         assert_eq!(bindings, wasd.bindings);
         bindings.rebind(Action::Rotate180, "x".parse().unwrap()).unwrap();
         assert_eq!([Action::Clockwise, Action::Rotate180].map(|it| bindings.get(it)), ["up", "x"]);
+    }
+
+    #[test]
+    fn settings_from_before_the_restart_key_keep_their_r() {
+        for earlier in [("key_ready", "enter,r"), ("key_hold", "r")] {
+            let bindings = preferences(&[earlier]).bindings;
+            assert_eq!((bindings.check(), bindings.get(Action::Restart)), (Ok(()), String::new()));
+        }
+        let swapped = preferences(&[("key_180", "r"), ("key_restart", "a")]).bindings;
+        assert_eq!([Action::Rotate180, Action::Restart].map(|it| swapped.get(it)), ["r", "a"]);
+        assert!(preferences(&[("key_180", "t"), ("key_restart", "t")]).bindings.check().is_err());
     }
 
     #[test]

@@ -3,8 +3,10 @@
 //! Only `terminal` and `screen` touch the terminal. The screens are state machines that are given
 //! the time, and `draw` only fills a buffer.
 
+mod bests;
 mod draw;
 mod error;
+mod finished_games;
 mod form;
 mod keyboard;
 mod keys;
@@ -12,6 +14,7 @@ pub mod likeness;
 mod local_match;
 mod match_state;
 mod menu;
+mod modes;
 mod own_game_recorder;
 pub mod own_games;
 mod play;

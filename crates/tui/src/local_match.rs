@@ -5,9 +5,11 @@ use std::time::Duration;
 use stackbout_client::{Client, Join};
 use stackbout_engine::{Pace, Rules, SeatCount, Settings};
 use stackbout_registry::{NamedBot, built_in_spawner, wrong_use};
-use stackbout_server::{Background, Limits, RoomSettings};
+use stackbout_server::{Background, FinishedMatch, Limits, RoomSettings};
+use tokio::sync::mpsc::UnboundedSender;
 
-use crate::room_screen::{PlayOptions, Summary};
+use crate::finished_games::FinishedGames;
+use crate::room_screen::{PlayOptions, Restart, Summary};
 use crate::session::Session;
 
 pub struct LocalMatch {
@@ -49,12 +51,39 @@ impl LocalMatch {
 }
 
 impl Session {
-    pub async fn host(&mut self, local: LocalMatch) -> anyhow::Result<Summary> {
+    /// Plays until the person leaves. Each restart has a fresh server and fresh bots.
+    pub async fn host(&mut self, mut local: LocalMatch) -> anyhow::Result<Summary> {
+        local.options.restartable = local.listen.is_none() && !local.options.blind;
+        let (countdown, mut outcomes) = (local.room.countdown, Vec::new());
+        loop {
+            let (announce, mut finished) = FinishedGames::new();
+            let mut summary = self.host_once(&local, announce, &mut finished).await?;
+            outcomes.append(&mut summary.outcomes);
+            let goes_on = summary.error.is_none() && summary.warnings.is_empty();
+            let (Some(restart), true) = (summary.restart, goes_on) else {
+                return Ok(Summary { outcomes, ..summary });
+            };
+            let runs = finished.close();
+            if let Some(challenge) = &mut local.options.challenge {
+                challenge.add(&runs);
+            }
+            local.options.is_restart = restart == Restart::AtOnce;
+            local.room.countdown =
+                if local.options.is_restart { Duration::ZERO } else { countdown };
+        }
+    }
+
+    async fn host_once(
+        &mut self,
+        local: &LocalMatch,
+        announce: UnboundedSender<FinishedMatch>,
+        finished: &mut FinishedGames,
+    ) -> anyhow::Result<Summary> {
         let launched = local.bots.iter().map(NamedBot::launch).collect::<Result<Vec<_>, _>>()?;
         let limits = Limits::default();
         let hosting = stackbout_server::Config {
             rules: local.rules,
-            room: local.room,
+            room: local.room.clone(),
             limits: Limits {
                 idle_time: if local.listen.is_some() { limits.idle_time } else { Duration::ZERO },
                 // Games in another room would be recorded among the person's own.
@@ -65,6 +94,7 @@ impl Session {
             matches: local.options.blind.then_some(1),
             record: Some(self.games.clone()),
             main_has_host: local.listen.is_some(),
+            finished: Some(announce),
             spawner: built_in_spawner(),
             ..Default::default()
         };
@@ -81,7 +111,7 @@ impl Session {
             opponents.push(tokio::spawn(stackbout_client::play(client, player, |_| {})));
         }
 
-        let summary = self.play(person, local.options, None).await;
+        let summary = self.play(person, local.options.clone(), None, Some(finished)).await;
         // On another thread, since the server waits for the bots on this one to hang up.
         let stopped = tokio::task::spawn_blocking(|| server.stop()).await?;
         let mut warnings = Vec::new();

@@ -1,19 +1,25 @@
 //! One match, as a player or a spectator follows it.
 
+mod own_stats;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use stackbout_engine::{Board, Game, Name, Pace, Rules, SeatCount, Tally};
-use stackbout_input::{AutoRepeat, LocalPlayer};
+use stackbout_input::{AutoRepeat, LocalPlayer, Splits, Stats};
 use stackbout_protocol::{Table, Turn};
 
 use crate::Preferences;
 use crate::draw::{Focus, Rates, Scene, clear_name};
+use crate::modes::race_length;
 
 /// A shorter wait is not worth naming anyone for, and would only flicker.
 const WAIT_BEFORE_NAMING: Duration = Duration::from_millis(300);
 /// For how long a clear is named.
 const CLEAR_SHOWN: Duration = Duration::from_millis(1200);
+
+/// So many more garbage rows on their way at once ring the bell.
+const LARGE_ATTACK: usize = 4;
 
 /// The part of a seat's game that has been seen, which for a late spectator is not all of it.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +36,14 @@ pub(crate) struct MatchState {
     pub(crate) seat: Option<usize>,
     /// There from the first turn until the seat is out or the connection is lost.
     pub(crate) local: Option<LocalPlayer>,
+    /// Of the person's own game.
+    pub(crate) stats: Stats,
+    /// The rows to clear, if the person plays alone and for time.
+    pub(crate) race: Option<u64>,
+    /// Those of the race to beat.
+    pub(crate) best_splits: Option<Splits>,
+    /// Whether a large attack has come since this was last cleared.
+    pub(crate) is_attacked: bool,
     table: Arc<Table>,
     observed: Vec<Observed>,
     started_at: Duration,
@@ -56,6 +70,10 @@ impl MatchState {
             rules,
             seat,
             local: None,
+            stats: Stats::default(),
+            race: if names.len() == 1 { race_length(&rules) } else { None },
+            best_splits: None,
+            is_attacked: false,
             table: Arc::new(Table::plain(&names, &vec![Game::new(rules.size); names.len()])),
             observed: Vec::new(),
             started_at: now,
@@ -79,7 +97,10 @@ impl MatchState {
         if table.round() != self.table.round() {
             self.moved_at = now;
         }
+        let waiting = self.own_game().map_or(0, |game| game.incoming.len());
         (self.table, self.table_at) = (table, now);
+        self.is_attacked |=
+            self.own_game().is_some_and(|it| it.incoming.len() >= waiting + LARGE_ATTACK);
         if self.observed.is_empty() {
             let seen = |game: &Game| Observed { from: game.tally, ended_at: None };
             self.observed = self.table.games().iter().map(seen).collect();
@@ -88,16 +109,27 @@ impl MatchState {
             seen.ended_at = seen.ended_at.or(game.finish.map(|_| now));
         }
         if !self.own_game().is_some_and(Game::is_in) {
+            self.count_garbage(&Arc::clone(&self.table));
             self.local = None;
         }
     }
 
     pub(crate) fn handle_turn(&mut self, turn: &Turn, repeat: &mut AutoRepeat, now: Duration) {
+        self.count_garbage(&turn.table);
         match &mut self.local {
             Some(player) => player.handle_turn(turn, repeat, now),
             None => self.local = LocalPlayer::new(self.rules, turn, now),
         }
         self.handle_table(Arc::clone(&turn.table), now);
+    }
+
+    /// Counts the rows that rose after the placement that `next` is the first table to show.
+    fn count_garbage(&mut self, next: &Table) {
+        let game = self.seat.and_then(|seat| next.games().get(seat));
+        let risen =
+            self.local.as_ref().zip(game).map_or(0, |(player, game)| player.risen_before(game));
+        self.stats.received += risen as u64;
+        self.is_attacked |= risen >= LARGE_ATTACK && self.rules.pace == Pace::Synchronized;
     }
 
     pub(crate) fn advance(&mut self, repeat: &mut AutoRepeat, now: Duration) {
@@ -107,6 +139,9 @@ impl MatchState {
             self.moved_at = self.now;
         }
         player.advance(repeat, now);
+        for placed in player.take_placed() {
+            self.stats.add(placed, self.started_at);
+        }
         if let Some((clear, piece)) = player.take_clear() {
             self.clear = Some((clear_name(&self.rules, clear, piece), self.now));
         }
@@ -114,9 +149,10 @@ impl MatchState {
 
     /// When the screen next changes without a key or a message.
     pub(crate) fn next_change(&self, repeat: &AutoRepeat) -> Option<Duration> {
-        let seconds = self.now.saturating_sub(self.started_at).as_secs();
+        let tick = if self.has_running_clock() { 100 } else { 1000 };
+        let ticks = self.now.saturating_sub(self.started_at).as_millis() as u64 / tick;
         let looks = [
-            Some(self.started_at + Duration::from_secs(seconds + 1)),
+            Some(self.started_at + Duration::from_millis((ticks + 1) * tick)),
             self.is_waiting().then_some(self.moved_at + WAIT_BEFORE_NAMING),
             self.clear.as_ref().map(|(_, time)| *time + CLEAR_SHOWN),
         ];
@@ -146,6 +182,24 @@ impl MatchState {
         }
     }
 
+    /// For how long the person has played.
+    pub(crate) fn own_time(&self) -> Duration {
+        let ended_at = self.seat.and_then(|seat| self.observed.get(seat)?.ended_at);
+        ended_at.unwrap_or(self.now).saturating_sub(self.started_at)
+    }
+
+    /// Takes the server's time for the person's game, which is the one that is recorded.
+    pub(crate) fn set_own_time(&mut self, time: Duration) {
+        if let Some(seen) = self.seat.and_then(|seat| self.observed.get_mut(seat)) {
+            seen.ended_at = Some(self.started_at + time);
+        }
+    }
+
+    /// Whether the clock shows tenths of a second.
+    fn has_running_clock(&self) -> bool {
+        self.seat.is_some() && (self.race.is_some() || self.rules.max_time.is_some())
+    }
+
     /// For how long the seat has been seen playing. It moves on with each table and each second,
     /// not with each key, so that the rates do not flicker.
     fn time(&self, seat: usize) -> Duration {
@@ -162,7 +216,11 @@ impl MatchState {
 
     fn focus(&self, preferences: &Preferences) -> Option<Focus<'_>> {
         let seat = self.seat.or((self.table.games().len() == 1).then_some(0))?;
-        let still = Focus::on(&self.table, seat, self.time(seat))?;
+        let mut still = Focus::on(&self.table, seat, self.time(seat))?;
+        if self.seat.is_some() {
+            let game = self.local.as_ref().map_or(&self.table.games()[seat], LocalPlayer::game);
+            (still.own_stats, still.splits) = (Some(self.own_stats(seat, game)), self.splits());
+        }
         let Some(player) = &self.local else { return Some(still) };
         let (game, picture) = (player.game(), player.picture());
         let (hold, next) = player.hold_and_next();

@@ -2,7 +2,6 @@
 
 mod imitator;
 mod library;
-mod modes;
 mod online;
 mod opponents;
 mod replays;
@@ -11,10 +10,11 @@ mod trial;
 
 use std::path::PathBuf;
 
-use stackbout_engine::Settings;
+use stackbout_engine::{Name, Settings};
 
 use crate::error::TerminalError;
 use crate::form::Form;
+use crate::modes;
 use crate::preferences::Preferences;
 use crate::room_screen::Summary;
 use crate::session::Session;
@@ -84,7 +84,7 @@ impl Menu<'_> {
     async fn main(&mut self) -> anyhow::Result<()> {
         let mut form = Form::new("");
         for (label, help, item) in [
-            ("Solo", "Marathon, 40 lines, classic or NES", Item::Solo),
+            ("Solo", "Marathon, 40 lines, ultra, dig, the daily game or classic", Item::Solo),
             ("Against bots", "One to seven, as strong and as fast as you like", Item::Bots),
             ("My imitator", "Train a bot on your own games, and face it", Item::Imitator),
             ("Join a server", "Browse its rooms, or open one", Item::Join),
@@ -102,6 +102,7 @@ impl Menu<'_> {
             form.button(label, help, item);
         }
         while let Some(item) = self.session.ask(&mut form).await? {
+            let (old_name, old) = (self.session.name.clone(), self.session.preferences.clone());
             let done = match item {
                 Item::Solo => self.solo().await,
                 Item::Bots => self.against_bots().await,
@@ -112,22 +113,20 @@ impl Menu<'_> {
                 Item::Replays => self.replays().await,
                 Item::Bests => self.bests().await,
                 Item::Trial => self.trial().await,
-                Item::Settings => self.settings().await,
+                Item::Settings => self.session.edit_preferences().await,
             };
+            // What was changed is kept even if Ctrl-C ended the screen.
+            show_error(&mut form, self.store_changes(&old_name, &old))?;
             show_error(&mut form, done)?;
         }
         Ok(())
     }
 
-    async fn settings(&mut self) -> anyhow::Result<()> {
-        let (old_name, old) = (self.session.name.clone(), self.session.preferences.clone());
-        // What was changed is kept even if Ctrl-C ended the screen.
-        let edited = self.session.edit_preferences().await;
-        let mut changed = Settings::changed(&self.session.preferences, &old, Preferences::SETTINGS);
-        if self.session.name != old_name {
+    fn store_changes(&self, old_name: &Name, old: &Preferences) -> anyhow::Result<()> {
+        let mut changed = Settings::changed(&self.session.preferences, old, Preferences::SETTINGS);
+        if self.session.name != *old_name {
             changed.0.push(("name".to_owned(), self.session.name.to_string()));
         }
-        (self.config.store)(&changed)?;
-        edited
+        (self.config.store)(&changed)
     }
 }

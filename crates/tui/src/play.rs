@@ -8,6 +8,7 @@ use stackbout_client::{Address, Client, Incoming, Join};
 use stackbout_engine::Name;
 use stackbout_protocol::Request;
 
+use crate::finished_games::FinishedGames;
 use crate::own_game_recorder::OwnGameRecorder;
 use crate::room_screen::{PlayOptions, RoomScreen, Summary};
 use crate::screen::Screen;
@@ -21,7 +22,7 @@ impl Session {
         };
         let name = Name::lossy(&client.welcome().name);
         let mut recorder = OwnGameRecorder::new(name, self.games.clone());
-        let summary = self.play(client, PlayOptions::default(), Some(&mut recorder)).await?;
+        let summary = self.play(client, PlayOptions::default(), Some(&mut recorder), None).await?;
         let (recorded, failure) = recorder.close();
         Ok(Summary { recorded, error: summary.error.or(failure), ..summary })
     }
@@ -41,16 +42,20 @@ impl Session {
         client: Client,
         options: PlayOptions,
         recorder: Option<&mut OwnGameRecorder>,
+        finished: Option<&mut FinishedGames>,
     ) -> anyhow::Result<Summary> {
         if options.ready_at_once {
             client.send(Request::Ready { ready: true });
         }
+        let mut preferences = self.preferences_for_play();
+        preferences.ghost &= options.aids.has_ghost();
         let mut room =
-            RoomScreen::new(&client.welcome().name, &self.preferences, self.theme, Instant::now());
+            RoomScreen::new(&client.welcome().name, &preferences, self.theme, Instant::now());
         room.options = options;
-        let mut screen = Connected { client, room, recorder };
+        let mut screen = Connected { client, room, recorder, finished };
         let shown = self.show(&mut screen).await;
         screen.client.leave().await;
+        self.preferences.release_tip &= !screen.room.has_shown_release_tip();
         shown?;
         Ok(screen.room.finish())
     }
@@ -60,6 +65,7 @@ struct Connected<'a> {
     client: Client,
     room: RoomScreen,
     recorder: Option<&'a mut OwnGameRecorder>,
+    finished: Option<&'a mut FinishedGames>,
 }
 
 impl Screen for Connected<'_> {
@@ -73,7 +79,15 @@ impl Screen for Connected<'_> {
         }
         // A backlog is drawn once, at its end.
         loop {
-            let news = self.client.next().await;
+            // A run is taken only after its result, which comes by another way.
+            let news = match self.finished.as_mut().filter(|_| self.room.is_at_result()) {
+                Some(finished) => tokio::select! {
+                    biased;
+                    run = finished.next() => return self.room.handle_run(run),
+                    news = self.client.next() => news,
+                },
+                None => self.client.next().await,
+            };
             if let (Ok(Incoming::Reply(reply)), Some(recorder)) = (&news, &mut self.recorder) {
                 recorder.handle_reply(reply, Instant::now());
             }
@@ -93,6 +107,22 @@ impl Screen for Connected<'_> {
             self.client.send(request);
         }
         self.room.next_change()
+    }
+
+    fn is_steering(&self) -> bool {
+        self.room.is_steering()
+    }
+
+    fn pause(&mut self, now: Instant) {
+        self.room.pause(now);
+    }
+
+    fn take_bell(&mut self) -> bool {
+        self.room.take_bell()
+    }
+
+    fn keeps_last_frame(&self) -> bool {
+        self.room.is_restarting()
     }
 
     fn draw(&self, buffer: &mut Buffer) {

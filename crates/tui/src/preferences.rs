@@ -27,13 +27,38 @@ word_enum! {
     }
 }
 
+word_enum! {
+    /// The help that a player gets, of which the NES gave none.
+    #[derive(Default)]
+    pub(crate) enum Aids {
+        None = "none",
+        Ghost = "ghost",
+        HardDrop = "hard-drop",
+        #[default]
+        Both = "both",
+    }
+}
+
+impl Aids {
+    pub(crate) fn has_ghost(self) -> bool {
+        matches!(self, Self::Ghost | Self::Both)
+    }
+
+    pub(crate) fn has_hard_drop(self) -> bool {
+        matches!(self, Self::HardDrop | Self::Both)
+    }
+}
+
 /// Keys, handling and looks. Change them through [`Preferences::SETTINGS`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Preferences {
     pub(crate) bindings: Bindings,
     pub(crate) handling: Handling,
     pub(crate) key_releases: KeyReleases,
+    pub(crate) release_tip: bool,
     pub(crate) ghost: bool,
+    pub(crate) classic_aids: Aids,
+    pub(crate) bell: bool,
     pub(crate) pile_stats: bool,
     pub(crate) colours: Colours,
     pub(crate) colour_blind: bool,
@@ -47,7 +72,10 @@ impl Default for Preferences {
             bindings: Bindings::default(),
             handling: Handling::default(),
             key_releases: KeyReleases::Auto,
+            release_tip: true,
             ghost: true,
+            classic_aids: Aids::None,
+            bell: false,
             pile_stats: false,
             colours: Colours::Auto,
             colour_blind: false,
@@ -57,16 +85,25 @@ impl Default for Preferences {
     }
 }
 
+/// Milliseconds such as `116.5`, or frames at 60 a second such as `7f`, as other games show them.
+fn handling_time(text: &str) -> Result<Duration, String> {
+    let text = text.to_ascii_lowercase();
+    let micros = match text.strip_suffix('f') {
+        Some(frames) => parse::decimal(frames.trim_end()).map(|it| (it * 1000 + 30) / 60),
+        None => parse::decimal(text.trim_end_matches("ms").trim_end()),
+    };
+    let remedy = "give milliseconds from 0 to 1000, such as 116.5, or frames, such as 7f";
+    micros.filter(|it| *it <= 1_000_000).map(Duration::from_micros).ok_or_else(|| remedy.to_owned())
+}
+
 /// A row of the table for a time in [`Handling`].
 macro_rules! millis {
     ($field:ident, $help:literal) => {
         Setting {
             key: stringify!($field),
             help: $help,
-            get: |it| it.handling.$field.as_millis().to_string(),
-            set: |it, text| {
-                parse::number(text, 0..=1000).map(|n| it.handling.$field = Duration::from_millis(n))
-            },
+            get: |it| parse::show_decimal(it.handling.$field.as_micros() as u64),
+            set: |it, text| handling_time(text).map(|time| it.handling.$field = time),
         }
     };
 }
@@ -86,13 +123,31 @@ macro_rules! keys {
 impl Preferences {
     /// Every preference by name. No rule has one of these names.
     pub const SETTINGS: &'static [Setting<Self>] = &[
-        millis!(das, "Milliseconds before a held key starts to shift the piece again"),
+        millis!(
+            das,
+            "Milliseconds before a held key starts to shift the piece again; or frames, such as 7f"
+        ),
         millis!(arr, "Milliseconds between the shifts of a held key; 0 goes straight to the wall"),
         millis!(soft_drop, "Milliseconds for each row of a soft drop; 0 goes straight down"),
         setting!(
             key_releases,
             parse::word,
             "Whether the terminal reports key releases, which das and arr need: auto, on or off"
+        ),
+        setting!(
+            release_tip,
+            parse::switch,
+            "Whether a result has yet to say which terminals report key releases: true or false"
+        ),
+        setting!(
+            classic_aids,
+            parse::word,
+            "What the menu's Classic has that the NES had not: none, ghost, hard-drop or both"
+        ),
+        setting!(
+            bell,
+            parse::switch,
+            "Whether to ring when a game starts or ends, or four garbage rows come: true or false"
         ),
         setting!(ghost, parse::switch, "Whether to show where the piece would land: true or false"),
         setting!(
@@ -135,6 +190,7 @@ impl Preferences {
             Rotate180,
             "Keys that rotate by 180 degrees, where the rules allow it; may be empty"
         ),
+        keys!("key_restart", Restart, "Keys that start a local game again at once; may be empty"),
     ];
 }
 
@@ -151,6 +207,17 @@ mod tests {
         let odd = apply(Settings::from_iter(typed));
         assert_eq!((odd.handling.arr, odd.colours), (Duration::ZERO, Colours::Indexed));
         assert_eq!(apply(Settings::of(&odd, Preferences::SETTINGS)), odd);
+    }
+
+    #[test]
+    fn handling_is_typed_in_milliseconds_or_frames() {
+        let micros = |text| handling_time(text).ok().map(|time| time.as_micros());
+        let typed = ["0", "133", "116.5", "7f", "0.5 F", "16 ms", "1000"];
+        assert_eq!(
+            typed.map(micros),
+            [0, 133_000, 116_500, 116_667, 8333, 16_000, 1_000_000].map(Some)
+        );
+        assert_eq!(["", "f", "-1", "1001", "61f", "1,5"].map(micros), [None; 6]);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! A server's room: the lobby, its matches and their results. It takes keys, messages
 //! and the time, and gives requests and a picture.
 
+mod result;
 mod view;
 
 use std::sync::Arc;
@@ -9,14 +10,15 @@ use std::time::{Duration, Instant};
 use crossterm::event::Event;
 use ratatui::layout::Size;
 use stackbout_client::{ClientError, Incoming, MatchTracker, RoomEvent};
-use stackbout_input::AutoRepeat;
+use stackbout_input::{AutoRepeat, Control};
 use stackbout_protocol::{Code, Member, Outcome, Refusal, Reply, Request, RoomInfo};
 
+use crate::bests::{Achieved, Challenge, Run};
 use crate::draw::Theme;
 use crate::keyboard::{KeyInput, Keyboard};
 use crate::keys::Action;
 use crate::match_state::MatchState;
-use crate::preferences::Preferences;
+use crate::preferences::{Aids, Preferences};
 use crate::stopwatch::Stopwatch;
 
 /// For how long the server's complaint is shown.
@@ -33,6 +35,19 @@ pub(crate) struct PlayOptions {
     pub(crate) blind: bool,
     /// A line for the lobby, such as how friends can join.
     pub(crate) note: Option<String>,
+    /// Whether the room is the person's alone, so that one key may start it again.
+    pub(crate) restartable: bool,
+    /// Whether that key led here, so that the old boards can stay until the new ones come.
+    pub(crate) is_restart: bool,
+    pub(crate) aids: Aids,
+    pub(crate) challenge: Option<Challenge>,
+}
+
+/// When the person wants a fresh room to begin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Restart {
+    AtOnce,
+    AfterCountdown,
 }
 
 /// What came of playing in a room.
@@ -45,6 +60,7 @@ pub struct Summary {
     pub warnings: Vec<String>,
     /// What ended it early, or went wrong after it.
     pub error: Option<anyhow::Error>,
+    pub(crate) restart: Option<Restart>,
 }
 
 #[derive(Debug)]
@@ -81,6 +97,12 @@ pub(crate) struct RoomScreen {
     stage: Stage,
     /// A message, and when it goes away.
     notice: Option<(String, Instant)>,
+    /// The last game as it was recorded, if it counts for a best.
+    run: Option<Run>,
+    /// The one match whose result says which terminals report key releases.
+    tip_after: Option<u64>,
+    bell: bool,
+    restart: Option<Restart>,
     outcomes: Vec<Outcome>,
     outbox: Vec<Request>,
     end: Option<Result<(), ClientError>>,
@@ -105,6 +127,10 @@ impl RoomScreen {
             tracker: MatchTracker::default(),
             stage: Stage::Lobby,
             notice: None,
+            run: None,
+            tip_after: None,
+            bell: false,
+            restart: None,
             outcomes: Vec::new(),
             outbox: Vec::new(),
             end: None,
@@ -158,6 +184,7 @@ impl RoomScreen {
         self.clock.set_running(!paused, self.now);
         if let Stage::Playing(state) = &mut self.stage {
             state.advance(&mut self.repeat, self.clock.read(self.now));
+            self.bell |= std::mem::take(&mut state.is_attacked);
             let places = state.local.iter_mut().flat_map(|player| player.take_places());
             self.outbox.extend(places.map(Request::from));
         }
@@ -192,7 +219,44 @@ impl RoomScreen {
 
     pub(crate) fn finish(self) -> Summary {
         let error = self.end.and_then(Result::err).map(Into::into);
-        Summary { outcomes: self.outcomes, error, ..Summary::default() }
+        Summary { outcomes: self.outcomes, error, restart: self.restart, ..Summary::default() }
+    }
+
+    /// Takes the finished game as the local server has recorded it.
+    pub(crate) fn handle_run(&mut self, run: Run) {
+        if let (Stage::Over { state, .. }, Achieved::Time(time)) = (&mut self.stage, run.achieved) {
+            state.set_own_time(time);
+        }
+        self.run = Some(run);
+    }
+
+    pub(crate) fn is_at_result(&self) -> bool {
+        matches!(self.stage, Stage::Over { .. })
+    }
+
+    pub(crate) fn take_bell(&mut self) -> bool {
+        std::mem::take(&mut self.bell)
+    }
+
+    pub(crate) fn has_shown_release_tip(&self) -> bool {
+        self.tip_after.is_some()
+    }
+
+    pub(crate) fn is_steering(&self) -> bool {
+        self.is_available(Action::Left)
+    }
+
+    /// Whether a restarted game is about to begin.
+    pub(crate) fn is_restarting(&self) -> bool {
+        self.options.is_restart && matches!(self.stage, Stage::Lobby) && self.starts_at.is_none()
+    }
+
+    /// Pauses the match, if it runs and can be paused.
+    pub(crate) fn pause(&mut self, now: Instant) {
+        self.advance(now);
+        if self.is_available(Action::Pause) && self.clock.is_running() {
+            self.ask_pause(true);
+        }
     }
 
     fn key(&mut self, input: KeyInput) {
@@ -226,6 +290,7 @@ impl RoomScreen {
         match action {
             Action::Quit => true,
             Action::Stats => in_match,
+            Action::Restart => self.can_restart() || self.is_available(Action::Ready),
             Action::Pause => {
                 seated.is_some()
                     && playing.and_then(MatchState::own_game).is_some_and(|game| game.is_in())
@@ -241,10 +306,25 @@ impl RoomScreen {
                 seated.is_some_and(|me| me.host) && is_idle && self.room.iter().any(has_room)
             }
             _ => playing.is_some_and(|state| {
-                let exists = action.control().is_some_and(|it| it.exists_under(&state.rules));
+                let exists = action.control().is_some_and(|it| self.has_control(it, state));
                 exists && state.local.is_some() && self.clock.is_running()
             }),
         }
+    }
+
+    fn has_control(&self, control: Control, state: &MatchState) -> bool {
+        control.exists_under(&state.rules)
+            && (control != Control::HardDrop || self.options.aids.has_hard_drop())
+    }
+
+    /// Where a rematch can be asked for, the restart key does that, so that wins go on adding up.
+    fn can_restart(&self) -> bool {
+        let is_rematch = self.is_available(Action::Ready) && self.options.challenge.is_none();
+        self.options.restartable && !is_rematch
+    }
+
+    fn end_with(&mut self, restart: Restart) {
+        (self.restart, self.end) = (Some(restart), Some(Ok(())));
     }
 
     fn act(&mut self, action: Action) {
@@ -253,7 +333,10 @@ impl RoomScreen {
             Action::Quit => self.end = Some(Ok(())),
             Action::Stats => self.preferences.pile_stats ^= true,
             Action::Pause => self.ask_pause(self.clock.is_running()),
-            Action::Ready => self.outbox.push(READY),
+            Action::Restart if self.can_restart() => self.end_with(Restart::AtOnce),
+            // A fresh room has the same seed, as the daily game needs, and the new best.
+            Action::Ready if self.can_restart() => self.end_with(Restart::AfterCountdown),
+            Action::Ready | Action::Restart => self.outbox.push(READY),
             // A host who asks for a match is ready for it.
             Action::Fill => {
                 let bot = self.preferences.fill_with.clone();
@@ -304,9 +387,10 @@ impl RoomScreen {
             }
             (RoomEvent::Started(it), _) => {
                 let names = it.names.iter().map(|name| name.as_str());
-                self.stage =
-                    Stage::Playing(MatchState::new(it.number, it.rules, names, it.seat, time));
-                self.starts_at = None;
+                let mut state = MatchState::new(it.number, it.rules, names, it.seat, time);
+                state.best_splits = self.best().map(|best| best.splits.clone());
+                self.bell |= it.seat.is_some() && !self.options.is_restart;
+                (self.stage, self.starts_at, self.run) = (Stage::Playing(state), None, None);
                 self.pause_if_unseen();
             }
             (RoomEvent::Resumed, Stage::Playing(state)) => state.local = None,
@@ -330,6 +414,10 @@ impl RoomScreen {
         self.stage = match std::mem::replace(&mut self.stage, Stage::Lobby) {
             Stage::Playing(mut state) if state.number == outcome.number => {
                 state.handle_table(Arc::clone(&outcome.table), time);
+                self.bell |= state.seat.is_some();
+                if self.preferences.release_tip && self.keyboard.lacks_releases() {
+                    self.tip_after.get_or_insert(outcome.number);
+                }
                 Stage::Over { state, outcome, at: self.now }
             }
             // The match on the screen ended while the connection was lost, and so has a later one.
@@ -353,6 +441,11 @@ impl RoomScreen {
     /// The person's place in the room, unless they only watch.
     fn member(&self) -> Option<&Member> {
         self.room.as_ref()?.members.iter().find(|member| member.name == self.name)
+    }
+
+    /// The game to beat, from before this room.
+    fn best(&self) -> Option<&Run> {
+        self.options.challenge.as_ref()?.best.as_ref()
     }
 
     fn is_pausable(&self) -> bool {

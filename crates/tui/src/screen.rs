@@ -1,15 +1,18 @@
-//! The event loop, which shows one screen after another on the same [`Terminal`].
+//! The event loop, which shows one screen after another on the same terminal.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use ratatui::buffer::Buffer;
 
 use crate::draw::{Canvas, Theme};
 use crate::error::TerminalError;
 use crate::keys::Key;
 use crate::session::Session;
-use crate::terminal::Terminal;
+use crate::terminal::{Arrival, Input, KeyUse};
+
+/// Between Ctrl-Z and the stop: time for a local server to hear of the pause, since it stops too.
+const BEFORE_SUSPENDING: Duration = Duration::from_millis(100);
 
 /// Something that fills the terminal for a while.
 pub(crate) trait Screen {
@@ -26,6 +29,29 @@ pub(crate) trait Screen {
         None
     }
 
+    /// Whether text is being typed. Characters then come as typed, and not as the keys they are on.
+    fn wants_text(&self) -> bool {
+        false
+    }
+
+    /// Whether keys are moving a piece.
+    fn is_steering(&self) -> bool {
+        false
+    }
+
+    /// Stops what can be stopped, because the program is about to be suspended.
+    fn pause(&mut self, _now: Instant) {}
+
+    /// Whether something has happened since the last call that the bell should ring for.
+    fn take_bell(&mut self) -> bool {
+        false
+    }
+
+    /// Whether the frame of the screen before it should stay for now.
+    fn keeps_last_frame(&self) -> bool {
+        false
+    }
+
     fn draw(&self, buffer: &mut Buffer);
 
     fn is_over(&self) -> bool;
@@ -38,15 +64,27 @@ impl Session {
         &mut self,
         draw: impl Fn(&mut Canvas<'_>),
     ) -> anyhow::Result<KeyCode> {
-        let mut prompt = Prompt { draw, theme: self.theme, key: None };
+        Ok(self.next_keys(Asked::Command, draw).await?[0])
+    }
+
+    /// The same for any kind of key. There is at least one, and only text can have more.
+    pub(crate) async fn next_keys(
+        &mut self,
+        asked: Asked,
+        draw: impl Fn(&mut Canvas<'_>),
+    ) -> anyhow::Result<Vec<KeyCode>> {
+        let mut prompt = Prompt { draw, theme: self.theme, asked, keys: Vec::new() };
         self.show(&mut prompt).await?;
-        Ok(prompt.key.ok_or(TerminalError::Interrupted)?)
+        if prompt.keys.is_empty() {
+            Err(TerminalError::Interrupted.into())
+        } else {
+            Ok(prompt.keys)
+        }
     }
 
     /// Runs the screen until it is over or the process is asked to end. Between events it sleeps.
     pub(crate) async fn show(&mut self, screen: &mut impl Screen) -> anyhow::Result<()> {
-        let terminal = &mut self.terminal;
-        if terminal.interrupted {
+        if self.terminal.interrupted {
             return Err(TerminalError::Interrupted.into());
         }
         let mut told = None;
@@ -54,42 +92,93 @@ impl Session {
             // Keys come before the clock: one that was pressed in time must not find its piece locked.
             // Those that follow the screen's last are for the next screen.
             while !screen.is_over()
-                && let Some((event, at)) = terminal.waiting_event()?
+                && let Some((input, at)) = self.terminal.waiting_input()?
             {
-                pass_on(terminal, screen, &event, at);
+                self.pass_on(screen, input, at);
+            }
+            if self.terminal.suspends_at.is_some_and(|time| time <= Instant::now()) {
+                self.terminal.suspend()?;
+                // The keys that were down have come up in the shell.
+                screen.handle_event(&Event::FocusLost, Instant::now());
             }
             // A resize event can be late or lost, so the screen is told the size that it is drawn at.
-            let size = terminal.size()?;
+            let size = self.terminal.size()?;
             if told.replace(size) != Some(size) && !screen.is_over() {
                 screen.handle_event(&Event::Resize(size.width, size.height), Instant::now());
             }
             let wake = screen.advance(Instant::now());
-            if screen.is_over() || terminal.interrupted {
+            if screen.is_over() || self.terminal.interrupted {
                 return Ok(());
             }
-            terminal.draw(size, |buffer| screen.draw(buffer))?;
+            if !screen.keeps_last_frame() {
+                self.terminal.draw(size, |buffer| screen.draw(buffer))?;
+            }
+            if screen.take_bell() && self.preferences.bell {
+                self.terminal.ring_bell()?;
+            }
+            let wake = wake.into_iter().chain(self.terminal.suspends_at).min();
             tokio::select! {
                 biased;
-                input = terminal.input() => match input? {
-                    Some((event, at)) => pass_on(terminal, screen, &event, at),
-                    None => terminal.interrupted = true,
+                arrival = self.terminal.input() => match arrival? {
+                    Arrival::Input(input, at) => self.pass_on(screen, input, at),
+                    Arrival::Suspend => self.suspend_soon(screen, Instant::now()),
+                    Arrival::End => self.terminal.interrupted = true,
                 },
                 () = screen.listen() => {}
                 () = sleep_until(wake) => {}
             }
         }
     }
+
+    fn pass_on(&mut self, screen: &mut impl Screen, input: Input, at: Instant) {
+        let wanted = match (screen.wants_text(), screen.is_steering()) {
+            (true, _) => KeyUse::Text,
+            (_, true) => KeyUse::Steering,
+            _ => KeyUse::Commands,
+        };
+        for event in self.terminal.interpreter.events(input, wanted, &self.preferences.bindings) {
+            self.terminal.interrupted |= is_ctrl(&event, 'c');
+            if cfg!(unix) && is_ctrl(&event, 'z') {
+                self.suspend_soon(screen, at);
+            } else if !event.is_resize() {
+                screen.handle_event(&event, at);
+            }
+        }
+    }
+
+    fn suspend_soon(&mut self, screen: &mut impl Screen, now: Instant) {
+        screen.pause(now);
+        self.terminal.suspends_at.get_or_insert(now + BEFORE_SUSPENDING);
+    }
+}
+
+/// The kind of key that a prompt waits for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Asked {
+    Command,
+    Text,
+    /// Shift, Ctrl and Alt count too.
+    AnyKey,
 }
 
 struct Prompt<D> {
     draw: D,
     theme: Theme,
-    key: Option<KeyCode>,
+    asked: Asked,
+    keys: Vec<KeyCode>,
 }
 
 impl<D: Fn(&mut Canvas<'_>)> Screen for Prompt<D> {
     fn handle_event(&mut self, event: &Event, _: Instant) {
-        self.key = typed(event);
+        let pressed = event.as_key_press_event().map(|key| key.code);
+        self.keys.extend(match pressed {
+            Some(KeyCode::Modifier(_)) if self.asked == Asked::AnyKey => pressed,
+            _ => typed(event),
+        });
+    }
+
+    fn wants_text(&self) -> bool {
+        self.asked == Asked::Text
     }
 
     fn draw(&self, buffer: &mut Buffer) {
@@ -97,30 +186,27 @@ impl<D: Fn(&mut Canvas<'_>)> Screen for Prompt<D> {
     }
 
     fn is_over(&self) -> bool {
-        self.key.is_some()
+        !self.keys.is_empty()
     }
 }
 
-fn pass_on(terminal: &mut Terminal, screen: &mut impl Screen, event: &Event, at: Instant) {
-    terminal.interrupted |= is_ctrl_c(event);
-    if !event.is_resize() {
-        screen.handle_event(event, at);
-    }
-}
-
-fn is_ctrl_c(event: &Event) -> bool {
+/// Whether the event is a press of this letter with Ctrl.
+fn is_ctrl(event: &Event, letter: char) -> bool {
     let key = event.as_key_press_event();
-    key.is_some_and(|key| {
-        key.modifiers.contains(KeyModifiers::CONTROL)
-            && Key::from(key.code) == KeyCode::Char('c').into()
-    })
+    key.is_some_and(|key| has_ctrl(&key) && Key::from(key.code) == KeyCode::Char(letter).into())
+}
+
+/// Windows reports AltGr as Ctrl with Alt.
+fn has_ctrl(key: &KeyEvent) -> bool {
+    key.modifiers.contains(KeyModifiers::CONTROL)
+        && !(cfg!(windows) && key.modifiers.contains(KeyModifiers::ALT))
 }
 
 /// The key of an event, for screens that need no releases. A held key repeats only if it moves
 /// something, so that one press of Enter never falls through several menus.
 pub(crate) fn typed(event: &Event) -> Option<KeyCode> {
     use KeyCode::{Backspace, Down, Left, PageDown, PageUp, Right, Up};
-    let key = event.as_key_event().filter(|key| !key.modifiers.contains(KeyModifiers::CONTROL))?;
+    let key = event.as_key_event().filter(|key| !has_ctrl(key))?;
     match (key.kind, key.code) {
         (_, KeyCode::Modifier(_)) => None,
         (KeyEventKind::Press, code) => Some(code),

@@ -6,7 +6,7 @@ use stackbout_registry::wrong_use;
 
 use crate::draw::Theme;
 use crate::error::TerminalError;
-use crate::preferences::Preferences;
+use crate::preferences::{KeyReleases, Preferences};
 use crate::terminal::Terminal;
 
 /// A person at the terminal, on which one screen follows another.
@@ -53,6 +53,17 @@ impl Session {
         work: impl AsyncFnOnce(&mut Self) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         Self::run(preferences, Name::lossy("spectator"), PathBuf::new(), work).map(drop)
+    }
+
+    /// The preferences, with what earlier screens have found out about key releases.
+    pub(crate) fn preferences_for_play(&self) -> Preferences {
+        let mut preferences = self.preferences.clone();
+        if preferences.key_releases == KeyReleases::Auto
+            && self.terminal.interpreter.has_seen_release
+        {
+            preferences.key_releases = KeyReleases::On;
+        }
+        preferences
     }
 
     pub(crate) fn set_preferences(&mut self, preferences: Preferences) {

@@ -1,11 +1,12 @@
 //! The screen on which preferences are changed.
 
-use crossterm::event::KeyCode;
+mod handling;
+mod key_binding;
+
 use stackbout_engine::Settings;
 
-use crate::draw::{Canvas, Footer, Hint, Panel, Tone};
 use crate::form::{Answer, Choice, Field, Form};
-use crate::keys::{Action, Key};
+use crate::keys::Action;
 use crate::preferences::Preferences;
 use crate::session::Session;
 
@@ -13,15 +14,9 @@ const SWITCH: &[&str] = &["false", "true"];
 
 /// Each setting that is offered as a choice: its key, its label, and the usual values.
 const CHOICES: &[(&str, &str, &[&str])] = &[
-    (
-        "das",
-        "Shift delay (DAS)",
-        &["50", "67", "83", "100", "117", "133", "150", "167", "200", "267"],
-    ),
-    ("arr", "Shift rate (ARR)", &["0", "8", "17", "33", "50", "67", "100"]),
-    ("soft_drop", "Soft drop rate", &["0", "8", "17", "33", "50", "100"]),
     ("key_releases", "Key releases", &["auto", "on", "off"]),
     ("ghost", "Ghost", SWITCH),
+    ("bell", "Bell", SWITCH),
     ("pile_stats", "Stack stats", SWITCH),
     ("colours", "Colours", &["auto", "truecolor", "256", "none"]),
     ("colour_blind", "Colour-blind", SWITCH),
@@ -30,6 +25,7 @@ const CHOICES: &[(&str, &str, &[&str])] = &[
 
 #[derive(Clone, Copy)]
 enum Button {
+    Handling,
     Rebind(Action),
     Reset,
 }
@@ -45,6 +41,9 @@ impl SettingsForm {
         let find = |key: &str| Preferences::SETTINGS.iter().find(|setting| setting.is(key));
         let mut form = Form::new("Settings");
         let name = form.field("Name", "What others see, and what your games are filed under", name);
+        let help = "How fast held keys move the piece, with a board to try it on";
+        let times = format!("  {}", handling::summary(preferences));
+        form.entry("Handling", &times, help, Button::Handling);
         let mut choices = Vec::new();
         for (setting, label, usual) in
             CHOICES.iter().filter_map(|(key, label, usual)| Some((find(key)?, label, usual)))
@@ -64,9 +63,9 @@ impl SettingsForm {
             choices.push((setting.key, form.choice(label, help, options, chosen)));
         }
         for &action in Action::ALL {
-            let label = format!("Key: {}", action.word().replace('_', " "));
-            let keys = format!("  {}", preferences.bindings.get(action).replace(',', ", "));
-            form.entry(&label, &keys, "Press enter, and then the new key", Button::Rebind(action));
+            let label = format!("Key: {}", action.label());
+            let keys = format!("  {}", key_binding::listed(&preferences.bindings, action));
+            form.entry(&label, &keys, "Change its key, or give it several", Button::Rebind(action));
         }
         form.button("Reset all", "Back to the defaults, apart from your name", Button::Reset);
         Self { form, name, choices }
@@ -78,51 +77,31 @@ impl Session {
     pub(crate) async fn edit_preferences(&mut self) -> anyhow::Result<()> {
         let mut rows = SettingsForm::of(&self.preferences, self.name.as_str());
         loop {
-            let mut preferences = self.preferences.clone();
             match self.answer(&mut rows.form).await? {
                 Answer::Back => return Ok(()),
                 Answer::Changed => {
                     let chosen =
                         rows.choices.iter().map(|(key, choice)| (key, rows.form.chosen(choice)));
                     let changed = Settings::from_iter(chosen)
-                        .apply(preferences.clone(), Preferences::SETTINGS);
-                    self.set_preferences(changed.unwrap_or(preferences));
+                        .apply(self.preferences.clone(), Preferences::SETTINGS);
+                    self.set_preferences(changed?);
                     match rows.form.text(rows.name).parse() {
                         Ok(typed) => self.name = typed,
                         Err(error) => rows.form.complain(error),
                     }
                     continue;
                 }
-                Answer::Pressed(Button::Reset) => preferences = Preferences::default(),
+                Answer::Pressed(Button::Reset) => self.set_preferences(Preferences::default()),
+                Answer::Pressed(Button::Handling) => self.edit_handling().await?,
                 Answer::Pressed(Button::Rebind(action)) => {
-                    if let Some(key) = self.ask_key(action).await?
-                        && let Err(remedy) = preferences.bindings.rebind(action, key)
-                    {
-                        rows.form.complain(remedy);
+                    if let Some(news) = self.edit_keys(action).await? {
+                        rows.form.tell(news);
                     }
                 }
             }
-            let earlier =
-                std::mem::replace(&mut rows, SettingsForm::of(&preferences, self.name.as_str()));
+            let fresh = SettingsForm::of(&self.preferences, self.name.as_str());
+            let earlier = std::mem::replace(&mut rows, fresh);
             rows.form.resume(&earlier.form);
-            self.set_preferences(preferences);
-        }
-    }
-
-    /// The action's new key, unless the person goes back.
-    async fn ask_key(&mut self, action: Action) -> anyhow::Result<Option<Key>> {
-        let question = format!("Press the key for {}", action.word().replace('_', " "));
-        let draw = |canvas: &mut Canvas<'_>| {
-            Panel::new("Settings").line(Tone::Accent, &question).draw_alone(canvas);
-            Footer::new(vec![Hint::new("esc", "keep the old one")]).draw(canvas);
-        };
-        loop {
-            match self.next_key(draw).await? {
-                KeyCode::Esc => return Ok(None),
-                // Only a key that config.toml can name.
-                code if let Ok(key) = Key::from(code).to_string().parse() => return Ok(Some(key)),
-                _ => {}
-            }
         }
     }
 }

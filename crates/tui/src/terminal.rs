@@ -1,10 +1,13 @@
 //! The terminal while screens have it: frames out, and keys and signals in.
 
+#[cfg(unix)]
+mod decode;
 mod events;
+mod keystroke;
 mod modes;
 mod signals;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::time::Instant;
 
 use crossterm::event::Event;
@@ -13,8 +16,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Size;
 
 use self::events::Events;
+pub(crate) use self::keystroke::{Input, Interpreter, KeyUse};
 use self::modes::{Modes, Output};
-use self::signals::Signals;
+use self::signals::{Signal, Signals};
 use crate::error::TerminalError;
 use crate::preferences::KeyReleases;
 
@@ -31,6 +35,14 @@ fn require_terminal() -> Result<(), TerminalError> {
     }
 }
 
+/// What has come from the terminal or the system.
+pub(crate) enum Arrival {
+    /// With the time when it was read.
+    Input(Input, Instant),
+    Suspend,
+    End,
+}
+
 /// Dropping it gives the terminal back as it was, and so does a panic.
 pub(crate) struct Terminal {
     // First, so that it is dropped first: see `Output`.
@@ -39,8 +51,11 @@ pub(crate) struct Terminal {
     shown: Buffer,
     events: Events,
     signals: Signals,
+    pub(crate) interpreter: Interpreter,
     /// Whether the person or a signal has asked the whole program to end.
     pub(crate) interrupted: bool,
+    /// When the program stops, once the person or a signal has asked it to.
+    pub(crate) suspends_at: Option<Instant>,
 }
 
 impl Terminal {
@@ -51,7 +66,16 @@ impl Terminal {
         let modes = Modes::set(key_releases != KeyReleases::Off)?;
         let frames = ratatui::Terminal::new(CrosstermBackend::new(Output::default()))?;
         let events = Events::read()?;
-        Ok(Self { modes, frames, shown: Buffer::default(), events, signals, interrupted: false })
+        Ok(Self {
+            modes,
+            frames,
+            shown: Buffer::default(),
+            events,
+            signals,
+            interpreter: Interpreter::default(),
+            interrupted: false,
+            suspends_at: None,
+        })
     }
 
     pub(crate) fn size(&self) -> Result<Size, TerminalError> {
@@ -81,20 +105,41 @@ impl Terminal {
         Ok(())
     }
 
-    /// Waits for an event and the time when it was read, or for `None`: a signal to end. Cancelling
-    /// this loses nothing.
-    pub(crate) async fn input(&mut self) -> Result<Option<(Event, Instant)>, TerminalError> {
+    pub(crate) fn ring_bell(&mut self) -> Result<(), TerminalError> {
+        let output = self.frames.backend_mut();
+        Ok(output.write_all(b"\x07").and_then(|()| Write::flush(output))?)
+    }
+
+    /// Hands the terminal to the shell until the person comes back. The next frame is drawn whole.
+    pub(crate) fn suspend(&mut self) -> Result<(), TerminalError> {
+        self.suspends_at = None;
+        self.modes.without(signals::suspend)?;
+        self.shown = Buffer::default();
+        // The new screen is empty, and so is the frame that ratatui will now compare with.
+        self.frames.swap_buffers();
+        Ok(())
+    }
+
+    /// Cancelling this loses nothing.
+    pub(crate) async fn input(&mut self) -> Result<Arrival, TerminalError> {
         tokio::select! {
             biased;
             () = self.modes.lost() => Err(TerminalError::Panicked),
-            () = self.signals.next() => Ok(None),
-            event = self.events.next() => Ok(Some(event?)),
+            signal = self.signals.next() => Ok(match signal {
+                Signal::End => Arrival::End,
+                Signal::Suspend => Arrival::Suspend,
+                // The size is read before each frame.
+                Signal::Resize => Arrival::Input(Input::Event(Event::Resize(0, 0)), Instant::now()),
+            }),
+            input = self.events.next() => {
+                Ok(input?.map_or(Arrival::End, |(input, at)| Arrival::Input(input, at)))
+            }
         }
     }
 
-    /// An event that has already been read.
-    pub(crate) fn waiting_event(&mut self) -> Result<Option<(Event, Instant)>, TerminalError> {
-        self.events.waiting().transpose().map_err(TerminalError::Io)
+    /// Input that has already been read.
+    pub(crate) fn waiting_input(&mut self) -> Result<Option<(Input, Instant)>, TerminalError> {
+        Ok(self.events.waiting()?)
     }
 }
 

@@ -320,7 +320,7 @@ impl<R: Timeline> Viewer<R> {
             hints.extend(shown.map(|(_, keys, effect)| Hint::new(keys, effect)));
         }
         hints.push(Hint::new("q", "quit"));
-        Footer { hints, notice: self.notice.as_deref(), tip: None }.draw(&mut canvas);
+        Footer { hints, notice: self.notice.as_deref() }.draw(&mut canvas);
     }
 }
 

@@ -34,9 +34,21 @@ impl Window {
     }
 
     pub(crate) fn open(home: &Home, arguments: &str, variables: &[(&str, &str)]) -> Self {
+        Self::run(BINARY, home, arguments, variables)
+    }
+
+    /// A shell with job control, in which `$GAME` is the program.
+    pub(crate) fn shell() -> Self {
+        let mut shell =
+            Self::run("sh", &Home::new(), "-i", &[("GAME", BINARY), ("PS1", "ready> ")]);
+        shell.wait_for("ready>");
+        shell
+    }
+
+    fn run(program: &str, home: &Home, arguments: &str, variables: &[(&str, &str)]) -> Self {
         let pair = native_pty_system().openpty(PtySize::default()).unwrap();
         let modes_before = format!("{:?}", pair.master.get_termios().unwrap());
-        let mut command = CommandBuilder::new(BINARY);
+        let mut command = CommandBuilder::new(program);
         command.args(arguments.split_whitespace());
         command.cwd(home.path());
         FOLDERS.iter().for_each(|name| command.env(name, home.path()));
@@ -71,6 +83,12 @@ impl Window {
 
     pub(crate) fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    /// Sends a signal to the job that has the terminal.
+    pub(crate) fn signal_job(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.pty.process_group_leader().unwrap());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
@@ -115,7 +133,7 @@ impl Window {
         while self.read(until) {}
         assert!(Instant::now() < until, "the program did not end:\n{}", self.text());
         let output = String::from_utf8_lossy(&self.bytes);
-        let enter_push_pop_leave = ["\x1b[?1049h", "\x1b[>15u", "\x1b[<1u", "\x1b[?1049l"];
+        let enter_push_pop_leave = ["\x1b[?1049h", "\x1b[>31u", "\x1b[<1u", "\x1b[?1049l"];
         assert_eq!(enter_push_pop_leave.map(|code| output.matches(code).count()), [1; 4]);
         assert!(enter_push_pop_leave.map(|code| output.find(code)).is_sorted());
         assert!(

@@ -66,11 +66,6 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    pub(super) fn is_blank(&self, y: usize) -> bool {
-        let row = self.buffer.content.chunks(self.width().max(1)).nth(y);
-        row.is_some_and(|row| row.iter().all(|cell| cell.symbol() == " "))
-    }
-
     /// Says what size the window needs, in place of what does not fit.
     pub(super) fn ask_for(&mut self, (width, height): (usize, usize)) {
         let lines = [

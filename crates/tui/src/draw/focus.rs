@@ -5,6 +5,7 @@ use std::time::Duration;
 use stackbout_engine::{Clear, Game, Picture, Piece, Rules, Spin, Tally};
 use stackbout_protocol::Table;
 
+use super::Tone;
 use super::well::Sprite;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +55,10 @@ pub(crate) struct Focus<'a> {
     pub(crate) drops_in: Option<u128>,
     /// Stands under the board in place of the name.
     pub(crate) caption: Option<String>,
+    /// Labels and values that replace the score, lines, level, time and rates.
+    pub(crate) own_stats: Option<Vec<(&'static str, String)>>,
+    /// Short lines under the coming pieces, where there is room.
+    pub(crate) splits: Vec<(Tone, String)>,
     /// Labels and values that follow the usual ones.
     pub(crate) stats: Vec<(&'static str, String)>,
 }
@@ -77,6 +82,8 @@ impl<'a> Focus<'a> {
             ghost: None,
             drops_in: None,
             caption: None,
+            own_stats: None,
+            splits: Vec::new(),
             stats: Vec::new(),
         })
     }

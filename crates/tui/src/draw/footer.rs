@@ -21,25 +21,17 @@ pub(crate) struct Footer<'a> {
     pub(crate) hints: Vec<Hint>,
     /// Goes before the hints.
     pub(crate) notice: Option<&'a str>,
-    /// Goes on the row above, if that is free.
-    pub(crate) tip: Option<&'a str>,
 }
 
 const GAP: usize = 2;
 
 impl Footer<'_> {
     pub(crate) fn new(hints: Vec<Hint>) -> Self {
-        Self { hints, notice: None, tip: None }
+        Self { hints, notice: None }
     }
 
     pub(crate) fn draw(mut self, canvas: &mut Canvas<'_>) {
         let Some(y) = canvas.height().checked_sub(1) else { return };
-        if let Some(tip) =
-            self.tip.filter(|it| it.width() <= canvas.width() && y > 0 && canvas.is_blank(y - 1))
-        {
-            canvas.centred((0, y - 1), canvas.width(), tip, Tone::Faint);
-        }
-
         canvas.erase((0, y), canvas.width(), Rgb::SCREEN);
         let width = |hints: &[Hint]| -> usize {
             let each = hints.iter().map(|hint| hint.keys.width() + 1 + hint.effect.width() + GAP);

@@ -7,7 +7,7 @@ use stackbout_engine::{Piece, Rules, Shape, Tile};
 use super::canvas::Point;
 use super::layout::SIDEBAR;
 use super::well::{Look, Scale, draw_cells};
-use super::{Canvas, Focus, Rates, Tone};
+use super::{Canvas, Focus, Rates, Tone, race_time};
 
 const WIDTH: usize = SIDEBAR - 1;
 /// A piece, with the gap below it.
@@ -43,7 +43,11 @@ impl Sidebar<'_> {
                 }
             }
         }
-        self.draw_next(canvas, right, self.rows.clone());
+        let splits_top = self.rows.end.saturating_sub(self.focus.splits.len()).max(self.rows.start);
+        self.draw_next(canvas, right, self.rows.start..splits_top);
+        for (y, (tone, text)) in (splits_top..self.rows.end).zip(&self.focus.splits) {
+            canvas.text((right, y), &canvas.theme.shorten(text, WIDTH), *tone);
+        }
     }
 
     /// Everything in one column.
@@ -53,18 +57,23 @@ impl Sidebar<'_> {
         self.draw_stats(canvas, x);
     }
 
-    fn stats(&self) -> Vec<(&'static str, String)> {
-        let (tally, seconds) = (self.focus.tally, self.focus.time.as_secs());
+    fn usual_stats(&self) -> Vec<(&'static str, String)> {
+        let tally = self.focus.tally;
         let mut stats = vec![
             ("score", tally.score.to_string()),
             ("lines", tally.lines.to_string()),
             ("level", self.rules.level_after(tally.lines).to_string()),
-            ("time", format!("{}:{:02}", seconds / 60, seconds % 60)),
+            ("time", race_time(self.focus.time, 0)),
             ("PPS", self.rates.pps()),
         ];
         if !self.is_solo {
             stats.push(("APM", self.rates.apm.to_string()));
         }
+        stats
+    }
+
+    fn stats(&self) -> Vec<(&'static str, String)> {
+        let mut stats = self.focus.own_stats.clone().unwrap_or_else(|| self.usual_stats());
         // Where long chains pay. Each keeps its row while empty, so that the other stats stay put.
         let chain =
             |name, count| if count > 0 { format!("{name} x{count}") } else { String::new() };
@@ -99,6 +108,11 @@ impl Sidebar<'_> {
             let value = canvas.theme.shorten(value, WIDTH);
             let spare = WIDTH.saturating_sub(value.chars().count());
             let room = spare.saturating_sub(usize::from(!value.is_empty()));
+            let label = match *label {
+                "received" if label.len() > room => "recv",
+                "finesse" if label.len() > room => "fin.",
+                label => label,
+            };
             canvas.text((x, y), &label[..label.len().min(room)], Tone::Faint);
             canvas.text((x + spare, y), &value, Tone::Strong);
         }

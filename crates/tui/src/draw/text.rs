@@ -1,4 +1,13 @@
+use std::time::Duration;
+
 use unicode_width::UnicodeWidthStr;
+
+/// Minutes and seconds with up to three decimals, such as `1:01.50`. It is never rounded up.
+pub(crate) fn race_time(time: Duration, decimals: usize) -> String {
+    let (seconds, fraction) = (time.as_secs(), format!(".{:03}", time.subsec_millis()));
+    let fraction = if decimals == 0 { "" } else { &fraction[..=decimals.min(3)] };
+    format!("{}:{:02}{fraction}", seconds / 60, seconds % 60)
+}
 
 /// Such as `2nd`. No match has so many seats that the teens would matter.
 pub(crate) fn ordinal(place: usize) -> String {

@@ -272,3 +272,43 @@ fn every_stage_can_be_drawn_in_any_window() {
         }
     }
 }
+
+#[test]
+fn a_sprint_shows_its_gap_to_the_best_and_its_result_says_by_how_much_it_beat_it() {
+    let run = |millis| {
+        let mut splits = stackbout_input::Splits::default();
+        splits.note(2, ms(millis));
+        let achieved = Achieved::Time(ms(millis));
+        Run { mode: crate::modes::Mode::Sprint, day: None, achieved, splits, started: None }
+    };
+    let settings = [("pieces", "O"), ("width", "4"), ("max_lines", "2"), ("pace", "free")];
+    let mut ada = Ada::in_lobby(1, &settings);
+    ada.screen.options.challenge =
+        Some(Challenge::new(run(0).mode, Default::default(), &[run(3000)]));
+    ada.start();
+    for key in [KeyCode::Left, KeyCode::Right] {
+        ada.wait(750);
+        ada.press(key);
+        let [Request::Place(place)] = &ada.press(SPACE)[..] else { panic!() };
+        ada.server.place(0, placement(place)).unwrap();
+    }
+    ada.shows("2  0:01.5");
+    ada.shows("-1.50");
+    ada.hear(Reply::Result(Outcome::new(1, None, table(ada.server.games()))));
+    ada.screen.handle_run(run(1519));
+    ada.shows(" 0:01.51 ");
+    ada.shows("A new personal best, by 1.49 s");
+    ada.screen.handle_run(run(63_200));
+    ada.shows("60.20 s behind your best of 0:03.00");
+}
+
+#[test]
+fn the_restart_key_ends_only_a_room_of_ones_own() {
+    for restartable in [false, true] {
+        let mut ada = Ada::playing(2);
+        ada.screen.options.restartable = restartable;
+        assert_eq!(ada.text().contains("r restart"), restartable);
+        ada.press(KeyCode::Char('r'));
+        assert_eq!(ada.screen.finish().restart, restartable.then_some(Restart::AtOnce));
+    }
+}

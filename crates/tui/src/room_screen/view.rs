@@ -1,16 +1,15 @@
 //! What a room looks like at each of its stages.
 
 use ratatui::buffer::Buffer;
-use stackbout_engine::{Ending, Name, SeatCount};
-use stackbout_protocol::{Member, Outcome, RoomInfo};
+use stackbout_engine::{Name, SeatCount};
+use stackbout_protocol::{Member, RoomInfo};
 use stackbout_record::count;
 
 use super::{Link, RoomScreen, Stage};
-use crate::draw::{Canvas, Footer, Hint, Panel, Tone, ordinal, pad};
+use crate::draw::{Canvas, Footer, Hint, Panel, Tone, pad};
 use crate::keys::Action;
 use crate::match_state::MatchState;
 
-const NO_RELEASES: &str = "No key releases here: held keys repeat at the system's rate.";
 const NAME_WIDTH: usize = 16;
 
 impl RoomScreen {
@@ -22,20 +21,16 @@ impl RoomScreen {
             (Stage::Lobby, _) => (None, Some(self.lobby())),
             (Stage::Playing(state), _) => (Some(state), self.interruption()),
             (Stage::Over { state, outcome, .. }, _) => {
-                (Some(state), Some(self.standings(state, outcome)))
+                (Some(state), Some(self.result_panel(state, outcome)))
             }
         };
-        let shown = match state {
+        match state {
             Some(state) => state.scene(&self.preferences).draw(&mut canvas, panel.as_ref()),
             None => panel.is_some_and(|panel| panel.draw_alone(&mut canvas)),
         };
         let coming = upcoming.as_ref().map(|(state, _)| state).filter(|state| state.seat.is_some());
-        let footer = Footer {
-            hints: self.hints(coming),
-            notice: self.notice.as_ref().map(|(text, _)| text.as_str()),
-            tip: (shown && self.keyboard.lacks_releases()).then_some(NO_RELEASES),
-        };
-        footer.draw(&mut canvas);
+        let notice = self.notice.as_ref().map(|(text, _)| text.as_str());
+        Footer { hints: self.hints(coming), notice }.draw(&mut canvas);
     }
 
     /// The empty boards of a series that is being counted in, and the seconds to go.
@@ -61,32 +56,34 @@ impl RoomScreen {
             return vec![Hint::new("any key", "leave")];
         }
         let is_over = matches!(self.stage, Stage::Over { .. });
-        let all: [(&[Action], _); 12] = [
+        let all: [(&[Action], _); 13] = [
             (&[Left, Right], "move"),
             (&[Clockwise, Anticlockwise], "rotate"),
             (&[Rotate180], "180"),
             (&[HardDrop], "drop"),
             (&[SoftDrop], "soft"),
             (&[Hold], "hold"),
+            (&[Restart], "restart"),
             (&[Pause], if self.clock.is_running() { "pause" } else { "resume" }),
             (&[Ready], if is_over { "play again" } else { "ready" }),
             (&[Fill], "fill with bots"),
             (&[Begin], "begin now"),
-            (&[Stats], "info"),
+            (&[Stats], "stats"),
             (&[Quit], "quit"),
         ];
         let is_coming = |action: Action| {
-            action.control().zip(coming).is_some_and(|(it, state)| it.exists_under(&state.rules))
+            action.control().zip(coming).is_some_and(|(it, state)| self.has_control(it, state))
         };
         all.into_iter()
             .filter(|(actions, _)| self.is_available(actions[0]) || is_coming(actions[0]))
+            .filter(|(actions, _)| actions[0] != Restart || self.can_restart())
             .map(|(actions, effect)| Hint { keys: self.keys(actions), effect })
             .filter(|hint| !hint.keys.is_empty())
             .collect()
     }
 
     /// The first key of each action.
-    fn keys(&self, actions: &[Action]) -> String {
+    pub(super) fn keys(&self, actions: &[Action]) -> String {
         let keys = actions.iter().filter_map(|it| self.preferences.bindings.keys(*it).first());
         keys.map(|key| self.theme.key(*key)).collect::<Vec<_>>().join("/")
     }
@@ -115,14 +112,14 @@ impl RoomScreen {
     }
 
     /// A name in a column, with a mark if it is the person's own.
-    fn listed(&self, name: &str) -> String {
+    pub(super) fn listed(&self, name: &str) -> String {
         let mark = if name == self.name { '>' } else { ' ' };
         let name = self.theme.shorten(Name::lossy(name).as_str(), NAME_WIDTH);
         format!("{mark} {}", pad(&name, NAME_WIDTH))
     }
 
     /// What the next match is waiting for.
-    fn next_step(&self, room: &RoomInfo) -> String {
+    pub(super) fn next_step(&self, room: &RoomInfo) -> String {
         let missing = (room.seats as usize).saturating_sub(room.members.len());
         let unready = room.members.iter().find(|member| !member.ready);
         match (self.link, self.countdown(), unready) {
@@ -152,53 +149,10 @@ impl RoomScreen {
         };
         (!self.clock.is_running()).then(|| Panel::new("Paused").line(Tone::Plain, text))
     }
-
-    fn standings(&self, state: &MatchState, outcome: &Outcome) -> Panel {
-        let table = state.table();
-        let mut panel = Panel::new(headline(state, outcome));
-        let length = self.room.as_deref().and_then(series);
-        let wins = |text: &str| length.as_ref().map(|_| format!(" {text:>4}")).unwrap_or_default();
-        let heading = format!("{:22} lines   score   PPS  APM{}  {:10}", "", wins("wins"), "");
-        panel = panel.line(Tone::Faint, heading);
-        for seat in table.ranking() {
-            let (game, rates) = (&table.games()[seat], state.rates(seat));
-            let place = game.finish.map(|it| ordinal(it.place)).unwrap_or_default();
-            let row = format!(
-                "{:3} {} {:>5} {:>7} {:>5} {:>4}{}  {:10}",
-                if table.games().len() > 1 { place } else { String::new() },
-                self.listed(table.seats()[seat].name.as_str()),
-                game.tally.lines,
-                game.tally.score,
-                rates.pps(),
-                rates.apm,
-                wins(&outcome.wins.get(seat).unwrap_or(&0).to_string()),
-                game.finish.map(|it| it.ending.word().replace('_', " ")).unwrap_or_default(),
-            );
-            panel =
-                panel.line(if state.seat == Some(seat) { Tone::Strong } else { Tone::Plain }, row);
-        }
-        panel = length.into_iter().fold(panel.gap(), |panel, text| panel.line(Tone::Faint, text));
-        if self.keyboard.lacks_releases() {
-            panel = panel.line(Tone::Faint, NO_RELEASES);
-        }
-        self.room.iter().fold(panel, |panel, room| panel.line(Tone::Accent, self.next_step(room)))
-    }
-}
-
-fn headline(state: &MatchState, outcome: &Outcome) -> String {
-    let seats = outcome.table.seats();
-    let survived = |it: &stackbout_engine::Finish| it.ending == Ending::Survived;
-    match (outcome.winner(), outcome.table.games()) {
-        (_, [game]) if game.finish.as_ref().is_some_and(survived) => "Finished".to_owned(),
-        (_, [_]) => "Game over".to_owned(),
-        (None, _) => "A draw".to_owned(),
-        (winner, _) if winner == state.seat => "You win".to_owned(),
-        (Some(winner), _) => format!("{} wins", seats[winner].name),
-    }
 }
 
 /// The length of the room's series, if it is more than one match.
-fn series(room: &RoomInfo) -> Option<String> {
+pub(super) fn series(room: &RoomInfo) -> Option<String> {
     let wins: u32 = room.settings.get("first_to")?.parse().ok()?;
     (wins > 1).then(|| format!("first to {wins} wins"))
 }

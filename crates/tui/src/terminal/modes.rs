@@ -11,6 +11,9 @@ use crossterm::terminal::{Clear, ClearType, EnterAlternateScreen, LeaveAlternate
 use crossterm::{cursor, execute, style, terminal};
 use tokio::sync::Notify;
 
+/// A flag of the kitty keyboard protocol that crossterm has no name for.
+const REPORT_ASSOCIATED_TEXT: Flags = Flags::from_bits_retain(16);
+
 /// While the modes are set: whether the keyboard's flags are among them. It is global because a
 /// panic hook has to find it.
 static CHANGES: Mutex<Option<bool>> = Mutex::new(None);
@@ -21,7 +24,9 @@ fn changes() -> MutexGuard<'static, Option<bool>> {
 }
 
 /// Raw input on the alternate screen, until this is dropped.
-pub(super) struct Modes(());
+pub(super) struct Modes {
+    keyboard_flags: bool,
+}
 
 impl Modes {
     pub(super) fn set(ask_for_releases: bool) -> io::Result<Self> {
@@ -40,22 +45,34 @@ impl Modes {
         // The theme has already considered NO_COLOR, which a preference may overrule.
         style::force_color_output(true);
 
-        terminal::enable_raw_mode()?;
         // Windows reports releases unasked, and crossterm refuses to ask there.
-        let keyboard_flags = ask_for_releases && !cfg!(windows);
-        *changes() = Some(keyboard_flags);
-        let modes = Self(());
+        let modes = Self { keyboard_flags: ask_for_releases && !cfg!(windows) };
+        modes.enter()?;
+        Ok(modes)
+    }
+
+    /// Gives the terminal back while `work` runs.
+    pub(super) fn without(&self, work: impl FnOnce()) -> io::Result<()> {
+        let was_taken = restore();
+        work();
+        if was_taken { self.enter() } else { Ok(()) }
+    }
+
+    fn enter(&self) -> io::Result<()> {
+        terminal::enable_raw_mode()?;
+        *changes() = Some(self.keyboard_flags);
         execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableFocusChange)?;
-        if keyboard_flags {
+        if self.keyboard_flags {
             // Each screen has its own flags, so they are pushed and popped on the alternate one.
             // A terminal that does not know them ignores this.
             let flags = Flags::DISAMBIGUATE_ESCAPE_CODES
                 | Flags::REPORT_EVENT_TYPES
                 | Flags::REPORT_ALTERNATE_KEYS
-                | Flags::REPORT_ALL_KEYS_AS_ESCAPE_CODES;
+                | Flags::REPORT_ALL_KEYS_AS_ESCAPE_CODES
+                | REPORT_ASSOCIATED_TEXT;
             execute!(io::stdout(), PushKeyboardEnhancementFlags(flags))?;
         }
-        Ok(modes)
+        Ok(())
     }
 
     /// Waits until a panic in another thread or task has given the terminal back.

@@ -35,7 +35,7 @@ async fn a_panic_on_any_thread_restores_the_terminal_before_it_is_reported() {
         let mut output = String::new();
         pty.master.try_clone_reader().unwrap().read_to_string(&mut output).unwrap();
 
-        let steps = ["\x1b[?1049h", "\x1b[>15u", "\x1b[<1u", "\x1b[?1049l", "on purpose"];
+        let steps = ["\x1b[?1049h", "\x1b[>31u", "\x1b[<1u", "\x1b[?1049l", "on purpose"];
         let found = steps.map(|step| output.rfind(step));
         assert!(found[0].is_some() && found.is_sorted(), "{output:?}");
         assert_eq!(pty.master.get_termios().unwrap(), modes);

@@ -1,0 +1,138 @@
+//! The panel that says how a game went.
+
+use stackbout_engine::{Ending, Game};
+use stackbout_protocol::Outcome;
+use stackbout_record::count;
+
+use super::RoomScreen;
+use super::view::series;
+use crate::bests::Achieved;
+use crate::draw::{Panel, Tone, ordinal, race_time};
+use crate::keyboard::RELEASE_TIP;
+use crate::match_state::MatchState;
+use crate::modes::Mode;
+
+const TIP_WIDTH: usize = 56;
+
+impl RoomScreen {
+    pub(super) fn result_panel(&self, state: &MatchState, outcome: &Outcome) -> Panel {
+        let mut panel = Panel::new(headline(state, outcome));
+        panel = match state.own_game() {
+            Some(game) if state.is_solo() => self.solo_result(panel, state, game),
+            _ => self.standings(panel, state, outcome),
+        };
+        if self.tip_after == Some(outcome.number) {
+            let lines = textwrap::wrap(RELEASE_TIP, TIP_WIDTH).into_iter();
+            panel = lines.fold(panel.gap(), |panel, line| panel.line(Tone::Faint, line));
+        }
+        let next = self.room.iter().map(|room| self.next_step(room));
+        next.fold(panel.gap(), |panel, step| panel.line(Tone::Accent, step))
+    }
+
+    fn solo_result(&self, mut panel: Panel, state: &MatchState, game: &Game) -> Panel {
+        let (stats, tally, time) = (&state.stats, game.tally, state.own_time());
+        let lines = count(tally.lines, "line");
+        let (first, second) = match state.race {
+            Some(_) if survived(game) => (Achieved::Time(time).to_string(), lines),
+            Some(rows) => {
+                let made = stackbout_input::progress(&state.rules, game);
+                (format!("{made} of {rows} rows cleared"), format!("after {}", race_time(time, 0)))
+            }
+            None => {
+                let level = state.rules.level_after(tally.lines);
+                let rest = format!("{lines}, level {level}, in {}", race_time(time, 0));
+                (Achieved::Points(tally.score).to_string(), rest)
+            }
+        };
+        panel = panel.line(Tone::Strong, first);
+        if let Some((tone, verdict)) = self.verdict() {
+            panel = panel.line(tone, verdict);
+        }
+        panel = panel.gap().line(Tone::Plain, second);
+        let speed = format!("{}, {} a second", count(tally.pieces, "piece"), state.rates(0).pps());
+        panel = panel.line(Tone::Plain, speed).line(Tone::Plain, technique(state));
+        if state.is_classic() {
+            let (rate, burned) = (stats.quad_rate(), count(stats.burned(), "line"));
+            panel = panel.line(Tone::Plain, format!("quad rate {rate}%, {burned} burned"));
+            let drought = count(stats.longest_drought, "piece");
+            panel = panel.line(Tone::Plain, format!("longest drought: {drought} without an I"));
+        }
+        let split = |rows: u64| Some(format!("{rows} at {}", race_time(stats.splits.at(rows)?, 2)));
+        let splits: Vec<_> = state.split_rows().into_iter().filter_map(split).collect();
+        if splits.is_empty() { panel } else { panel.line(Tone::Faint, splits.join("   ")) }
+    }
+
+    /// How the game compares with the best before it.
+    fn verdict(&self) -> Option<(Tone, String)> {
+        let is_daily = self.options.challenge.as_ref()?.mode == Mode::Daily;
+        let (new_best, the_best) = match is_daily {
+            true => ("A new best for today", "today's best"),
+            false => ("A new personal best", "your best"),
+        };
+        let best = self.best().map(|best| best.achieved);
+        let (own, best) = match (self.run.as_ref().map(|run| run.achieved), best) {
+            (Some(own), Some(best)) => (own, best),
+            (Some(_), None) => return Some((Tone::Good, new_best.to_owned())),
+            (None, best) => return Some((Tone::Faint, format!("{the_best} is {}", best?))),
+        };
+        let lead = own.lead_over(best);
+        Some(match lead {
+            1.. => (Tone::Good, format!("{new_best}, by {}", own.describe_lead(lead))),
+            0 => (Tone::Good, format!("level with {the_best}")),
+            _ => (Tone::Faint, format!("{} behind {the_best} of {best}", own.describe_lead(lead))),
+        })
+    }
+
+    fn standings(&self, mut panel: Panel, state: &MatchState, outcome: &Outcome) -> Panel {
+        let table = state.table();
+        let length = self.room.as_deref().and_then(series);
+        let wins = |text: &str| length.as_ref().map(|_| format!(" {text:>4}")).unwrap_or_default();
+        let heading = format!("{:22} lines  sent   PPS  APM{}  {:10}", "", wins("wins"), "");
+        panel = panel.line(Tone::Faint, heading);
+        for seat in table.ranking() {
+            let (game, rates) = (&table.games()[seat], state.rates(seat));
+            let place = game.finish.map(|it| ordinal(it.place)).unwrap_or_default();
+            let row = format!(
+                "{:3} {} {:>5} {:>5} {:>5} {:>4}{}  {:10}",
+                if table.games().len() > 1 { place } else { String::new() },
+                self.listed(table.seats()[seat].name.as_str()),
+                game.tally.lines,
+                game.tally.attack,
+                rates.pps(),
+                rates.apm,
+                wins(&outcome.wins.get(seat).unwrap_or(&0).to_string()),
+                game.finish.map(|it| it.ending.word().replace('_', " ")).unwrap_or_default(),
+            );
+            let tone = if state.seat == Some(seat) { Tone::Strong } else { Tone::Plain };
+            panel = panel.line(tone, row);
+        }
+        panel = length.into_iter().fold(panel, |panel, text| panel.line(Tone::Faint, text));
+        let Some(game) = state.own_game() else { return panel };
+        let (sent, received) = (count(game.tally.attack, "garbage row"), state.stats.received);
+        panel
+            .gap()
+            .line(Tone::Plain, format!("You sent {sent} and received {received}"))
+            .line(Tone::Plain, technique(state))
+    }
+}
+
+fn technique(state: &MatchState) -> String {
+    let faults = count(state.stats.finesse_faults, "finesse fault");
+    format!("{:.2} keys a piece, {faults}", state.stats.keys_a_piece())
+}
+
+fn survived(game: &Game) -> bool {
+    game.finish.is_some_and(|finish| finish.ending == Ending::Survived)
+}
+
+fn headline(state: &MatchState, outcome: &Outcome) -> String {
+    let is_timed_out = state.rules.max_time.is_some() && state.race.is_none();
+    match (outcome.winner(), outcome.table.games()) {
+        (_, [game]) if survived(game) && is_timed_out => "Time is up".to_owned(),
+        (_, [game]) if survived(game) => "Finished".to_owned(),
+        (_, [_]) => "Game over".to_owned(),
+        (None, _) => "A draw".to_owned(),
+        (winner, _) if winner == state.seat => "You win".to_owned(),
+        (Some(winner), _) => format!("{} wins", outcome.table.seats()[winner].name),
+    }
+}
