@@ -27,6 +27,21 @@ pub fn names_games(typed: &str) -> bool {
     path.exists() && !is_bot
 }
 
+/// For bytes that have no path, and may be a stranger's.
+pub(crate) fn model_or_weights(bytes: &[u8]) -> anyhow::Result<Player> {
+    if stackbout_imitate::Model::recognises(bytes) {
+        Imitator::read(bytes)
+    } else if Model::recognises(bytes) {
+        Player::learned(bytes)
+    } else if Recording::recognises(bytes) {
+        bail!("it is a recording; `stackbout imitate` makes a model of it")
+    } else if is_weights(Path::new(""), bytes) {
+        Player::parse(&text_of(bytes.to_vec())?)
+    } else {
+        bail!("it is no model from `imitate` or `train`, and no weights file with [weights]")
+    }
+}
+
 /// The player, and the file's checksum.
 pub(crate) fn read(typed: &str) -> anyhow::Result<(Player, String)> {
     let path = Path::new(typed);

@@ -122,6 +122,21 @@ impl NamedBot {
         Ok(Self { label: typed.to_owned(), name, identity, slot: None, player })
     }
 
+    /// A model or weights, and never a program or a path. `prefixes` are such as `two:`, or none.
+    pub fn from_data(prefixes: &str, bytes: &[u8]) -> anyhow::Result<Self> {
+        if let Some((_, change, rest)) = Prefix::split(prefixes)? {
+            let bot = Self::from_data(rest, bytes)?;
+            return Ok(Self { player: change.apply(&bot.label, &bot.player)?, ..bot });
+        }
+        Ok(Self {
+            label: "the file".to_owned(),
+            name: Name::lossy("file"),
+            identity: format!("file {}", digest(bytes)),
+            slot: None,
+            player: file::model_or_weights(bytes)?,
+        })
+    }
+
     /// Finds each bot, and numbers those that share a name.
     pub fn find_all(typed: &[String], stderr: Stderr) -> anyhow::Result<Vec<Self>> {
         Self::find_entrants(typed, stderr)?.into_iter().map(Self::require_local).collect()
