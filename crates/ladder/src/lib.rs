@@ -1,1 +1,26 @@
-//! Accounts, matchmaking and ratings for stackbout.
+//! Accounts, matchmaking and ratings over time, kept in SQLite.
+//!
+//! This crate is a part of the `stackbout` binary, not an interface for other programs.
+
+mod entry;
+mod error;
+mod key;
+mod names;
+mod pairing;
+mod rating;
+mod settings;
+mod sign_up_limiter;
+mod simulation;
+mod store;
+mod style;
+
+pub use error::LadderError;
+pub use key::Key;
+pub use settings::LadderSettings;
+pub use simulation::{Simulation, simulate};
+pub use store::{
+    Account, AccountId, Backup, ImitatorInfo, Kind, MatchInfo, MatchResult, Matches, Opponent,
+    Placing, Player, PlayerRating, Point, SeatResult, ServerLock, Standing, Standings, Store,
+    TableInfo,
+};
+pub use style::Style;
