@@ -3,12 +3,13 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 use serde::Serialize;
 use serde_json::json;
-use stackbout_record::{LoadError, Loaded, Verified, load, source_name};
+use stackbout_engine::{Game, winner};
+use stackbout_record::{LoadError, Loaded, Player, Recording, Verified, load, source_name};
 
 use crate::games;
 use crate::output::{count, note, print, print_json};
 
-/// Replay games and check every placement and, from the seed, all pieces, garbage and results
+/// Check every placement of games and, from the seed, all pieces and garbage; say how each ended
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  stackbout verify recordings")]
 pub(crate) struct Args {
@@ -27,6 +28,64 @@ struct Checked {
     from_seed: bool,
     warnings: Vec<String>,
     error: Option<String>,
+    /// More than one in some imported files.
+    games: Vec<Outcome>,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    /// By seat.
+    players: Vec<Seat>,
+    /// None after a draw, a game alone, or one without a result.
+    winner: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Seat {
+    name: String,
+    place: Option<usize>,
+    ending: Option<&'static str>,
+    #[serde(skip)]
+    phrase: &'static str,
+    pieces: u64,
+    lines: u64,
+    attack: u64,
+}
+
+impl Outcome {
+    fn of(recording: &Recording) -> Self {
+        let seat = |(player, game): (&Player, &Game)| Seat {
+            name: player.name.to_string(),
+            place: game.finish.map(|finish| finish.place),
+            ending: game.finish.map(|finish| finish.ending.word()),
+            phrase: game.finish.map_or("was still playing", |finish| finish.ending.phrase()),
+            pieces: game.tally.pieces,
+            lines: game.tally.lines,
+            attack: game.tally.attack,
+        };
+        let (names, games) = (&recording.header().players, recording.last());
+        let winner = winner(games).filter(|seat| !games[*seat].is_in());
+        let players = names.iter().zip(games).map(seat).collect();
+        Self { players, winner: winner.map(|seat| names[seat].name.to_string()) }
+    }
+
+    /// Indented lines, each after a line break.
+    fn describe(&self) -> String {
+        let mut text = match &self.winner {
+            Some(winner) => format!("\n  {winner} wins"),
+            None if self.players.len() == 1 => String::new(),
+            None if self.players.iter().any(|it| it.place.is_none()) => "\n  no result".into(),
+            None => "\n  a draw".into(),
+        };
+        let mut ranked: Vec<_> = self.players.iter().collect();
+        ranked.sort_by_key(|seat| seat.place);
+        for Seat { name, place, phrase, pieces, lines, attack, .. } in ranked {
+            let place = place.map_or("-".to_owned(), |place| format!("{place}."));
+            let (pieces, lines) = (count(*pieces, "piece"), count(*lines, "line"));
+            text += &format!("\n  {place} {name} {phrase}: {pieces}, {lines}, attack {attack}");
+        }
+        text
+    }
 }
 
 impl Args {
@@ -52,9 +111,10 @@ impl Args {
                     let depth = if checked.from_seed { "; all follows from the seed" } else { "" };
                     // The exit status gives the verdict even if nobody reads this.
                     let _ = print(format_args!(
-                        "ok {}: {}{depth}",
+                        "ok {}: {}{depth}{}",
                         checked.file,
-                        count(checked.placements, "legal placement")
+                        count(checked.placements, "legal placement"),
+                        String::from_iter(checked.games.iter().map(Outcome::describe))
                     ));
                 }
             }
@@ -75,6 +135,7 @@ fn check(games: Result<Vec<Loaded>, LoadError>, checked: &mut Checked) -> anyhow
             loaded.recording.verify().map_err(|error| anyhow!("{}: {error}", checked.file))?;
         checked.placements += loaded.recording.placements();
         checked.from_seed = verified == Verified::Everything;
+        checked.games.push(Outcome::of(&loaded.recording));
         checked.warnings.extend(loaded.warnings);
     }
     Ok(())
