@@ -5,11 +5,12 @@
 # folder and with `stackbout` on the PATH, submit the shards (four here) and the merge:
 #
 #   id=$(sbatch --parsable --array=1-4 tournament.slurm)
-#   sbatch --dependency=afterok:${id%;*} --kill-on-invalid-dep=yes -c 1 tournament.slurm merge
+#   sbatch --dependency=afterany:${id%;*} -c 1 tournament.slurm merge
 #
 # The standings are printed to the merge job's slurm-*.out, and the page is merged/report.html
-# under $out. A requeued task goes on where it stopped. If one fails or runs out of time, the
-# merge is cancelled: submit the same two lines again, and only the missing games are played.
+# under $out. A requeued task resumes. If one fails or runs out of time, the merge says which
+# shard is unfinished: submit the same two lines again, and only the missing games are played.
+# With afterok, Slurm would drop the merge without a word, even if you requeued that task.
 
 #SBATCH --job-name=stackbout
 #SBATCH --cpus-per-task=2
