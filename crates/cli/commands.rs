@@ -12,6 +12,7 @@ mod manual;
 pub(crate) mod menu;
 mod merge;
 mod play;
+mod position;
 mod prove;
 mod replay;
 mod rooms;
@@ -42,6 +43,7 @@ pub(crate) enum Command {
     Rooms(rooms::Args),
     Watch(watch::Args),
     Check(check::Args),
+    Position(position::Args),
     Solo(solo::Args),
     Tournament(tournament::Args),
     Merge(merge::Args),
@@ -84,6 +86,7 @@ impl Command {
             Self::Rooms(args) => args.run(),
             Self::Watch(args) => args.run(config),
             Self::Check(args) => args.run(config),
+            Self::Position(args) => args.run(config),
             Self::Bench(args) => args.run(),
             Self::Solo(args) => args.run(config),
             Self::Tournament(args) => args.run(config),

@@ -42,6 +42,16 @@ struct Cli {
     log: Option<tracing::level_filters::LevelFilter>,
 }
 
+/// Ends a command that has printed its result, with a status that tells a script of it.
+#[derive(Debug, thiserror::Error)]
+#[error("exit status {0}")]
+struct ExitStatus(u8);
+
+/// Whether all that went wrong is that nobody reads the output any longer.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
+}
+
 fn main() -> ExitCode {
     // With a handler, a write past `ulimit -f` fails as on a full disk, and does not kill us.
     #[cfg(unix)]
@@ -56,8 +66,10 @@ fn main() -> ExitCode {
     });
     drop(logs);
     let Err(error) = done else { return ExitCode::SUCCESS };
-    if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) {
+    if is_broken_pipe(&error) {
         return ExitCode::SUCCESS;
+    } else if let Some(ExitStatus(status)) = error.downcast_ref() {
+        return ExitCode::from(*status);
     }
     output::note(format_args!("error: {}", stackbout_record::excerpt(&error.to_string())));
     ExitCode::from(if error.is::<WrongUse>() { 2 } else { 1 })

@@ -76,6 +76,11 @@ impl Progress {
         self.add(done.saturating_sub(self.bar.position()));
     }
 
+    /// Clears the bar before it is dropped.
+    pub(crate) fn finish(&self) {
+        self.bar.finish_and_clear();
+    }
+
     /// Prints a remark above the bar.
     pub(crate) fn note(&self, text: impl std::fmt::Display) {
         self.suspend(|| note(text));

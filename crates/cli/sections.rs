@@ -186,6 +186,8 @@ impl<S: Section> clap::Args for Flags<S> {
             let flag = flag.help(format!("{} [default: {default}]", setting.help));
             match (setting.key, default.as_str()) {
                 ("preset", _) => flag.long("rules").alias("preset").value_name("PRESET"),
+                // Such as -5,5, which is not a negative number to clap.
+                ("sprt", _) => flag.value_name("ELO0,ELO1").allow_hyphen_values(true),
                 (_, "true" | "false") => flag
                     .num_args(0..=1)
                     .require_equals(true)

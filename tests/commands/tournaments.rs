@@ -10,14 +10,14 @@ use crate::programs::{ANSWER, script};
 const CUP: &str = "tournament random casual novice --height 8 --games 6 --seed 1";
 
 /// The tables, without the one column that a clock measures.
-fn tables(mut result: Value) -> Value {
+pub(crate) fn tables(mut result: Value) -> Value {
     for line in result["standings"].as_array_mut().unwrap() {
         line["thinking_ms"].take();
     }
     result
 }
 
-fn read(home: &Home, file: &str) -> String {
+pub(crate) fn read(home: &Home, file: &str) -> String {
     fs::read_to_string(home.path(file)).unwrap_or_default()
 }
 
@@ -124,7 +124,7 @@ fn extreme_results_are_finite_and_an_sprt_stops_early() {
     let result = home.json("tournament bcts random --sprt 0,50 --games 1000 --seed 1");
     assert_eq!(
         (&result["sprt"]["verdict"], &standing(&result, "bcts")["games"]),
-        (&"h1".into(), &32.into())
+        (&"h1".into(), &48.into())
     );
 }
 
@@ -137,7 +137,7 @@ fn a_remote_entrant_needs_its_token() {
         read(&home, "log").contains("--token") && read(&home, "log").ends_with('\n')
     });
     let log = read(&home, "log");
-    let invitation = log.split_once("bot BOT ").unwrap().1.trim();
+    let invitation = log.split_once("bot BOT ").unwrap().1.lines().next().unwrap();
     assert_says(&home.fails(1, &format!("bot bcts {invitation}0")), &["token"]);
     let _ada = home.start(&format!("bot bcts {invitation}"));
     assert_eq!(standing(&serde_json::from_str(&run.succeeds()).unwrap(), "ada")["wins"], 3);
@@ -227,25 +227,6 @@ fn forfeits_are_in_the_report_and_an_edited_script_is_another_bot() {
     );
     script(&home, "bot.py", ANSWER);
     assert_says(&home.fails(1, command), &["`ada` has changed"]);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-#[ignore = "needs python3"]
-fn the_manuals_contest_leaves_out_a_broken_entry_and_notices_an_edited_one() {
-    let manual = fs::read_to_string(crate::harness::repository("docs/tournaments.md")).unwrap();
-    let recipe = manual.split("```bash\n").nth(1).unwrap().split("```").next().unwrap();
-    let recipe = recipe.replace("stackbout ", "\"$0\" ").replace("--games 10", "--games 1");
-    let (home, stackbout) = (Home::new(), env!("CARGO_BIN_EXE_stackbout"));
-    let example = fs::read_to_string(crate::harness::repository("examples/bot.py")).unwrap();
-    home.write("my cup.1/entries/ada/bot.py", &example);
-    home.write("my cup.1/entries/bob/bot.py", &example);
-    home.write("my cup.1/entries/broken/bot.py", "1 / 0");
-    let recipe = format!("cd 'my cup.1'\n{} --max-pieces 5", recipe.trim_end());
-    let contest = || Running::of(home.program("bash").args(["-c", &recipe, stackbout]));
-    assert_says(&contest().succeeds(), &["left out", "broken/check.txt", "ada", "bob"]);
-    home.write("my cup.1/entries/bob/bot.py", example + "# better\n");
-    assert_says(&contest().wait().stderr, &["`bob` has changed"]);
 }
 
 #[test]

@@ -1,93 +1,22 @@
 //! Who plays whom. Every format is a run of rounds, each decided by the results before it.
 
-use std::collections::HashMap;
-use std::ops::Range;
+use stackbout_engine::SeatCount;
 
-use stackbout_engine::{SeatCount, Stream};
-
-use crate::{Format, Results, Scoreboard, Shard, TournamentConfig, Verdict};
+use crate::manifest::LateEntry;
+use crate::round::{Round, Tables};
+use crate::sprt::PairCounter;
+use crate::{Format, GameResult, Manifest, Results, Scoreboard, Test, TournamentConfig, Verdict};
 
 /// The games between two looks at an SPRT, so that where it stops does not depend on the threads.
 pub(crate) const SPRT_BATCH: u64 = 16;
 
-/// A set of the numbers of games, at a bit each.
-#[derive(Default)]
-pub(crate) struct GameSet(HashMap<u64, u64>);
-
-impl GameSet {
-    /// Whether the game is new to the set.
-    pub(crate) fn insert(&mut self, game: u64) -> bool {
-        let is_new = !self.contains(game);
-        *self.0.entry(game / 64).or_default() |= 1 << (game % 64);
-        is_new
-    }
-
-    pub(crate) fn contains(&self, game: u64) -> bool {
-        self.0.get(&(game / 64)).is_some_and(|bits| bits >> (game % 64) & 1 == 1)
-    }
-}
-
-/// Games that can be played at once.
-pub(crate) struct Round {
-    pub(crate) games: Range<u64>,
-    /// The number of its first deal. Each deal is played at every table.
-    first_deal: u64,
-    tables: Tables,
-}
-
-enum Tables {
-    Pairs(Vec<[usize; 2]>),
-    /// Drawn afresh for each deal. The last table is filled up with players from the first.
-    Drawn {
-        entrants: usize,
-        seats: usize,
-        seed: u64,
-    },
-}
-
-impl Tables {
-    fn count(&self) -> u64 {
-        match self {
-            Self::Pairs(pairs) => pairs.len() as u64,
-            Self::Drawn { entrants, seats, .. } => entrants.div_ceil(*seats) as u64,
-        }
-    }
-}
-
-impl Round {
-    /// The game's deal and its table within the round.
-    fn locate(&self, game: u64) -> (u64, u64) {
-        let within = game - self.games.start;
-        (self.first_deal + within / self.tables.count(), within % self.tables.count())
-    }
-
-    /// The game's deal, and its entrants by seat.
-    pub(crate) fn scheduled(&self, game: u64) -> (u64, Vec<usize>) {
-        let (deal, table) = self.locate(game);
-        let mut seated = match self.tables {
-            Tables::Pairs(ref pairs) => pairs[table as usize].to_vec(),
-            Tables::Drawn { entrants, seats, seed } => {
-                let mut order: Vec<_> = (0..entrants).collect();
-                Stream::new(seed, deal).shuffle(&mut order);
-                order.into_iter().cycle().skip(table as usize * seats).take(seats).collect()
-            }
-        };
-        seated.rotate_left(deal as usize % 2);
-        (deal, seated)
-    }
-
-    /// Each shard gets a like share of every pairing, however slow that is.
-    pub(crate) fn games_of(&self, shard: Shard) -> impl Iterator<Item = u64> + Send {
-        self.games.clone().filter(move |game| {
-            let (deal, table) = self.locate(*game);
-            shard.has(deal + table)
-        })
-    }
-}
-
 pub(crate) struct Bracket {
     config: TournamentConfig,
     seed: u64,
+    late: Vec<LateEntry>,
+    /// The highest game that has a stored result. An SPRT does not stop short of it.
+    pub(crate) last_stored: u64,
+    is_over: bool,
     rounds: usize,
     next_game: u64,
     next_deal: u64,
@@ -97,6 +26,7 @@ pub(crate) struct Bracket {
     rested: Vec<usize>,
     /// The last round's pairs, each with how they stood before it.
     open: Vec<([usize; 2], [u64; 3])>,
+    pairs: PairCounter,
 }
 
 impl Bracket {
@@ -104,19 +34,22 @@ impl Bracket {
         Self {
             config: config.clone(),
             seed,
+            late: Vec::new(),
+            last_stored: 0,
+            is_over: false,
             rounds: 0,
             next_game: 1,
             next_deal: 0,
             points: vec![0.0; entrants],
             rested: Vec::new(),
             open: Vec::new(),
+            pairs: PairCounter::default(),
         }
     }
 
-    fn swiss_rounds(&self) -> usize {
-        let enough =
-            (self.points.len().next_power_of_two().ilog2() as usize + 1).min(self.points.len() - 1);
-        if self.config.rounds == 0 { enough } else { self.config.rounds }
+    pub(crate) fn of(manifest: &Manifest, config: &TournamentConfig) -> Self {
+        let late = manifest.late.clone();
+        Self { late, ..Self::new(config, manifest.entrants.len(), manifest.seed) }
     }
 
     fn seats(&self) -> usize {
@@ -133,7 +66,7 @@ impl Bracket {
         let tables = match self.config.format {
             Format::RoundRobin => entrants * (entrants - 1) / 2,
             Format::Gauntlet | Format::Knockout => entrants - 1,
-            Format::Swiss => entrants / 2 * self.swiss_rounds(),
+            Format::Swiss => entrants / 2 * self.config.swiss_rounds(entrants),
             Format::Tables => entrants.div_ceil(self.seats()),
         };
         tables as u64 * self.config.games
@@ -142,41 +75,71 @@ impl Bracket {
     /// The next round, given the results of all before it.
     pub(crate) fn next(&mut self, board: &Scoreboard) -> Option<Round> {
         self.settle(board);
+        let round = self.draw(board);
+        self.is_over = round.is_none();
+        self.rounds += 1;
+        self.next_game = round.as_ref()?.games.end;
+        round
+    }
+
+    fn draw(&mut self, board: &Scoreboard) -> Option<Round> {
         let (entrants, mut deals) = (self.points.len(), self.config.games);
         let tables = match self.config.format {
-            _ if let Some(test) = self.test(board) => {
+            _ if let Some(test) = self.config.test() => {
                 deals = SPRT_BATCH.min(deals - self.next_deal);
-                (test.verdict == Verdict::Undecided && deals > 0)
-                    .then(|| Tables::Pairs(vec![[0, 1]]))?
+                let goes_on = self.next_game <= self.last_stored
+                    || test.after(self.pairs.pairs).verdict == Verdict::Undecided;
+                (goes_on && deals > 0).then(|| Tables::Pairs(vec![[0, 1]]))?
             }
-            Format::Swiss => (self.rounds < self.swiss_rounds()).then(|| self.swiss(board))?,
+            Format::Swiss if self.rounds < self.config.swiss_rounds(entrants) => self.swiss(board),
             Format::Knockout => self.knockout()?,
-            _ if self.rounds > 0 => return None,
-            Format::RoundRobin => Tables::Pairs(
-                (0..entrants).flat_map(|a| (a + 1..entrants).map(move |b| [a, b])).collect(),
-            ),
-            Format::Gauntlet => Tables::Pairs((1..entrants).map(|b| [0, b]).collect()),
-            Format::Tables => Tables::Drawn { entrants, seats: self.seats(), seed: self.seed },
+            Format::RoundRobin | Format::Gauntlet if self.rounds == 0 => {
+                return Some(self.all_meetings());
+            }
+            Format::Tables if self.rounds == 0 => Tables::Drawn { entrants, seats: self.seats() },
+            _ => return None,
         };
         if let (Tables::Pairs(pairs), Format::Swiss | Format::Knockout) =
             (&tables, self.config.format)
         {
             self.open = pairs.iter().map(|&[a, b]| ([a, b], board.between(a, b))).collect();
         }
-        let round = Round {
-            games: self.next_game..self.next_game + deals * tables.count(),
-            first_deal: self.next_deal,
-            tables,
-        };
-        self.rounds += 1;
-        self.next_game = round.games.end;
+        let mut round = Round::new(self.next_game, self.seed);
+        round.add(tables, self.next_deal..self.next_deal + deals, self.seed);
         self.next_deal += deals;
         Some(round)
     }
 
-    fn test(&self, board: &Scoreboard) -> Option<crate::Test> {
-        let [wins, _, losses] = board.between(0, 1);
-        self.config.test().map(|test| test.after(wins, losses))
+    /// The one round of a round robin or a gauntlet. Late entrants first catch up with the others,
+    /// and then all play on together.
+    fn all_meetings(&self) -> Round {
+        let sizes = self.late.iter().map(|it| (it.entrants, it.games));
+        let sizes = sizes.chain([(self.points.len(), self.config.games)]);
+        let seeds = [self.seed].into_iter().chain(self.late.iter().map(|it| it.seed));
+        let (mut round, mut entered, mut dealt) = (Round::new(1, self.seed), 0, 0);
+        for ((entrants, games), seed) in sizes.zip(seeds) {
+            let firsts = if self.config.format == Format::Gauntlet { 1 } else { entrants };
+            let pairs = (0..firsts).flat_map(|a| (a + 1..entrants).map(move |b| [a, b]));
+            let new = pairs.clone().filter(|[_, b]| *b >= entered);
+            round.add(Tables::Pairs(new.collect()), 0..dealt, seed);
+            round.add(Tables::Pairs(pairs.collect()), dealt..games, seed);
+            (entered, dealt) = (entrants, games);
+        }
+        round
+    }
+
+    pub(crate) fn add(&mut self, result: &GameResult) {
+        if self.config.sprt.is_some() {
+            self.pairs.add(result);
+        }
+    }
+
+    /// It has a verdict only at the end, since the LLR may cross a bound and come back between two
+    /// looks.
+    pub(crate) fn test(&self, board: &Scoreboard) -> Option<Test> {
+        let test = self.config.test()?.after(self.pairs.pairs);
+        let verdict = if self.is_over { test.verdict } else { Verdict::Undecided };
+        Some(Test { verdict, games: board.between(0, 1), ..test })
     }
 
     /// Gives the last round's pairs their points.
@@ -231,7 +194,7 @@ impl Bracket {
         Some(Tables::Pairs((0..playing.len() / 2).map(pair).collect()))
     }
 
-    /// The tables once [`Bracket::next`] has no more rounds.
+    /// The tables so far. Points are those of the rounds that are over.
     pub(crate) fn results(&self, board: &Scoreboard) -> Results {
         let has_points = matches!(self.config.format, Format::Swiss | Format::Knockout);
         board.results(has_points.then_some(&self.points), self.test(board))
@@ -241,7 +204,7 @@ impl Bracket {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Score;
+    use crate::{Score, Shard};
 
     /// Plays a tournament in which the later entrant always wins.
     fn held(format: Format, entrants: usize) -> Results {
@@ -258,7 +221,7 @@ mod tests {
         let (mut bracket, mut games) = (Bracket::new(&config, entrants, 1), 0);
         while let Some(round) = bracket.next(&board) {
             for game in (1..=3).flat_map(|index| round.games_of(Shard { index, of: 3 })) {
-                let seated = round.scheduled(game).1;
+                let seated = round.seated(game);
                 let score = |&entrant: &usize| Score {
                     entrant,
                     place: seated.iter().filter(|it| **it >= entrant).count() as u8,
@@ -284,6 +247,31 @@ mod tests {
                 ((entrants - 1).to_string(), Some(f64::from(entrants.next_power_of_two().ilog2())))
             );
         }
+    }
+
+    #[test]
+    fn late_entrants_and_more_games_renumber_nothing_and_leave_no_gap() {
+        let schedule = |entrants, games, late: &[(usize, u64)]| {
+            let config = TournamentConfig { games, ..TournamentConfig::default() };
+            let late = late.iter().map(|&(entrants, games)| LateEntry { entrants, games, seed: 9 });
+            let bracket = Bracket { late: late.collect(), ..Bracket::new(&config, entrants, 1) };
+            let round = bracket.all_meetings();
+            let game = |it| (round.seated(it), round.seed(it, false), round.seed(it, true));
+            Vec::from_iter(round.games.clone().map(game))
+        };
+        let (first, second) = (schedule(3, 3, &[]), schedule(5, 4, &[(3, 3)]));
+        let third = schedule(6, 7, &[(3, 3), (5, 4)]);
+        assert!(second.starts_with(&first) && third.starts_with(&second));
+
+        let shared = |games: &[(Vec<usize>, u64, u64)]| {
+            let mut games = Vec::from_iter(games.iter().map(|it| (it.0.clone(), it.1)));
+            games.sort();
+            games
+        };
+        let at_once = schedule(6, 7, &[]);
+        assert_eq!(shared(&third), shared(&at_once));
+        let is_published = |game: &(_, _, u64)| at_once.iter().any(|it| it.2 == game.2);
+        assert!(!third[first.len()..].iter().any(is_published));
     }
 
     #[test]

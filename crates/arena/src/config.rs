@@ -32,7 +32,10 @@ pub struct TournamentConfig {
     pub alpha: f64,
     pub beta: f64,
     pub turn_time: Duration,
+    /// 0 for no limit.
+    pub bank: Duration,
     pub startup: Duration,
+    pub strict: bool,
 }
 
 impl Default for TournamentConfig {
@@ -47,7 +50,9 @@ impl Default for TournamentConfig {
             alpha: 0.05,
             beta: 0.05,
             turn_time: ten,
+            bank: Duration::ZERO,
             startup: ten,
+            strict: false,
         }
     }
 }
@@ -106,9 +111,19 @@ impl TournamentConfig {
             "Seconds that a program or a remote client has for each turn; 0 for a minute"
         ),
         setting!(
+            bank,
+            seconds,
+            "Seconds that a program or a remote client has for all its turns in a game; 0 for no limit"
+        ),
+        setting!(
             startup,
             seconds,
             "Seconds that a program has to start, or a remote client to come back"
+        ),
+        setting!(
+            strict,
+            parse::switch,
+            "Whether a tbp: bot forfeits when it suggests no legal move, instead of getting a fallback"
         ),
     ];
 
@@ -119,6 +134,26 @@ impl TournamentConfig {
     /// Whether all games are known before any is played.
     pub fn is_fixed(&self) -> bool {
         self.sprt.is_none() && !matches!(self.format, Format::Swiss | Format::Knockout)
+    }
+
+    pub(crate) fn takes_late_entrants(&self) -> bool {
+        self.sprt.is_none() && matches!(self.format, Format::RoundRobin | Format::Gauntlet)
+    }
+
+    pub(crate) fn swiss_rounds(&self, entrants: usize) -> usize {
+        let enough = (entrants.next_power_of_two().ilog2() as usize + 1).min(entrants - 1);
+        if self.rounds == 0 { enough } else { self.rounds }
+    }
+
+    /// Takes on the games or rounds of `later`, where those only add to the schedule's end.
+    pub(crate) fn extend_to(&mut self, later: &Self, entrants: usize) {
+        match self.format {
+            Format::Swiss if later.swiss_rounds(entrants) >= self.swiss_rounds(entrants) => {
+                self.rounds = later.rounds;
+            }
+            Format::Swiss | Format::Knockout => {}
+            _ => self.games = self.games.max(later.games),
+        }
     }
 
     /// Says why it does not suit so many entrants, if it does not.

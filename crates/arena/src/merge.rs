@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::bracket::{Bracket, GameSet};
-use crate::results_log::{read_results, recording_in};
+use crate::bracket::Bracket;
+use crate::results_log::{error_output_in, left_out_in, read_results, recording_in};
+use crate::round::GameSet;
 use crate::store::{FileError, write};
 use crate::{Manifest, Report, ResultsLog, Shard};
 
@@ -52,23 +53,34 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Report, FileError> {
     for (folder, manifest) in shards.values() {
         for result in read_results(folder, manifest)? {
             let result = result?;
-            let [from, to] = [*folder, out].map(|folder| recording_in(folder, result.game));
-            if from.exists() && !to.exists() {
-                write(&to, &fs::read(&from).map_err(FileError::at(&from))?)?;
+            let places = [*folder, out];
+            copy(places.map(|folder| recording_in(folder, result.game)))?;
+            for seat in (0..result.seats.len()).filter(|it| result.seats[*it].error_bytes > 0) {
+                copy(places.map(|folder| error_output_in(folder, result.game, seat)))?;
             }
             if known.insert(result.game) {
-                merged.add(&result, None)?;
+                merged.add(&result)?;
                 board.add(&result.seats);
             }
         }
     }
+    if let left_out @ [_, ..] = &left_out_in(first)?[..] {
+        merged.set_left_out(left_out)?;
+    }
     Report::of_tournament(&merged, board.results(None, None))
+}
+
+fn copy([from, to]: [PathBuf; 2]) -> Result<(), FileError> {
+    if from.exists() && !to.exists() {
+        write(&to, &fs::read(&from).map_err(FileError::at(&from))?)?;
+    }
+    Ok(())
 }
 
 /// Fails unless the folder holds exactly the games of its shard.
 fn require_finished(folder: &Path, manifest: &Manifest) -> Result<(), FileError> {
     let (_, config) = manifest.settings().map_err(FileError::at(folder))?;
-    let mut bracket = Bracket::new(&config, manifest.entrants.len(), manifest.seed);
+    let mut bracket = Bracket::of(manifest, &config);
     let (true, Some(round)) = (config.is_fixed(), bracket.next(&manifest.scoreboard())) else {
         return Err(FileError::new(folder, "a tournament of its format has no shards"));
     };

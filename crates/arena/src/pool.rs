@@ -1,14 +1,15 @@
 //! The entrants' bots between games, and one game of them: here, or at a [`GameHost`].
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use stackbout_bots::{Bot, BotError, Seating};
-use stackbout_engine::{Game, Name, Placement, View, match_seed};
+use stackbout_engine::{Name, Placement, View, match_seed};
+use stackbout_record::printable;
 
-use crate::Score;
-use crate::referee::{self, ArenaError, Ended, Entrant, EntrantKind, MatchConfig};
+use crate::observed::{Lent, Observed};
+use crate::recording::{RecordTo, Recorded};
+use crate::referee::{self, ArenaError, Ended, Entrant, MatchConfig};
+use crate::{GameResult, Score};
 
 /// A game that is about to be played.
 pub struct ScheduledGame<'a> {
@@ -25,48 +26,32 @@ pub trait GameHost: Sync {
     -> Result<Ended, ArenaError>;
 }
 
-/// What is noted of a bot in one game.
-#[derive(Default)]
-struct Notes {
-    turn_time: Option<Duration>,
-    score: Score,
-    /// Summed apart from the score, whose microseconds are too coarse for one turn.
-    thought: Duration,
-    failure: Option<BotError>,
+/// All that one game leaves.
+pub struct Played {
+    pub result: GameResult,
+    pub(crate) recording: Option<Recorded>,
+    /// By seat.
+    pub error_output: Vec<String>,
+    /// The entrants whose programs ended or broke the protocol.
+    pub(crate) crashed: Vec<usize>,
 }
 
-/// A bot whose play is noted. Its clones are the same bot, so that a host can be given one.
-#[derive(Clone)]
-struct Observed(Arc<Mutex<(Box<dyn Bot>, Notes)>>);
+/// Stands in for a remote entrant that is no longer waited for.
+struct Absent;
 
-impl Bot for Observed {
-    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
-        let (bot, notes) = &mut *lock(&self.0);
-        bot.start(seating).inspect_err(|cause| notes.failure = Some(cause.clone()))
+impl Absent {
+    fn error() -> BotError {
+        BotError::TimedOut("it was not connected when its game was due".to_owned())
+    }
+}
+
+impl Bot for Absent {
+    fn start(&mut self, _: &Seating) -> Result<(), BotError> {
+        Err(Self::error())
     }
 
-    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let (bot, notes) = &mut *lock(&self.0);
-        let asked = Instant::now();
-        let chosen = bot.choose(&view.with_time_left(notes.turn_time));
-        notes.thought += asked.elapsed();
-        match &chosen {
-            Ok(placement) => notes.score.note(*placement, Duration::ZERO),
-            Err(cause) => notes.failure = Some(cause.clone()),
-        }
-        chosen
-    }
-
-    fn thinking_time(&self) -> Option<Duration> {
-        lock(&self.0).0.thinking_time()
-    }
-
-    fn fallbacks(&self) -> u64 {
-        lock(&self.0).0.fallbacks()
-    }
-
-    fn finish(&mut self, games: &[Game]) {
-        lock(&self.0).0.finish(games);
+    fn choose(&mut self, _: &View) -> Result<Placement, BotError> {
+        Err(Self::error())
     }
 }
 
@@ -77,71 +62,98 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) struct BotPool<'a> {
     entrants: &'a [Entrant],
     /// By entrant, the bots that are in no game. A program so runs on from one game to the next.
-    idle: Vec<Mutex<Vec<Observed>>>,
-    /// Held through each game of a remote entrant.
-    in_game: Vec<Mutex<()>>,
+    idle: Vec<Mutex<Vec<Box<dyn Bot>>>>,
+    host: Option<&'a dyn GameHost>,
+    /// Whether recordings are handed over as bytes, and not as files.
+    records_in_memory: bool,
 }
 
 impl<'a> BotPool<'a> {
-    pub(crate) fn new(entrants: &'a [Entrant]) -> Self {
-        Self {
-            entrants,
-            idle: entrants.iter().map(|_| Mutex::default()).collect(),
-            in_game: entrants.iter().map(|_| Mutex::default()).collect(),
-        }
+    pub(crate) fn new(
+        entrants: &'a [Entrant],
+        host: Option<&'a dyn GameHost>,
+        records_in_memory: bool,
+    ) -> Self {
+        let idle = entrants.iter().map(|_| Mutex::default()).collect();
+        Self { entrants, idle, host, records_in_memory }
     }
 
-    fn take(&self, entrant: usize, turn_time: Option<Duration>) -> Observed {
-        let build = || (self.entrants[entrant].factory.build(), Notes::default());
+    fn take(&self, entrant: usize) -> Box<dyn Bot> {
         let idle = lock(&self.idle[entrant]).pop();
-        let bot = idle.unwrap_or_else(|| Observed(Arc::new(Mutex::new(build()))));
-        lock(&bot.0).1.turn_time = turn_time;
-        bot
+        idle.unwrap_or_else(|| self.entrants[entrant].factory.build())
     }
 
-    /// Plays game `number` with the `seated` entrants, and gives their scores and the recording.
+    /// Plays game `number` with the `seated` entrants, of whom the `absent` forfeit at once.
     pub(crate) fn play(
         &self,
         number: u64,
         seated: &[usize],
-        config: MatchConfig,
-        host: Option<&dyn GameHost>,
-    ) -> Result<(Vec<Score>, Option<PathBuf>), ArenaError> {
-        // In one order everywhere, so that no two games wait for each other.
-        let remote = (0..self.entrants.len())
-            .filter(|it| seated.contains(it) && self.entrants[*it].kind == EntrantKind::Remote);
-        let _in_game: Vec<_> = remote.map(|entrant| lock(&self.in_game[entrant])).collect();
-        let mut bots: Vec<_> = seated.iter().map(|it| self.take(*it, config.turn_time)).collect();
-        let names: Vec<_> = seated.iter().map(|it| self.entrants[*it].name.clone()).collect();
-        let ended = if let Some(host) = host {
-            let bots = bots.iter().map(|bot| Box::new(bot.clone()) as _).collect();
-            host.host(&ScheduledGame { conditions: config, number, names: &names }, bots)?
-        } else {
-            let mut bots: Vec<_> = bots.iter_mut().map(|bot| bot as &mut dyn Bot).collect();
-            referee::play(
-                &config,
-                (number, match_seed(config.seed, 0)),
-                &names,
-                &mut bots,
-                &|_| {},
-            )?
+        absent: &[usize],
+        conditions: MatchConfig,
+    ) -> Result<Played, ArenaError> {
+        let observed = |&entrant: &usize| {
+            let bot = if absent.contains(&entrant) { Box::new(Absent) } else { self.take(entrant) };
+            Observed::new(bot, self.entrants[entrant].kind, &conditions, true)
         };
+        let mut bots: Vec<_> = seated.iter().map(observed).collect();
+        let names: Vec<_> = seated.iter().map(|it| self.entrants[*it].name.clone()).collect();
+        let ended = self.referee(ScheduledGame { conditions, number, names: &names }, &mut bots)?;
 
-        let mut scores = Vec::new();
-        for (seat, (bot, game)) in bots.into_iter().zip(&ended.games).enumerate() {
-            let entrant = seated[seat];
-            let Notes { mut score, thought, failure, .. } = std::mem::take(&mut lock(&bot.0).1);
+        let result = GameResult { game: number, seats: Vec::new(), recording_cut: ended.is_cut };
+        let (error_output, crashed) = Default::default();
+        let mut played = Played { result, recording: ended.recording, error_output, crashed };
+        for (seat, (observed, game)) in bots.into_iter().zip(&ended.games).enumerate() {
+            let (entrant, Observed { mut bot, thought, heights, failure, .. }) =
+                (seated[seat], observed);
             let forfeit = ended.forfeits.iter().find(|it| it.seat == seat);
             let failure = failure.or(forfeit.map(|it| it.cause.clone()));
-            if let Some(cause @ BotError::Unsuited(_)) = failure {
-                return Err(ArenaError::Bot { label: self.entrants[entrant].label.clone(), cause });
+            let label = || self.entrants[entrant].label.clone();
+            match failure {
+                Some(cause @ BotError::Unsuited(_)) => {
+                    return Err(ArenaError::Bot { label: label(), cause });
+                }
+                Some(BotError::Host(cause)) => {
+                    let label = label();
+                    return Err(ArenaError::Host(format!(
+                        "this machine cannot run {label}: {cause}"
+                    )));
+                }
+                Some(BotError::Failed(_)) => played.crashed.push(entrant),
+                _ => {}
             }
+            let mut score = Score {
+                entrant,
+                heights,
+                thinking_us: thought.as_micros() as u64,
+                fallbacks: bot.fallbacks(),
+                search: bot.search_stats().into(),
+                forfeit: failure.map(|cause| printable(&cause.to_string())),
+                ..Score::default()
+            };
             score.close(game);
-            score.thinking_us = thought.as_micros() as u64;
-            score.forfeit = failure.map(|cause| cause.to_string());
-            scores.push(Score { entrant, fallbacks: bot.fallbacks(), ..score });
-            lock(&self.idle[entrant]).push(bot);
+            played.result.seats.push(score);
+            played.error_output.push(bot.take_error_output());
+            if !absent.contains(&entrant) {
+                lock(&self.idle[entrant]).push(bot);
+            }
         }
-        Ok((scores, ended.recording))
+        Ok(played)
+    }
+
+    fn referee(&self, game: ScheduledGame, bots: &mut Vec<Observed>) -> Result<Ended, ArenaError> {
+        let Some(host) = self.host else {
+            let MatchConfig { rules, seed, record, .. } = &game.conditions;
+            let to = |folder| match self.records_in_memory {
+                true => RecordTo::Memory,
+                false => RecordTo::Folder(folder),
+            };
+            let record = record.as_deref().map(to);
+            let id = (game.number, match_seed(*seed, 0));
+            return referee::play(*rules, id, game.names, bots, record, &|_| {});
+        };
+        let lent: Vec<_> = bots.drain(..).map(Lent::new).collect();
+        let ended = host.host(&game, lent.iter().map(|bot| Box::new(bot.clone()) as _).collect());
+        bots.extend(lent.into_iter().filter_map(Lent::take_back));
+        ended
     }
 }

@@ -1,14 +1,15 @@
 //! One match between bots in this process, by the same engine and with the same view as a server's.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use stackbout_bots::{Bot, BotError, BotFactory, Schedule, Seating, place};
 use stackbout_engine::{Game, Match, Name, Rules, SeatCount, bot_seed};
-use stackbout_record::{Header, Origin, Player, Recorder, create_recording_file};
+
+use crate::observed::Observed;
+use crate::recording::{RecordTo, Recorded, RecordingWriter};
 
 /// A bot with a name.
 #[derive(Clone)]
@@ -41,6 +42,8 @@ pub struct MatchConfig {
     /// What an outside program gets for each turn. Our own bots are not timed, so that their
     /// results never depend on the machine.
     pub turn_time: Option<Duration>,
+    /// What it gets for all its turns in a match.
+    pub bank: Option<Duration>,
     /// The folder for recordings.
     pub record: Option<PathBuf>,
 }
@@ -48,7 +51,7 @@ pub struct MatchConfig {
 impl MatchConfig {
     /// For matches that are neither timed nor recorded.
     pub fn new(rules: Rules, seed: u64) -> Self {
-        Self { rules, seed, turn_time: None, record: None }
+        Self { rules, seed, turn_time: None, bank: None, record: None }
     }
 }
 
@@ -65,6 +68,10 @@ pub enum ArenaError {
     File(#[from] crate::FileError),
     #[error("a match has one to eight players")]
     Seats,
+    #[error("the tournament was stopped")]
+    Stopped,
+    #[error("there is no game {game}; {known} are scheduled so far")]
+    NoSuchGame { game: u64, known: u64 },
 }
 
 /// A bot's failure, which cost it a match.
@@ -78,69 +85,36 @@ pub struct Forfeit {
 pub struct Ended {
     pub games: Vec<Game>,
     pub forfeits: Vec<Forfeit>,
-    pub recording: Option<PathBuf>,
+    pub recording: Option<Recorded>,
+    /// Whether the match outgrew its recording.
+    pub is_cut: bool,
 }
 
 /// Turns between two reports of progress, and two writes of a recording.
 const STRIDE: u64 = 4096;
 
-/// A match's recording, written as it grows.
-struct RecordingFile {
-    recorder: Recorder,
-    path: PathBuf,
-    file: File,
-    began: Instant,
-    /// The time of the latest entry.
-    at: Duration,
-    thought: [Duration; SeatCount::MAX],
-}
-
-impl RecordingFile {
-    fn start(folder: &Path, number: u64, names: &[Name], playing: &Match) -> io::Result<Self> {
-        let player = |name: &Name| Player { name: name.clone(), person: false };
-        let header = Header {
-            rules: *playing.rules(),
-            players: names.iter().map(player).collect(),
-            started: SystemTime::UNIX_EPOCH.elapsed().ok().map(|since| since.as_secs()),
-            origin: Origin::Played,
-        };
-        let mut recorder = Recorder::new(&header, playing);
-        let (path, file) = create_recording_file(folder, &header, number, &recorder.take())?;
-        let (at, thought) = Default::default();
-        Ok(Self { recorder, path, file, began: Instant::now(), at, thought })
-    }
-
-    /// Where a bot has a pace, the times are the schedule's. Otherwise they are the real ones.
-    fn step(&mut self, playing: &Match, schedule: &Schedule) {
-        self.at = self.at.max(schedule.elapsed().unwrap_or_else(|| self.began.elapsed()));
-        self.recorder.step(playing, self.at, |seat| self.thought[seat]);
-    }
-
-    fn close(mut self, seed: u64) -> io::Result<PathBuf> {
-        self.file.write_all(&self.recorder.close(seed))?;
-        Ok(self.path)
-    }
-}
-
 /// Plays match `number` of a run to its end. `progress` is told of the placements made so far.
 pub(crate) fn play(
-    config: &MatchConfig,
+    mut rules: Rules,
     (number, seed): (u64, u64),
     names: &[Name],
-    bots: &mut [&mut dyn Bot],
+    bots: &mut [Observed],
+    record: Option<RecordTo>,
     progress: &dyn Fn(u64),
 ) -> Result<Ended, ArenaError> {
-    let unrecorded =
-        |cause| ArenaError::Record { folder: config.record.clone().unwrap_or_default(), cause };
-    let mut playing =
-        Match::new(config.rules, SeatCount::new(bots.len()).ok_or(ArenaError::Seats)?, seed);
-    let recording =
-        config.record.as_ref().map(|folder| RecordingFile::start(folder, number, names, &playing));
+    let unrecorded = |cause| match record {
+        Some(RecordTo::Folder(folder)) => ArenaError::Record { folder: folder.into(), cause },
+        _ => ArenaError::Host(format!("cannot record: {cause}")),
+    };
+    // No clock ends these matches, and a recording must not say that one did.
+    rules.max_time = None;
+    let mut playing = Match::new(rules, SeatCount::new(bots.len()).ok_or(ArenaError::Seats)?, seed);
+    let recording = record.map(|to| RecordingWriter::start(to, number, names, &playing));
     let mut recording = recording.transpose().map_err(unrecorded)?;
 
     let mut forfeits = Vec::new();
     for (seat, bot) in bots.iter_mut().enumerate() {
-        let seating = Seating::new(config.rules, seat, names.to_vec(), bot_seed(seed, seat));
+        let seating = Seating::new(rules, seat, names.to_vec(), bot_seed(seed, seat));
         forfeits.extend(bot.start(&seating).err().map(|cause| Forfeit { seat, cause }));
     }
     let (mut schedule, mut judged, mut turns) = (Schedule::default(), 0, 0);
@@ -152,23 +126,22 @@ pub(crate) fn play(
                 forfeits[judged..].iter().map(|it| (it.seat, it.cause.ending())).collect();
             playing.forfeit(&leavers);
             if let Some(recording) = &mut recording {
-                recording.step(&playing, &schedule);
+                recording.step(&playing, &schedule, Instant::now());
             }
             judged = forfeits.len();
             continue;
         }
-        let asked = recording.is_some().then(Instant::now);
-        let chosen = schedule.take_turn(&view.with_time_left(config.turn_time), bots[seat]);
-        let Some(chosen) = chosen.transpose() else { continue };
+        let bot = &mut bots[seat];
+        let Some(chosen) = schedule.take_turn(&view, bot).transpose() else { continue };
         turns += 1;
         if let Err(cause) = chosen.and_then(|placement| place(&mut playing, seat, placement)) {
             schedule.skip_round(seat);
             forfeits.push(Forfeit { seat, cause });
-        } else if let (Some(recording), Some(asked)) = (&mut recording, asked) {
-            recording.thought[seat] = bots[seat].thinking_time().unwrap_or(asked.elapsed());
-            recording.step(&playing, &schedule);
+        } else if let (Some(recording), Some((took, now))) = (&mut recording, bot.last_turn) {
+            recording.thought[seat] = bot.thinking_time().unwrap_or(took);
+            recording.step(&playing, &schedule, now);
             if turns % STRIDE == 0 {
-                recording.file.write_all(&recording.recorder.take()).map_err(unrecorded)?;
+                recording.flush().map_err(unrecorded)?;
             }
         }
         if turns % STRIDE == 0 {
@@ -177,8 +150,10 @@ pub(crate) fn play(
     }
     progress(turns % STRIDE);
     for bot in bots {
+        bot.reveal_seed(seed);
         bot.finish(playing.games());
     }
+    let is_cut = recording.as_ref().is_some_and(RecordingWriter::is_cut);
     let recording = recording.map(|it| it.close(seed)).transpose().map_err(unrecorded)?;
-    Ok(Ended { games: playing.games().to_vec(), forfeits, recording })
+    Ok(Ended { games: playing.games().to_vec(), forfeits, recording, is_cut })
 }

@@ -7,11 +7,11 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 use stackbout_engine::{Event, Game, Rules};
-use stackbout_record::{Change, Player, Recording, cell, count, load};
+use stackbout_record::{Change, Player, Recording, count, load};
 
-use crate::results_log::{PAGE, SHEET, STANDINGS, recording_in};
+use crate::results_log::{PAGE, SHEET, STANDINGS, left_out_in, recording_in};
 use crate::store::{FileError, write, write_json};
-use crate::{Results, ResultsLog, Score, Scoreboard, Shard, Standing};
+use crate::{LeftOut, Results, ResultsLog, Score, Scoreboard, Shard};
 
 /// These limits keep the page small.
 const SHOWN_GAMES: usize = 24;
@@ -24,6 +24,8 @@ pub struct Report {
     seed: Option<u64>,
     #[serde(flatten)]
     pub results: Results,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<LeftOut>,
     /// The games that the page can replay.
     #[serde(skip)]
     replays: Vec<Value>,
@@ -62,18 +64,21 @@ impl Report {
             let loaded = load(&recording_in(&log.folder, game)).ok()?.pop()?;
             Some(replay(&format!("game {game}"), &loaded.recording))
         });
-        Ok(Self { about, seed: Some(manifest.seed), results, replays: replays.collect(), forfeits })
+        let left_out = left_out_in(&log.folder)?;
+        Ok(Self {
+            about,
+            seed: Some(manifest.seed),
+            results,
+            left_out,
+            replays: replays.collect(),
+            forfeits,
+        })
     }
 
     /// Writes the tables as CSV, as a page and as JSON.
     pub fn write(&self, folder: &Path) -> Result<(), FileError> {
         let Self { about, results, replays, forfeits, .. } = self;
-        let mut sheet = csv::Writer::from_writer(Vec::new());
-        for line in &results.standings {
-            let line = Standing { name: cell(&line.name), ..line.clone() };
-            sheet.serialize(line).map_err(FileError::at(folder))?;
-        }
-        write(&folder.join(SHEET), &sheet.into_inner().map_err(FileError::at(folder))?)?;
+        write(&folder.join(SHEET), &results.to_csv().map_err(FileError::at(folder))?)?;
         let data =
             json!({"about": about, "results": results, "games": replays, "forfeits": forfeits});
         // Without `<` no name can end the script element that holds the data.
@@ -99,8 +104,10 @@ fn insert_within<T: Ord>(set: &mut BTreeSet<T>, value: T, most: usize) {
 pub struct RecordedMatches {
     /// The sets of rules that they were played under.
     pub rules: HashSet<Rules>,
-    /// The games that had one player or no result.
+    /// The games that had one player.
     pub passed_over: u64,
+    /// The matches that had no result.
+    pub unfinished: u64,
     matches: u64,
     board: Scoreboard,
     replays: Vec<Value>,
@@ -112,7 +119,10 @@ impl RecordedMatches {
 
     pub fn add(&mut self, name: &str, recording: &Recording) -> Result<(), String> {
         let Some(seats) = Score::of_recording(recording, |name| self.board.entrant(name)) else {
-            self.passed_over += 1;
+            match recording.last().len() {
+                1 => self.passed_over += 1,
+                _ => self.unfinished += 1,
+            }
             return Ok(());
         };
         if self.board.entrants() > Self::MOST_PLAYERS {
@@ -130,7 +140,14 @@ impl RecordedMatches {
     pub fn report(self) -> Report {
         let about = count(self.matches, "recorded match");
         let results = self.board.results(None, None);
-        Report { about, seed: None, results, replays: self.replays, forfeits: BTreeSet::new() }
+        Report {
+            about,
+            seed: None,
+            results,
+            left_out: Vec::new(),
+            replays: self.replays,
+            forfeits: BTreeSet::new(),
+        }
     }
 }
 

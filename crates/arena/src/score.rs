@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use stackbout_bots::SearchStats;
 use stackbout_engine::{Event, Game, Placement};
 use stackbout_record::{Change, Recording};
 
@@ -12,6 +13,19 @@ pub struct GameResult {
     /// Its number in the schedule, from 1.
     pub game: u64,
     pub seats: Vec<Score>,
+    /// Whether the game outgrew its recording.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub recording_cut: bool,
+}
+
+impl GameResult {
+    /// Whether all but the times and the wording of forfeits is the same.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let play = |it: &Score| {
+            (it.entrant, it.place, it.pieces, it.lines, it.attack, it.heights, it.forfeit.is_some())
+        };
+        self.seats.iter().map(play).eq(other.seats.iter().map(play))
+    }
 }
 
 /// How one seat did.
@@ -27,19 +41,44 @@ pub struct Score {
     pub heights: u64,
     pub thinking_us: u64,
     /// Placements that stood in for its own.
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub fallbacks: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub search: Searched,
+    /// The size of its error output in the folder.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub error_bytes: u64,
     /// Why it forfeited, with the end of its error output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<String>,
 }
 
-fn is_zero(count: &u64) -> bool {
-    *count == 0
+/// [`SearchStats`] as they are stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Searched {
+    moves: u64,
+    nodes: u64,
+    depth: u64,
+}
+
+impl From<SearchStats> for Searched {
+    fn from(SearchStats { moves, nodes, depth, .. }: SearchStats) -> Self {
+        Self { moves, nodes, depth }
+    }
+}
+
+impl From<Searched> for SearchStats {
+    fn from(Searched { moves, nodes, depth }: Searched) -> Self {
+        Self::new(moves, nodes, depth)
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Score {
-    pub(crate) fn note(&mut self, placement: Placement, thought: Duration) {
+    fn note(&mut self, placement: Placement, thought: Duration) {
         self.heights += doubled_height(placement);
         self.thinking_us =
             self.thinking_us.saturating_add(((thought.as_nanos() + 500) / 1000) as u64);

@@ -1,7 +1,8 @@
 use ndarray::Array2;
 use serde::Serialize;
+use stackbout_bots::SearchStats;
 
-use crate::rating::ratings;
+use crate::rating::{Rating, ratings};
 use crate::{Score, Style, Test};
 
 /// One entrant's line in the table of results. A win is first place alone, and a draw a shared one.
@@ -22,10 +23,22 @@ pub struct Standing {
     pub attack: f64,
     pub defence: f64,
     pub risk: f64,
-    /// For each piece.
-    pub thinking_ms: f64,
+    /// For each piece; none without pieces.
+    pub thinking_ms: Option<f64>,
     /// In a swiss the points, and in a knockout the rounds won, which then decide the order.
     pub points: Option<f64>,
+    /// From 1, where games do not link everyone. Ratings of different groups cannot be compared.
+    pub group: Option<usize>,
+    /// For each move, if it reports on its search.
+    pub mean_nodes: Option<f64>,
+    pub mean_depth: Option<f64>,
+}
+
+impl Standing {
+    /// Whether it has forfeited, and never placed a piece.
+    pub fn has_only_forfeited(&self) -> bool {
+        self.forfeits > 0 && self.thinking_ms.is_none()
+    }
 }
 
 /// The tables of a tournament.
@@ -44,6 +57,7 @@ pub struct Scoreboard {
     lines: Vec<Standing>,
     styles: Vec<Style>,
     thinking_us: Vec<u128>,
+    searches: Vec<SearchStats>,
     cross: Vec<Vec<[u64; 3]>>,
     /// Points against each other, in parts of [`WHOLE`].
     points: Vec<Vec<u64>>,
@@ -71,6 +85,7 @@ impl Scoreboard {
         let count = self.lines.len();
         self.styles.push(Style::default());
         self.thinking_us.push(0);
+        self.searches.push(SearchStats::default());
         self.cross.push(Vec::new());
         self.points.push(Vec::new());
         for (cross, points) in self.cross.iter_mut().zip(&mut self.points) {
@@ -102,6 +117,7 @@ impl Scoreboard {
             line.forfeits += u64::from(seat.forfeit.is_some());
             self.styles[seat.entrant] = self.styles[seat.entrant] + seat.style();
             self.thinking_us[seat.entrant] += u128::from(seat.thinking_us);
+            self.searches[seat.entrant] = self.searches[seat.entrant] + seat.search.into();
             for other in seats.iter().filter(|other| other.entrant != seat.entrant) {
                 let below = (seat.place.cmp(&other.place) as i8 + 1) as usize;
                 self.cross[seat.entrant][other.entrant][below] += 1;
@@ -115,6 +131,10 @@ impl Scoreboard {
         self.cross[a][b]
     }
 
+    pub(crate) fn has_placed(&self, entrant: usize) -> bool {
+        self.styles[entrant].pieces > 0
+    }
+
     pub(crate) fn attack_rows(&self, entrant: usize) -> u64 {
         self.styles[entrant].attack_rows
     }
@@ -125,23 +145,35 @@ impl Scoreboard {
         let scored =
             Array2::from_shape_fn((count, count), |(a, b)| self.points[a][b] as f64 / WHOLE as f64);
         let round = |value: f64, parts: f64| (value * parts).round() / parts;
-        let line = |(entrant, (rating, error)): (usize, (f64, f64))| {
+        let ratings = ratings(&scored, |a, b| self.between(a, b));
+        // Someone who has met nobody is in no group.
+        let leads_group = |it: &usize| ratings[it + 1..].iter().any(|other| other.group == *it);
+        let groups: Vec<_> = (0..count).filter(leads_group).collect();
+        let line = |(entrant, rating): (usize, &Rating)| {
+            let group = groups.iter().position(|first| *first == rating.group);
             let (line, style) = (&self.lines[entrant], self.styles[entrant]);
             let thinking_ms = self.thinking_us[entrant] as f64 / 1000.0;
             Standing {
-                rating: round(rating, 10.0),
-                rating_error: (line.games > 0).then(|| round(error, 10.0)),
+                rating: round(rating.elo, 10.0),
+                rating_error: (line.games > 0).then(|| round(rating.error, 10.0)),
                 attack: round(style.attack(), 100.0),
                 defence: round(style.defence(), 100.0),
                 risk: round(style.risk(), 100.0),
-                thinking_ms: round(thinking_ms / style.pieces.max(1) as f64, 10_000.0),
+                thinking_ms: (style.pieces > 0)
+                    .then(|| round(thinking_ms / style.pieces as f64, 10_000.0)),
                 points: points.map(|points| points[entrant]),
+                group: group.filter(|_| groups.len() > 1).map(|index| index + 1),
+                mean_nodes: self.searches[entrant].mean_nodes().map(f64::round),
+                mean_depth: self.searches[entrant].mean_depth().map(|it| round(it, 100.0)),
                 ..line.clone()
             }
         };
-        let lines: Vec<_> = ratings(&scored).into_iter().enumerate().map(line).collect();
+        let lines: Vec<_> = ratings.iter().enumerate().map(line).collect();
         let mut order: Vec<_> = (0..count).collect();
-        let rank = |entrant: usize| (lines[entrant].points, lines[entrant].rating);
+        let rank = |entrant: usize| {
+            let line = &lines[entrant];
+            (line.points, line.group.map(std::cmp::Reverse), line.rating)
+        };
         order.sort_by(|a, b| rank(*b).partial_cmp(&rank(*a)).unwrap_or(std::cmp::Ordering::Equal));
         let row = |a: &usize| order.iter().map(|b| self.cross[*a][*b]).collect();
         Results {
@@ -211,6 +243,50 @@ mod tests {
     }
 
     #[test]
+    fn draws_narrow_the_interval_and_it_still_covers_the_truth() {
+        let duel = |games: &mut dyn Iterator<Item = [u8; 2]>| {
+            let mut board = board(2);
+            games.for_each(|places| board.add(&scores((0..).zip(places))));
+            let line = board.results(None, None).standings.into_iter().find(|it| it.name == "0");
+            line.map(|it| (2.0 * (it.rating - 1500.0), 2.0 * it.rating_error.unwrap())).unwrap()
+        };
+        let games = [([1, 2], 42), ([1, 1], 69), ([2, 1], 1)];
+        let (gap, error) = duel(&mut games.into_iter().flat_map(|(it, n)| vec![it; n]));
+        // By the delta method, 133 and 37.
+        assert!((gap - 133.0).abs() < 2.0 && (37.0..40.0).contains(&error), "{gap} {error}");
+
+        for (wins, draws) in [(350, 500), (40, 950)] {
+            let score = (wins + draws / 2) as f64 / 1000.0;
+            let (truth, mut chance) = (400.0 * (score / (1.0 - score)).log10(), Stream::new(3, 0));
+            let mut game = |_| match chance.below(1000) {
+                luck if luck < wins => [1, 2],
+                luck if luck < wins + draws => [1, 1],
+                _ => [2, 1],
+            };
+            let runs = (0..1000).map(|_| duel(&mut (0..200).map(&mut game)));
+            let covered = runs.filter(|(gap, error)| (gap - truth).abs() <= *error).count();
+            println!("{}% of draws: {}%", draws / 10, covered as f64 / 10.0);
+            assert!((930..=980).contains(&covered), "{covered}");
+        }
+    }
+
+    #[test]
+    fn groups_that_never_met_have_scales_of_their_own() {
+        let mut board = board(5);
+        for [winner, loser] in [[0, 3], [4, 2], [4, 2], [4, 2]] {
+            board.add(&scores([(winner, 1), (loser, 2)]));
+        }
+        let lines = board.results(None, None).standings;
+        let order = lines.iter().map(|it| (it.name.as_str(), it.group));
+        let expected =
+            [("0", Some(1)), ("3", Some(1)), ("4", Some(2)), ("2", Some(2)), ("1", None)];
+        assert_eq!(Vec::from_iter(order), expected);
+        assert_eq!((lines[2].rating + lines[3].rating).round(), 3000.0);
+        board.add(&scores([(0, 1), (4, 1)]));
+        assert!(board.results(None, None).standings.iter().all(|it| it.group.is_none()));
+    }
+
+    #[test]
     fn an_unbalanced_schedule_gives_the_true_gaps() {
         // By its share of wins alone, the middle player would look the best.
         let (truth, mut board, mut chance) =
@@ -232,9 +308,7 @@ mod tests {
             games.iter().for_each(|places| board.add(&scores((0..).zip(*places))));
             let line = board.results(None, None).standings.remove(0);
             assert!(
-                [line.rating, line.attack, line.defence, line.risk, line.thinking_ms]
-                    .iter()
-                    .all(|it| it.is_finite())
+                [line.rating, line.attack, line.defence, line.risk].iter().all(|it| it.is_finite())
             );
             (line.rating, line.rating_error.map(|error| error.is_finite() && error > 10.0))
         };

@@ -47,7 +47,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     save(path, bytes, Overwrite::Allow).map_err(|error| unwritable(path, error))
 }
 
-fn unwritable(path: &Path, error: io::Error) -> FileError {
+pub(crate) fn unwritable(path: &Path, error: io::Error) -> FileError {
     let remedy = "fix that and run the same command again, or choose another --out";
     FileError(format!("cannot write {}: {error}; {remedy}", path.display()))
 }

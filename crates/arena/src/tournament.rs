@@ -1,28 +1,84 @@
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use rayon::prelude::*;
-use stackbout_bots::BotFactory;
-use stackbout_engine::{Name, match_seed};
+use stackbout_bots::{BotError, BotFactory};
+use stackbout_engine::Name;
 
-use crate::bracket::{Bracket, GameSet};
-use crate::pool::{BotPool, lock};
+use crate::bracket::Bracket;
+use crate::pool::{BotPool, Played, lock};
+use crate::queue::{Attendance, GameQueue, Remotes, Ticket};
+use crate::round::Round;
+use crate::stored::StoredResults;
 use crate::{
     ArenaError, Entrant, EntrantKind, FileError, GameHost, GameResult, MatchConfig, Results,
-    ResultsLog, Scoreboard, Shard, Standing, TournamentConfig,
+    ResultsLog, Scoreboard, Shard, Standing, Test, TournamentConfig,
 };
 
-/// Added to a game's number, it gives one that is apart from those of all deals.
-const UNSHARED: u64 = (1 << 62) - 1;
+/// A shutdown or a batch system signals all processes, ours perhaps last. So a program's crash is
+/// stored only after this long, unless it crashed in its previous game too.
+const SIGNAL_WAIT: Duration = Duration::from_millis(300);
+/// Past so much in the folder, an entrant's error output is kept only for games that it forfeits.
+const MOST_ERROR_BYTES: u64 = 64 << 20;
+
+/// What a running tournament tells of.
+pub enum Update<'a> {
+    /// A result of an earlier run.
+    Stored(&'a GameResult),
+    Played(&'a GameResult),
+    /// A remote entrant has connected for the first time.
+    Arrived(usize),
+    /// A remote entrant is missing, and is waited for so much longer.
+    Waiting {
+        entrant: usize,
+        left: Duration,
+    },
+}
+
+/// A game that was played again by itself.
+pub struct PlayedAgain {
+    pub played: Played,
+    /// Its result in the tournament, if it has one yet.
+    pub stored: Option<GameResult>,
+    pub recording: PathBuf,
+}
 
 /// A tournament that is ready to run.
 pub struct Tournament<'a> {
     entrants: &'a [Entrant],
-    config: TournamentConfig,
     matches: MatchConfig,
+    is_sprt: bool,
     /// Where results are kept, and earlier ones are found.
     log: Option<&'a ResultsLog>,
     /// Where the games are played, if not in this process.
     pub host: Option<&'a dyn GameHost>,
+    pub remotes: Remotes<'a>,
+    state: Mutex<State>,
+    /// Once it is set, no result is stored.
+    is_stopped: AtomicBool,
+}
+
+/// The results so far.
+struct State {
+    bracket: Bracket,
+    board: Scoreboard,
+    /// By entrant, whether it crashed in its latest game.
+    has_crashed: Vec<bool>,
+    /// By entrant, the size of its error output in the folder.
+    error_bytes: Vec<u64>,
+}
+
+impl State {
+    fn add(&mut self, result: &GameResult) {
+        self.board.add(&result.seats);
+        self.bracket.add(result);
+        for seat in &result.seats {
+            let bytes = &mut self.error_bytes[seat.entrant];
+            *bytes = bytes.saturating_add(seat.error_bytes);
+        }
+    }
 }
 
 impl<'a> Tournament<'a> {
@@ -32,12 +88,41 @@ impl<'a> Tournament<'a> {
         log: &'a ResultsLog,
         record: bool,
     ) -> Result<Self, FileError> {
+        let limit = |time: Duration| (!time.is_zero()).then_some(time);
         let matches = MatchConfig {
-            turn_time: (!log.config.turn_time.is_zero()).then_some(log.config.turn_time),
+            turn_time: limit(log.config.turn_time),
+            bank: limit(log.config.bank),
             record: record.then(|| log.prepare_recordings()).transpose()?,
             ..MatchConfig::new(log.rules, log.manifest.seed)
         };
-        Ok(Self { entrants, config: log.config.clone(), matches, log: Some(log), host: None })
+        let mut bracket = Bracket::of(&log.manifest, &log.config);
+        bracket.last_stored = log.last_game;
+        Ok(Self { log: Some(log), ..Self::unlogged(entrants, &log.config, matches, bracket) })
+    }
+
+    fn unlogged(
+        entrants: &'a [Entrant],
+        config: &TournamentConfig,
+        matches: MatchConfig,
+        bracket: Bracket,
+    ) -> Self {
+        let state = State {
+            bracket,
+            board: Scoreboard::of(entrants.iter().map(|it| &it.label)),
+            has_crashed: vec![false; entrants.len()],
+            error_bytes: vec![0; entrants.len()],
+        };
+        let startup = config.startup;
+        Self {
+            entrants,
+            matches,
+            is_sprt: config.sprt.is_some(),
+            log: None,
+            host: None,
+            remotes: Remotes { is_connected: &|_| true, join_time: startup, return_time: startup },
+            state: Mutex::new(state),
+            is_stopped: AtomicBool::new(false),
+        }
     }
 
     fn shard(&self) -> Shard {
@@ -46,58 +131,170 @@ impl<'a> Tournament<'a> {
 
     /// About how many games it has, if no SPRT stops it early.
     pub fn games(&self) -> u64 {
-        Bracket::new(&self.config, self.entrants.len(), 0).games().div_ceil(self.shard().of)
+        lock(&self.state).bracket.games().div_ceil(self.shard().of)
     }
 
-    /// Plays the games that the log lacks, on rayon's current pool. `progress` is told of each
-    /// result, and whether it is a new one.
-    pub fn run(
-        &self,
-        progress: &(dyn Fn(&GameResult, bool) + Sync),
-    ) -> Result<Results, ArenaError> {
-        let pool = BotPool::new(self.entrants);
-        let mut bracket = Bracket::new(&self.config, self.entrants.len(), self.matches.seed);
-        let mut board = Scoreboard::of(self.entrants.iter().map(|it| &it.label));
-        let mut last_stored = Some(u64::MAX);
-        while let Some(round) = bracket.next(&board) {
-            let mut done = GameSet::default();
-            if let Some(log) = self.log
-                && last_stored >= Some(round.games.start)
-            {
-                last_stored = None;
-                for result in log.results()? {
-                    let result = result?;
-                    last_stored = last_stored.max(Some(result.game));
-                    if round.games.contains(&result.game) && done.insert(result.game) {
-                        board.add(&result.seats);
-                        progress(&result, false);
-                    }
-                }
+    /// The SPRT as it stands, if this is one.
+    pub fn test(&self) -> Option<Test> {
+        let state = lock(&self.state);
+        state.bracket.test(&state.board)
+    }
+
+    /// Lets no further game count, and gives the tables of those that do.
+    pub fn stop(&self) -> Results {
+        self.is_stopped.store(true, Ordering::SeqCst);
+        let state = lock(&self.state);
+        state.bracket.results(&state.board)
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Ordering::SeqCst)
+    }
+
+    fn next_round(&self) -> Option<Round> {
+        let State { bracket, board, .. } = &mut *lock(&self.state);
+        bracket.next(board)
+    }
+
+    /// Plays the games that the log lacks, on rayon's current pool.
+    pub fn run(&self, tell: &(dyn Fn(Update) + Sync)) -> Result<Results, ArenaError> {
+        let pool = BotPool::new(self.entrants, self.host, self.log.is_some());
+        let attendance = Attendance::new(self.remotes, self.entrants.len(), tell);
+        let mut stored = self.log.map(StoredResults::open).transpose()?;
+        let is_stopped = || self.is_stopped();
+        while let Some(round) = self.next_round() {
+            if let Some(stored) = &mut stored {
+                stored.read(&round, |result| {
+                    lock(&self.state).add(&result);
+                    tell(Update::Stored(&result));
+                })?;
             }
-            let board = Mutex::new(&mut board);
-            let play = |game| {
-                let (deal, seated) = round.scheduled(game);
-                // Another program could remember a sequence of pieces, so it never gets one twice.
-                let is_shared =
-                    seated.iter().all(|it| self.entrants[*it].kind == EntrantKind::InProcess);
-                let mut config = self.matches.clone();
-                config.seed =
-                    match_seed(config.seed, if is_shared { deal } else { UNSHARED + game });
-                let (seats, recording) = pool.play(game, &seated, config, self.host)?;
-                let result = GameResult { game, seats };
-                let mut board = lock(&board);
-                self.log.map(|log| log.add(&result, recording)).transpose()?;
-                board.add(&result.seats);
-                progress(&result, true);
-                Ok::<_, ArenaError>(())
-            };
+            let is_missing = |game: &u64| self.log.is_none_or(|log| !log.stored.contains(*game));
+            let games = round.games_of(self.shard()).filter(is_missing);
+            let games = games.map(|game| (game, self.remote_entrants(&round, game)));
             // One game at a time to each thread, so that they finish nearly in order and together.
-            let games = round.games_of(self.shard()).filter(|game| !done.contains(*game));
-            games.par_bridge().try_for_each(play)?;
+            GameQueue::new(games, &attendance, &is_stopped).par_bridge().try_for_each(
+                |ticket| {
+                    let kept =
+                        self.play(&pool, &round, ticket).and_then(|played| self.keep(played));
+                    let kept =
+                        kept.inspect_err(|_| self.is_stopped.store(true, Ordering::SeqCst))?;
+                    kept.inspect(|result| tell(Update::Played(result)));
+                    Ok::<_, ArenaError>(())
+                },
+            )?;
+            if self.is_stopped() {
+                return Err(ArenaError::Stopped);
+            }
         }
         self.log.inspect(|log| log.remove_unfinished_recordings());
-        Ok(bracket.results(&board))
+        let results = self.stop();
+        match results.standings.iter().find(|line| line.has_only_forfeited()) {
+            Some(line) if self.is_sprt => Err(no_verdict(&line.name, "it forfeited every game")),
+            _ => Ok(results),
+        }
     }
+
+    /// Plays one game as the tournament would, and changes none of its results.
+    pub fn play_again(
+        &self,
+        game: u64,
+        tell: &(dyn Fn(Update) + Sync),
+    ) -> Result<PlayedAgain, ArenaError> {
+        let log = self.log.ok_or(ArenaError::NoSuchGame { game, known: 0 })?;
+        let (mut results, mut stored, mut known) = (StoredResults::open(log)?, None, 0);
+        while let Some(round) = self.next_round() {
+            let mut missing = round.games.end - round.games.start;
+            results.read(&round, |result| {
+                lock(&self.state).add(&result);
+                missing -= 1;
+                if result.game == game {
+                    stored = Some(result);
+                }
+            })?;
+            known = round.games.end - 1;
+            if round.games.contains(&game) {
+                let pool = BotPool::new(self.entrants, self.host, true);
+                let attendance = Attendance::new(self.remotes, self.entrants.len(), tell);
+                let games = std::iter::once((game, self.remote_entrants(&round, game)));
+                let ticket = GameQueue::new(games, &attendance, &|| false).next();
+                let mut played = self.play(&pool, &round, ticket.ok_or(ArenaError::Stopped)?)?;
+                let recording = log.add_again(&mut played)?;
+                log.remove_unfinished_recordings();
+                return Ok(PlayedAgain { played, stored, recording });
+            } else if missing > 0 {
+                // Later rounds depend on this one's results.
+                break;
+            }
+        }
+        log.remove_unfinished_recordings();
+        Err(ArenaError::NoSuchGame { game, known })
+    }
+
+    fn remote_entrants(&self, round: &Round, game: u64) -> Vec<usize> {
+        let mut seated = round.seated(game);
+        seated.retain(|it| self.entrants[*it].kind == EntrantKind::Remote);
+        seated.sort_unstable();
+        seated
+    }
+
+    fn play(&self, pool: &BotPool, round: &Round, ticket: Ticket) -> Result<Played, ArenaError> {
+        let seated = round.seated(ticket.game);
+        let has_program = seated.iter().any(|it| self.entrants[*it].kind != EntrantKind::InProcess);
+        let seed = round.seed(ticket.game, has_program);
+        pool.play(
+            ticket.game,
+            &seated,
+            &ticket.absent,
+            MatchConfig { seed, ..self.matches.clone() },
+        )
+    }
+
+    /// Makes a game count, unless the tournament has been stopped.
+    fn keep(&self, mut played: Played) -> Result<Option<GameResult>, ArenaError> {
+        if self.review(&mut played)? {
+            std::thread::sleep(SIGNAL_WAIT);
+        }
+        if self.is_stopped() {
+            return Ok(None);
+        }
+        self.log.map(|log| log.add_files(&mut played)).transpose()?;
+        let mut state = lock(&self.state);
+        if self.is_stopped() {
+            return Ok(None);
+        }
+        // Under the lock, so that nothing follows a line that a full disk has cut short.
+        let added = self.log.map(|log| log.add(&played.result)).transpose();
+        added.inspect_err(|_| self.is_stopped.store(true, Ordering::SeqCst))?;
+        state.add(&played.result);
+        Ok(Some(played.result))
+    }
+
+    /// Applies what depends on the entrants' earlier games. Returns whether one has newly crashed.
+    fn review(&self, played: &mut Played) -> Result<bool, ArenaError> {
+        let (mut state, mut is_new_crash) = (lock(&self.state), false);
+        for (seat, output) in played.result.seats.iter().zip(&mut played.error_output) {
+            let has_crashed = played.crashed.contains(&seat.entrant);
+            is_new_crash |= has_crashed && !state.has_crashed[seat.entrant];
+            state.has_crashed[seat.entrant] = has_crashed;
+            match &seat.forfeit {
+                Some(cause) if self.is_sprt && !state.board.has_placed(seat.entrant) => {
+                    if seat.pieces == 0 {
+                        return Err(no_verdict(&self.entrants[seat.entrant].label, cause));
+                    }
+                }
+                None if state.error_bytes[seat.entrant] >= MOST_ERROR_BYTES => output.clear(),
+                _ => {}
+            }
+        }
+        Ok(is_new_crash)
+    }
+}
+
+/// Wins against a bot that does not run say nothing about the other one.
+fn no_verdict(label: &str, cause: &str) -> ArenaError {
+    let cause = BotError::Failed(format!("it placed no piece, so there is no verdict: {cause}"));
+    ArenaError::Bot { label: label.to_owned(), cause }
 }
 
 /// A round robin of which nothing is kept. `progress` is called for each game.
@@ -108,8 +305,8 @@ pub fn round_robin(
     progress: &(dyn Fn() + Sync),
 ) -> Result<Vec<Standing>, ArenaError> {
     let config = TournamentConfig { games, ..TournamentConfig::default() };
-    let tournament = Tournament { entrants, config, matches, log: None, host: None };
-    Ok(tournament.run(&|_, _| progress())?.standings)
+    let bracket = Bracket::new(&config, entrants.len(), matches.seed);
+    Ok(Tournament::unlogged(entrants, &config, matches, bracket).run(&|_| progress())?.standings)
 }
 
 /// The standings of two bots after duels between them, in the order given.

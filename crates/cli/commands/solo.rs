@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use indicatif::HumanCount;
 use serde::Serialize;
 use stackbout_arena::{MatchConfig, SoloReport, solo};
-use stackbout_engine::Rules;
+use stackbout_engine::{Rules, match_seed};
 use stackbout_program::Stderr;
 use stackbout_registry::{NamedBot, seed_or_random};
 use stackbout_server::RoomSettings;
@@ -14,7 +14,7 @@ use stackbout_server::RoomSettings;
 use crate::config::Config;
 use crate::destination::Destination;
 use crate::jobs::Jobs;
-use crate::output::{count, csv, print, print_json};
+use crate::output::{count, csv, note, print, print_json};
 use crate::progress::Progress;
 use crate::sections::Flags;
 
@@ -30,6 +30,12 @@ pub(crate) struct Args {
     /// The seed from which each game's derives [default: a random one, which is printed]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    /// Play only game N, from 1, of those that --seed gives
+    #[arg(long, value_name = "N", requires = "seed", value_parser = clap::value_parser!(u64).range(1..1 << 40))]
+    game: Option<u64>,
+    /// Play only the game that has this seed in --csv
+    #[arg(long, value_name = "S", conflicts_with_all = ["seed", "game", "games"])]
+    game_seed: Option<u64>,
     #[command(flatten)]
     jobs: Jobs,
     /// Record each game in this folder, up to a million pieces of it
@@ -61,17 +67,23 @@ impl Args {
         let sheet = self.csv.map(Destination::fresh).transpose()?;
         config.start_jobs(&self.jobs)?;
         let turn_time = config.get::<RoomSettings>(&Flags::default())?.turn_limit();
+        let seed = seed_or_random(self.seed.or(self.game_seed))?;
         let matches =
-            MatchConfig { rules, seed: seed_or_random(self.seed)?, turn_time, record: self.record };
+            MatchConfig { turn_time, record: self.record, ..MatchConfig::new(rules, seed) };
+        let games = if self.game.is_some() { 1 } else { self.games };
+        let identify = |index: u64| {
+            let game = self.game.unwrap_or(index + 1);
+            (game, self.game_seed.unwrap_or_else(|| match_seed(seed, game - 1)))
+        };
 
-        let (progress, placed) = (Progress::new("playing", self.games), AtomicU64::new(0));
+        let (progress, placed) = (Progress::new("playing", games), AtomicU64::new(0));
         let placing = |pieces| {
             let placed = placed.fetch_add(pieces, Ordering::Relaxed) + pieces;
             progress.describe(format!("{} pieces", HumanCount(placed)));
             progress.add(0);
         };
-        let (rows, games) = mpsc::channel();
-        let report = solo(&bot.entrant(), self.games, &matches, &placing, &|game| {
+        let (rows, ended) = mpsc::channel();
+        let report = solo(&bot.entrant(), games, &identify, &matches, &placing, &|game| {
             progress.add(1);
             // Without a sheet nothing is kept, however many games there are.
             if sheet.is_some() {
@@ -79,8 +91,12 @@ impl Args {
             }
         })?;
         drop(progress);
+        if report.recordings_cut > 0 {
+            let games = count(report.recordings_cut, "game");
+            note(format_args!("warning: of {games}, only the first million pieces are recorded"));
+        }
         if let Some(sheet) = sheet {
-            sheet.save(&csv(BTreeSet::from_iter(games.try_iter()))?)?;
+            sheet.save(&csv(BTreeSet::from_iter(ended.try_iter()))?)?;
         }
 
         let summary =
@@ -104,6 +120,8 @@ impl Summary<'_> {
         if report.fallbacks > 0 {
             lines.push(format!("fallback placements    {}", report.fallbacks));
         }
+        lines.extend(report.mean_nodes.map(|nodes| format!("mean nodes a move      {nodes:.0}")));
+        lines.extend(report.mean_depth.map(|depth| format!("mean depth             {depth:.1}")));
         lines.join("\n")
     }
 }

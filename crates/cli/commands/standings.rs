@@ -35,7 +35,13 @@ impl Args {
         })?;
         if matches.passed_over > 0 {
             let games = count(matches.passed_over, "game");
-            note(format_args!("note: passed over {games} with one player or no result"));
+            note(format_args!("note: passed over {games} with one player"));
+        }
+        if matches.unfinished > 0 {
+            let matches = count(matches.unfinished, "match");
+            note(format_args!(
+                "warning: the table lacks {matches} with no result: cut short, or longer than a recording holds"
+            ));
         }
         if let sets @ 2.. = matches.rules.len() {
             note(format_args!("warning: the table mixes matches under {sets} sets of rules"));

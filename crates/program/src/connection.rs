@@ -36,6 +36,7 @@ pub enum Stderr {
 pub(crate) struct Command {
     pub(crate) words: Vec<String>,
     pub(crate) stderr: Stderr,
+    pub(crate) folder: Option<std::path::PathBuf>,
 }
 
 /// `M` is what it says: [`Request`]s, unless it speaks another protocol.
@@ -55,7 +56,7 @@ pub(crate) struct Connection<M = Request> {
 
 /// What the reading thread has learned.
 #[derive(Debug, Default)]
-struct ReadState {
+pub(crate) struct ReadState {
     encoding: OnceLock<Encoding>,
     partial_message: AtomicBool,
 }
@@ -105,7 +106,9 @@ impl Message for Request {
 }
 
 impl<M: Message> Connection<M> {
-    pub(crate) fn spawn(&Command { ref words, stderr }: &Command) -> Result<Self, BotError> {
+    pub(crate) fn spawn(
+        &Command { ref words, stderr, ref folder }: &Command,
+    ) -> Result<Self, BotError> {
         let failed = |error: io::Error| {
             let remedy = match Path::new(&words[0]).is_file() {
                 true => {
@@ -117,7 +120,7 @@ impl<M: Message> Connection<M> {
             BotError::Failed(format!("cannot run `{}`: {error}; {remedy}", words[0]))
         };
         let (process, (mut stdin, stdout, error_output)) =
-            ProcessGroup::start(words).map_err(failed)?;
+            ProcessGroup::start(words, folder.as_deref()).map_err(failed)?;
         let (mut connection, lines) = Self::reading(stdout).map_err(failed)?;
         connection.process = Some(process);
         let write = move || lines.iter().try_for_each(|line| stdin.write_all(&line));
@@ -173,6 +176,11 @@ impl<M> Connection<M> {
     /// A program that has stopped reading misses this, and then runs out of time.
     pub(crate) fn send_line(&self, line: Vec<u8>) {
         let _ = self.input.as_ref().map(|input| input.try_send(line));
+    }
+
+    /// It has two owners for as long as both this and the reading thread last.
+    pub(crate) fn liveness(&self) -> Weak<ReadState> {
+        Arc::downgrade(&self.state)
     }
 
     pub(crate) fn close_input(&mut self) {

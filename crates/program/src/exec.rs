@@ -106,6 +106,20 @@ impl ExecBot {
     }
 }
 
+/// The `start` and the `turn` that a program gets if this view is of its first match.
+pub fn first_messages(seating: &Seating, view: &View, all_moves: bool) -> [Reply; 2] {
+    let start = Start {
+        number: 1,
+        seat: Some(seating.seat as u8),
+        players: seating.names.iter().map(Name::to_string).collect(),
+        rules: seating.rules.settings().into(),
+        seed: seating.seed,
+    };
+    let table = Arc::new(Table::plain(&seating.names, view.games()));
+    let turn = Turn::new(1, view.game().tally.pieces, view.seat(), view.time_left(), table);
+    [Reply::Start(start), Reply::Turn(turn.with_moves(view.rules(), all_moves))]
+}
+
 /// Reads until the program makes a legal placement, telling it of each mistake as a server would.
 pub(crate) fn await_placement(
     connection: &mut Connection,

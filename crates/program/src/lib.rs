@@ -12,6 +12,7 @@ mod tbp;
 
 pub use check::Step;
 pub use connection::Stderr;
+pub use exec::first_messages;
 pub use program::{CommandError, Program};
 pub use remote::{RemoteEntrant, RemoteSlot, listen};
 #[cfg(feature = "fuzzing")]

@@ -12,9 +12,10 @@ pub(crate) struct ProcessGroup {
 impl ProcessGroup {
     pub(crate) fn start(
         words: &[String],
+        folder: Option<&std::path::Path>,
     ) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]);
+        command.args(&words[1..]).current_dir(folder.unwrap_or(".".as_ref()));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (_watchdog, mut program) = Watchdog::spawn(&mut command)?;
         let pipes = (program.stdin.take(), program.stdout.take(), program.stderr.take());

@@ -33,7 +33,8 @@ impl Program {
         // On Windows a backslash parts folders, and escapes nothing.
         let command = if cfg!(windows) { command.replace('\\', "\\\\") } else { command.into() };
         let words = shell_words::split(&command).ok().filter(|words| !words.is_empty());
-        let source = Source::Command(Command { words: words.ok_or(CommandError)?, stderr });
+        let source =
+            Source::Command(Command { words: words.ok_or(CommandError)?, stderr, folder: None });
         Ok(Self { source, tbp: None, startup: STARTUP })
     }
 
@@ -46,6 +47,21 @@ impl Program {
     /// The client that [`crate::listen`] puts in this slot. Build only one bot of it.
     pub fn remote(slot: Arc<RemoteSlot>) -> Self {
         Self { source: Source::Remote(slot), tbp: None, startup: STARTUP }
+    }
+
+    /// The same program, started in this folder.
+    #[must_use]
+    pub fn in_folder(mut self, folder: &std::path::Path) -> Self {
+        if let Source::Command(command) = &mut self.source {
+            command.folder = Some(folder.to_owned());
+        }
+        self
+    }
+
+    /// Its command, or nothing for a remote client.
+    pub fn words(&self) -> &[String] {
+        let Source::Command(command) = &self.source else { return &[] };
+        &command.words
     }
 
     /// The word that best names the bot: the script in `python3 -u ada.py --fast`.

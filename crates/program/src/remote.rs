@@ -2,13 +2,13 @@
 //! with as a program is.
 
 use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use stackbout_protocol::{Code, Refusal, VERSION};
 
-use crate::connection::{Connection, as_join, welcome};
+use crate::connection::{Connection, ReadState, as_join, welcome};
 
 /// Connections that may be open without having shown a token.
 const MAX_PENDING: usize = 64;
@@ -21,11 +21,17 @@ const GRACE_MS: u64 = 60_000;
 pub struct RemoteSlot {
     waiting: Mutex<Option<Connection>>,
     arrived: Condvar,
+    latest: Mutex<Weak<ReadState>>,
 }
 
 impl RemoteSlot {
+    /// Whether its latest connection is open, here or in a game.
+    pub fn is_connected(&self) -> bool {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner).strong_count() == 2
+    }
+
     /// Whether a connection is waiting, or comes within `timeout`.
-    pub fn is_taken(&self, timeout: Duration) -> bool {
+    fn is_taken(&self, timeout: Duration) -> bool {
         let waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = self.arrived.wait_timeout_while(waiting, timeout, |waiting| waiting.is_none());
         waited.unwrap_or_else(PoisonError::into_inner).0.is_some()
@@ -75,6 +81,7 @@ fn admit(stream: TcpStream, entrants: &[RemoteEntrant]) -> io::Result<()> {
         {
             connection.options = options;
             connection.send(welcome(&it.name, "tournament", &it.token, GRACE_MS));
+            *it.slot.latest.lock().unwrap_or_else(PoisonError::into_inner) = connection.liveness();
             *it.slot.waiting.lock().unwrap_or_else(PoisonError::into_inner) = Some(connection);
             it.slot.arrived.notify_all();
             return Ok(());

@@ -5,8 +5,10 @@ mod error;
 mod file;
 mod imitator;
 mod named_bot;
+mod namesakes;
 mod player;
 mod prefix;
+mod program_files;
 mod seed;
 mod spawner;
 
@@ -14,5 +16,6 @@ pub use built_in::help;
 pub use error::{WrongUse, wrong_use};
 pub use file::names_games;
 pub use named_bot::NamedBot;
+pub use program_files::{folder_files, program_files};
 pub use seed::seed_or_random;
 pub use spawner::built_in_spawner;

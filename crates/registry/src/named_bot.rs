@@ -144,9 +144,11 @@ impl NamedBot {
 
     /// The same, with `remote:NAME` allowed.
     pub fn find_entrants(typed: &[String], stderr: Stderr) -> anyhow::Result<Vec<Self>> {
+        let found = typed.iter().map(|typed| Self::find_entrant(typed, stderr));
+        let mut found = found.collect::<anyhow::Result<Vec<_>>>()?;
+        crate::namesakes::tell_apart(&mut found);
         let mut bots: Vec<Self> = Vec::new();
-        for typed in typed {
-            let mut bot = Self::find_entrant(typed, stderr)?;
+        for mut bot in found {
             bot.name = bot.name.distinct(|name| bots.iter().any(|other| other.name == *name));
             let numbered = (2..).map(|copy| format!("{}-{copy}", bot.label));
             let mut labels = std::iter::once(bot.label.clone()).chain(numbered);
@@ -230,6 +232,13 @@ impl NamedBot {
     pub fn allow_startup(&mut self, time: Duration) {
         if let Player::External(program) = &mut self.player {
             *program = program.clone().with_startup(time);
+        }
+    }
+
+    /// Starts a program in this folder.
+    pub fn in_folder(&mut self, folder: &Path) {
+        if let Player::External(program) = &mut self.player {
+            *program = program.clone().in_folder(folder);
         }
     }
 

@@ -33,7 +33,7 @@ fn duel(bots: [&str; 2], games: u64, jobs: usize, record: bool) -> anyhow::Resul
     let tournament = Tournament::new(&entrants, &log, record)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?;
     let began = Instant::now();
-    pool.install(|| tournament.run(&|_, _| ()))?;
+    pool.install(|| tournament.run(&|_| ()))?;
     let (seconds, mut micros) = (began.elapsed().as_secs_f64(), 0);
     for result in log.results()? {
         micros += result?.seats.iter().map(|seat| seat.thinking_us).sum::<u64>();

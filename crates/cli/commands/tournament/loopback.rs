@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use stackbout_arena::{ArenaError, Ended, GameHost, ScheduledGame};
+use stackbout_arena::{ArenaError, Ended, GameHost, Recorded, ScheduledGame};
 use stackbout_bots::Bot;
 use stackbout_client::{Client, ClientError, Join, Transport, play};
 use stackbout_engine::SeatCount;
@@ -59,6 +59,7 @@ impl Loopback {
         server.stop()?;
         let finished = announced.try_recv().context("the match has no result")?;
         let games = finished.outcome.table.games().to_vec();
-        Ok(Ended { games, forfeits: Vec::new(), recording: finished.recording })
+        let recording = finished.recording.map(Recorded::File);
+        Ok(Ended { games, forfeits: Vec::new(), recording, is_cut: false })
     }
 }

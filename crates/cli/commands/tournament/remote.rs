@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::anyhow;
 use stackbout_program::RemoteEntrant;
@@ -12,8 +11,8 @@ use stackbout_registry::NamedBot;
 
 use crate::output::note;
 
-/// Listens, and waits until every remote entrant has connected.
-pub(super) fn await_all(listen: &str, bots: &[NamedBot], folder: &Path) -> anyhow::Result<()> {
+/// Listens from now on, and says how each remote entrant joins.
+pub(super) fn listen(listen: &str, bots: &[NamedBot], folder: &Path) -> anyhow::Result<()> {
     let remote: Vec<_> =
         bots.iter().filter_map(|bot| Some((&bot.label, bot.slot.as_ref()?))).collect();
     let file = folder.join("tokens.json");
@@ -26,15 +25,9 @@ pub(super) fn await_all(listen: &str, bots: &[NamedBot], folder: &Path) -> anyho
     let address = stackbout_program::listen(listen, entrants.collect())
         .map_err(|error| anyhow!("cannot listen on {listen}: {error}; give another HOST:PORT"))?;
     note(format_args!("listening on {address}"));
-    for (label, token) in &tokens {
+    for (label, token) in tokens.iter().filter(|it| remote.iter().any(|(own, _)| *own == it.0)) {
         let command = format!("stackbout bot BOT --connect {address} --token {token}");
         note(format_args!("{label} joins with: {command}"));
-    }
-    for (label, slot) in remote {
-        while !slot.is_taken(Duration::from_secs(30)) {
-            note(format_args!("still waiting for {label}"));
-        }
-        note(format_args!("{label} is here"));
     }
     Ok(())
 }
@@ -44,17 +37,17 @@ fn tokens<'a>(
     file: &Path,
     labels: impl Iterator<Item = &'a String>,
 ) -> anyhow::Result<BTreeMap<String, String>> {
-    match crate::config::read(file) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        text => return Ok(serde_json::from_str(&text?)?),
-    }
+    let mut tokens: BTreeMap<_, _> = match crate::config::read(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => BTreeMap::new(),
+        text => serde_json::from_str(&text?)?,
+    };
     let random = || getrandom::u64().map_err(|error| anyhow!("{error}"));
-    let token =
-        |label: &String| Ok((label.clone(), format!("{:016x}{:016x}", random()?, random()?)));
-    let tokens = labels.map(token).collect::<anyhow::Result<_>>()?;
+    for label in labels {
+        tokens.entry(label.clone()).or_insert(format!("{:016x}{:016x}", random()?, random()?));
+    }
     // A temporary file is one that only its owner can read.
     let mut private = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
     private.write_all(&serde_json::to_vec_pretty(&tokens)?)?;
-    private.persist_noclobber(file)?;
+    private.persist(file)?;
     Ok(tokens)
 }
