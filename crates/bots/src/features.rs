@@ -122,6 +122,12 @@ impl FeatureSet {
         .with(Feature::Holes);
     /// Those that the board and the placement's cells decide.
     pub const BOARD: Self = Self::run(Feature::LandingHeight, Feature::StackCliffs);
+    /// Those of `tortoise`, `hare` and `champion`.
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) const TUNED: Self = Self(
+        Self::BOARD.0
+            & !Self::run(Feature::TSlot, Feature::TSlotRows).with(Feature::PerfectClear).0,
+    );
     /// Those that depend on the rules and on the game so far. The kernel knows nothing of them.
     pub(crate) const STREAK: Self = Self::run(Feature::Attack, Feature::WastedT);
 

@@ -11,6 +11,7 @@ mod lanes;
 mod measure;
 #[cfg(test)]
 mod tests;
+mod top;
 
 use std::hint::select_unpredictable;
 use std::ops::Index;
@@ -21,6 +22,7 @@ use stackbout_engine::{Board, Overflow, Piece, Placement, Size};
 use self::drops::{Drops, MOST, thick_rows};
 use self::lanes::{Lanes, Reals};
 use self::measure::{Across, HEIGHTS, Landed, Sink};
+use self::top::Top;
 use crate::{Feature, FeatureSet, Weights};
 
 /// Which instructions score the drops on this machine.
@@ -93,14 +95,14 @@ fn measure_one(
     }
     let landed = Landed {
         width: board.width(),
-        height: board.height(),
+        top: Top::new(board.size(), overflow),
         columns: &mut columns,
         heights: &mut heights,
         thick: thick_rows(placement),
         rows: (placement.y() as u64, placement.top() as u64),
         cells,
     };
-    landed.measure(overflow, sink) == 0
+    landed.measure(sink) == 0
 }
 
 /// A weighted sum of features, in its two parts.
@@ -199,7 +201,7 @@ pub(crate) struct Job<'a> {
     weights: &'a Weights,
     board: &'a Board,
     drops: &'static Drops,
-    overflow: Overflow,
+    top: Top,
 }
 
 impl<'a> Job<'a> {
@@ -210,7 +212,8 @@ impl<'a> Job<'a> {
         piece: Piece,
         overflow: Overflow,
     ) -> Self {
-        Self { weights, board, drops: Drops::of(piece, board.size()), overflow }
+        let size = board.size();
+        Self { weights, board, drops: Drops::of(piece, size), top: Top::new(size, overflow) }
     }
 
     /// The highest score, and the number of the first drop that has it.
@@ -294,7 +297,7 @@ impl<'a> Job<'a> {
         }
         let landed = Landed {
             width: stack.len(),
-            height: self.board.height(),
+            top: self.top,
             columns: &mut columns,
             heights: &mut heights,
             thick: [
@@ -305,7 +308,7 @@ impl<'a> Job<'a> {
             cells,
         };
         let mut weighing = Weighing::new(self.weights, wanted);
-        let lost = landed.measure(self.overflow, &mut weighing);
+        let lost = landed.measure(&mut weighing);
         weighing.score(lost.reals())
     }
 }

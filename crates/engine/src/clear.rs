@@ -189,6 +189,7 @@ impl AttackTable {
     }
 
     /// The same before it is added up and rounded down.
+    #[inline]
     pub fn parts(&self, clear: &Clear) -> AttackParts {
         let Some(index) = clear.rows.checked_sub(1) else { return AttackParts::default() };
         let perfect = usize::from(clear.perfect) * usize::from(self.perfect);
@@ -237,6 +238,9 @@ impl Rules {
                 own + u64::from(clear.back_to_back) * own / 2 + combo + perfect
             }
         };
+        if base == 0 {
+            return 0;
+        }
         let lines =
             if self.levels == Levels::Nes { lines.saturating_add(rows as u64) } else { lines };
         base.saturating_mul(self.level_after(lines) + 1)

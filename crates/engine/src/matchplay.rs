@@ -143,8 +143,7 @@ impl Match {
     pub fn place(&mut self, seat: usize, placement: Placement) -> Result<(), Illegal> {
         self.view(seat).ok_or(Illegal::NoTurn)?.game().check(&self.rules, placement)?;
         self.events.clear();
-        let is_alone = self.games.len() == 1 && self.games[0].incoming.is_empty();
-        if is_alone && self.rules.overflow != Overflow::BlockOut {
+        if self.games.len() == 1 && self.games[0].incoming.is_empty() {
             self.step_alone(placement);
         } else {
             self.waiting[seat] = Some(placement);
@@ -179,18 +178,25 @@ impl Match {
         }
     }
 
-    /// [`Self::step`] without its bookkeeping for opponents, garbage and blocked spawns, which
-    /// would take a third of a fast bot's time.
+    /// [`Self::step`] without its bookkeeping for opponents and garbage, which would take a third
+    /// of a fast bot's time.
     #[inline]
     fn step_alone(&mut self, placement: Placement) {
+        let topped_out = Finish { place: 1, ending: Ending::ToppedOut };
         self.lock(0, placement);
-        // The piece alone tells when the board need not be read.
-        if placement.top() > self.rules.size.height() && self.games[0].board.overflows() {
-            self.finish(0, Finish { place: 1, ending: Ending::ToppedOut });
+        // Otherwise the piece alone tells when the board need not be read.
+        let blocks_out = self.rules.overflow == Overflow::BlockOut;
+        if (blocks_out || placement.top() > self.rules.size.height())
+            && self.games[0].board.overflows()
+        {
+            self.finish(0, topped_out);
         } else if self.rules.limit_reached(&self.games[0]) {
             self.end();
         }
         self.deal(0);
+        if blocks_out && self.games[0].is_in() && self.games[0].board.overflows() {
+            self.finish(0, topped_out);
+        }
     }
 
     /// Returns the rows that the placement sends.

@@ -42,7 +42,10 @@ fn run_narrowest(job: &Job, rows: usize, outcome: &mut impl Outcome) {
     let features = job.weights.features();
     match (rows.max(job.board.stack_height() + 4), job.board.width()) {
         (..=16, ..=15) if FeatureSet::DELLACHERIE.covers(features) => changes::run(job, outcome),
-        (..=16, 10) if FeatureSet::DT.covers(features) => run_nine(job, outcome),
+        (..=16, 10) if FeatureSet::DT.covers(features) => run_nine::<16>(job, outcome),
+        (17..=32, 10) if FeatureSet::DT.covers(features) => run_nine::<32>(job, outcome),
+        (..=16, 10) if features == FeatureSet::TUNED => run_tuned::<16>(job, outcome),
+        (17..=32, 10) if features == FeatureSet::TUNED => run_tuned::<32>(job, outcome),
         (..=16, 10) => run_ten_wide(job, outcome),
         (..=16, _) => run_in::<16>(job, outcome),
         (17..=32, _) => run_in::<32>(job, outcome),
@@ -66,8 +69,14 @@ fn run_ten_wide(job: &Job, outcome: &mut impl Outcome) {
 
 #[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
 #[inline(never)]
-fn run_nine(job: &Job, outcome: &mut impl Outcome) {
-    job.run::<Rows<16>>(10, FeatureSet::DT, outcome);
+fn run_nine<const BITS: usize>(job: &Job, outcome: &mut impl Outcome) {
+    job.run::<Rows<BITS>>(10, FeatureSet::DT, outcome);
+}
+
+#[target_feature(enable = "avx2,popcnt,lzcnt,bmi1,bmi2")]
+#[inline(never)]
+fn run_tuned<const BITS: usize>(job: &Job, outcome: &mut impl Outcome) {
+    job.run::<Rows<BITS>>(10, FeatureSet::TUNED, outcome);
 }
 
 /// Counts live in a lane's lowest 16 bits, so one set of instructions serves them at any width.

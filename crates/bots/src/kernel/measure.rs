@@ -3,9 +3,10 @@
 //! There are no closures here: one that the compiler left out of line would lose its vector
 //! instructions.
 
-use stackbout_engine::{Overflow, Size};
+use stackbout_engine::Size;
 
 use super::lanes::{Lanes, Reals};
+use super::top::Top;
 use crate::Feature::{self, *};
 use crate::FeatureSet;
 
@@ -42,7 +43,7 @@ macro_rules! sum {
 /// Pieces that have come to rest, each on its own copy of a board.
 pub(super) struct Landed<'a, L> {
     pub(super) width: usize,
-    pub(super) height: usize,
+    pub(super) top: Top,
     /// With the piece in them. [`Landed::measure`] clears their full rows.
     pub(super) columns: &'a mut Across<L>,
     /// Their heights, before any rows clear.
@@ -64,7 +65,7 @@ pub(super) const HEIGHTS: FeatureSet = FeatureSet::run(HighestHole, StackCliffs)
 impl<L: Lanes> Landed<'_, L> {
     /// Returns a count above 0 for each placement that loses.
     #[inline(always)]
-    pub(super) fn measure(mut self, overflow: Overflow, sink: &mut impl Sink<L::Reals>) -> L {
+    pub(super) fn measure(mut self, sink: &mut impl Sink<L::Reals>) -> L {
         let (wanted, mut full) = (sink.wanted(), self.columns[1]);
         for x in 2..self.width + 1 {
             full = full & self.columns[x];
@@ -82,11 +83,10 @@ impl<L: Lanes> Landed<'_, L> {
         }
         self.placement(cleared, own_cells, sink);
 
-        let walls = ceiling(self.height, overflow);
-        let (wall, tall) = (L::splat((1 << walls) - 1), L::splat(u8::MAX.into()));
+        let (wall, tall) = (L::splat((1 << self.top.ceiling) - 1), L::splat(u8::MAX.into()));
         (self.columns[0], self.columns[self.width + 1]) = (wall, wall);
         (self.heights[0], self.heights[self.width + 1]) = (tall, tall);
-        self.cells(cleared, walls, counted_rows(self.height, overflow), sink);
+        self.cells(cleared, sink);
         if wanted.meets(HOLE_ROWS.with(PatternDiversity)) {
             self.holes(sink);
         }
@@ -99,7 +99,7 @@ impl<L: Lanes> Landed<'_, L> {
         if wanted.meets(FeatureSet::run(OpenWells, StackCliffs)) {
             self.wells(sink);
         }
-        lost(self.rows, cleared, self.height, overflow)
+        self.top.lost(self.rows, cleared)
     }
 
     #[inline(always)]
@@ -140,12 +140,13 @@ impl<L: Lanes> Landed<'_, L> {
     }
 
     #[inline(always)]
-    fn cells(&self, cleared: L, walls: usize, counted: usize, sink: &mut impl Sink<L::Reals>) {
+    fn cells(&self, cleared: L, sink: &mut impl Sink<L::Reals>) {
         let (columns, end) = (&*self.columns, self.width + 1);
         put!(sink, RowTransitions, {
-            let unseen = 2 * walls.saturating_sub(L::ROWS) as u64;
             let seen = sum!(x in 0..end => (columns[x] ^ columns[x + 1]).tally()).total();
-            (seen + L::splat(unseen)).beyond(L::splat(2 * (walls - counted) as u64))
+            // An empty row has two. The lanes may hold more rows than count, or fewer.
+            let held = self.top.ceiling.min(L::ROWS as u64);
+            seen.wrapping_add(L::splat((2 * self.top.counted_rows).wrapping_sub(2 * held)))
         });
         put!(sink, ColumnTransitions, {
             // One at the top of each column, and two for each run of holes.
@@ -274,7 +275,7 @@ impl<L: Lanes> Landed<'_, L> {
         put!(sink, CumulativeHeight, sum!(x in 1..end => heights[x]));
         put!(sink, RelativeHeight, tallest.beyond(lowest));
         put!(sink, Roughness, sum!(x in 2..end => step(heights[x - 1], heights[x])));
-        let (half, sixth) = (self.height as u64 / 2, self.height.saturating_sub(6) as u64);
+        let (half, sixth) = (self.top.height / 2, self.top.height.saturating_sub(6));
         put!(sink, UpperHalf, sum!(x in 1..end => heights[x].beyond(L::splat(half))));
         put!(
             sink,
@@ -340,29 +341,4 @@ impl<L: Lanes> Landed<'_, L> {
 #[inline(always)]
 fn step<L: Lanes>(one: L, other: L) -> L {
     one.beyond(other) | other.beyond(one)
-}
-
-/// [`Overflow::ceiling`], from the height alone.
-#[inline(always)]
-fn ceiling(height: usize, overflow: Overflow) -> usize {
-    if overflow == Overflow::BlockOut { Size::MAX_HEIGHT } else { height + overflow.spare_rows() }
-}
-
-/// How many rows have two transitions when they are empty. Those above the board that block-out
-/// allows have none, so that a low stack measures the same as under the default rule.
-#[inline(always)]
-pub(super) fn counted_rows(height: usize, overflow: Overflow) -> usize {
-    if overflow == Overflow::BlockOut { height } else { ceiling(height, overflow) }
-}
-
-/// Above 0 where a piece that lies between these rows loses.
-#[inline(always)]
-pub(super) fn lost<L: Lanes>(rows: (L, L), cleared: L, height: usize, overflow: Overflow) -> L {
-    // A lane beyond the last drop has a piece so tall that it is out by any rule.
-    let out = rows.1.beyond(L::splat(ceiling(height, overflow) as u64));
-    match overflow {
-        Overflow::Lenient | Overflow::BlockOut => out.beyond(cleared),
-        Overflow::Partial => out | rows.0.beyond(L::splat(height as u64 - 1)),
-        _ => out,
-    }
 }

@@ -145,6 +145,12 @@ fn every_path_scores_and_chooses_as_the_reference_does_on_every_size() {
             .map(|it| (it, (chance.below(7) as f32 - 3.0) * f32::from(chance.below(one_in) == 0)))
             .map(|(feature, weight)| (feature, weight / parts))
             .collect();
+        // These have a path of their own, but only if all of them weigh something.
+        #[cfg(target_arch = "x86_64")]
+        let weights = match chance.below(5) {
+            0 => FeatureSet::TUNED.iter().map(|it| (it, weights[it] + 0.3)).collect(),
+            _ => weights,
+        };
         let expected = |drop: Placement| {
             let values = reference(&board, drop, overflow);
             let measured = Features::of(FeatureSet::BOARD, &board, drop, overflow);

@@ -9,7 +9,7 @@ use std::arch::x86_64::*;
 use super::Rows;
 use crate::kernel::drops::Outline;
 use crate::kernel::lanes::{Lanes, Reals};
-use crate::kernel::measure::{Sink, counted_rows, lost};
+use crate::kernel::measure::Sink;
 use crate::kernel::{Job, Outcome, Score, Weighing};
 use crate::{Feature, FeatureSet};
 
@@ -181,9 +181,8 @@ fn weigh<L: Lanes>(
     if let Some(eroded) = eroded {
         sum.put(Feature::ErodedCells, eroded.reals());
     }
-    let row_transitions = (row_transitions
-        + L::splat(2 * counted_rows(size.height(), job.overflow) as u64))
-    .beyond(L::splat(32));
+    let row_transitions =
+        (row_transitions + L::splat(2 * job.top.counted_rows)).beyond(L::splat(32));
     sum.put(Feature::RowTransitions, row_transitions.reals());
     let column_transitions = runs_of_holes + runs_of_holes + L::splat(size.width() as u64);
     sum.put(Feature::ColumnTransitions, column_transitions.reals());
@@ -257,7 +256,7 @@ impl Stack {
             wells: (Columns::splat(self.counts.wells) + wells(&after[..WIDTH + 4], 4))
                 .beyond(old_wells),
         };
-        let skipped = lost((y, y + span), Columns::zero(), job.board.height(), job.overflow) | full;
+        let skipped = job.top.lost((y, y + span), Columns::zero()) | full;
         outcome.take(shape.first, weigh(job, (y, y + span), None, counts, skipped));
         full.lanes_set()
     }
@@ -278,7 +277,7 @@ impl Stack {
         let thick =
             |digit: usize| (full >> drop.y() & u64::from(job.drops.thick[digit][index])).ones();
         let (cleared, rows) = (full.ones(), (drop.y() as u64, drop.top() as u64));
-        let lost = lost(rows, cleared, job.board.height(), job.overflow);
+        let lost = job.top.lost(rows, cleared);
         Some(weigh(
             job,
             rows,
