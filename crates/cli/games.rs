@@ -91,17 +91,12 @@ pub(crate) fn summary_note(file: &Path) -> String {
     format!("note: passed over {}, a Meta-T log without placements", file.display())
 }
 
-/// Players' names are typed in any case.
-pub(crate) fn is_same_player(typed: &Name, recorded: &Name) -> bool {
-    typed == recorded || typed.as_str().to_lowercase() == recorded.as_str().to_lowercase()
-}
-
 /// Fails if one of the `wanted` players is not among those `found`.
 pub(crate) fn require_players<'a>(
     wanted: &[Name],
     found: impl Iterator<Item = &'a Name> + Clone,
 ) -> anyhow::Result<()> {
-    let is_missing = |name: &&Name| !found.clone().any(|player| is_same_player(name, player));
+    let is_missing = |name: &&Name| !found.clone().any(|player| name.eq_ignore_case(player));
     let Some(missing) = wanted.iter().find(is_missing) else { return Ok(()) };
     let remedy = suggestion(missing.as_str(), found.take(50).map(Name::as_str));
     Err(wrong_use(format!("nobody called `{missing}` plays in these games; {remedy}")))
@@ -163,7 +158,7 @@ impl Teachers {
             {
                 *found.entry(player.name.clone()).or_default() += last.tally.pieces;
                 if self.players.is_empty()
-                    || self.players.iter().any(|it| is_same_player(it, &player.name))
+                    || self.players.iter().any(|it| it.eq_ignore_case(&player.name))
                 {
                     seats.push(seat);
                 }

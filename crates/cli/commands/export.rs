@@ -85,7 +85,7 @@ impl Args {
         let end = self.count.map_or(u64::MAX, |count| start.saturating_add(count.get()));
         let players = &recording.header().players;
         let is_chosen = |seat: &usize| {
-            self.players.iter().any(|name| games::is_same_player(name, &players[*seat].name))
+            self.players.iter().any(|name| name.eq_ignore_case(&players[*seat].name))
         };
         let chosen = (0..players.len()).filter(is_chosen);
         let seats = (!self.players.is_empty()).then(|| chosen.collect());

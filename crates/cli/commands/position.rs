@@ -14,7 +14,7 @@ use stackbout_record::{Recording, load, source_name};
 use stackbout_registry::NamedBot;
 
 use crate::config::Config;
-use crate::games::{is_same_player, require_players};
+use crate::games::require_players;
 use crate::output::{note, print, print_json, table};
 use crate::sections::Flags;
 use crate::wrong_use;
@@ -140,7 +140,7 @@ impl Args {
     fn find(&self, recording: &Recording) -> anyhow::Result<RecordedTurn> {
         let names = recording.header().players.iter().map(|player| &player.name);
         require_players(self.player.as_slice(), names.clone())?;
-        let is_wanted = |name| self.player.as_ref().is_none_or(|typed| is_same_player(typed, name));
+        let is_wanted = |name| self.player.as_ref().is_none_or(|typed| typed.eq_ignore_case(name));
         let (seat, name) = names.enumerate().find(|it| is_wanted(it.1)).context("nobody plays")?;
         let number = self.number.map(NonZeroU64::get);
         match RecordedTurn::find(recording, seat, number.unwrap_or(u64::MAX)) {

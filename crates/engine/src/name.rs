@@ -48,6 +48,12 @@ impl Name {
         Self(format!("{self:.*}{ending}", Self::MAX_CHARS - ending.len()).into())
     }
 
+    /// Whether the names are equal in any letter case, as people type them.
+    pub fn eq_ignore_case(&self, other: &Self) -> bool {
+        let lower = |name: &Self| name.visible().collect::<String>().to_lowercase();
+        lower(self) == lower(other)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -132,9 +132,7 @@ impl Corpus {
     pub fn add(&mut self, recording: &Recording) {
         let players = &recording.header().players;
         let is_named = |name: &Name| {
-            let lower = name.as_str().to_lowercase();
-            self.teachers.is_empty()
-                || self.teachers.iter().any(|it| it.as_str().to_lowercase() == lower)
+            self.teachers.is_empty() || self.teachers.iter().any(|it| it.eq_ignore_case(name))
         };
         let teachers: Vec<_> = players.iter().map(|player| is_named(&player.name)).collect();
         self.add_seats(recording, |seat| teachers[seat]);

@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use bincode::{Decode, Encode};
 use stackbout_engine::{Name, SettingError, Settings};
-use stackbout_record::container::{ContainerError, Format, push_frame};
+use stackbout_record::container::{ContainerError, MODEL, push_frame};
 
 use crate::Model;
 use crate::adjustments::Adjustments;
 use crate::policy::Policy;
 use crate::think_time::ThinkTime;
 
-const MODEL: Format = Format { noun: "model", magic: *b"\x89SBM\r\n\x1a\n", version: 1 };
 const IMITATOR: u16 = 6;
 
 /// Why bytes are not a model.

@@ -195,7 +195,7 @@ fn the_gradient_is_that_of_the_likelihood() {
 #[test]
 fn won_games_are_no_deaths_and_garbage_comes_again_in_practice() {
     let rules = Preset::Modern.rules();
-    let mut corpus = Corpus::new(vec![Name::lossy("P0")]);
+    let mut corpus = Corpus::new(vec![Name::lossy("P\u{200d}0")]);
     for seed in 0..6 {
         corpus.add(&recorded(rules, &[0.0, 8.0], seed));
     }

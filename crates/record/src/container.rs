@@ -16,6 +16,9 @@ pub struct Format {
     pub version: u16,
 }
 
+/// Models of every learner. The kind of the first frame tells which.
+pub const MODEL: Format = Format { noun: "model", magic: *b"\x89SBM\r\n\x1a\n", version: 1 };
+
 /// Why a file's frames cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ContainerError {

@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use bincode::{Decode, Encode};
 use stackbout_engine::{Name, Piece, Rules, SettingError, Settings, Size};
-use stackbout_record::container::{ContainerError, Format, Frame, push_frame};
+use stackbout_record::container::{ContainerError, Frame, MODEL, push_frame};
 
 use self::ModelError::Impossible;
 use crate::imitator::Policy;
 use crate::paper::{Classifier, PackedInputs, Paper, Pattern, PatternSet, Svm};
 use crate::rank::RankerFrame;
 use crate::{Fingerprint, Imitator, Model, Source};
-
-const MODEL: Format = Format { noun: "model", magic: *b"\x89SBM\r\n\x1a\n", version: 1 };
 
 const HEADER: u16 = 1;
 const PAPER: u16 = 2;
