@@ -18,8 +18,9 @@ const LOCK: &str = ".lock";
 pub(crate) const RESULTS: &str = "results.jsonl";
 const GAMES: &str = "games";
 const ERRORS: &str = "errors";
-/// The recordings of games that were played again by themselves.
-const AGAIN: &str = "again";
+/// The recordings of games that were played again by themselves. It is hidden, so that `standings`
+/// does not count them.
+const AGAIN: &str = ".again";
 const LEFT_OUT: &str = "left-out.json";
 /// Where a server writes the recordings of games in progress.
 const PLAYING: &str = ".playing";
@@ -198,7 +199,7 @@ pub fn recording_in(folder: &Path, game: u64) -> PathBuf {
 
 /// The file exists if the seat's [`Score`](crate::Score) has `error_bytes`.
 pub fn error_output_in(folder: &Path, game: u64, seat: usize) -> PathBuf {
-    folder.join(ERRORS).join(format!("{game:06}-{seat}.txt"))
+    folder.join(ERRORS).join(format!("{game:06}-{seat}.log"))
 }
 
 /// The entries that failed their check when the tournament was last run.

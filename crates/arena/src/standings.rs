@@ -266,7 +266,8 @@ mod tests {
             let runs = (0..1000).map(|_| duel(&mut (0..200).map(&mut game)));
             let covered = runs.filter(|(gap, error)| (gap - truth).abs() <= *error).count();
             println!("{}% of draws: {}%", draws / 10, covered as f64 / 10.0);
-            assert!((930..=980).contains(&covered), "{covered}");
+            // With only ten decisive games, the added win and loss make it a little wide.
+            assert!((930..=990).contains(&covered), "{covered}");
         }
     }
 
