@@ -24,7 +24,7 @@ fn a_race_ends_with_its_time_first_and_only_one_result_names_terminals() {
         let first = text.lines().skip_while(|line| !line.contains("Finished")).nth(2).unwrap();
         let time = first.split('|').find(|part| part.contains(':')).unwrap().trim();
         assert!(time.starts_with("0:") && time.len() == "0:00.00".len(), "{text}");
-        assert!(text.contains("3.50 keys a piece, 3 finesse faults"), "{text}");
+        assert!(text.contains("3.50 keys a piece (KPP), 3 finesse faults"), "{text}");
         assert_eq!(text.contains("kitty"), is_first, "{text}");
         window.send("\r");
     }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use stackbout_engine::{
-    Clear, Event, Falling, Game, Overflow, Pace, Picture, Piece, Placement, Rules, Spawn, Spin,
-    Twist,
+    Clear, Event, Falling, Game, Overflow, Pace, Picture, Piece, Placement, Rotation, Rules, Spawn,
+    Spin, Twist,
 };
 use stackbout_protocol::{Place, Turn};
 
@@ -376,7 +376,11 @@ impl LocalPlayer {
         let mut falling = Falling::spawn(&self.rules, board, piece);
         // Far above the stack the first row gives the player nothing, and a screen of 24 rows has
         // no room for it.
-        let is_high = self.rules.overflow == Overflow::BlockOut && self.rules.spawn == Spawn::High;
+        let spawn =
+            if self.rules.overflow == Overflow::BlockOut { self.rules.spawn } else { Spawn::Above };
+        // The NES's pieces hang from their centres, so rotating takes them a row higher.
+        let is_high =
+            spawn == Spawn::High || (spawn == Spawn::Above && self.rules.rotation == Rotation::Nes);
         if is_high && board.stack_height() + 2 <= board.height() {
             falling = falling.down(board).unwrap_or(falling);
         }

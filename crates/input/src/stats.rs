@@ -40,10 +40,10 @@ impl Splits {
         self.0.get(usize::try_from(progress.checked_sub(1)?).ok()?).copied()
     }
 
-    /// The milliseconds behind `best` at the last row that both have made; negative if ahead.
+    /// The hundredths of a second behind `best` at the last row that both have made; negative if ahead.
     pub fn gap_to(&self, best: &Self) -> Option<i128> {
         let (own, best) = self.0.iter().zip(&best.0).next_back()?;
-        Some(own.as_millis() as i128 - best.as_millis() as i128)
+        Some(own.as_millis() as i128 / 10 - best.as_millis() as i128 / 10)
     }
 }
 
@@ -133,7 +133,7 @@ mod tests {
         );
         let gap = |pieces: &[(Piece, u64)]| played(pieces, 3).splits.gap_to(&best);
         assert_eq!(gap(&[(Piece::O, 0)]), None);
-        assert_eq!(gap(&[(Piece::O, 2)]), Some(-1000));
-        assert_eq!(gap(&[(Piece::O, 2), (Piece::O, 2), (Piece::O, 1)]), Some(3000));
+        assert_eq!(gap(&[(Piece::O, 2)]), Some(-100));
+        assert_eq!(gap(&[(Piece::O, 2), (Piece::O, 2), (Piece::O, 1)]), Some(300));
     }
 }

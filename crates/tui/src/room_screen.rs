@@ -226,6 +226,7 @@ impl RoomScreen {
     pub(crate) fn handle_run(&mut self, run: Run) {
         if let (Stage::Over { state, .. }, Achieved::Time(time)) = (&mut self.stage, run.achieved) {
             state.set_own_time(time);
+            state.stats.splits = run.splits.clone();
         }
         self.run = Some(run);
     }

@@ -409,3 +409,17 @@ fn without_a_lock_delay_a_held_soft_drop_ends_with_its_piece() {
     seat.wait(600);
     assert_eq!((seat.sent().len(), seat.corner().1), (1, 18));
 }
+
+#[test]
+fn no_rotation_takes_a_new_piece_more_than_two_rows_above_an_empty_board() {
+    for preset in ["classic", "nes", "versus", "league"] {
+        for piece in ["I", "O", "T", "S", "Z", "J", "L"] {
+            let mut seat = Seat::with(&[("preset", preset)], piece);
+            for _ in 0..4 {
+                seat.tap(&[Clockwise]);
+                let cells = seat.player.falling().unwrap().cells();
+                assert!(cells.iter().all(|cell| cell.1 < 22), "{preset} {piece}");
+            }
+        }
+    }
+}

@@ -84,9 +84,6 @@ impl Scene<'_> {
     /// How many rows above the large board are drawn and how many are hidden at its bottom, given
     /// `room` for so many rows in all.
     fn rows_in_view(&self, focus: &Focus<'_>, room: usize) -> (usize, usize) {
-        if !self.has_room_above() {
-            return (SPAWN_ROWS, 0);
-        }
         let height = self.rules.size.height();
         let stack = self.stack_in_play(focus.picture);
         let mut top =

@@ -29,7 +29,9 @@ impl Sidebar<'_> {
         let stacked = |gap: usize| {
             let mut lines = Vec::new();
             for (label, value) in self.stats() {
-                lines.extend(std::iter::repeat_n((Tone::Plain, String::new()), gap));
+                if !label.is_empty() {
+                    lines.extend(std::iter::repeat_n((Tone::Plain, String::new()), gap));
+                }
                 lines.extend(label.split_whitespace().map(|word| (Tone::Faint, word.to_owned())));
                 lines.push((Tone::Strong, canvas.theme.shorten(&value, WIDTH)));
             }

@@ -125,8 +125,8 @@ fn above_the_top_a_tall_window_shows_more_and_a_short_one_scrolls() {
 
 #[test]
 fn every_new_piece_is_seen_whole_in_80x24_however_it_is_rotated() {
-    for (preset, piece) in ["nes", "league"].into_iter().flat_map(|it| Piece::ALL.map(|p| (it, p)))
-    {
+    let presets = ["nes", "classic", "versus", "modern", "league"];
+    for (preset, piece) in presets.into_iter().flat_map(|it| Piece::ALL.map(|p| (it, p))) {
         let rules = rules(&[("preset", preset), ("previews", "0")]);
         let table = table(&[Game::new(rules.size)]);
         let board = Board::empty(rules.size);

@@ -83,7 +83,7 @@ impl MatchState {
         if let (Some(_), Some(best)) = (self.race, &self.best_splits) {
             let gap = self.stats.splits.gap_to(best).map_or((Tone::Faint, "-".to_owned()), |gap| {
                 let tone = if gap > 0 { Tone::Danger } else { Tone::Good };
-                (tone, format!("{:+.2}", gap as f64 / 1000.0))
+                (tone, format!("{:+.2}", gap as f64 / 100.0))
             });
             lines.extend([(Tone::Faint, "vs best".to_owned()), gap]);
         }

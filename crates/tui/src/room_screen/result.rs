@@ -33,6 +33,10 @@ impl RoomScreen {
         let (stats, tally, time) = (&state.stats, game.tally, state.own_time());
         let lines = count(tally.lines, "line");
         let (first, second) = match state.race {
+            Some(rows) if survived(game) && state.rules.dig.is_some() => (
+                Achieved::Time(time).to_string(),
+                format!("{} in {lines}", count(rows, "garbage row")),
+            ),
             Some(_) if survived(game) => (Achieved::Time(time).to_string(), lines),
             Some(rows) => {
                 let made = stackbout_input::progress(&state.rules, game);
@@ -49,7 +53,8 @@ impl RoomScreen {
             panel = panel.line(tone, verdict);
         }
         panel = panel.gap().line(Tone::Plain, second);
-        let speed = format!("{}, {} a second", count(tally.pieces, "piece"), state.rates(0).pps());
+        let speed =
+            format!("{}, {} a second (PPS)", count(tally.pieces, "piece"), state.rates(0).pps());
         panel = panel.line(Tone::Plain, speed).line(Tone::Plain, technique(state));
         if state.is_classic() {
             let (rate, burned) = (stats.quad_rate(), count(stats.burned(), "line"));
@@ -118,7 +123,7 @@ impl RoomScreen {
 
 fn technique(state: &MatchState) -> String {
     let faults = count(state.stats.finesse_faults, "finesse fault");
-    format!("{:.2} keys a piece, {faults}", state.stats.keys_a_piece())
+    format!("{:.2} keys a piece (KPP), {faults}", state.stats.keys_a_piece())
 }
 
 fn survived(game: &Game) -> bool {
