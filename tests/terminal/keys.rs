@@ -1,6 +1,6 @@
 //! Keys as the kitty keyboard protocol reports them, and Ctrl-Z.
 
-use crate::harness::{Home, LEFT, PLAIN, STILL, Window};
+use crate::harness::{DOWN, Home, LEFT, PLAIN, STILL, Window};
 use crate::menu::{go_to, open};
 
 #[test]
@@ -29,6 +29,14 @@ fn a_name_is_typed_with_caps_lock_and_a_dead_key() {
     window.wait_for("ada_");
     window.send("\x1b[98;65;66u\x1b[180::61u\x1b[101;;233u\x1b[1081::113;;1081u");
     window.wait_for("adaBéй_");
+}
+
+#[test]
+fn an_action_gets_shift_as_a_second_key() {
+    let mut window = open(&Home::new(), "Settings");
+    go_to(&mut window, "Key: hard drop");
+    window.send(&format!("\r{DOWN}\r\x1b[57441;2u\x1b[57441;1:3u"));
+    window.wait_for("Now hard drop has space, shift.");
 }
 
 #[test]

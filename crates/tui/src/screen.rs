@@ -170,9 +170,10 @@ struct Prompt<D> {
 
 impl<D: Fn(&mut Canvas<'_>)> Screen for Prompt<D> {
     fn handle_event(&mut self, event: &Event, _: Instant) {
-        let pressed = event.as_key_press_event().map(|key| key.code);
-        self.keys.extend(match pressed {
-            Some(KeyCode::Modifier(_)) if self.asked == Asked::AnyKey => pressed,
+        // A modifier counts when it comes up, since until then it may be the start of Ctrl-C.
+        let released = event.as_key_release_event().map(|key| key.code);
+        self.keys.extend(match released {
+            Some(KeyCode::Modifier(_)) if self.asked == Asked::AnyKey => released,
             _ => typed(event),
         });
     }
