@@ -4,12 +4,12 @@ use crate::harness::{Background, Home, LEFT, PLAIN, RIGHT, STILL, Window};
 
 const HOME_KEY: &str = "\x1b[H";
 
-/// Waits for the figure under the label `piece`.
+/// Waits for the figure under the label `move`.
 #[track_caller]
-fn wait_for_piece_number(window: &mut Window, number: &str) {
-    window.wait_until(&format!("piece {number}, paused"), |screen| {
+fn wait_for_move(window: &mut Window, number: &str) {
+    window.wait_until(&format!("move {number}, paused"), |screen| {
         let mut firsts = screen.lines().filter_map(|line| line.split_whitespace().next());
-        firsts.any(|word| word == "piece")
+        firsts.any(|word| word == "move")
             && firsts.next() == Some(number)
             && screen.contains("paused")
     });
@@ -29,11 +29,11 @@ fn a_replay_steps_and_finds_where_a_bot_disagrees() {
     let mut window = Window::open(&game.home, &arguments, &[]);
     window.wait_for("q quit");
     window.send(&format!("{LEFT}{HOME_KEY}"));
-    wait_for_piece_number(&mut window, "1");
+    wait_for_move(&mut window, "1");
     window.send(RIGHT);
-    wait_for_piece_number(&mut window, "2");
+    wait_for_move(&mut window, "2");
     window.send(&format!("{LEFT}{RIGHT}d"));
-    wait_for_piece_number(&mut window, "3");
+    wait_for_move(&mut window, "3");
     window.wait_for("dellacherie differs");
     window.wait_until("both placements", |it| it.contains("::::") && it.contains("| .O*O* . "));
     window.send("d");
@@ -58,8 +58,45 @@ fn a_spectator_follows_a_match_and_can_step_back_in_it() {
     player.send(&format!("{LEFT}{LEFT} "));
     spectator.wait_for("| . .O O O O  . . . .|");
     spectator.send(LEFT);
-    wait_for_piece_number(&mut spectator, "2");
+    wait_for_move(&mut spectator, "2");
     spectator.wait_for("end live");
     spectator.send("\x03");
     assert_eq!(spectator.finish(), 0);
+}
+
+#[test]
+fn a_replay_is_reviewed_and_a_mistake_is_tried_again_and_found_in_the_replay() {
+    let mut game = Window::play(&format!("{STILL} {PLAIN}"));
+    game.wait_for_piece();
+    // The third piece hangs half over the second.
+    game.send(&format!("  {LEFT} "));
+    game.wait_for("| . . .O O  . . . . .|");
+    game.send("\x03");
+    assert_eq!(game.finish(), 0);
+
+    let mut window = Window::open(&game.home, &format!("replay my-games --move 1 {PLAIN}"), &[]);
+    wait_for_move(&mut window, "1");
+    window.send("v");
+    window.wait_for("Move 3: the O makes four holes.");
+    window.send("\r");
+    window.wait_for("u undo");
+    window.send(&format!("{} ", RIGHT.repeat(4)));
+    window.wait_for("| . . . .O O  . .O O |");
+    window.send("u");
+    window.wait_until("the undo", |it| !it.contains("O O |"));
+    window.send("q");
+    window.wait_for("see it in the replay");
+    window.send(" ");
+    wait_for_move(&mut window, "3");
+}
+
+#[test]
+fn each_page_of_a_fumen_can_be_played_on_from() {
+    // Two pages without a piece: four cells at the left of the floor, and then four at its right.
+    let fumen = "v115@bhD8PeAgHbhDABeD8JeAAA";
+    let mut window = Window::open(&Home::new(), &format!("replay {fumen} --round 0 {PLAIN}"), &[]);
+    window.wait_for("|######## . . . . . .|");
+    window.send(&format!("{RIGHT}\r"));
+    window.wait_for("u undo");
+    window.wait_for("########|");
 }

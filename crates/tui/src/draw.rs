@@ -2,6 +2,7 @@
 
 mod banner;
 mod canvas;
+mod comparison;
 mod focus;
 mod footer;
 mod layout;
@@ -14,6 +15,7 @@ mod theme;
 mod well;
 
 pub(crate) use canvas::Canvas;
+pub(crate) use comparison::Comparison;
 pub(crate) use focus::{Focus, Rates, clear_name};
 pub(crate) use footer::{Footer, Hint};
 pub(crate) use panel::Panel;

@@ -18,7 +18,12 @@ mod modes;
 mod own_game_recorder;
 pub mod own_games;
 mod play;
+mod played_game;
+mod plot;
+mod practice_screen;
 mod preferences;
+mod results;
+mod review_screen;
 mod room_screen;
 mod screen;
 mod session;
@@ -38,4 +43,4 @@ pub use session::Session;
 pub use terminal::has_terminal;
 #[cfg(feature = "fuzzing")]
 pub use viewer::fuzzing;
-pub use viewer::{Adviser, picture};
+pub use viewer::{Adviser, Moment, ReplayStart, picture};

@@ -1,11 +1,16 @@
 //! What `stackbout` opens without a command.
 
+mod file_picker;
 mod imitator;
 mod library;
+mod models;
 mod online;
 mod opponents;
+mod progress;
+mod replay_opponent;
 mod replays;
 mod solo;
+mod training;
 mod trial;
 
 use std::path::PathBuf;
@@ -48,6 +53,7 @@ enum Item {
     Host,
     Watch,
     Replays,
+    Progress,
     Bests,
     Trial,
     Settings,
@@ -90,7 +96,8 @@ impl Menu<'_> {
             ("Join a server", "Browse its rooms, or open one", Item::Join),
             ("Host a match", "Let friends and their bots join you", Item::Host),
             ("Watch", "Spectate a match on a server", Item::Watch),
-            ("Replays", "Your recorded games, with a bot's second opinion", Item::Replays),
+            ("Replays", "Watch your games, review your mistakes and play on", Item::Replays),
+            ("Progress", "Plots of your speed, mistakes and results", Item::Progress),
             ("Personal bests", "Your best games in each mode", Item::Bests),
             (
                 "Blind trial",
@@ -111,6 +118,7 @@ impl Menu<'_> {
                 Item::Host => self.host().await,
                 Item::Watch => self.online(true).await,
                 Item::Replays => self.replays().await,
+                Item::Progress => self.progress().await,
                 Item::Bests => self.bests().await,
                 Item::Trial => self.trial().await,
                 Item::Settings => self.session.edit_preferences().await,

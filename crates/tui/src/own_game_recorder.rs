@@ -5,13 +5,17 @@ use anyhow::anyhow;
 use stackbout_client::{MatchTracker, RoomEvent};
 use stackbout_engine::{Name, Rules};
 use stackbout_protocol::{Place, Reply, Turn};
-use stackbout_record::{Transcript, create_recording_file};
+use stackbout_record::{Decision, Transcript, create_recording_file};
+
+use crate::played_game::PlayedGame;
+use crate::results::{self, Meeting};
 
 /// Records the person's side of matches on someone else's server. The match in progress is saved
 /// when this is dropped, so also after a panic.
 pub(crate) struct OwnGameRecorder {
     name: Name,
-    folder: PathBuf,
+    /// Without one, the latest match is only kept for its review.
+    folder: Option<PathBuf>,
     tracker: MatchTracker,
     current: Option<CurrentMatch>,
     saved: bool,
@@ -22,7 +26,10 @@ struct CurrentMatch {
     number: u64,
     rules: Rules,
     began: Instant,
+    started: Option<u64>,
     transcript: Transcript,
+    played: PlayedGame,
+    meetings: Vec<Meeting>,
     turn: Option<Turn>,
     place: Option<(Place, Instant)>,
     /// The last turn that was recorded, and its time. A lost connection can repeat it.
@@ -31,9 +38,16 @@ struct CurrentMatch {
 
 impl OwnGameRecorder {
     pub(crate) fn new(name: Name, folder: PathBuf) -> Self {
+        let mut recorder = Self::without_files(name);
+        recorder.folder = Some(folder);
+        recorder
+    }
+
+    /// For a server that records the match itself.
+    pub(crate) fn without_files(name: Name) -> Self {
         Self {
             name,
-            folder,
+            folder: None,
             tracker: MatchTracker::default(),
             current: None,
             saved: false,
@@ -51,6 +65,9 @@ impl OwnGameRecorder {
                     rules: info.rules,
                     began: now,
                     transcript: Transcript::online(info.rules, self.name.clone(), started),
+                    started,
+                    played: PlayedGame::new(self.name.clone(), info.rules),
+                    meetings: Vec::new(),
                     turn: None,
                     place: None,
                     last: None,
@@ -60,8 +77,24 @@ impl OwnGameRecorder {
                 current.turn = Some(turn);
                 current.record();
             }
+            (Ok(RoomEvent::Finished(outcome, info)), Some(current)) => {
+                let Some(seat) = info.seat.filter(|_| info.number == current.number) else {
+                    return;
+                };
+                let names: Vec<_> = outcome.table.seats().iter().map(|it| &it.name).collect();
+                let games = outcome.table.games();
+                current.meetings = results::meetings(&names, games, seat, current.started);
+                for decision in &mut current.played.decisions {
+                    decision.finish = games.get(seat).and_then(|game| game.finish);
+                }
+            }
             _ => {}
         }
+    }
+
+    /// The person's side of the latest match, if they placed a piece in it.
+    pub(crate) fn latest(&self) -> Option<&PlayedGame> {
+        self.current.as_ref().map(|it| &it.played).filter(|it| !it.decisions.is_empty())
     }
 
     pub(crate) fn handle_place(&mut self, place: &Place, now: Instant) {
@@ -79,15 +112,17 @@ impl OwnGameRecorder {
 
     fn save(&mut self) {
         let Some(played) = self.current.take().filter(|it| it.last.is_some()) else { return };
+        let Some(folder) = &self.folder else { return };
         let write = || {
             let game = played.transcript.finish()?;
-            create_recording_file(&self.folder, game.header(), played.number, &game.to_bytes())?;
+            create_recording_file(folder, game.header(), played.number, &game.to_bytes())?;
+            results::append_online(folder, &played.meetings)?;
             anyhow::Ok(())
         };
         match write() {
             Ok(()) => self.saved = true,
             Err(error) => {
-                self.failure = Some(anyhow!("cannot record in {}: {error}", self.folder.display()))
+                self.failure = Some(anyhow!("cannot record in {}: {error}", folder.display()))
             }
         }
     }
@@ -111,6 +146,9 @@ impl CurrentMatch {
         let placement = place.judge(&view).ok()?;
         let at = at.duration_since(self.began);
         let (_, before) = self.last.replace((turn.turn, at)).unwrap_or_default();
+        let mut decision = Decision::new(turn.seat, view.game().clone(), placement);
+        decision.lines = view.board().with(placement).full_rows().count_ones().into();
+        self.played.push(decision, turn.table.seats().get(turn.seat)?.picture.clone());
         self.transcript.place(0, view.game(), placement, (at, at.saturating_sub(before))).ok()
     }
 }

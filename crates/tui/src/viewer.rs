@@ -1,18 +1,20 @@
 //! Looking at a recording or a live room: pause, step, seek, speed, any seat, and a bot's advice.
 
+mod adviser;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod screens;
 mod timeline;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
-use stackbout_bots::{Bot, Seating};
-use stackbout_engine::{Name, Placement, View};
-use stackbout_registry::NamedBot;
+use stackbout_engine::{Name, Placement};
+use stackbout_record::Recording;
 
+pub use self::adviser::Adviser;
+use self::adviser::{Answer, Question};
 pub use self::screens::picture;
 use self::timeline::{Frame, Timeline};
 use crate::draw::{Canvas, Focus, Footer, Hint, Panel, Scene, Theme, Tone, clear_name};
@@ -21,21 +23,37 @@ use crate::draw::{Canvas, Focus, Footer, Hint, Panel, Scene, Theme, Tone, clear_
 const SPEEDS: [(&str, u32); 7] =
     [("1/4x", 1), ("1/2x", 2), ("1x", 4), ("2x", 8), ("4x", 16), ("8x", 32), ("16x", 64)];
 const NORMAL_SPEED: usize = 2;
-/// Frames that a search for a disagreement looks at between two looks at the keys.
-const SEARCH_STRIDE: usize = 8;
-/// What an adviser that is another program gets for one answer. The screen waits for it.
-const ADVICE_TIME: Duration = Duration::from_secs(3);
 
-/// A bot that says where it would have put each piece.
-pub struct Adviser {
-    name: Name,
-    bot: Box<dyn Bot>,
+/// Where a replay opens.
+#[derive(Clone, Copy, Debug)]
+pub struct ReplayStart {
+    /// The seat in focus.
+    pub seat: usize,
+    /// Without one, a replay plays from its beginning and a picture shows its end.
+    pub moment: Option<Moment>,
 }
 
-impl Adviser {
-    pub fn launch(bot: &NamedBot) -> anyhow::Result<Self> {
-        Ok(Self { name: bot.name.clone(), bot: bot.launch()? })
+#[derive(Clone, Copy, Debug)]
+pub enum Moment {
+    /// The seat's placement of this number, from 1.
+    Move(u64),
+    /// When the leading seat has placed so many pieces.
+    AfterRounds(u64),
+}
+
+impl ReplayStart {
+    /// With the first person in focus.
+    pub fn of(recording: &Recording) -> Self {
+        let seat = recording.header().players.iter().position(|player| player.person);
+        Self { seat: seat.unwrap_or(0), moment: None }
     }
+}
+
+/// Another screen that the person has asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Detour {
+    Review,
+    PlayOn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +74,8 @@ struct CurrentFrame {
     frame: Frame,
     played: Option<Placement>,
     advice: Option<Placement>,
+    /// Whether the adviser has yet to answer.
+    awaits_advice: bool,
     /// The name of a clear or spin.
     clear: Option<String>,
 }
@@ -70,9 +90,8 @@ impl CurrentFrame {
 struct Viewer<R> {
     timeline: R,
     theme: Theme,
-    adviser: Option<Adviser>,
-    /// The match and seat for which the adviser was started.
-    advising: Option<(u64, usize)>,
+    /// The name of the bot that gives advice. It thinks elsewhere, so that no key waits for it.
+    adviser: Option<Name>,
     position: usize,
     seat: usize,
     playback: Playback,
@@ -81,23 +100,24 @@ struct Viewer<R> {
     notice: Option<String>,
     /// What to say while there is nothing to show.
     waiting: String,
+    detour: Option<Detour>,
     closed: bool,
 }
 
 impl<R: Timeline> Viewer<R> {
-    fn new(timeline: R, theme: Theme, adviser: Option<Adviser>, now: Instant) -> Self {
+    fn new(timeline: R, theme: Theme, adviser: Option<Name>, now: Instant) -> Self {
         Self {
             playback: if timeline.is_live() { Playback::Following } else { Playback::Playing(now) },
             timeline,
             theme,
             adviser,
-            advising: None,
             position: 0,
             seat: 0,
             speed: NORMAL_SPEED,
             current: None,
             notice: None,
             waiting: "Waiting for a match".to_owned(),
+            detour: None,
             closed: false,
         }
     }
@@ -137,9 +157,28 @@ impl<R: Timeline> Viewer<R> {
                 self.seat +=
                     self.current.as_ref().map_or(1, |current| current.frame.table.games().len()) - 1
             }
-            KeyCode::Char('d') if self.adviser.is_some() => self.playback = Playback::Searching,
+            KeyCode::Char('d') if self.adviser.is_some() => self.search_on(),
+            KeyCode::Char('v' | 'V') if !self.timeline.is_live() => self.leave_for(Detour::Review),
+            KeyCode::Enter if !self.timeline.is_live() => self.leave_for(Detour::PlayOn),
             _ => {}
         }
+    }
+
+    fn leave_for(&mut self, detour: Detour) {
+        (self.detour, self.playback) = (Some(detour), Playback::Paused);
+    }
+
+    /// Pauses at the first frame that has come so far, or else at the last.
+    fn go_to(&mut self, moment: Moment) {
+        let is_early = |index: &usize| match moment {
+            Moment::Move(number) => self.timeline.move_number(*index, self.seat) < number,
+            Moment::AfterRounds(rounds) => {
+                self.timeline.frame(*index).is_some_and(|frame| frame.table.round() < rounds)
+            }
+        };
+        let frames: Vec<_> = self.timeline.frames().collect();
+        self.position = frames.partition_point(is_early).min(self.last());
+        self.playback = Playback::Paused;
     }
 
     fn seek(&mut self, position: usize, now: Instant) {
@@ -154,7 +193,9 @@ impl<R: Timeline> Viewer<R> {
         self.playback = Playback::Paused;
         let pieces = |frame: Frame| {
             let game = frame.table.games().get(self.seat)?;
-            game.is_in().then_some((frame.number, game.tally.pieces))
+            // A fumen's pages can differ without a placement.
+            let page = (frame.table.games().len() == 1).then_some(game.board);
+            game.is_in().then_some((frame.number, game.tally.pieces, page))
         };
         let from = self.timeline.frame(self.position).and_then(pieces);
         while let Some(next) = self
@@ -184,26 +225,31 @@ impl<R: Timeline> Viewer<R> {
                 (self.position, self.playback) = (self.position + 1, Playback::Playing(next));
             }
         }
-        if self.playback == Playback::Searching && !(0..SEARCH_STRIDE).any(|_| self.search_step()) {
-            (self.playback, wake) = (Playback::Searching, Some(now));
-        }
         if self.playback == Playback::Following {
             self.position = self.last();
         }
         self.position = self.position.max(self.timeline.frames().start);
         self.refresh();
+        if self.playback == Playback::Searching && self.question().is_none() {
+            match &self.current {
+                Some(current) if !current.disagrees() && self.adviser.is_some() => self.search_on(),
+                _ => self.playback = Playback::Paused,
+            }
+            wake = Some(now);
+        }
         wake
     }
 
-    /// Moves on by one piece, pauses there, and says whether the search is over.
-    fn search_step(&mut self) -> bool {
+    /// Moves on by one piece in search of a disagreement, or ends the search at the last.
+    fn search_on(&mut self) {
+        let from = self.position;
         self.step(1);
         self.refresh();
-        let found = self.current.as_ref().is_some_and(CurrentFrame::disagrees);
-        if !found && self.position == self.last() {
+        if self.position == from {
             self.notice = Some("no more disagreements".to_owned());
+        } else {
+            self.playback = Playback::Searching;
         }
-        found || self.position == self.last() || self.adviser.is_none()
     }
 
     /// Brings the current frame up to date. The adviser is asked only about a new position.
@@ -211,9 +257,9 @@ impl<R: Timeline> Viewer<R> {
         let Some(frame) = self.timeline.frame(self.position) else { return };
         self.seat %= frame.table.games().len();
         let of = (self.position, self.seat);
-        let advice = match self.current.take().filter(|current| current.of == of) {
-            Some(current) => current.advice,
-            None => self.advise(&frame),
+        let (advice, awaits_advice) = match self.current.take().filter(|current| current.of == of) {
+            Some(current) => (current.advice, current.awaits_advice),
+            None => (None, true),
         };
         self.current = Some(CurrentFrame {
             of,
@@ -221,6 +267,7 @@ impl<R: Timeline> Viewer<R> {
             clear: if frame.rules.spins { self.clear(&frame) } else { None },
             frame,
             advice,
+            awaits_advice,
         });
     }
 
@@ -241,21 +288,23 @@ impl<R: Timeline> Viewer<R> {
         Some(clear_name(&frame.rules, clear, placement.piece())).filter(|name| !name.is_empty())
     }
 
-    fn advise(&mut self, frame: &Frame) -> Option<Placement> {
-        let adviser = self.adviser.as_mut()?;
-        let view = View::new(&frame.rules, frame.table.games(), self.seat)?;
-        let mut ask = || {
-            if self.advising.replace((frame.number, self.seat)) != Some((frame.number, self.seat)) {
-                let names = frame.table.seats().iter().map(|seat| seat.name.clone()).collect();
-                adviser.bot.start(&Seating::new(frame.rules, self.seat, names, 0))?;
+    /// What the adviser should be asked now, if anything.
+    fn question(&self) -> Option<Question> {
+        let current = self.current.as_ref().filter(|it| it.awaits_advice)?;
+        self.adviser.as_ref().map(|_| Question { of: current.of, frame: current.frame.clone() })
+    }
+
+    /// An answer about a frame that is no longer shown is dropped.
+    fn handle_answer(&mut self, Answer { of, advice }: Answer) {
+        match (advice, &mut self.current) {
+            (Err(error), _) => {
+                self.notice = self.adviser.take().map(|name| format!("{name}: {error}"))
             }
-            adviser.bot.choose(&view.with_time_left(Some(ADVICE_TIME)))
-        };
-        ask()
-            .inspect_err(|error| {
-                self.notice = self.adviser.take().map(|it| format!("{}: {error}", it.name))
-            })
-            .ok()
+            (Ok(advice), Some(current)) if current.of == of => {
+                (current.advice, current.awaits_advice) = (advice, false);
+            }
+            _ => {}
+        }
     }
 
     /// Draws the boards, without the keys.
@@ -274,7 +323,12 @@ impl<R: Timeline> Viewer<R> {
             let verdict = if current.disagrees() { "differs" } else { "agrees" };
             let verdict = match (&self.adviser, current.played, current.advice) {
                 (Some(adviser), Some(_), Some(_)) => {
-                    Some(format!("{} {verdict}", self.theme.shorten(adviser.name.as_str(), 12)))
+                    Some(format!("{} {verdict}", self.theme.shorten(adviser.as_str(), 12)))
+                }
+                (Some(adviser), ..)
+                    if current.awaits_advice && self.playback == Playback::Paused =>
+                {
+                    Some(format!("{} thinks", self.theme.shorten(adviser.as_str(), 12)))
                 }
                 _ => None,
             };
@@ -291,7 +345,7 @@ impl<R: Timeline> Viewer<R> {
                 ghost: current.advice.map(Into::into),
                 caption: verdict.or_else(|| current.clear.clone()),
                 stats: vec![
-                    ("piece", (still.tally.pieces.saturating_add(1)).to_string()),
+                    ("move", self.timeline.move_number(self.position, self.seat).to_string()),
                     ("", playback.to_owned()),
                 ],
                 ..still
@@ -311,7 +365,9 @@ impl<R: Timeline> Viewer<R> {
                 (true, "space", if self.playback == Playback::Paused { "play" } else { "pause" }),
                 (true, self.theme.either("←/→", "left/right"), "step"),
                 (self.adviser.is_some(), "d", "differs"),
-                (current.frame.table.games().len() > 1, "tab", "seat"),
+                (!self.timeline.is_live(), "v", "review"),
+                (!self.timeline.is_live(), "enter", "play on"),
+                (current.frame.table.games().len() > 1, "tab", "player"),
                 (is_behind, "end", "live"),
                 (true, "0-9", "seek"),
                 (true, self.theme.either("↑/↓", "+/-"), "speed"),

@@ -1,135 +1,150 @@
-use stackbout_imitate::{Corpus, ENOUGH, Figure, Imitation, Options, imitate};
-use stackbout_program::Stderr;
-use stackbout_record::{Loaded, Overwrite, count, save};
-use stackbout_registry::NamedBot;
-use tokio::sync::watch;
+//! "My imitator": one for each set of rules that the person has played.
 
-use super::library::note_unreadable;
-use super::opponents::{Speed, speed_choice};
+use std::cmp::Reverse;
+
+use stackbout_engine::Rules;
+use stackbout_imitate::{Corpus, ENOUGH};
+use stackbout_record::{Loaded, count};
+
+use super::library::{note_unreadable, rules_name, same_game};
+use super::models::ModelFile;
+use super::training::{comparison, store};
 use super::{Menu, show_error};
-use crate::form::Form;
-use crate::likeness;
+use crate::form::{Answer, Form};
 use crate::own_games::TOO_FEW;
 
-/// As many as fit on a small screen. `stackbout imitate` shows them all.
-const FIGURES: [Figure; 7] = [
-    Figure::PiecesAGame,
-    Figure::NewHoles,
-    Figure::Height,
-    Figure::Quads,
-    Figure::TSpins,
-    Figure::Attack,
-    Figure::Speed,
-];
+/// What the person has played under one set of rules.
+struct Played {
+    rules: Rules,
+    placements: u64,
+    games: u64,
+}
 
 #[derive(Clone, Copy)]
 enum Button {
-    Train,
+    Learn,
     Play,
 }
 
-fn add(corpus: &mut Corpus, game: Loaded, own_seat: usize) {
-    corpus.add_seats(&game.recording, |seat| seat == own_seat);
+fn add(all: &mut Vec<Played>, game: Loaded, seat: usize) {
+    let rules = same_game(game.recording.header().rules);
+    let placements = game.recording.last()[seat].tally.pieces;
+    match all.iter_mut().find(|played| played.rules == rules) {
+        _ if placements == 0 => {}
+        Some(played) => {
+            (played.placements, played.games) = (played.placements + placements, played.games + 1)
+        }
+        None => all.push(Played { rules, placements, games: 1 }),
+    }
 }
 
-fn describe_data(placements: u64, games: u64, other_rules: u64) -> String {
-    let enough = match placements {
-        0..TOO_FEW => format!(
-            "That is too few: it needs {TOO_FEW}, and begins to play like you at {ENOUGH}, some five minutes of play"
-        ),
-        TOO_FEW..ENOUGH => {
-            format!("That is enough for a first try; it begins to play like you at {ENOUGH}")
+impl Played {
+    /// The placements that were made since the model learned.
+    fn new_since(&self, model: &ModelFile) -> u64 {
+        self.placements.saturating_sub(model.bot.imitator().map_or(0, |it| it.decisions()))
+    }
+
+    fn describe(&self, model: Option<&ModelFile>) -> String {
+        let advice = match (model.map(|model| self.new_since(model)), self.placements) {
+            (Some(0), _) => "Your imitator has nothing new to learn.".to_owned(),
+            (Some(new), _) => format!("{new} of them are new to your imitator."),
+            (None, 0..TOO_FEW) => format!(
+                "That is too few: it needs {TOO_FEW}, and begins to play like you at {ENOUGH}, some five minutes of play."
+            ),
+            (None, TOO_FEW..ENOUGH) => {
+                format!("That is enough for a first try; it begins to play like you at {ENOUGH}.")
+            }
+            (None, _) => "That is enough, and more makes it closer still.".to_owned(),
+        };
+        let (placements, games) = (count(self.placements, "placement"), count(self.games, "game"));
+        format!("There are {placements} from {games} to learn from. {advice}")
+    }
+
+    /// The buttons that apply, the most useful first.
+    fn offer(&self, model: Option<&ModelFile>, form: &mut Form<Button>) {
+        let can_learn = self.placements >= TOO_FEW;
+        let has_more = model.is_some_and(|model| self.new_since(model) > 0);
+        let help = "Learns from all your games under these rules, and shows how like you it is";
+        if can_learn && model.is_none() {
+            form.button("Train and play", help, Button::Learn);
+        } else if can_learn && has_more {
+            form.button("Learn again and play", help, Button::Learn);
         }
-        _ => "That is enough, and more makes it closer still".to_owned(),
-    };
-    let others = match other_rules {
-        0 => String::new(),
-        _ => format!(
-            " It keeps to the rules that you played most, and sets {other_rules} more aside."
-        ),
-    };
-    let (placements, games) = (count(placements, "placement"), count(games, "game"));
-    format!("It has {placements} from {games} to learn from. {enough}.{others}")
+        if model.is_some() {
+            form.button("Play against it", "As it last learned", Button::Play);
+        }
+        if can_learn && model.is_some() && !has_more {
+            form.button("Learn again", help, Button::Learn);
+        }
+    }
 }
 
 impl Menu<'_> {
     pub(super) async fn imitator(&mut self) -> anyhow::Result<()> {
-        let mut earlier = Form::new("");
+        let (mut wanted, mut earlier) = (None, Form::new(""));
         loop {
-            let (corpus, unreadable) = self.own_games(Corpus::new(Vec::new()), add).await?;
-            let (placements, games) =
-                corpus.teacher().map_or((0, 0), |(figures, _)| (figures.pieces(), figures.games()));
-            let mut form = Form::new("My imitator");
-            form.note("A bot with your style, strength, mistakes and pace.\n");
-            form.note(describe_data(placements, games, corpus.decisions() - placements));
-            note_unreadable(&mut form, unreadable);
-            if placements >= TOO_FEW {
-                let help = "Learns from your games, and shows how like you it is";
-                form.button("Train and play", help, Button::Train);
+            let (mut all, unreadable) = self.own_games(Vec::new(), add).await?;
+            all.sort_by_key(|played| Reverse(played.placements));
+            let models = self.my_imitators();
+            // An imitator outlasts the games that it learned from.
+            for rules in models.iter().filter_map(|model| model.bot.rules()).map(same_game) {
+                if all.iter().all(|played| played.rules != rules) {
+                    all.push(Played { rules, placements: 0, games: 0 });
+                }
             }
-            if self.my_imitator().is_some() {
-                form.button("Play the last one", "Without training it again", Button::Play);
-            }
-            form.resume(&earlier);
-            let done = match self.session.ask(&mut form).await? {
-                None => return Ok(()),
-                Some(Button::Train) => self.train(corpus).await,
-                Some(Button::Play) => self.offer_match(Form::new("My imitator")).await,
+            let (button, rules, model) = loop {
+                let mut form = Form::new("My imitator");
+                form.note("A bot with your style, strength, mistakes and pace. You have one for each set of rules.\n");
+                let chosen = all.iter().position(|it| Some(it.rules) == wanted).unwrap_or(0);
+                let Some(played) = all.get(chosen) else {
+                    form.note(format!(
+                        "Play first: it needs {TOO_FEW} placements, a minute or two of play."
+                    ));
+                    note_unreadable(&mut form, unreadable);
+                    return self.session.ask(&mut form).await.map(drop);
+                };
+                let model = models.iter().find(|model| model.has_learned(&played.rules));
+                form.note(played.describe(model));
+                note_unreadable(&mut form, unreadable);
+                let options = all.iter().map(|it| (rules_name(it.rules), it.rules));
+                let choice = form.choice(
+                    "Rules",
+                    "Those that you have played, most played first",
+                    options,
+                    chosen,
+                );
+                played.offer(model, &mut form);
+                match wanted {
+                    Some(_) => form.resume(&earlier),
+                    None => form.focus_first_button(),
+                }
+                let answer = self.session.answer(&mut form).await?;
+                (wanted, earlier) = (Some(form.chosen(&choice)), form);
+                match answer {
+                    Answer::Back => return Ok(()),
+                    Answer::Pressed(button) => break (button, played.rules, model),
+                    Answer::Changed => {}
+                }
             };
-            show_error(&mut form, done)?;
-            earlier = form;
+            let done = match (button, model) {
+                (Button::Play, Some(model)) => self.face(model, "My imitator", "").await,
+                _ => self.learn_mine(rules).await,
+            };
+            show_error(&mut earlier, done)?;
         }
     }
 
-    async fn train(&mut self, corpus: Corpus) -> anyhow::Result<()> {
-        let step = |progress| ("learning and practising".to_owned(), progress);
-        let (report, steps) = watch::channel(step(None));
-        let work = tokio::task::spawn_blocking(move || {
-            let tell = |done, total| drop(report.send(step(Some((done, total)))));
-            imitate(&corpus, Options::default(), &tell)
-        });
-        let Some(done) = self.session.wait_with_progress("Training", steps, work).await? else {
-            return Ok(());
+    async fn learn_mine(&mut self, rules: Rules) -> anyhow::Result<()> {
+        let add = |(rules, corpus): &mut (Rules, Corpus), game: Loaded, own_seat: usize| {
+            if same_game(game.recording.header().rules) == *rules {
+                corpus.add_seats(&game.recording, |seat| seat == own_seat);
+            }
         };
-        let (imitation, file) = (done?, self.next_imitator_file());
-        save(&file, &imitation.model.to_bytes(), Overwrite::Refuse)
-            .map_err(|error| anyhow::anyhow!("cannot write {}: {error}", file.display()))?;
-
-        let mut form = Form::new("Your imitator is ready");
-        form.note(comparison(&imitation));
-        form.note(format!("Its file is a BOT: {}", file.display()));
-        self.offer_match(form).await
+        let ((_, corpus), _) = self.own_games((rules, Corpus::new(Vec::new())), add).await?;
+        let Some(imitation) = self.train(corpus).await? else { return Ok(()) };
+        let file = self.next_imitator_file();
+        store(&imitation.model.to_bytes(), &file)?;
+        let model = ModelFile::open_own(&file)?;
+        self.face(&model, "Your imitator is ready", &comparison(&imitation, "you")).await
     }
-
-    async fn offer_match(&mut self, mut form: Form<()>) -> anyhow::Result<()> {
-        let Some(bot) = self.my_imitator() else { return Ok(()) };
-        let rules = NamedBot::find(&bot, Stderr::Hide)?.rules().unwrap_or_default();
-        form.button("Play against it", "Under the rules that it learned", ());
-        let speed = speed_choice(&mut form, Speed::Own);
-        if self.session.ask(&mut form).await?.is_some() {
-            self.play_bots(rules, &[bot], form.chosen(&speed), 1).await?;
-        }
-        Ok(())
-    }
-}
-
-fn comparison(imitation: &Imitation) -> String {
-    let similarity = imitation.held_out.map_or(String::new(), |held_out| {
-        format!(
-            "Of {} that it had not seen, it predicted {:.0}%.\n",
-            count(held_out.decisions, "move"),
-            100.0 * held_out.similarity
-        )
-    });
-    let rows = FIGURES.map(|figure| {
-        let [label, mine, its, mark] = likeness::row(imitation, figure);
-        format!("\n{label:<26}{mine:>10}{its:>10}  {mark}")
-    });
-    let verdict = match imitation.differences().len() {
-        0 => "It is close to you in every figure.".to_owned(),
-        differing => {
-            format!("It differs from you in {differing} of {} figures.", Figure::ALL.len())
-        }
-    };
-    format!("{similarity}{:>36}{:>10}{}\n{verdict}", "you", "it", rows.concat())
 }

@@ -1,10 +1,12 @@
-//! The person's own games and imitators, as found on disk. Nothing else is stored about them.
+//! The person's own games, as found on disk.
 
 use std::path::{Path, PathBuf};
 
+use stackbout_engine::{Pace, Rules};
 use stackbout_record::{Loaded, find, load};
 
 use super::Menu;
+use super::modes::Mode;
 use crate::form::Form;
 use crate::own_games;
 
@@ -37,26 +39,30 @@ impl Menu<'_> {
         let reading = self.session.wait("Reading your games", tokio::task::spawn_blocking(read));
         reading.await?.ok_or_else(|| anyhow::anyhow!("your games were not read"))
     }
+}
 
-    fn imitator_file(&self, number: u64) -> PathBuf {
-        self.config.models.join(format!("my-imitator-{number}.sbm"))
-    }
+/// The rules without where a game starts and ends. An imitator learns from all games in which they
+/// are the same.
+pub(super) fn same_game(rules: Rules) -> Rules {
+    let mut rules = rules.without_goal();
+    rules.level = 0;
+    rules
+}
 
-    fn newest_imitator(&self) -> Option<u32> {
-        let number = |entry: std::fs::DirEntry| {
-            let name = entry.file_name().into_string().ok()?;
-            name.strip_prefix("my-imitator-")?.strip_suffix(".sbm")?.parse().ok()
-        };
-        std::fs::read_dir(&self.config.models).ok()?.flatten().filter_map(number).max()
-    }
-
-    /// The newest imitator as a `BOT`.
-    pub(super) fn my_imitator(&self) -> Option<String> {
-        Some(format!("imitator={}", self.imitator_file(self.newest_imitator()?.into()).display()))
-    }
-
-    pub(super) fn next_imitator_file(&self) -> PathBuf {
-        self.imitator_file(self.newest_imitator().map_or(1, |newest| u64::from(newest) + 1))
+/// What the menu calls these rules: a solo mode, a preset, or else a preset and its changes.
+pub(super) fn rules_name(mut rules: Rules) -> String {
+    rules.level = 0;
+    let mut preset = rules.preset.rules();
+    let usual_pace = std::mem::replace(&mut preset.pace, rules.pace);
+    let without_goal = || Mode::ALL.into_iter().find(|mode| same_game(mode.rules()) == rules);
+    match (preset == rules, rules.pace) {
+        (true, pace) if pace == usual_pace => rules.preset.to_string(),
+        (true, Pace::Free) => format!("{}, free pace", rules.preset),
+        (true, _) => format!("{}, turn-based", rules.preset),
+        (false, _) => match Mode::of(rules).or_else(without_goal) {
+            Some(mode) => mode.name().to_owned(),
+            None => rules.to_string(),
+        },
     }
 }
 

@@ -6,14 +6,22 @@ use stackbout_program::Stderr;
 use stackbout_record::{Loaded, count, load};
 use stackbout_registry::NamedBot;
 
+use super::file_picker::{GAME_FILES, Wanted};
 use super::modes::Mode;
 use super::{Menu, library, show_error};
 use crate::form::Form;
 use crate::session::Session;
-use crate::viewer::Adviser;
+use crate::viewer::{Adviser, ReplayStart};
 
 /// Each file is read to be described, so a folder's older ones are left to `replay FILE`.
 const NEWEST: usize = 200;
+
+const OTHER_FILE: Wanted = Wanted {
+    title: "Open a replay",
+    about: "A TETR.IO replay, a NES game or a friend's recording; or paste a fumen.",
+    extensions: GAME_FILES,
+    takes_folder: false,
+};
 
 /// In the local time zone.
 pub(super) fn date(started: Option<u64>) -> Option<String> {
@@ -45,7 +53,11 @@ impl Session {
         advisers: Vec<NamedBot>,
         advise: bool,
     ) -> anyhow::Result<()> {
-        let mut form = Form::<(PathBuf, usize)>::new("Replays");
+        let mut form = Form::new("Replays");
+        form.note(match files.is_empty() {
+            true => "There are none yet. Every game that you play is recorded.",
+            false => "In a replay, v reviews the mistakes and enter lets you play on.",
+        });
         if files.len() > NEWEST {
             form.note(format!(
                 "The last {NEWEST} of {} files. `stackbout replay FILE` shows any other.",
@@ -70,36 +82,52 @@ impl Session {
         let help = "Shows where a bot would have put each piece";
         let adviser = form.choice("Compare with", help, options, advise.into());
         for ([label, detail, help], game) in listed {
-            form.entry(&label, &detail, &help, game);
+            form.entry(&label, &detail, &help, Some(game));
         }
+        form.button("Another file...", OTHER_FILE.about, None);
         form.focus_first_button();
-        while let Some((file, index)) = self.ask(&mut form).await? {
+        let mut folder = std::env::current_dir().unwrap_or_default();
+        while let Some(game) = self.ask(&mut form).await? {
             let bot = form.chosen(&adviser);
             let show = async {
+                let Some((file, index)) = game else {
+                    return self.open_other_file(&mut folder, bot.clone()).await;
+                };
                 let game = load(&file)?.into_iter().nth(index);
                 let game = game.with_context(|| format!("{} has changed", file.display()))?;
                 let adviser = bot.as_ref().map(Adviser::launch).transpose()?;
-                self.replay(&game.recording, adviser).await
+                self.replay(&game.recording, ReplayStart::of(&game.recording), adviser).await
             };
             let shown = show.await;
             show_error(&mut form, shown)?;
         }
         Ok(())
     }
+
+    async fn open_other_file(
+        &mut self,
+        folder: &mut PathBuf,
+        bot: Option<NamedBot>,
+    ) -> anyhow::Result<()> {
+        let Some(file) = self.pick_file(&OTHER_FILE, folder).await? else { return Ok(()) };
+        match &load(&file)?[..] {
+            [Loaded { recording, .. }] => {
+                let adviser = bot.as_ref().map(Adviser::launch).transpose()?;
+                self.replay(recording, ReplayStart::of(recording), adviser).await
+            }
+            _ => {
+                Box::pin(self.browse(vec![file], Vec::from_iter(bot.clone()), bot.is_some())).await
+            }
+        }
+    }
 }
 
 impl Menu<'_> {
     pub(super) async fn replays(&mut self) -> anyhow::Result<()> {
-        let files = library::files(&self.session.games);
-        if files.is_empty() {
-            let mut form = Form::<()>::new("Replays");
-            form.note("There are none yet. Every game that you play is recorded.");
-            return self.session.ask(&mut form).await.map(drop);
-        }
-        let named = ["fahey", "bcts", "dellacherie"].map(str::to_owned);
-        let advisers = named.into_iter().chain(self.my_imitator());
-        // A damaged imitator is no reason to keep the replays shut.
-        let advisers = advisers.filter_map(|bot| NamedBot::find(&bot, Stderr::Hide).ok()).collect();
-        self.session.browse(files, advisers, false).await
+        let named = ["champion", "fahey", "bcts", "dellacherie"];
+        let named = named.into_iter().map(|bot| NamedBot::find(bot, Stderr::Hide));
+        let mut advisers = named.collect::<anyhow::Result<Vec<_>>>()?;
+        advisers.extend(self.my_imitators().into_iter().next().map(|model| model.bot));
+        self.session.browse(library::files(&self.session.games), advisers, false).await
     }
 }

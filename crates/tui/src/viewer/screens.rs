@@ -1,5 +1,7 @@
 //! The viewer on a terminal, and as a picture.
 
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use crossterm::event::Event;
@@ -10,9 +12,11 @@ use stackbout_engine::Name;
 use stackbout_protocol::Reply;
 use stackbout_record::Recording;
 
+use super::adviser::Consultation;
 use super::timeline::{Live, Recorded, Timeline};
-use super::{Adviser, Playback, Viewer};
+use super::{Adviser, Detour, Moment, ReplayStart, Viewer};
 use crate::draw::{Theme, svg};
+use crate::played_game::PlayedGame;
 use crate::preferences::Preferences;
 use crate::screen::{Screen, typed};
 use crate::session::Session;
@@ -50,7 +54,7 @@ impl Source<Live> for Result<Client, ClientError> {
     }
 }
 
-impl<R: Timeline, S: Source<R>> Screen for (Viewer<R>, S) {
+impl<R: Timeline, S: Source<R>> Screen for (Viewer<R>, S, Consultation) {
     fn handle_event(&mut self, event: &Event, now: Instant) {
         if let Some(key) = typed(event) {
             self.0.handle_key(key, now);
@@ -58,11 +62,16 @@ impl<R: Timeline, S: Source<R>> Screen for (Viewer<R>, S) {
     }
 
     async fn listen(&mut self) {
-        self.1.feed(&mut self.0).await;
+        tokio::select! {
+            () = self.1.feed(&mut self.0) => {}
+            answer = self.2.answer() => self.0.handle_answer(answer),
+        }
     }
 
     fn advance(&mut self, now: Instant) -> Option<Instant> {
-        self.0.advance(now)
+        let wake = self.0.advance(now);
+        self.2.ask(self.0.question());
+        wake
     }
 
     fn draw(&self, buffer: &mut Buffer) {
@@ -70,13 +79,22 @@ impl<R: Timeline, S: Source<R>> Screen for (Viewer<R>, S) {
     }
 
     fn is_over(&self) -> bool {
-        self.0.closed
+        self.0.closed || self.0.detour.is_some()
     }
 }
 
-fn replayer(recording: &Recording, theme: Theme, adviser: Option<Adviser>) -> Viewer<Recorded<'_>> {
-    let mut viewer = Viewer::new(Recorded::new(recording), theme, adviser, Instant::now());
-    viewer.seat = recording.header().players.iter().position(|player| player.person).unwrap_or(0);
+fn replayer<'a>(
+    recording: &'a Recording,
+    start: ReplayStart,
+    theme: Theme,
+    adviser: Option<&Adviser>,
+) -> Viewer<Recorded<'a>> {
+    let name = adviser.map(Adviser::name);
+    let mut viewer = Viewer::new(Recorded::new(recording), theme, name, Instant::now());
+    viewer.seat = start.seat;
+    if let Some(moment) = start.moment {
+        viewer.go_to(moment);
+    }
     viewer
 }
 
@@ -85,9 +103,42 @@ impl Session {
     pub async fn replay(
         &mut self,
         recording: &Recording,
+        start: ReplayStart,
         adviser: Option<Adviser>,
     ) -> anyhow::Result<()> {
-        self.show(&mut (replayer(recording, self.theme, adviser), ())).await
+        let viewer = replayer(recording, start, self.theme, adviser.as_ref());
+        let mut screen = (viewer, (), Consultation::new(adviser));
+        let mut reviews = HashMap::new();
+        loop {
+            self.show(&mut screen).await?;
+            let viewer = &mut screen.0;
+            let (Some(detour), Some(current)) = (viewer.detour.take(), &viewer.current) else {
+                return Ok(());
+            };
+            let played = PlayedGame::of(recording, viewer.seat);
+            let table = Arc::clone(&current.frame.table);
+            match (detour, table.iter().nth(viewer.seat)) {
+                (Detour::Review, _) => {
+                    let earlier = reviews.remove(&viewer.seat);
+                    let review =
+                        if earlier.is_some() { earlier } else { self.judge(played).await? };
+                    let Some(mut review) = review else { continue };
+                    if let Some(number) = self.review(&mut review, true).await? {
+                        viewer.go_to(Moment::Move(number));
+                    }
+                    reviews.insert(viewer.seat, review);
+                }
+                (Detour::PlayOn, Some((seat, game))) => {
+                    match played.practice(game, &seat.picture) {
+                        Some(practice) => self.practise(practice).await?,
+                        None => {
+                            viewer.notice = Some("this game is lost; step back first".to_owned())
+                        }
+                    }
+                }
+                (Detour::PlayOn, None) => {}
+            }
+        }
     }
 
     /// Spectates a room until the person quits, and then leaves it.
@@ -98,8 +149,9 @@ impl Session {
         adviser: Option<Adviser>,
     ) -> anyhow::Result<()> {
         let Some(client) = self.connect(address, join).await? else { return Ok(()) };
-        let mut screen =
-            (Viewer::new(Live::default(), self.theme, adviser, Instant::now()), Ok(client));
+        let name = adviser.as_ref().map(Adviser::name);
+        let viewer = Viewer::new(Live::default(), self.theme, name, Instant::now());
+        let mut screen = (viewer, Ok(client), Consultation::new(adviser));
         let shown = self.show(&mut screen).await;
         match screen.1 {
             Ok(client) => client.leave().await,
@@ -110,19 +162,17 @@ impl Session {
     }
 }
 
-/// The screen of a replay after `round` rounds, or at its end, as SVG.
-pub fn picture(recording: &Recording, round: u64, adviser: Option<Adviser>) -> String {
+/// The screen of a replay as SVG.
+pub fn picture(recording: &Recording, mut start: ReplayStart, adviser: Option<Adviser>) -> String {
     let theme = Theme::new(&Preferences::default(), |name| {
         (name == "COLORTERM").then(|| "truecolor".to_owned())
     });
-    let mut viewer = replayer(recording, theme, adviser);
-    let is_early = |index: &usize| {
-        viewer.timeline.frame(*index).is_some_and(|frame| frame.table.round() < round)
-    };
-    let position =
-        viewer.timeline.frames().collect::<Vec<_>>().partition_point(is_early).min(viewer.last());
-    (viewer.position, viewer.playback) = (position, Playback::Paused);
+    start.moment.get_or_insert(Moment::AfterRounds(u64::MAX));
+    let mut viewer = replayer(recording, start, theme, adviser.as_ref());
     viewer.refresh();
+    if let Some((mut adviser, question)) = adviser.zip(viewer.question()) {
+        viewer.handle_answer(adviser.answer(&question));
+    }
     // Room for every board at normal size, in one row.
     let (size, seats) = (recording.header().rules.size, recording.header().players.len());
     let (columns, rows) = (28 + seats * (2 * size.width() + 5), size.height() + 6);

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use stackbout_bots::{Fahey, Weights};
+use stackbout_bots::{Bot, Fahey, Weights};
 use stackbout_engine::{Board, Game, Match, Piece, SeatCount, Spin};
 use stackbout_protocol::{Reply, Start, Update};
 use stackbout_record::{Header, Origin, Player, Recorder, Recording, Transcript};
@@ -28,19 +28,57 @@ fn recording(seats: usize, pace: &str) -> Recording {
     Recording::from_bytes(&recorder.close(1)).unwrap()
 }
 
-fn viewer<R: Timeline>(timeline: R, adviser: Option<Box<dyn Bot>>, now: Instant) -> Viewer<R> {
+fn viewer<R: Timeline>(timeline: R, adviser: Option<&str>, now: Instant) -> Viewer<R> {
     let theme = Theme::new(&preferences(&[]), |_| None);
-    Viewer::new(timeline, theme, adviser.map(|bot| Adviser { name: Name::lossy("guru"), bot }), now)
+    Viewer::new(timeline, theme, adviser.map(Name::lossy), now)
 }
 
 /// Presses the keys, and returns how many pieces the seat in focus has placed.
 fn press<R: Timeline>(viewer: &mut Viewer<R>, keys: &[KeyCode], now: Instant) -> u64 {
     for key in keys {
         viewer.handle_key(*key, now);
-        while viewer.advance(now) == Some(now) {}
+        viewer.advance(now);
     }
     viewer.advance(now);
     viewer.current.as_ref().unwrap().frame.table.games()[viewer.seat].tally.pieces
+}
+
+/// Presses `d`, and lets the bot answer until the viewer has no more questions.
+fn search<R: Timeline>(viewer: &mut Viewer<R>, bot: impl Bot + 'static, now: Instant) -> u64 {
+    let mut adviser = Adviser::new(Name::lossy("guru"), Box::new(bot));
+    press(viewer, &[KeyCode::Char('d')], now);
+    while let Some(question) = viewer.question() {
+        viewer.handle_answer(adviser.answer(&question));
+        viewer.advance(now);
+    }
+    press(viewer, &[], now)
+}
+
+#[test]
+fn keys_act_while_the_adviser_thinks_and_its_late_answer_is_dropped() {
+    let (recording, now) = (recording(1, "synchronized"), Instant::now());
+    let mut viewer = viewer(Recorded::new(&recording), Some("guru"), now);
+    press(&mut viewer, &[KeyCode::Right], now);
+    let question = viewer.question().unwrap();
+    assert_eq!(press(&mut viewer, &[KeyCode::Right, KeyCode::Right], now), 3);
+    viewer.handle_answer(Adviser::new(Name::lossy("guru"), Box::new(Fahey)).answer(&question));
+    assert!(drawn(80, 24, |buffer| viewer.draw(buffer)).contains("guru thinks"));
+    assert_eq!(viewer.question().unwrap().of, (3, 0));
+}
+
+#[test]
+fn move_40_is_the_fortieth_decision_and_comes_after_39_rounds() {
+    for pace in ["synchronized", "free"] {
+        let (recording, now) = (recording(2, pace), Instant::now());
+        let fortieth = recording.decisions().find(|it| (it.seat, it.number) == (1, 40)).unwrap();
+        for moment in [Moment::Move(40), Moment::AfterRounds(39)] {
+            let mut viewer = viewer(Recorded::new(&recording), None, now);
+            viewer.seat = 1;
+            viewer.go_to(moment);
+            assert_eq!(press(&mut viewer, &[], now), 39);
+            assert_eq!(viewer.current.unwrap().played, Some(fortieth.placement));
+        }
+    }
 }
 
 #[test]
@@ -102,13 +140,12 @@ fn d_goes_from_one_disagreement_to_the_next() {
         .map(|it| it.game.tally.pieces)
         .take(5)
         .collect();
-    let mut with_fahey = viewer(Recorded::new(&recording), Some(Box::new(Fahey)), now);
-    assert_eq!([(); 5].map(|()| press(&mut with_fahey, &[KeyCode::Char('d')], now)), expected[..]);
+    let mut with_fahey = viewer(Recorded::new(&recording), Some("guru"), now);
+    assert_eq!([(); 5].map(|()| search(&mut with_fahey, Fahey, now)), expected[..]);
     assert!(drawn(80, 24, |buffer| with_fahey.draw(buffer)).contains("guru differs"));
 
-    let mut with_itself =
-        viewer(Recorded::new(&recording), Some(Box::new(Weights::DELLACHERIE)), now);
-    assert_eq!(press(&mut with_itself, &[KeyCode::Char('d')], now), 150);
+    let mut with_itself = viewer(Recorded::new(&recording), Some("guru"), now);
+    assert_eq!(search(&mut with_itself, Weights::DELLACHERIE, now), 150);
     assert_eq!(with_itself.notice.as_deref(), Some("no more disagreements"));
 }
 
@@ -149,15 +186,15 @@ fn a_watcher_can_go_back_see_what_was_played_and_return_to_the_present() {
 #[test]
 fn any_window_is_safe_and_a_picture_keeps_names_as_text() {
     let (recording, now) = (recording(8, "synchronized"), Instant::now());
-    let mut viewer = viewer(Recorded::new(&recording), Some(Box::new(Fahey)), now);
+    let mut viewer = viewer(Recorded::new(&recording), Some("guru"), now);
     press(&mut viewer, &[KeyCode::Char('2')], now);
     for (width, height) in
         (0..130).step_by(3).flat_map(|width| (0..45).step_by(2).map(move |height| (width, height)))
     {
         drawn(width, height, |buffer| viewer.draw(buffer));
     }
-    let svg =
-        picture(&recording, 30, Some(Adviser { name: Name::lossy("<&"), bot: Box::new(Fahey) }));
+    let start = ReplayStart { seat: 0, moment: Some(Moment::AfterRounds(30)) };
+    let svg = picture(&recording, start, Some(Adviser::new(Name::lossy("<&"), Box::new(Fahey))));
     assert!(svg.contains(">&lt;&amp;</text>") && !svg.contains("><<"));
 }
 
@@ -193,6 +230,7 @@ fn a_spin_is_named_in_a_replay_in_its_picture_and_to_a_spectator() {
 
     let mut transcript = Transcript::online(rules, Name::lossy("ada"), None);
     transcript.place(0, &before, spin, (ms(1), ms(1))).unwrap();
-    let svg = picture(&transcript.finish().unwrap(), 0, None);
+    let start = ReplayStart { seat: 0, moment: Some(Moment::Move(1)) };
+    let svg = picture(&transcript.finish().unwrap(), start, None);
     assert!(svg.contains(">S-spin</text>"), "{svg}");
 }

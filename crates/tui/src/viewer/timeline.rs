@@ -36,6 +36,9 @@ pub(super) trait Timeline {
     /// Where the seat went on to put its piece, if that is known.
     fn played(&self, index: usize, seat: usize) -> Option<Placement>;
 
+    /// The number, from 1, of the seat's next placement.
+    fn move_number(&self, index: usize, seat: usize) -> u64;
+
     /// Whether more frames may come.
     fn is_live(&self) -> bool;
 }
@@ -52,34 +55,51 @@ pub(super) struct Recorded<'a> {
     /// For each frame, how many entries lead up to it.
     cuts: Vec<usize>,
     keyframes: Vec<Replay<'a>>,
-    /// By seat.
-    placements: Vec<Vec<Placement>>,
+    /// By seat, each with its number. An import may skip some numbers.
+    placements: Vec<Vec<(u64, Placement)>>,
 }
 
 impl<'a> Recorded<'a> {
-    /// A frame is cut just before each round's placements, and at the end.
+    /// A frame is cut just before each round's placements, at each page of a fumen that has none,
+    /// and at the end.
     pub(super) fn new(recording: &'a Recording) -> Self {
-        let placements = vec![Vec::new(); recording.header().players.len()];
+        let mut placements = vec![Vec::new(); recording.header().players.len()];
+        for decision in recording.decisions() {
+            placements[decision.seat].push((decision.number, decision.placement));
+        }
         let mut timeline = Self { recording, cuts: Vec::new(), keyframes: Vec::new(), placements };
         let (mut replay, mut last_to_place) = (recording.replay(), None);
         for index in 0..=recording.entries().len() {
             let placed = replay.peek().and_then(|entry| match entry.change {
-                Change::Event(Event::Placed(placement)) => Some((entry.seat, placement)),
+                Change::Event(Event::Placed(_)) => Some(entry.seat),
                 _ => None,
             });
             let opens_round =
-                placed.is_some_and(|(seat, _)| last_to_place.is_none_or(|last| last >= seat));
-            if opens_round || replay.peek().is_none() {
+                placed.is_some_and(|seat| last_to_place.is_none_or(|last| last >= seat));
+            if opens_round || timeline.ends_page(index) || replay.peek().is_none() {
                 if timeline.cuts.len().is_multiple_of(KEYFRAME_INTERVAL) {
                     timeline.keyframes.push(replay.clone());
                 }
                 timeline.cuts.push(index);
             }
-            placed.inspect(|(seat, placement)| timeline.placements[*seat].push(*placement));
-            last_to_place = placed.map(|(seat, _)| seat);
+            last_to_place = placed;
             replay.step();
         }
         timeline
+    }
+
+    /// Whether this entry replaces a position that was set, and in which nothing was placed.
+    fn ends_page(&self, entry: usize) -> bool {
+        let is_set = |entry: Option<usize>| {
+            let entry = entry.and_then(|entry| self.recording.entries().get(entry));
+            entry.is_some_and(|entry| matches!(entry.change, Change::Set { .. }))
+        };
+        self.placements.len() == 1 && is_set(Some(entry)) && is_set(entry.checked_sub(1))
+    }
+
+    /// How many pieces the seat has placed before the frame.
+    fn placed(&self, index: usize, seat: usize) -> Option<usize> {
+        Some(self.replay(index)?.games().get(seat)?.tally.pieces as usize)
     }
 
     fn time(&self, index: usize) -> Duration {
@@ -130,8 +150,17 @@ impl Timeline for Recorded<'_> {
     }
 
     fn played(&self, index: usize, seat: usize) -> Option<Placement> {
-        let placed = self.replay(index)?.games().get(seat)?.tally.pieces;
-        self.placements[seat].get(placed as usize).copied()
+        if self.ends_page(*self.cuts.get(index)?) {
+            return None;
+        }
+        let placed = self.placed(index, seat)?;
+        self.placements[seat].get(placed).map(|(_, placement)| *placement)
+    }
+
+    fn move_number(&self, index: usize, seat: usize) -> u64 {
+        let Some(placed) = self.placed(index, seat) else { return 1 };
+        let after_last = self.placements[seat].last().map_or(1, |it| it.0.saturating_add(1));
+        self.placements[seat].get(placed).map_or(after_last, |(number, _)| *number)
     }
 
     fn is_live(&self) -> bool {
@@ -218,6 +247,11 @@ impl Timeline for Live {
             .find(|game| game.tally.pieces != before.tally.pieces)?;
         let mut candidates = before.placements(&frame.rules).into_iter();
         candidates.find(|it| leads_to(before, *it, &frame.rules, after))
+    }
+
+    fn move_number(&self, index: usize, seat: usize) -> u64 {
+        let game = self.get(index).and_then(|frame| frame.table.games().get(seat));
+        game.map_or(1, |game| game.tally.pieces.saturating_add(1))
     }
 
     fn is_live(&self) -> bool {
