@@ -15,6 +15,7 @@ mod play;
 mod position;
 mod prove;
 mod replay;
+mod review;
 mod rooms;
 mod serve;
 mod solo;
@@ -36,6 +37,7 @@ use crate::output::print;
 pub(crate) enum Command {
     Play(play::Args),
     Replay(replay::Args),
+    Review(review::Args),
     Demo(demo::Args),
     Serve(serve::Args),
     Bot(bot::Args),
@@ -79,6 +81,7 @@ impl Command {
         match self {
             Self::Play(args) => args.run(config),
             Self::Replay(args) => args.run(config),
+            Self::Review(args) => args.run(config),
             Self::Demo(args) => args.run(config),
             Self::Serve(args) => args.run(config),
             Self::Bot(args) => args.run(config),

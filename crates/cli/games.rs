@@ -1,6 +1,6 @@
 //! Reading the games behind `PATH...`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use stackbout_engine::{Name, suggestion};
@@ -179,5 +179,23 @@ impl Teachers {
             ));
         }
         Ok(())
+    }
+}
+
+/// The names given so far, each with how often it was asked for. [`Name::distinct`] would count
+/// up from 2 again for each of thousands of games of one name.
+#[derive(Default)]
+pub(crate) struct Names(HashMap<Name, u64>);
+
+impl Names {
+    pub(crate) fn distinct(&mut self, wanted: Name) -> Name {
+        let mut name = wanted.clone();
+        while self.0.contains_key(&name) {
+            let asked = self.0.entry(wanted.clone()).or_default();
+            *asked += 1;
+            name = wanted.numbered(*asked);
+        }
+        self.0.insert(name.clone(), 1);
+        name
     }
 }

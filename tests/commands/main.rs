@@ -14,6 +14,7 @@ mod mistakes;
 mod overwriting;
 mod programs;
 mod research;
+mod reviewing;
 mod serving;
 mod stored;
 #[cfg(unix)]

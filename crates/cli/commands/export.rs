@@ -1,4 +1,4 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroU64;
 use std::path::PathBuf;
@@ -42,7 +42,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        let (mut out, mut names) = (BufWriter::new(io::stdout()), Names::default());
+        let (mut out, mut names) = (BufWriter::new(io::stdout()), games::Names::default());
         let (mut longest, mut found) = (0, BTreeSet::new());
         games::for_each(&self.paths, |file, loaded| {
             // Two games of one name would be read back as one.
@@ -90,23 +90,5 @@ impl Args {
         let chosen = (0..players.len()).filter(is_chosen);
         let seats = (!self.players.is_empty()).then(|| chosen.collect());
         Export { stretch: start..end, seats, moves: self.moves, opponents: self.opponents }
-    }
-}
-
-/// The names given so far, each with how often it was asked for. [`Name::distinct`] would count
-/// up from 2 again for each of thousands of games of one name.
-#[derive(Default)]
-struct Names(HashMap<Name, u64>);
-
-impl Names {
-    fn distinct(&mut self, wanted: Name) -> Name {
-        let mut name = wanted.clone();
-        while self.0.contains_key(&name) {
-            let asked = self.0.entry(wanted.clone()).or_default();
-            *asked += 1;
-            name = wanted.numbered(*asked);
-        }
-        self.0.insert(name.clone(), 1);
-        name
     }
 }
