@@ -1,3 +1,5 @@
+mod web;
+
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
@@ -8,6 +10,7 @@ use stackbout_kblocks::Gateway;
 use stackbout_registry::built_in_spawner;
 use stackbout_server::{Limits, RoomSettings, Server};
 
+use self::web::WebArgs;
 use crate::config::Config;
 use crate::output::{count, print};
 use crate::runtime::{interruption, runtime};
@@ -44,12 +47,14 @@ pub(crate) struct Args {
     rules: Flags<Rules>,
     #[command(flatten)]
     limits: Flags<Limits>,
+    #[command(flatten)]
+    web: WebArgs,
 }
 
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let folder = (!self.no_record).then(|| config.folder(self.record, "recordings"));
-        let hosting = stackbout_server::Config {
+        let mut hosting = stackbout_server::Config {
             rules: config.get(&self.rules)?,
             room: config.get(&self.room)?,
             limits: config.get(&self.limits)?,
@@ -70,8 +75,9 @@ impl Args {
         }
         // A descriptor for each connection and each recording.
         let Limits { connections, rooms, .. } = hosting.limits;
-        let wanted = (connections + rooms + 300) as u64;
+        let wanted = (connections + rooms + 300 + self.web.descriptors(&hosting.limits)) as u64;
         let granted = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
+        let web = self.web.start(config, None, &mut hosting)?;
 
         let runtime = runtime()?;
         let served = runtime.block_on(async {
@@ -82,7 +88,11 @@ impl Args {
                 Some(listen) => Some(gateway(listen, &server).await?),
                 None => None,
             };
+            let other_ways_in = web.as_ref().map(|web| web.open(&server)).transpose()?;
             print(format_args!("listening on {}", server.address))?;
+            for line in other_ways_in.unwrap_or_default() {
+                print(line)?;
+            }
             if let Some(gateway) = &gateway {
                 print(format_args!("KBlocks on {}", gateway.address()?))?;
             }

@@ -66,6 +66,10 @@ pub(crate) async fn connect(
     host: &str,
     pin: Option<Fingerprint>,
 ) -> io::Result<TlsStream<TcpStream>> {
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but needs only a C compiler"
+    )]
     let provider = rustls::crypto::ring::default_provider();
     let algorithms = provider.signature_verification_algorithms;
     let builder = ClientConfig::builder_with_provider(provider.into())

@@ -1,0 +1,95 @@
+//! The site's pages. maud escapes all text, and nothing here inserts raw HTML.
+
+pub(crate) mod account;
+pub(crate) mod front;
+pub(crate) mod guides;
+pub(crate) mod login;
+pub(crate) mod matches;
+mod parts;
+pub(crate) mod player;
+mod plot;
+pub(crate) mod rooms;
+pub(crate) mod standings;
+mod style;
+mod words;
+
+use axum::response::{Html, IntoResponse, Response};
+use maud::{DOCTYPE, Markup, html};
+
+use crate::assets;
+use crate::site::Site;
+
+/// The links at the top of every page: address, text, and whether it needs a ladder.
+const SECTIONS: [(&str, &str, bool); 6] = [
+    ("/standings", "Standings", true),
+    ("/imitators", "Imitators", false),
+    ("/matches", "Matches", true),
+    ("/rooms", "Rooms", false),
+    ("/bots", "Bots", false),
+    ("/account", "Account", true),
+];
+
+pub(crate) struct Page {
+    title: String,
+    body: Markup,
+    section: &'static str,
+    script: Option<&'static str>,
+}
+
+impl Page {
+    pub(crate) fn new(title: impl Into<String>, body: Markup) -> Self {
+        Self { title: title.into(), body, section: "", script: None }
+    }
+
+    /// Marks one of the links at the top as the current one.
+    fn under(self, section: &'static str) -> Self {
+        Self { section, ..self }
+    }
+
+    fn with_script(self, script: &'static str) -> Self {
+        Self { script: Some(script), ..self }
+    }
+
+    pub(crate) fn render(self, site: &Site) -> Response {
+        let has_ladder = site.config.ladder.is_some();
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta name="color-scheme" content="light dark";
+                    title { (self.title) " · stackbout" }
+                    link rel="icon" href=(assets::url("icon.svg"));
+                    link rel="stylesheet" href=(assets::url("viewer.css"));
+                    link rel="stylesheet" href=(assets::url("site.css"));
+                    @for script in ["site.js"].into_iter().chain(self.script) {
+                        script type="module" src=(assets::url(script)) {}
+                    }
+                }
+                body {
+                    a.skip href="#main" { "Skip to the content" }
+                    header.top {
+                        a.brand href="/" {
+                            img src=(assets::url("icon.svg")) alt="" width="26" height="26";
+                            "stackbout"
+                        }
+                        nav aria-label="Site" {
+                            @for (address, text, needs_ladder) in SECTIONS {
+                                @if has_ladder || !needs_ladder {
+                                    a href=(address) aria-current=[(address == self.section).then_some("page")] { (text) }
+                                }
+                            }
+                        }
+                    }
+                    main #main { (self.body) }
+                    footer {
+                        span { "stackbout " (env!("CARGO_PKG_VERSION")) }
+                        a href="/api" { "JSON API" }
+                    }
+                }
+            }
+        };
+        Html(page.into_string()).into_response()
+    }
+}
