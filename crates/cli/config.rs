@@ -108,6 +108,11 @@ impl Config {
         flag.or(self.general().name).or_else(login).unwrap_or_else(|| Name::lossy("player"))
     }
 
+    /// Where the terminal keeps what it remembers between runs, if there is a data folder.
+    pub(crate) fn state_folder(&self) -> Option<PathBuf> {
+        self.folder(None, "state").ok()
+    }
+
     /// The folder that `flag` names, or else `kind` in the data folder.
     pub(crate) fn folder(&self, flag: Option<PathBuf>, kind: &str) -> anyhow::Result<PathBuf> {
         let set = Some(self.general().data).filter(|data| !data.as_os_str().is_empty());

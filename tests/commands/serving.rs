@@ -351,3 +351,17 @@ fn the_first_releases_join_is_refused_a_league_room_by_the_name_of_a_rule() {
     stream.read_to_end(&mut answer).unwrap();
     assert_says(&String::from_utf8_lossy(&answer), &["version", "this room plays with `"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_server_that_was_stopped_for_longer_than_a_turn_times_nobody_out() {
+    let home = Home::new();
+    let (server, address) = home.serve("--players 1 --matches 1 --max-pieces 3 --turn-time 2");
+    let mut ada = Lines::join(&address, "ada");
+    let turn = ada.expect("turn");
+    server.signal("STOP");
+    ada.answer(&turn);
+    thread::sleep(std::time::Duration::from_millis(2200));
+    server.signal("CONT");
+    assert_eq!(standing(&ada.play_on(), "ada")["ending"], "survived");
+}

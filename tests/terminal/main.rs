@@ -8,5 +8,6 @@ mod harness;
 mod keys;
 mod menu;
 mod play;
+mod rooms;
 mod solo;
 mod viewing;

@@ -71,7 +71,7 @@ fn a_match_against_a_bot_has_a_pause_a_result_and_a_rematch() {
     window.send("r");
     window.wait_until("a new match", |screen| !screen.contains("wins"));
     window.wait_for_piece();
-    window.send("q");
+    window.send("qy");
     assert_eq!(window.finish(), 0);
     window.wait_for("ada topped out");
 }
@@ -145,7 +145,7 @@ fn two_people_see_who_is_waited_for_and_the_result_outlasts_the_server() {
     ada.send(" ");
     ada.wait_for("waiting for");
     bob.wait_for_piece();
-    bob.send("q");
+    bob.send("qy");
     assert_eq!(bob.finish(), 0);
     assert!(server.child.wait().unwrap().success());
     ada.wait_for("The server has closed");

@@ -23,6 +23,9 @@ pub(crate) fn run(config: &Config) -> anyhow::Result<()> {
         },
     };
     let games = config.folder(None, own_games::FOLDER)?;
-    let open = async |session: &mut Session| session.menu(menu).await;
+    let open = async |session: &mut Session| {
+        session.state = config.state_folder();
+        session.menu(menu).await
+    };
     Session::run(config.get(&Flags::default())?, config.person(None), games, open).map(drop)
 }

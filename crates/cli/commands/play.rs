@@ -52,7 +52,10 @@ impl Args {
         let played = if let Some(address) = self.connect {
             let join =
                 Join { person: true, ..self.choice.join(&name, config, &self.rules, &self.room)? };
-            let play = async |session: &mut Session| session.join(&address, join).await;
+            let play = async |session: &mut Session| {
+                session.state = config.state_folder();
+                session.join(&address, join).await
+            };
             Session::run(preferences, name, folder.clone(), play)?
         } else if self.choice.is_made() {
             return Err(wrong_use("rooms are on a server; add --connect ADDR"));

@@ -23,6 +23,9 @@ pub(crate) struct Args {
     /// The room's password
     #[arg(long, value_name = "TEXT")]
     password: Option<String>,
+    /// The name by which the room lists you
+    #[arg(long, default_value = "spectator")]
+    name: Name,
     /// Show where this bot would put each piece
     #[arg(long, value_name = "BOT")]
     bot: Option<String>,
@@ -33,7 +36,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let (room, password) = (self.room.map(|room| room.to_string()), self.password);
-        let join = Join { room, password, watch: true, quick: true, ..Join::named("spectator") };
+        let join =
+            Join { room, password, watch: true, quick: true, ..Join::named(self.name.as_str()) };
         let launch = |bot: String| Adviser::launch(&NamedBot::find(&bot, Stderr::Hide)?);
         let adviser = self.bot.map(launch).transpose()?;
         let watch = async |session: &mut Session| session.watch(&self.connect, join, adviser).await;

@@ -23,6 +23,7 @@ pub(crate) use scene::Scene;
 pub(crate) use svg::svg;
 pub(crate) use text::{ordinal, pad, race_time};
 pub(crate) use theme::{Theme, Tone};
+pub(crate) use well::Sprite;
 
 #[cfg(test)]
 mod tests;

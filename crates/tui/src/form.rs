@@ -151,6 +151,11 @@ impl<B: Clone> Form<B> {
         self.cursor = field.0;
     }
 
+    /// Whether the cursor is in a field.
+    pub(crate) fn wants_text(&self) -> bool {
+        matches!(self.rows.get(self.cursor).map(|row| &row.control), Some(Control::Field(_)))
+    }
+
     pub(crate) fn focus_first_button(&mut self) {
         let is_button = |row: &Row<B>| matches!(row.control, Control::Button { .. });
         self.cursor = self.rows.iter().position(is_button).unwrap_or(0);
@@ -236,9 +241,7 @@ impl Session {
         form: &mut Form<B>,
     ) -> anyhow::Result<Answer<B>> {
         loop {
-            let control = form.rows.get(form.cursor).map(|row| &row.control);
-            let is_field = matches!(control, Some(Control::Field(_)));
-            let asked = if is_field { Asked::Text } else { Asked::Command };
+            let asked = if form.wants_text() { Asked::Text } else { Asked::Command };
             let mut answer = None;
             for key in self.next_keys(asked, |canvas| form.draw(canvas)).await? {
                 answer = form.handle_key(key).or(answer);

@@ -24,6 +24,8 @@ word_enum! {
         Ready = "ready",
         Fill = "fill",
         Begin = "begin",
+        Chat = "chat",
+        RoomMenu = "room_menu",
         Quit = "quit",
     }
 }
@@ -37,7 +39,7 @@ impl Action {
     /// Whether it may have no key. Such an action came after the first release, so its default key
     /// gives way to a setting that has given that key to another.
     pub(crate) fn is_optional(self) -> bool {
-        matches!(self, Self::Rotate180 | Self::Restart)
+        matches!(self, Self::Rotate180 | Self::Restart | Self::Chat | Self::RoomMenu)
     }
 
     /// Its name on screens.
@@ -174,6 +176,8 @@ impl Default for Bindings {
             Action::Ready => vec![Enter],
             Action::Fill => vec![Char('f')],
             Action::Begin => vec![Char('b')],
+            Action::Chat => vec![Char('t')],
+            Action::RoomMenu => vec![Char('m')],
             Action::Quit => vec![Char('q'), Esc],
         };
         Self(std::array::from_fn(|i| codes(Action::ALL[i]).into_iter().map(Key).collect()))

@@ -6,8 +6,10 @@
 mod bests;
 mod draw;
 mod error;
+mod falling_pieces;
 mod finished_games;
 mod form;
+mod kept_seat;
 mod keyboard;
 mod keys;
 pub mod likeness;
@@ -25,6 +27,7 @@ mod preferences;
 mod results;
 mod review_screen;
 mod room_screen;
+mod scores;
 mod screen;
 mod session;
 mod settings;

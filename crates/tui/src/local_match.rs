@@ -9,6 +9,7 @@ use stackbout_server::{Background, FinishedMatch, Limits, RoomSettings};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::finished_games::FinishedGames;
+use crate::play::join_options;
 use crate::room_screen::{PlayOptions, Restart, Summary};
 use crate::session::Session;
 
@@ -102,9 +103,8 @@ impl Session {
             Background::start(local.listen.as_deref().unwrap_or(Background::PRIVATE), hosting)?;
         let address = server.handle.address(None);
         // First, so that a bot of the same name is the one that gets a number.
-        let person =
-            Client::join(&address, Join { person: true, ..Join::named(self.name.as_str()) })
-                .await?;
+        let join = Join { person: true, ..Join::named(self.name.as_str()) };
+        let person = Client::join_with(&address, join, join_options()).await?;
         let mut opponents = Vec::new();
         for (bot, player) in local.bots.iter().zip(launched) {
             let client = Client::join(&address, Join::named(bot.name.as_str())).await?;

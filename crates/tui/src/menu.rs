@@ -9,6 +9,7 @@ mod opponents;
 mod progress;
 mod replay_opponent;
 mod replays;
+pub(crate) mod room_form;
 mod solo;
 mod training;
 mod trial;

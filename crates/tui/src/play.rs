@@ -4,11 +4,12 @@ use std::time::Instant;
 
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
-use stackbout_client::{Address, Client, Incoming, Join};
+use stackbout_client::{Address, Client, ClientError, Incoming, Join};
 use stackbout_engine::Name;
-use stackbout_protocol::Request;
+use stackbout_protocol::{Code, JoinOptions, Pairs, Reply, Request};
 
 use crate::finished_games::FinishedGames;
+use crate::kept_seat::KeptSeat;
 use crate::own_game_recorder::OwnGameRecorder;
 use crate::room_screen::{PlayOptions, RoomScreen, Summary};
 use crate::screen::Screen;
@@ -17,23 +18,38 @@ use crate::session::Session;
 impl Session {
     /// Plays on someone else's server, and records the person's own side.
     pub async fn join(&mut self, address: &Address, join: Join) -> anyhow::Result<Summary> {
-        let Some(client) = self.connect(address, join).await? else {
+        let mut seat = self.state.as_ref().and_then(|it| KeptSeat::claim(it, address, &join));
+        let token = seat.as_mut().and_then(|seat| seat.left_behind.take());
+        let Some(client) = self.connect(address, Join { token, ..join }).await? else {
             return Ok(Summary::default());
         };
         let name = Name::lossy(&client.welcome().name);
-        let mut recorder = OwnGameRecorder::new(name, self.games.clone());
-        let summary = self.play(client, PlayOptions::default(), Some(&mut recorder), None).await?;
-        let (recorded, failure) = recorder.close();
+        let mut remote = Remote { recorder: OwnGameRecorder::new(name, self.games.clone()), seat };
+        remote.handle_reply(&Reply::Welcome(client.welcome().clone()));
+        let summary = self.play(client, PlayOptions::default(), Some(&mut remote), None).await?;
+        let (recorded, failure) = remote.recorder.close();
         Ok(Summary { recorded, error: summary.error.or(failure), ..summary })
     }
 
-    /// A client in its room, unless the person gives up first.
+    /// A client in its room, unless the person gives up first. If its token leads to no seat any
+    /// more, it joins as a newcomer.
     pub(crate) async fn connect(
         &mut self,
         address: &Address,
         join: Join,
     ) -> anyhow::Result<Option<Client>> {
-        self.wait(format!("Joining {address}"), Client::join(address, join)).await
+        let enter = |join| Client::join_with(address, join, join_options());
+        let joining = async {
+            match enter(join.clone()).await {
+                Err(ClientError::Refused(it))
+                    if it.is(Code::UnknownToken) && join.token.is_some() =>
+                {
+                    enter(Join { token: None, ..join }).await
+                }
+                joined => joined,
+            }
+        };
+        self.wait(format!("Joining {address}"), joining).await
     }
 
     /// Plays in the client's room until the person quits, and then leaves it.
@@ -41,18 +57,22 @@ impl Session {
         &mut self,
         client: Client,
         options: PlayOptions,
-        recorder: Option<&mut OwnGameRecorder>,
+        remote: Option<&mut Remote>,
         finished: Option<&mut FinishedGames>,
     ) -> anyhow::Result<Summary> {
         if options.ready_at_once {
             client.send(Request::Ready { ready: true });
+        }
+        if let Some(password) = options.password.clone() {
+            client
+                .send(Request::Configure { settings: Pairs::default(), password: Some(password) });
         }
         let mut preferences = self.preferences_for_play();
         preferences.ghost &= options.aids.has_ghost();
         let mut room =
             RoomScreen::new(&client.welcome().name, &preferences, self.theme, Instant::now());
         room.options = options;
-        let mut screen = Connected { client, room, recorder, finished };
+        let mut screen = Connected { client, room, remote, finished };
         let shown = self.show(&mut screen).await;
         screen.client.leave().await;
         self.preferences.release_tip &= !screen.room.has_shown_release_tip();
@@ -61,10 +81,33 @@ impl Session {
     }
 }
 
+/// What the terminal asks of a server besides the boards.
+pub(crate) fn join_options() -> JoinOptions {
+    let mut options = JoinOptions::current();
+    options.lobby = true;
+    options.falling = true;
+    options
+}
+
+/// What is kept on this machine of play on someone else's server.
+pub(crate) struct Remote {
+    recorder: OwnGameRecorder,
+    seat: Option<KeptSeat>,
+}
+
+impl Remote {
+    fn handle_reply(&mut self, reply: &Reply) {
+        if let (Reply::Welcome(welcome), Some(seat)) = (reply, &mut self.seat) {
+            seat.keep(welcome);
+        }
+        self.recorder.handle_reply(reply, Instant::now());
+    }
+}
+
 struct Connected<'a> {
     client: Client,
     room: RoomScreen,
-    recorder: Option<&'a mut OwnGameRecorder>,
+    remote: Option<&'a mut Remote>,
     finished: Option<&'a mut FinishedGames>,
 }
 
@@ -88,8 +131,8 @@ impl Screen for Connected<'_> {
                 },
                 None => self.client.next().await,
             };
-            if let (Ok(Incoming::Reply(reply)), Some(recorder)) = (&news, &mut self.recorder) {
-                recorder.handle_reply(reply, Instant::now());
+            if let (Ok(Incoming::Reply(reply)), Some(remote)) = (&news, &mut self.remote) {
+                remote.handle_reply(reply);
             }
             self.room.handle_news(news, Instant::now());
             if !self.client.has_news() {
@@ -101,12 +144,16 @@ impl Screen for Connected<'_> {
     fn advance(&mut self, now: Instant) -> Option<Instant> {
         self.room.advance(now);
         for request in self.room.take_requests() {
-            if let (Request::Place(place), Some(recorder)) = (&request, &mut self.recorder) {
-                recorder.handle_place(place, now);
+            if let (Request::Place(place), Some(remote)) = (&request, &mut self.remote) {
+                remote.recorder.handle_place(place, now);
             }
             self.client.send(request);
         }
         self.room.next_change()
+    }
+
+    fn wants_text(&self) -> bool {
+        self.room.wants_text()
     }
 
     fn is_steering(&self) -> bool {

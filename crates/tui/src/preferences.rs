@@ -191,6 +191,12 @@ impl Preferences {
             "Keys that rotate by 180 degrees, where the rules allow it; may be empty"
         ),
         keys!("key_restart", Restart, "Keys that start a local game again at once; may be empty"),
+        keys!("key_chat", Chat, "Keys that begin a line of chat in a room; may be empty"),
+        keys!(
+            "key_room_menu",
+            RoomMenu,
+            "Keys that open a room's menu, to spectate, take a seat or act as its host; may be empty"
+        ),
     ];
 }
 

@@ -1,7 +1,12 @@
 //! A server's room: the lobby, its matches and their results. It takes keys, messages
 //! and the time, and gives requests and a picture.
 
+mod chat;
+mod leaving;
+mod lobby;
+mod overlay;
 mod result;
+mod room_menu;
 mod view;
 
 use std::sync::Arc;
@@ -11,10 +16,13 @@ use crossterm::event::Event;
 use ratatui::layout::Size;
 use stackbout_client::{ClientError, Incoming, MatchTracker, RoomEvent};
 use stackbout_input::{AutoRepeat, Control};
-use stackbout_protocol::{Code, Member, Outcome, Refusal, Reply, Request, RoomInfo};
+use stackbout_protocol::{Code, Lobby, Member, Outcome, Refusal, Reply, Request, RoomInfo};
 
+use self::chat::ChatLog;
+use self::overlay::Overlay;
 use crate::bests::{Achieved, Challenge, Run};
 use crate::draw::Theme;
+use crate::falling_pieces::{FallingPieces, PieceReporter};
 use crate::keyboard::{KeyInput, Keyboard};
 use crate::keys::Action;
 use crate::match_state::MatchState;
@@ -35,6 +43,10 @@ pub(crate) struct PlayOptions {
     pub(crate) blind: bool,
     /// A line for the lobby, such as how friends can join.
     pub(crate) note: Option<String>,
+    /// Whether others' room ends when the person leaves.
+    pub(crate) runs_server: bool,
+    /// With which the person, as its host, locks the room on entering.
+    pub(crate) password: Option<String>,
     /// Whether the room is the person's alone, so that one key may start it again.
     pub(crate) restartable: bool,
     /// Whether that key led here, so that the old boards can stay until the new ones come.
@@ -90,6 +102,16 @@ pub(crate) struct RoomScreen {
     window: Option<Size>,
     link: Link,
     room: Option<Arc<RoomInfo>>,
+    /// A server of the first release sends none.
+    lobby: Option<Arc<Lobby>>,
+    /// Whether the lobby has taken the place of the last result.
+    shows_lobby: bool,
+    /// Whether the series of the last result has since ended undecided.
+    is_series_broken: bool,
+    chat: ChatLog,
+    overlay: Option<Overlay>,
+    falling: FallingPieces,
+    reporter: PieceReporter,
     starts_at: Option<Instant>,
     /// The piece stops before the server confirms a pause, so that it cannot lock in between.
     pause_asked: bool,
@@ -122,6 +144,13 @@ impl RoomScreen {
             window: None,
             link: Link::Up,
             room: None,
+            lobby: None,
+            shows_lobby: false,
+            is_series_broken: false,
+            chat: ChatLog::default(),
+            overlay: None,
+            falling: FallingPieces::default(),
+            reporter: PieceReporter::default(),
             starts_at: None,
             pause_asked: false,
             tracker: MatchTracker::default(),
@@ -140,7 +169,9 @@ impl RoomScreen {
 
     pub(crate) fn handle_event(&mut self, event: &Event, now: Instant) {
         self.advance(now);
+        let is_taken = self.overlay_takes(event);
         match *event {
+            _ if is_taken => {}
             Event::Key(key) if let Some(input) = self.keyboard.read(key) => self.key(input),
             Event::FocusLost => {
                 self.keyboard.lose_focus();
@@ -188,6 +219,13 @@ impl RoomScreen {
             let places = state.local.iter_mut().flat_map(|player| player.take_places());
             self.outbox.extend(places.map(Request::from));
         }
+        let player = match &self.stage {
+            Stage::Playing(state) if self.has_audience() => state.local.as_ref(),
+            _ => None,
+        };
+        self.outbox.extend(self.reporter.report(player, self.now));
+        self.chat.advance(self.now, self.is_in_play());
+        self.close_stale_overlay();
     }
 
     /// When [`RoomScreen::advance`] next has something to do.
@@ -201,7 +239,11 @@ impl RoomScreen {
         let count = self.starts_at.zip(self.countdown().filter(|seconds| *seconds > 1));
         let count =
             count.and_then(|(at, seconds)| at.checked_sub(Duration::from_secs(seconds - 1)));
-        [play, count, self.notice.as_ref().map(|(_, until)| *until)].into_iter().flatten().min()
+        let notice = self.notice.as_ref().map(|(_, until)| *until);
+        [play, count, notice, self.chat.preview_until, self.reporter.due]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub(crate) fn take_requests(&mut self) -> Vec<Request> {
@@ -232,7 +274,7 @@ impl RoomScreen {
     }
 
     pub(crate) fn is_at_result(&self) -> bool {
-        matches!(self.stage, Stage::Over { .. })
+        matches!(self.stage, Stage::Over { .. }) && self.overlay.is_none()
     }
 
     pub(crate) fn take_bell(&mut self) -> bool {
@@ -297,14 +339,16 @@ impl RoomScreen {
                     && playing.and_then(MatchState::own_game).is_some_and(|game| game.is_in())
                     && self.is_pausable()
             }
-            Action::Ready => {
-                let mid_series =
-                    matches!(&self.stage, Stage::Over { outcome, .. } if !outcome.series_over);
-                seated.is_some_and(|me| !me.ready) && !in_match && !mid_series
-            }
+            Action::Ready => seated.is_some_and(|me| !me.ready) && !in_match,
             Action::Fill | Action::Begin => {
                 let is_idle = playing.is_none() && self.starts_at.is_none();
-                seated.is_some_and(|me| me.host) && is_idle && self.room.iter().any(has_room)
+                let is_host = self.is_host() && self.link == Link::Up;
+                is_host && is_idle && self.room.iter().any(has_room)
+            }
+            Action::Chat | Action::RoomMenu => {
+                let is_offered = |lobby: &Arc<Lobby>| lobby.chat || action == Action::RoomMenu;
+                let is_free = self.link == Link::Up && !self.is_in_play();
+                self.is_shared() && is_free && self.lobby.iter().any(is_offered)
             }
             _ => playing.is_some_and(|state| {
                 let exists = action.control().is_some_and(|it| self.has_control(it, state));
@@ -330,8 +374,18 @@ impl RoomScreen {
 
     fn act(&mut self, action: Action) {
         const READY: Request = Request::Ready { ready: true };
+        let ready = self.member().map(|_| READY);
+        let asks_for_match =
+            matches!(action, Action::Ready | Action::Restart | Action::Fill | Action::Begin);
+        self.shows_lobby |= asks_for_match && self.is_shared();
         match action {
-            Action::Quit => self.end = Some(Ok(())),
+            Action::Quit => self.quit(),
+            Action::Chat => self.open(Overlay::Chat(String::new())),
+            Action::RoomMenu => {
+                if let Some(menu) = self.room_menu() {
+                    self.open(Overlay::Menu(menu.into()));
+                }
+            }
             Action::Stats => self.preferences.pile_stats ^= true,
             Action::Pause => self.ask_pause(self.clock.is_running()),
             Action::Restart if self.can_restart() => self.end_with(Restart::AtOnce),
@@ -341,9 +395,9 @@ impl RoomScreen {
             // A host who asks for a match is ready for it.
             Action::Fill => {
                 let bot = self.preferences.fill_with.clone();
-                self.outbox.extend([Request::Fill { bot }, READY]);
+                self.outbox.extend([Request::Fill { bot }].into_iter().chain(ready));
             }
-            Action::Begin => self.outbox.extend([READY, Request::Begin]),
+            Action::Begin => self.outbox.extend(ready.into_iter().chain([Request::Begin])),
             _ => {
                 if let Stage::Playing(MatchState { local: Some(player), .. }) = &mut self.stage
                     && let Some(control) = action.control()
@@ -384,8 +438,11 @@ impl RoomScreen {
                 let wait = room.starts_in_ms.map(Duration::from_millis);
                 self.starts_at = wait.and_then(|wait| self.now.checked_add(wait));
                 self.pause_asked &= room.playing && !room.paused;
-                self.room = Some(room);
+                self.handle_room(room);
             }
+            (RoomEvent::Other(Reply::Lobby(lobby)), _) => self.handle_lobby(lobby),
+            (RoomEvent::Other(Reply::Chat(chat)), _) => self.chat.add(chat),
+            (RoomEvent::Other(Reply::Falling(piece)), _) => self.falling.handle(piece),
             (RoomEvent::Started(it), _) => {
                 let names = it.names.iter().map(|name| name.as_str());
                 let mut state = MatchState::new(it.number, it.rules, names, it.seat, time);
@@ -396,6 +453,7 @@ impl RoomScreen {
             }
             (RoomEvent::Resumed, Stage::Playing(state)) => state.local = None,
             (RoomEvent::Turn(turn, _), Stage::Playing(state)) => {
+                self.reporter.handle_turn(&turn);
                 state.handle_turn(&turn, &mut self.repeat, time)
             }
             (RoomEvent::Update(update, _), Stage::Playing(state)) => {
@@ -411,6 +469,9 @@ impl RoomScreen {
 
     fn result(&mut self, outcome: Outcome, time: Duration) {
         self.outcomes.push(outcome.clone());
+        self.shows_lobby = false;
+        self.is_series_broken = false;
+        self.overlay.take_if(|overlay| matches!(overlay, Overlay::Leaving(_)));
         self.pause_asked = false;
         self.stage = match std::mem::replace(&mut self.stage, Stage::Lobby) {
             Stage::Playing(mut state) if state.number == outcome.number => {
@@ -430,6 +491,13 @@ impl RoomScreen {
     fn refused(&mut self, refusal: &Refusal) {
         self.notice = Some((refusal.to_string(), self.now + NOTICE));
         self.pause_asked = false;
+        if refusal.is(Code::Conceded) {
+            self.break_series();
+        }
+        // These are about the room, and say nothing of a placement.
+        if [Code::TooFast, Code::TooLarge, Code::RoomFull].into_iter().any(|it| refusal.is(it)) {
+            return;
+        }
         // After these two the server has moved on, and its next turn sets the board right.
         let is_past = refusal.is(Code::WrongTurn) || refusal.is(Code::TimedOut);
         if let (false, Stage::Playing(MatchState { local: Some(player), .. })) =

@@ -20,6 +20,8 @@ pub struct Session {
     pub(crate) name: Name,
     /// Where the person's games are recorded.
     pub(crate) games: PathBuf,
+    /// Where the host's form and the tokens of seats are kept. Without it, they are not.
+    pub state: Option<PathBuf>,
 }
 
 impl Session {
@@ -35,7 +37,8 @@ impl Session {
         let runtime = runtime.map_err(TerminalError::Io)?;
         let done = runtime.block_on(async {
             let terminal = Terminal::take(preferences.key_releases)?;
-            work(&mut Self { terminal, theme: theme(&preferences), preferences, name, games }).await
+            let theme = theme(&preferences);
+            work(&mut Self { terminal, theme, preferences, name, games, state: None }).await
         });
         // Training that was given up on may still be running.
         runtime.shutdown_timeout(Duration::from_millis(300));

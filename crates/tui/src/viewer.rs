@@ -4,6 +4,7 @@ mod adviser;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod screens;
+mod spectating;
 mod timeline;
 
 use std::time::Instant;
@@ -16,8 +17,10 @@ use stackbout_record::Recording;
 pub use self::adviser::Adviser;
 use self::adviser::{Answer, Question};
 pub use self::screens::picture;
+use self::spectating::Spectating;
 use self::timeline::{Frame, Timeline};
-use crate::draw::{Canvas, Focus, Footer, Hint, Panel, Scene, Theme, Tone, clear_name};
+use crate::draw::{Canvas, Focus, Footer, Hint, Scene, Theme, clear_name};
+use crate::falling_pieces::with_falling;
 
 /// Names, and quarters of normal speed.
 const SPEEDS: [(&str, u32); 7] =
@@ -98,9 +101,8 @@ struct Viewer<R> {
     speed: usize,
     current: Option<CurrentFrame>,
     notice: Option<String>,
-    /// What to say while there is nothing to show.
-    waiting: String,
     detour: Option<Detour>,
+    spectating: Spectating,
     closed: bool,
 }
 
@@ -116,8 +118,8 @@ impl<R: Timeline> Viewer<R> {
             speed: NORMAL_SPEED,
             current: None,
             notice: None,
-            waiting: "Waiting for a match".to_owned(),
             detour: None,
+            spectating: Spectating::default(),
             closed: false,
         }
     }
@@ -310,7 +312,7 @@ impl<R: Timeline> Viewer<R> {
     /// Draws the boards, without the keys.
     fn draw_boards(&self, canvas: &mut Canvas<'_>) {
         let Some(current @ CurrentFrame { frame, .. }) = &self.current else {
-            Panel::new("Watching").line(Tone::Plain, &self.waiting).draw_alone(canvas);
+            self.spectating.waiting_panel().draw_alone(canvas);
             return;
         };
         let playback = match self.playback {
@@ -351,8 +353,15 @@ impl<R: Timeline> Viewer<R> {
                 ..still
             }
         });
-        let Frame { rules, table, rates, .. } = frame;
-        Scene { rules, table, focus, rates: rates.clone(), awaited: Vec::new() }.draw(canvas, None);
+        let Frame { number, rules, table, rates, .. } = frame;
+        let (mut falling, mut result) = (Vec::new(), None);
+        if self.playback == Playback::Following {
+            falling = self.spectating.falling.sprites(*number, rules, table);
+            result = self.spectating.result_panel(*number, &self.theme);
+        }
+        let focus = focus.map(|it| with_falling(it, falling.get(self.seat).copied().flatten()));
+        let scene = Scene { rules, table, focus, rates: rates.clone(), awaited: Vec::new() };
+        scene.draw_live(canvas, result.as_ref(), &falling);
     }
 
     fn draw(&self, buffer: &mut Buffer) {
@@ -360,6 +369,9 @@ impl<R: Timeline> Viewer<R> {
         self.draw_boards(&mut canvas);
         let mut hints = Vec::new();
         if let Some(current) = &self.current {
+            if self.playback == Playback::Following {
+                hints.extend(self.spectating.score(&self.theme).map(|score| Hint::new(score, "")));
+            }
             let is_behind = self.timeline.is_live() && self.playback != Playback::Following;
             let all = [
                 (true, "space", if self.playback == Playback::Paused { "play" } else { "pause" }),

@@ -32,6 +32,16 @@ impl Scene<'_> {
 
     /// Draws the boards with a panel over them, or else the size they need. Says whether they fit.
     pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, panel: Option<&Panel>) -> bool {
+        self.draw_live(canvas, panel, &[])
+    }
+
+    /// The same, with the falling pieces of the seats that are not in focus.
+    pub(crate) fn draw_live(
+        &self,
+        canvas: &mut Canvas<'_>,
+        panel: Option<&Panel>,
+        falling: &[Option<Sprite>],
+    ) -> bool {
         let layout = match self.arrange((canvas.width(), canvas.height()), canvas.theme) {
             Ok(layout) => layout,
             Err(needed) => {
@@ -40,7 +50,7 @@ impl Scene<'_> {
             }
         };
         for (seat, at) in self.others().zip(layout.cards) {
-            self.draw_card(canvas, seat, layout.card, at);
+            self.draw_card(canvas, seat, falling.get(seat).copied().flatten(), layout.card, at);
         }
         let mut middle = canvas.width() / 2;
         if let Some((focus, (main, at))) = self.focus.as_ref().zip(layout.main) {
@@ -149,7 +159,14 @@ impl Scene<'_> {
         }
     }
 
-    fn draw_card(&self, canvas: &mut Canvas<'_>, index: usize, card: Card, (left, top): Point) {
+    fn draw_card(
+        &self,
+        canvas: &mut Canvas<'_>,
+        index: usize,
+        falling: Option<Sprite>,
+        card: Card,
+        (left, top): Point,
+    ) {
         let (seat, game) = (&self.table.seats()[index], &self.table.games()[index]);
         let (room, _) = card.extent(self.rules.size);
         let (width, height) = card.scale.well(self.rules.size, 0);
@@ -161,7 +178,7 @@ impl Scene<'_> {
             picture: &seat.picture,
             rows_above: 0,
             hidden: self.stack_in_play(&seat.picture).saturating_sub(self.rules.size.height()),
-            falling: None,
+            falling,
             ghost: None,
             incoming: incoming(game),
             is_out: is_out(game),

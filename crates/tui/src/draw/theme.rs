@@ -149,7 +149,7 @@ impl Theme {
     }
 
     /// The text with a `?` for whatever the terminal would act on or cannot show.
-    pub(super) fn printable(&self, text: &str) -> String {
+    pub(crate) fn printable(&self, text: &str) -> String {
         let is_safe = |c: char| !c.is_control() && (c.is_ascii() || !self.ascii);
         text.chars().map(|c| if is_safe(c) { c } else { '?' }).collect()
     }

@@ -154,6 +154,15 @@ pub(crate) struct Sprite {
 }
 
 impl Sprite {
+    /// A piece on its way down, which is at these cells now.
+    pub(crate) fn falling_at(position: Placement) -> Self {
+        Self { is_placed: false, ..position.into() }
+    }
+
+    pub(crate) fn piece(self) -> Piece {
+        self.piece
+    }
+
     /// The row above its highest cell.
     pub(super) fn top(self) -> usize {
         self.cells.iter().map(|(_, y)| y + 1).max().unwrap_or(0)

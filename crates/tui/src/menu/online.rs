@@ -1,15 +1,18 @@
 //! Joining, watching and hosting.
 
-use stackbout_client::{Address, Join, list_rooms};
-use stackbout_engine::{Name, Pace, Preset, Rules, Settings};
+use stackbout_client::{Address, ClientError, Join, list_rooms};
+use stackbout_engine::{Name, Rules, Settings};
 use stackbout_protocol::{DEFAULT_PORT, RoomInfo};
 use stackbout_server::RoomSettings;
 
-use super::opponents::{STRENGTHS, rules_choice, wins_choice};
+use super::room_form::{self, RoomRows, Values};
 use super::{Menu, check, show_error};
-use crate::form::{Choice, Form};
+use crate::form::{Field, Form};
 use crate::local_match::LocalMatch;
 use crate::room_screen::PlayOptions;
+
+/// In the session's `state` folder.
+const FORM_FILE: &str = "host.json";
 
 #[derive(Clone)]
 enum Selection {
@@ -19,52 +22,12 @@ enum Selection {
     Refresh,
 }
 
-/// The rows that describe a new room.
-struct RoomRows {
-    seats: Choice<u8>,
-    pace: Choice<Pace>,
-    wins: Choice<u32>,
-    fill: Choice<&'static str>,
-    rules: Choice<Preset>,
-}
-
-impl RoomRows {
-    fn add_to(form: &mut Form<()>) -> Self {
-        let paces = [("turn-based", Pace::Synchronized), ("free", Pace::Free)];
-        let fill_bots = STRENGTHS.map(|(level, bot)| (format!("{level} bots"), bot));
-        Self {
-            seats: form.number("Seats", "A match starts when all are taken and ready", 2..=8, 2),
-            pace: form.choice("Pace", "Turn-based, everyone waits for the slowest. In free pace bots place one piece a second", paces, 0),
-            wins: wins_choice(form),
-            fill: form.choice(
-                "Empty seats",
-                "Bots join five seconds after you are ready, and give way to newcomers",
-                [("wait for players".to_owned(), "none")].into_iter().chain(fill_bots),
-                0,
-            ),
-            rules: rules_choice(form),
-        }
-    }
-
-    fn settings(&self, form: &Form<()>) -> Settings {
-        let pace = form.chosen(&self.pace);
-        Settings::from_iter([
-            ("preset", form.chosen(&self.rules).to_string()),
-            ("players", form.chosen(&self.seats).to_string()),
-            ("pace", pace.to_string()),
-            ("bot_speed", u8::from(pace == Pace::Free).to_string()),
-            ("first_to", form.chosen(&self.wins).to_string()),
-            ("fill", form.chosen(&self.fill).to_string()),
-        ])
-    }
-}
-
 impl Menu<'_> {
     /// Asks for a server, and browses its rooms to play or to watch.
     pub(super) async fn online(&mut self, watch: bool) -> anyhow::Result<()> {
         let mut form = Form::new(if watch { "Watch" } else { "Join a server" });
         form.button("Connect", "Shows the server's rooms", ());
-        let help = "HOST or HOST:PORT; begin with udp:// for UDP";
+        let help = "What the host's screen gives after \"Others join at\": HOST or HOST:PORT. Begin with udp:// for UDP";
         let field = form.field("Address", help, &self.config.server);
         form.focus(field);
         while self.session.ask(&mut form).await?.is_some() {
@@ -76,9 +39,15 @@ impl Menu<'_> {
 
     async fn browse(&mut self, typed: String, watch: bool) -> anyhow::Result<()> {
         let (address, mut earlier): (Address, _) = (typed.parse()?, Form::new(""));
-        while let Some(rooms) =
-            self.session.wait(format!("Asking {address}"), list_rooms(&address)).await?
-        {
+        let mut failure = None::<String>;
+        loop {
+            let listed = self.session.wait(format!("Asking {address}"), list_rooms(&address)).await;
+            let rooms = match (listed, failure.take()) {
+                // Why the last room ended says more than that its server is now gone.
+                (Err(error), Some(why)) if error.is::<ClientError>() => anyhow::bail!(why),
+                (listed, _) => listed?,
+            };
+            let Some(rooms) = rooms else { break };
             if std::mem::replace(&mut self.config.server, typed.clone()) != typed {
                 (self.config.store)(&Settings::from_iter([("server", &typed)]))?;
             }
@@ -86,6 +55,7 @@ impl Menu<'_> {
             form.resume(&earlier);
             let Some(selection) = self.session.ask(&mut form).await? else { break };
             let entered = self.enter(&address, selection, watch).await;
+            failure = entered.as_ref().err().map(ToString::to_string);
             show_error(&mut form, entered)?;
             earlier = form;
         }
@@ -109,7 +79,7 @@ impl Menu<'_> {
             }
         };
         match join {
-            Some(join) if join.watch => self.session.watch(address, join, None).await,
+            Some(join) if watch => self.session.watch(address, join, None).await,
             Some(join) => self.session.join(address, join).await.and_then(check),
             None => Ok(()),
         }
@@ -124,35 +94,60 @@ impl Menu<'_> {
         Ok(entered.map(|()| Join { password: Some(form.text(password).to_owned()), ..join }))
     }
 
+    /// What the host's form held when it was last used.
+    fn remembered(&self) -> Values {
+        let folder = self.session.state.as_ref();
+        folder.map(|folder| room_form::load(&folder.join(FORM_FILE))).unwrap_or_default()
+    }
+
+    /// The room opens even if its form cannot be stored.
+    fn remember(&self, settings: &Settings, others: &[(&str, &str)]) {
+        if let Some(folder) = &self.session.state {
+            let all = Settings::from_iter(others.iter().copied()).and(settings);
+            let _ = room_form::store(&folder.join(FORM_FILE), all);
+        }
+    }
+
     async fn ask_for_room(&mut self, join: Join) -> anyhow::Result<Option<Join>> {
+        let last = self.remembered();
         let mut form = Form::new("Open a room");
-        form.button("Open", "As its host you can also fill it with bots, or begin early", ());
-        let name =
-            form.field("Name", "What others look for in the list", self.session.name.as_str());
-        let password = form.field("Password", "Leave it empty to let anyone in", "");
-        let rows = RoomRows::add_to(&mut form);
-        let opened = self.session.ask(&mut form).await?;
-        Ok(opened.map(|()| Join {
-            room: Some(form.text(name).to_owned()),
-            password: Some(form.text(password).to_owned()),
-            create: Some(rows.settings(&form).into()),
+        form.button("Open", "You will be its host, and can change all this between matches", ());
+        let name = last.get("room").map_or(self.session.name.as_str(), String::as_str);
+        let name = form.field("Name", "What others look for in the list", name);
+        let password = password_field(&mut form, &last);
+        let rows = RoomRows::add_to(&mut form, &last);
+        if self.session.ask(&mut form).await?.is_none() {
+            return Ok(None);
+        }
+        let (name, password, settings) =
+            (form.text(name), form.text(password), rows.settings(&form));
+        self.remember(&settings, &[("room", name), ("password", password)]);
+        Ok(Some(Join {
+            room: Some(name.to_owned()),
+            password: Some(password.to_owned()),
+            create: Some(settings.into()),
             ..join
         }))
     }
 
     pub(super) async fn host(&mut self) -> anyhow::Result<()> {
+        let last = self.remembered();
         let mut form = Form::new("Host a match");
-        form.button("Open", "The server runs until you quit the match", ());
-        let rows = RoomRows::add_to(&mut form);
+        let help = "Friends choose \"Join a server\". The room closes when you leave it";
+        form.button("Open", help, ());
+        let rows = RoomRows::add_to(&mut form, &last);
+        let password = password_field(&mut form, &last);
         let machine = sysinfo::System::host_name()
             .map_or("ADDRESS".into(), |name| Name::lossy(&name).to_string());
         let reaches = [
             ("this machine", ("127.0.0.1", "localhost".to_owned())),
             ("the network", ("0.0.0.0", machine)),
         ];
-        let reach =
-            form.choice("Open to", "Choose the network for friends on other machines", reaches, 0);
-        let port = form.field("Port", "For TCP and UDP", &DEFAULT_PORT.to_string());
+        let was_open = last.get("interface").is_some_and(|it| it == "0.0.0.0");
+        let help = "Choose the network for friends on other machines";
+        let reach = form.choice("Open to", help, reaches, was_open.into());
+        let port = last.get("port").cloned().unwrap_or(DEFAULT_PORT.to_string());
+        let port = form.field("Port", "Change it only if another program is using this one", &port);
 
         while self.session.ask(&mut form).await?.is_some() {
             let settings = rows.settings(&form);
@@ -161,6 +156,10 @@ impl Menu<'_> {
                 form.complain("A port is a number from 1 to 65535");
                 continue;
             };
+            let password = form.text(password);
+            let others =
+                [("password", password), ("interface", interface), ("port", &port.to_string())];
+            self.remember(&settings, &others);
             let local = LocalMatch {
                 rules: settings.known_to(Rules::SETTINGS).rules()?,
                 bots: Vec::new(),
@@ -171,6 +170,8 @@ impl Menu<'_> {
                 listen: Some(format!("{interface}:{port}")),
                 options: PlayOptions {
                     note: Some(format!("Others join at {machine}:{port}")),
+                    runs_server: true,
+                    password: (!password.is_empty()).then(|| password.to_owned()),
                     ..PlayOptions::default()
                 },
             };
@@ -179,6 +180,11 @@ impl Menu<'_> {
         }
         Ok(())
     }
+}
+
+fn password_field(form: &mut Form<()>, last: &Values) -> Field {
+    let text = last.get("password").map_or("", String::as_str);
+    form.field("Password", "Leave it empty to let anyone in", text)
 }
 
 /// The server's own bots and absent players may give way, so only the others count.
@@ -194,7 +200,7 @@ fn rooms_form(address: &Address, rooms: Vec<RoomInfo>, watch: bool) -> Form<Sele
         let state = if room.playing { "playing" } else { "waiting" };
         let mut detail = format!("{}/{}  {state}", room.members.len(), room.seats);
         detail.extend(room.locked.then_some(", password"));
-        detail.extend((is_full(&room) && !watch).then_some(", full: watch"));
+        detail.extend((is_full(&room) && !watch).then_some(", full: spectate"));
         let players: Vec<_> = room.members.iter().map(|member| member.name.as_str()).collect();
         let rules = room.rules.rules().map(|rules| rules.to_string()).unwrap_or_default();
         let help = format!("{rules}\n{}", players.join(", "));
@@ -202,7 +208,7 @@ fn rooms_form(address: &Address, rooms: Vec<RoomInfo>, watch: bool) -> Form<Sele
     }
     if !watch {
         form.button("Quick join", "A seat in any open room, or in a new one", Selection::Quick);
-        form.button("Open a room", "With your own seats, pace and password", Selection::Create);
+        form.button("Open a room", "With your own rules, seats and password", Selection::Create);
     }
     form.button("Refresh", "Asks for the list again", Selection::Refresh);
     form

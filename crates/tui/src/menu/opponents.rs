@@ -70,10 +70,6 @@ fn wins_choice_from<B: Clone>(form: &mut Form<B>, first: u32) -> Choice<u32> {
     form.choice("First to", "The wins that take the series", options, chosen)
 }
 
-pub(super) fn wins_choice<B: Clone>(form: &mut Form<B>) -> Choice<u32> {
-    wins_choice_from(form, 1)
-}
-
 /// The presets of the menu's matches, the default first, each with what it is.
 const PRESETS: [(Preset, &str); 4] = [
     (
@@ -90,11 +86,6 @@ const PRESETS: [(Preset, &str); 4] = [
     ),
     (Preset::Nes, "nes has the NES's pieces and rotation, with one preview and no hold."),
 ];
-
-pub(super) fn rules_choice<B: Clone>(form: &mut Form<B>) -> Choice<Preset> {
-    let help = "league is today's online versus; versus is the paper's, with one preview and no hold; modern lacks 180s; nes lacks kicks";
-    form.choice("Rules", help, PRESETS.map(|(preset, _)| (preset, preset)), 0)
-}
 
 const FRIENDS_MODEL: Wanted = Wanted {
     title: "A friend's imitator",

@@ -5,12 +5,12 @@ use stackbout_protocol::Outcome;
 use stackbout_record::count;
 
 use super::RoomScreen;
-use super::view::series;
 use crate::bests::Achieved;
 use crate::draw::{Panel, Tone, ordinal, race_time};
 use crate::keyboard::RELEASE_TIP;
 use crate::match_state::MatchState;
 use crate::modes::Mode;
+use crate::scores::{first_to, total_score};
 
 const TIP_WIDTH: usize = 56;
 
@@ -90,7 +90,8 @@ impl RoomScreen {
 
     fn standings(&self, mut panel: Panel, state: &MatchState, outcome: &Outcome) -> Panel {
         let table = state.table();
-        let length = self.room.as_deref().and_then(series);
+        let length =
+            self.room.as_deref().and_then(first_to).map(|it| format!("first to {it} wins"));
         let wins = |text: &str| length.as_ref().map(|_| format!(" {text:>4}")).unwrap_or_default();
         let heading = format!("{:22} lines  sent   PPS  APM{}  {:10}", "", wins("wins"), "");
         panel = panel.line(Tone::Faint, heading);
@@ -111,7 +112,12 @@ impl RoomScreen {
             let tone = if state.seat == Some(seat) { Tone::Strong } else { Tone::Plain };
             panel = panel.line(tone, row);
         }
-        panel = length.into_iter().fold(panel, |panel, text| panel.line(Tone::Faint, text));
+        let total = self.room.as_ref().zip(self.lobby.as_ref());
+        let total = total.and_then(|(room, lobby)| total_score(room, lobby, &self.theme));
+        panel = length
+            .into_iter()
+            .chain(total)
+            .fold(panel, |panel, text| panel.line(Tone::Faint, text));
         let Some(game) = state.own_game() else { return panel };
         let (sent, received) = (count(game.tally.attack, "garbage row"), state.stats.received);
         panel

@@ -312,3 +312,5 @@ fn the_restart_key_ends_only_a_room_of_ones_own() {
         assert_eq!(ada.screen.finish().restart, restartable.then_some(Restart::AtOnce));
     }
 }
+
+mod company;

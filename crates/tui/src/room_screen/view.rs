@@ -1,43 +1,95 @@
 //! What a room looks like at each of its stages.
 
 use ratatui::buffer::Buffer;
-use stackbout_engine::{Name, SeatCount};
-use stackbout_protocol::{Member, RoomInfo};
-use stackbout_record::count;
 
+use super::chat::draft_hints;
+use super::overlay::Overlay;
 use super::{Link, RoomScreen, Stage};
-use crate::draw::{Canvas, Footer, Hint, Panel, Tone, pad};
+use crate::draw::{Canvas, Footer, Hint, Panel, Tone};
+use crate::falling_pieces::with_falling;
 use crate::keys::Action;
 use crate::match_state::MatchState;
+use crate::scores::running_score;
 
-const NAME_WIDTH: usize = 16;
+/// The columns of the bottom row that news leaves for the keys.
+const NEWS_MARGIN: usize = 22;
 
 impl RoomScreen {
     pub(crate) fn draw(&self, buffer: &mut Buffer) {
         let mut canvas = Canvas::new(buffer, &self.theme);
+        let question = match &self.overlay {
+            Some(Overlay::Menu(menu)) => return menu.form.draw(&mut canvas),
+            Some(Overlay::Leaving(leaving)) => self.leaving_panel(*leaving),
+            _ => None,
+        };
         let upcoming = self.upcoming();
         let (state, panel) = match (&self.stage, &upcoming) {
             (_, Some((state, seconds))) => (Some(state), Some(Panel::countdown(*seconds))),
-            (Stage::Lobby, _) => (None, Some(self.lobby())),
             (Stage::Playing(state), _) => (Some(state), self.interruption()),
-            (Stage::Over { state, outcome, .. }, _) => {
+            (Stage::Over { state, outcome, .. }, _) if !self.is_in_lobby() => {
                 (Some(state), Some(self.result_panel(state, outcome)))
             }
+            _ => (None, Some(self.lobby_panel((canvas.width(), canvas.height())))),
         };
+        let panel = question.or(panel);
         match state {
-            Some(state) => state.scene(&self.preferences).draw(&mut canvas, panel.as_ref()),
+            Some(state) => self.draw_boards(state, &mut canvas, panel.as_ref()),
             None => panel.is_some_and(|panel| panel.draw_alone(&mut canvas)),
         };
         let coming = upcoming.as_ref().map(|(state, _)| state).filter(|state| state.seat.is_some());
+        self.footer(coming, state.is_some(), canvas.width()).draw(&mut canvas);
+    }
+
+    fn draw_boards(
+        &self,
+        state: &MatchState,
+        canvas: &mut Canvas<'_>,
+        panel: Option<&Panel>,
+    ) -> bool {
+        let mut scene = state.scene(&self.preferences);
+        if !self.is_shared() {
+            return scene.draw(canvas, panel);
+        }
+        let falling = self.falling.sprites(state.number, &state.rules, state.table());
+        if state.seat.is_none() {
+            let first = falling.first().copied().flatten();
+            scene.focus = scene.focus.map(|still| with_falling(still, first));
+        }
+        scene.draw_live(canvas, panel, &falling)
+    }
+
+    /// Over the boards, someone who is not playing sees the latest chat here, or the score.
+    fn footer(&self, coming: Option<&MatchState>, has_boards: bool, columns: usize) -> Footer<'_> {
         let notice = self.notice.as_ref().map(|(text, _)| text.as_str());
-        Footer { hints: self.hints(coming), notice }.draw(&mut canvas);
+        match &self.overlay {
+            Some(Overlay::Chat(draft)) => return Footer::new(draft_hints(draft, columns)),
+            Some(Overlay::Leaving(it)) => {
+                return Footer { hints: self.leaving_hints(), notice: Some(it.question) };
+            }
+            _ => {}
+        }
+        let mut hints = self.hints(coming);
+        let score = match (&self.stage, &self.room) {
+            (Stage::Playing(_), Some(room)) if !self.is_in_play() => {
+                running_score(room, self.lobby.as_deref(), &self.theme)
+            }
+            _ => None,
+        };
+        if let Some(news) = self.chat.preview(&self.theme).or(score)
+            && has_boards
+            && notice.is_none()
+        {
+            let news = self.theme.shorten(&news, columns.saturating_sub(NEWS_MARGIN).max(8));
+            hints.insert(0, Hint::new(news, ""));
+        }
+        Footer { hints, notice }
     }
 
     /// The empty boards of a series that is being counted in, and the seconds to go.
     fn upcoming(&self) -> Option<(MatchState, u64)> {
         match &self.stage {
             Stage::Playing(_) => return None,
-            Stage::Over { outcome, .. } if !outcome.series_over || self.member().is_none() => {
+            Stage::Over { .. } if self.is_between_matches() || self.member().is_none() => {
                 return None;
             }
             _ => {}
@@ -55,8 +107,8 @@ impl RoomScreen {
         if self.link == Link::Closed {
             return vec![Hint::new("any key", "leave")];
         }
-        let is_over = matches!(self.stage, Stage::Over { .. });
-        let all: [(&[Action], _); 13] = [
+        let is_over = matches!(self.stage, Stage::Over { .. }) && !self.is_in_lobby();
+        let all: [(&[Action], _); 15] = [
             (&[Left, Right], "move"),
             (&[Clockwise, Anticlockwise], "rotate"),
             (&[Rotate180], "180"),
@@ -66,6 +118,8 @@ impl RoomScreen {
             (&[Pause], if self.clock.is_running() { "pause" } else { "resume" }),
             (&[SoftDrop], "soft drop"),
             (&[Ready], if is_over { "play again" } else { "ready" }),
+            (&[Chat], "chat"),
+            (&[RoomMenu], "room menu"),
             (&[Fill], "fill with bots"),
             (&[Begin], "begin now"),
             (&[Stats], "stats"),
@@ -88,56 +142,6 @@ impl RoomScreen {
         keys.map(|key| self.theme.key(*key)).collect::<Vec<_>>().join("/")
     }
 
-    fn lobby(&self) -> Panel {
-        let Some(room) = &self.room else {
-            return Panel::new("stackbout").line(Tone::Plain, "Entering the room");
-        };
-        let mut panel = Panel::new(format!("Room {}", Name::lossy(&room.name)));
-        if let (Ok(rules), false) = (room.rules.rules(), self.options.blind) {
-            panel = panel.line(Tone::Faint, rules.to_string());
-        }
-        panel = series(room).into_iter().fold(panel, |it, text| it.line(Tone::Faint, text)).gap();
-        for seat in 0..(room.seats as usize).min(SeatCount::MAX) {
-            let (tone, name, state) = match room.members.get(seat) {
-                Some(member) => {
-                    let tone = if member.ready { Tone::Good } else { Tone::Plain };
-                    (tone, self.listed(&member.name), describe(member))
-                }
-                None => (Tone::Faint, self.listed("-"), "empty".to_owned()),
-            };
-            panel = panel.line(tone, format!("{name}  {state:<16}"));
-        }
-        panel = panel.gap().line(Tone::Accent, self.next_step(room));
-        self.options.note.iter().fold(panel, |panel, note| panel.line(Tone::Faint, note))
-    }
-
-    /// A name in a column, with a mark if it is the person's own.
-    pub(super) fn listed(&self, name: &str) -> String {
-        let mark = if name == self.name { '>' } else { ' ' };
-        let name = self.theme.shorten(Name::lossy(name).as_str(), NAME_WIDTH);
-        format!("{mark} {}", pad(&name, NAME_WIDTH))
-    }
-
-    /// What the next match is waiting for.
-    pub(super) fn next_step(&self, room: &RoomInfo) -> String {
-        let missing = (room.seats as usize).saturating_sub(room.members.len());
-        let unready = room.members.iter().find(|member| !member.ready);
-        match (self.link, self.countdown(), unready) {
-            (Link::Closed, ..) if self.options.blind => "Press a key to go on".to_owned(),
-            (Link::Closed, ..) => "The server has closed".to_owned(),
-            (Link::Reconnecting, ..) => "Connection lost; trying again".to_owned(),
-            (_, Some(seconds), _) => format!("Next match in {seconds}"),
-            _ if self.is_available(Action::Ready) => {
-                let is_first = matches!(self.stage, Stage::Lobby);
-                let wish = if is_first { "when you are ready" } else { "to play again" };
-                format!("Press {} {wish}", self.keys(&[Action::Ready]))
-            }
-            _ if missing > 0 => format!("Waiting for {}", count(missing, "more player")),
-            (.., Some(member)) => format!("Waiting for {}", Name::lossy(&member.name)),
-            _ => "Waiting for the next match".to_owned(),
-        }
-    }
-
     /// Why the match stands still, if it does.
     fn interruption(&self) -> Option<Panel> {
         if self.link == Link::Reconnecting {
@@ -148,24 +152,5 @@ impl RoomScreen {
             false => "Please wait".to_owned(),
         };
         (!self.clock.is_running()).then(|| Panel::new("Paused").line(Tone::Plain, text))
-    }
-}
-
-/// The length of the room's series, if it is more than one match.
-pub(super) fn series(room: &RoomInfo) -> Option<String> {
-    let wins: u32 = room.settings.get("first_to")?.parse().ok()?;
-    (wins > 1).then(|| format!("first to {wins} wins"))
-}
-
-fn describe(member: &Member) -> String {
-    let state = match member {
-        Member { away: true, .. } => "away",
-        Member { ready: true, .. } => "ready",
-        _ => "not ready",
-    };
-    match member {
-        Member { person: false, .. } => format!("{state}, bot"),
-        Member { host: true, .. } => format!("{state}, host"),
-        _ => state.to_owned(),
     }
 }

@@ -8,7 +8,6 @@ use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use stackbout_client::{Address, Client, ClientError, Incoming, Join};
-use stackbout_engine::Name;
 use stackbout_protocol::Reply;
 use stackbout_record::Recording;
 
@@ -37,13 +36,11 @@ impl Source<Live> for Result<Client, ClientError> {
     async fn feed(&mut self, viewer: &mut Viewer<Live>) {
         let Ok(client) = self else { return std::future::pending().await };
         match client.next().await {
-            Ok(Incoming::Reply(Reply::Room(room))) => {
-                let (name, seated) = (Name::lossy(&room.name), room.members.len());
-                viewer.waiting =
-                    format!("Waiting for a match in {name}: {seated} of {} seated", room.seats);
-            }
             Ok(Incoming::Reply(Reply::Welcome(_))) => viewer.notice = None,
-            Ok(Incoming::Reply(reply)) => viewer.timeline.handle_reply(reply, Instant::now()),
+            Ok(Incoming::Reply(reply)) => {
+                viewer.spectating.handle_reply(&reply);
+                viewer.timeline.handle_reply(reply, Instant::now());
+            }
             Ok(_) => viewer.notice = Some("connection lost; trying again".to_owned()),
             // What has been seen can still be looked at.
             Err(error) => {

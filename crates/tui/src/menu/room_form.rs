@@ -1,0 +1,157 @@
+//! The rows that describe a room: for opening one, and for changing it between matches.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+use stackbout_engine::{SeatCount, Settings};
+use stackbout_record::{count, read_text};
+
+use super::opponents::STRENGTHS;
+use crate::form::{Choice, Form};
+use crate::kept_seat::open_private;
+
+const RULES_HELP: &str = "Free pace: everyone plays at their own speed. Turn-based: everyone \
+    places one piece, then waits for the rest. league is today's online game, versus the imitation \
+    paper's: no hold, one preview. Older programs lack league and nes";
+
+/// Each is a label, a preset and a pace.
+const RULES: [(&str, &str, &str); 7] = [
+    ("league, free pace", "league", "free"),
+    ("versus, turn-based", "versus", "synchronized"),
+    ("versus, free pace", "versus", "free"),
+    ("modern, free pace", "modern", "free"),
+    ("modern, turn-based", "modern", "synchronized"),
+    ("league, turn-based", "league", "synchronized"),
+    ("nes, free pace", "nes", "free"),
+];
+
+/// What a form's rows start from, by key.
+pub(crate) type Values = BTreeMap<String, String>;
+
+/// Each row, with the settings that it stood for at first.
+pub(crate) struct RoomRows(Vec<(Choice<Settings>, Settings)>);
+
+impl RoomRows {
+    pub(crate) fn add_to<B: Clone>(form: &mut Form<B>, current: &Values) -> Self {
+        let one = |key: &str, value: &dyn ToString| Settings::from_iter([(key, value.to_string())]);
+        let rules = RULES.map(|(label, preset, pace)| {
+            (label.to_owned(), Settings::from_iter([("preset", preset), ("pace", pace)]))
+        });
+        let seats = (2..=SeatCount::MAX).map(|seats| (seats.to_string(), one("players", &seats)));
+        let wins = [1, 2, 3, 5, 7].map(|wins| (count(wins, "win"), one("first_to", &wins)));
+        let bots = STRENGTHS.map(|(level, bot)| (format!("{level} bots"), one("fill", &bot)));
+        let fill = [("wait for players".to_owned(), one("fill", &"none"))].into_iter().chain(bots);
+        let rows: [(_, _, Vec<_>); 4] = [
+            ("Rules", RULES_HELP, rules.into()),
+            (
+                "Seats",
+                "A match starts when all are taken and everyone is ready. The host can also begin with whoever is there",
+                seats.collect(),
+            ),
+            ("First to", "Matches follow one another until someone has so many wins", wins.into()),
+            (
+                "Empty seats",
+                "Bots join five seconds after someone is ready, and give way to newcomers",
+                fill.collect(),
+            ),
+        ];
+        Self(rows.map(|(label, help, options)| row(form, label, help, options, current)).into())
+    }
+
+    /// For a new room. Among friends, a slow turn or a restarted program costs a piece and not the match.
+    pub(crate) fn settings<B: Clone>(&self, form: &Form<B>) -> Settings {
+        let chosen = joined(self.0.iter().map(|(choice, _)| form.chosen(choice)));
+        Settings::from_iter([("on_timeout", "drop")]).and(&chosen)
+    }
+
+    /// Only of the rows that were changed, so that what the form cannot show stays as it is.
+    pub(crate) fn changes<B: Clone>(&self, form: &Form<B>) -> Settings {
+        let rows = self.0.iter().map(|(choice, first)| (form.chosen(choice), first));
+        joined(rows.filter(|(chosen, first)| chosen != *first).map(|(chosen, _)| chosen))
+    }
+}
+
+/// A row that starts at the current value, which it offers even if it is not among the options.
+fn row<B: Clone>(
+    form: &mut Form<B>,
+    label: &str,
+    help: &str,
+    mut options: Vec<(String, Settings)>,
+    current: &Values,
+) -> (Choice<Settings>, Settings) {
+    let usual = options[0].1.0.iter();
+    let first: Settings =
+        usual.map(|(key, usual)| (key, current.get(key).unwrap_or(usual))).collect();
+    let chosen = options.iter().position(|option| option.1 == first).unwrap_or(options.len());
+    if chosen == options.len() {
+        let values: Vec<_> = first.0.iter().map(|(_, value)| value.as_str()).collect();
+        options.push((values.join(", "), first.clone()));
+    }
+    (form.choice(label, help, options, chosen), first)
+}
+
+/// In free pace a bot without a cap would finish before a person had placed a piece.
+fn joined(rows: impl Iterator<Item = Settings>) -> Settings {
+    let mut all = Settings(rows.flat_map(|row| row.0).collect());
+    if let Some((_, pace)) = all.0.iter().find(|(key, _)| key == "pace") {
+        let speed = if pace == "free" { "1" } else { "0" };
+        all.0.push(("bot_speed".to_owned(), speed.to_owned()));
+    }
+    all
+}
+
+/// The values that were last stored. A file that cannot be read only means starting from the defaults.
+pub(super) fn load(path: &Path) -> Values {
+    let text = read_text(path, 1).unwrap_or_default();
+    serde_json::from_str(&text).unwrap_or_default()
+}
+
+/// Stores these values over the earlier ones. They include a password, so only the owner may read them.
+pub(super) fn store(path: &Path, changed: Settings) -> io::Result<()> {
+    let mut values = load(path);
+    values.extend(changed.0);
+    let mut file = open_private(path)?;
+    file.set_len(0)?;
+    file.write_all(&serde_json::to_vec_pretty(&values)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::KeyCode;
+
+    use super::*;
+
+    fn text(settings: Settings) -> String {
+        settings.0.iter().map(|(key, value)| format!("{key}={value} ")).collect()
+    }
+
+    #[test]
+    fn league_comes_first_versus_is_one_key_away_and_the_choice_is_remembered() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("state/host.json");
+        let open = || {
+            let mut form = Form::<()>::new("");
+            (RoomRows::add_to(&mut form, &load(&path)), form)
+        };
+        let (rows, mut form) = open();
+        let league =
+            "on_timeout=drop preset=league pace=free players=2 first_to=1 fill=none bot_speed=1 ";
+        assert_eq!(text(rows.settings(&form)), league);
+        form.handle_key(KeyCode::Right);
+        assert_eq!(text(rows.changes(&form)), "preset=versus pace=synchronized bot_speed=0 ");
+
+        store(&path, rows.settings(&form)).unwrap();
+        store(&path, Settings::from_iter([("first_to", "40")])).unwrap();
+        let (rows, form) = open();
+        let versus = "on_timeout=drop preset=versus pace=synchronized players=2 first_to=40 fill=none bot_speed=0 ";
+        assert_eq!(
+            (text(rows.settings(&form)), text(rows.changes(&form))),
+            (versus.into(), "".into())
+        );
+
+        std::fs::write(&path, "{\"preset\":").unwrap();
+        let (rows, form) = open();
+        assert_eq!(text(rows.settings(&form)), league);
+    }
+}

@@ -1,0 +1,101 @@
+//! Several people in one room.
+
+use std::net::TcpListener;
+
+use crate::harness::{Background, Home, LEFT, PLAIN, RIGHT, STILL, Window};
+use crate::menu::{go_to, open};
+
+fn join(name: &str, address: &str, options: &str) -> Window {
+    Window::play_as(name, &format!("{PLAIN} --connect {address} {options}"), &[])
+}
+
+fn get_ready(window: &mut Window) {
+    window.wait_for("Press enter");
+    window.send("\r");
+}
+
+fn choose(window: &mut Window, label: &str) {
+    window.wait_for("m room menu");
+    window.send("m");
+    window.wait_for(label);
+    if !window.text().contains(&format!("> {label}")) {
+        go_to(window, label);
+    }
+    window.send("\r");
+}
+
+#[test]
+fn friends_chat_swap_seats_and_play_on_after_one_has_left_a_room_hosted_from_the_menu() {
+    // The form takes no port 0, since friends could not be told it.
+    let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let home = Home::new();
+    let form = format!(r#"{{"players":"3","password":"pw","port":"{}"}}"#, free.port());
+    std::fs::create_dir(home.path().join("state")).unwrap();
+    std::fs::write(home.path().join("state/host.json"), form).unwrap();
+    let mut ada = open(&home, "Host a match");
+    ada.wait_for("league, free pace");
+    ada.send("\r");
+    ada.wait_for("Room main (password)");
+    let [mut bob, mut cy] = ["bob", "cy"].map(|it| join(it, &free.to_string(), "--password pw"));
+
+    bob.wait_for("t chat");
+    bob.send("tquite <b>ready\r");
+    ada.wait_for("bob: quite <b>ready");
+    choose(&mut cy, "Spectate");
+    ada.wait_for("Spectating: cy");
+    choose(&mut ada, "Change the rules or seats");
+    go_to(&mut ada, "Rules");
+    ada.send(&format!("{RIGHT}\r"));
+    bob.wait_for("Turn-based");
+    get_ready(&mut bob);
+    ada.wait_for("b begin now");
+    ada.send("b");
+
+    bob.wait_for_piece();
+    bob.send("q");
+    bob.wait_for("Leave, and lose this match?");
+    bob.send("y");
+    assert_eq!(bob.finish(), 0);
+    cy.wait_for("wins so far: ada 1, bob 0");
+    ada.wait_for("You win");
+    ada.send("q");
+    ada.wait_for("close the room for everyone?");
+    ada.send("n");
+    choose(&mut ada, "Remove someone");
+    ada.wait_for("> cy");
+    ada.send("\r");
+    assert_eq!(cy.finish(), 1);
+    cy.wait_for("the host removed you");
+    ada.wait_for("f fill with bots");
+    ada.send("f");
+    ada.wait_for("Get ready");
+}
+
+#[test]
+fn a_killed_program_gets_its_seat_back_and_spectators_see_pieces_fall_and_the_result() {
+    let (_server, address) = Background::server(&format!(
+        "{STILL} --height 4 --turn-time 0 --first-to 2 --rest 600 --grace 600"
+    ));
+    let mut spectator =
+        Window::open(&Home::new(), &format!("watch {PLAIN} --connect {address}"), &[]);
+    let [mut ada, mut bob] = ["ada", "bob"].map(|name| join(name, &address, ""));
+    get_ready(&mut ada);
+    get_ready(&mut bob);
+    ada.wait_for_piece();
+    ada.send(&LEFT.repeat(4));
+    spectator.wait_until("ada's piece above the left wall", |screen| {
+        let column = |text| screen.lines().filter_map(|line| line.find(text)).min();
+        column("O O").zip(column("| . .")).is_some_and(|(piece, wall)| piece == wall + 1)
+    });
+    spectator.wait_for("first to 2: ada 0, bob 0");
+
+    bob.wait_for_piece();
+    bob.signal("KILL");
+    ada.wait_for("away");
+    let mut bob =
+        Window::open(&bob.home, &format!("play --name bob {PLAIN} --connect {address}"), &[]);
+    bob.wait_for_piece();
+    bob.send("qy");
+    spectator.wait_for("ada wins");
+    spectator.wait_for("left");
+}
