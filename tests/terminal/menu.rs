@@ -10,7 +10,7 @@ use crate::harness::{Background, DOWN, Home, RIGHT, STILL, Window};
 const UP: &str = "\x1b[A";
 const ESC: &str = "\x1b[27u";
 
-fn menu(home: &Home) -> Window {
+pub(crate) fn menu(home: &Home) -> Window {
     let mut window = Window::open(home, "", &[]);
     window.wait_for("> Solo");
     window

@@ -1,7 +1,7 @@
 //! Games alone: their clocks, results and restarts.
 
 use crate::harness::{DOWN, Home, LEFT, PLAIN, RIGHT, STILL, Window};
-use crate::menu::{go_to, open};
+use crate::menu::{go_to, menu};
 
 #[track_caller]
 fn assert_verified(home: &Home, games: usize) {
@@ -58,7 +58,8 @@ fn a_game_against_the_clock_ends_by_itself_and_verifies() {
 
 /// Starts a mode, and skips the countdown with the restart key.
 fn start(mode: &str) -> Window {
-    let mut window = open(&Home::new(), "Solo");
+    let mut window = menu(&Home::new());
+    window.send("\r");
     go_to(&mut window, mode);
     window.send("\r");
     window.wait_for("Get ready");

@@ -1,5 +1,7 @@
 //! The screen for work that takes a while.
 
+use std::time::Duration;
+
 use crossterm::event::KeyCode;
 use tokio::sync::watch;
 
@@ -7,6 +9,8 @@ use crate::draw::{Canvas, Footer, Hint, Panel, Tone};
 use crate::session::Session;
 
 const BAR: usize = 36;
+/// Work that is done this soon gets no screen, so nothing flickers and no key that was typed ahead is lost.
+const UNNOTICED: Duration = Duration::from_millis(250);
 
 /// What is being done, and if known how much of how much.
 type Step = (String, Option<(u64, u64)>);
@@ -29,6 +33,10 @@ impl Session {
         doing: impl Into<String>,
         work: impl Future<Output = Result<T, E>>,
     ) -> anyhow::Result<Option<T>> {
+        let mut work = std::pin::pin!(work);
+        if let Ok(result) = tokio::time::timeout(UNNOTICED, &mut work).await {
+            return result.map(Some).map_err(Into::into);
+        }
         self.wait_with_progress("stackbout", watch::channel((doing.into(), None)).1, work).await
     }
 
