@@ -345,7 +345,7 @@ export class Board {
     this.#place.classList.toggle("sb-first", seat.place === 1);
 
     const clear = seat.clear && `${seat.clear}${seat.sent ? ` +${seat.sent}` : ""}`;
-    setText(this.#event, seat.ending || clear || "");
+    setText(this.#event, seat.ending?.replace(/^was /, "") || clear || "");
     const figures = [counted(seat.pieces, "piece"), counted(seat.lines, "line")];
     figures.push(
       this.element.matches(":only-child")

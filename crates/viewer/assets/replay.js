@@ -13,6 +13,9 @@ const LONGEST_WAIT = 2000;
 /** Browsers limit how often a page may change its address, which `onMove` is for. */
 const REST_MILLIS = 200;
 
+/** Enough for a piece on top of a full board. Under `block-out` a stack can go higher, unseen. */
+const MOST_SPARE_ROWS = 4;
+
 const KEY_HELP = [
   ["← →", "step"],
   ["Shift", "ten moves"],
@@ -56,7 +59,7 @@ export class ReplayViewer {
     this.#pace = isUnpaced ? (UNPACED_ROUND * rounds) / Math.max(1, end - 1) : null;
 
     parent.append(this.#element);
-    const layout = { ...data, spare: tallest - data.height };
+    const layout = { ...data, spare: Math.min(tallest - data.height, MOST_SPARE_ROWS) };
     this.#boards = new Boards(this.#element, layout, { reserved });
     this.#element.append(this.#controls(), this.#help());
     const { signal } = this.#listeners;
@@ -204,7 +207,7 @@ export class ReplayViewer {
     // Some keyboards type brackets with AltGr, which comes as Ctrl and Alt, or with Option.
     const isShortcut =
       event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
-    const typing = `input:not([type=range]), select, textarea${event.key === " " ? ", button, summary" : ""}`;
+    const typing = `input:not([type=range]), select, textarea, pre${event.key === " " ? ", button, summary" : ""}`;
     if (isShortcut || (event.target instanceof Element && event.target.matches(typing))) return;
 
     const { end, highlights } = this.timeline;
