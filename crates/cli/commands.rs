@@ -15,6 +15,7 @@ mod play;
 mod position;
 mod prove;
 mod replay;
+mod report;
 mod review;
 mod rooms;
 mod serve;
@@ -50,6 +51,7 @@ pub(crate) enum Command {
     Tournament(tournament::Args),
     Merge(merge::Args),
     Standings(standings::Args),
+    Report(report::Args),
     Imitate(imitate::Args),
     Train(train::Args),
     Eval(eval::Args),
@@ -95,6 +97,7 @@ impl Command {
             Self::Tournament(args) => args.run(config),
             Self::Merge(args) => args.run(),
             Self::Standings(args) => args.run(),
+            Self::Report(args) => args.run(),
             Self::Imitate(args) => args.run(config),
             Self::Train(args) => args.run(config),
             Self::Eval(args) => args.run(config),

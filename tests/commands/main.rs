@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod browser;
 mod documents;
 mod files;
 mod harness;
@@ -13,6 +14,7 @@ mod limits;
 mod mistakes;
 mod overwriting;
 mod programs;
+mod report;
 mod research;
 mod reviewing;
 mod serving;

@@ -191,29 +191,6 @@ fn nothing_that_a_program_started_outlives_the_tournament() {
 }
 
 #[test]
-#[ignore = "needs chromium"]
-fn names_stay_text_in_the_page_and_the_sheet() {
-    let home = Home::new();
-    home.copy("examples/weights.toml");
-    fs::rename(home.path("weights.toml"), home.path("@<!--<script>.toml")).unwrap();
-    home.ok("tournament '@<!--<script>.toml' random --games 2 --seed 1 --out cup");
-    assert_says(&read(&home, "cup/standings.csv"), &["\n'@<!--<script>.toml,"]);
-    let flags = [
-        "--headless",
-        "--no-sandbox",
-        "--disable-background-networking",
-        "--user-data-dir=browser",
-        "--dump-dom",
-    ];
-    let page = Running::of(home.program("chromium").args(flags).arg(home.path("cup/report.html")))
-        .succeeds();
-    assert_says(
-        &page,
-        &["<td>@&lt;!--&lt;script&gt;.toml</td>", ">2-0-0</td>", "<canvas", "<option>game 2"],
-    );
-}
-
-#[test]
 #[ignore = "needs python3"]
 fn forfeits_are_in_the_report_and_an_edited_script_is_another_bot() {
     let (home, command) =
@@ -223,7 +200,7 @@ fn forfeits_are_in_the_report_and_an_edited_script_is_another_bot() {
     assert!(read(&home, "cup/results.jsonl").starts_with(r#"{"game":1,"#));
     assert_says(
         &read(&home, "cup/report.html"),
-        &["ZeroDivisionError", r#""game":1,"name":"ada""#],
+        &["ZeroDivisionError", r#""entrants":["ada","casual"]"#],
     );
     script(&home, "bot.py", ANSWER);
     assert_says(&home.fails(1, command), &["`ada` has changed"]);

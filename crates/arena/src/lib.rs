@@ -36,7 +36,7 @@ pub use recording::Recorded;
 pub use referee::{ArenaError, Ended, Entrant, EntrantKind, Forfeit, MatchConfig};
 pub use report::{RecordedMatches, Report};
 pub use results_log::{
-    LeftOut, PAGE, ResultsLog, error_output_in, left_out_in, read_results, recording_in,
+    LeftOut, PAGE, ResultsLog, STANDINGS, error_output_in, left_out_in, read_results, recording_in,
 };
 pub use score::{GameResult, Score};
 pub use shard::Shard;

@@ -27,7 +27,7 @@ const PLAYING: &str = ".playing";
 pub(crate) const SHEET: &str = "standings.csv";
 pub const PAGE: &str = "report.html";
 /// Written last, so a folder that has it holds a finished tournament.
-pub(crate) const STANDINGS: &str = "standings.json";
+pub const STANDINGS: &str = "standings.json";
 
 /// An entry that does not play.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

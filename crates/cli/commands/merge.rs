@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use stackbout_arena::merge;
 
+use super::report::PageFlags;
 use super::study;
 use crate::results::publish;
 
@@ -15,6 +16,8 @@ pub(crate) struct Args {
     /// The folder for the whole
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    page: PageFlags,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -25,6 +28,8 @@ impl Args {
         if self.shards.iter().any(|folder| study::is_shard(folder)) {
             return study::merge(&self.shards, &self.out, self.json);
         }
-        publish(&merge(&self.shards, &self.out)?, Some(&self.out), self.json)
+        let report = merge(&self.shards, &self.out)?;
+        self.page.write(&report, &self.out)?;
+        publish(&report, Some(&self.out), self.json)
     }
 }

@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use stackbout_arena::{RecordedMatches, ResultsLog};
+use stackbout_report::RecordedPage;
 
+use super::report::{PageFlags, print_warnings};
 use crate::games;
 use crate::output::{count, note};
 use crate::results::publish;
@@ -13,9 +15,11 @@ use crate::results::publish;
 pub(crate) struct Args {
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Also write standings.csv, standings.json and report.html in this folder, in place of any there
+    /// Also write standings.csv, standings.json, report.html and report/ in this folder, in place of any there
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    page: PageFlags,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -30,8 +34,13 @@ impl Args {
             bail!("{folder} holds a tournament, with tables of its own; choose another --out");
         }
         let mut matches = RecordedMatches::default();
-        games::for_each(&self.paths, |_, game| {
-            matches.add(game.name.as_str(), &game.recording).map_err(anyhow::Error::msg)
+        let mut page = self.out.as_ref().map(|out| RecordedPage::new(out, &self.page.options()));
+        games::for_each(&self.paths, |file, game| {
+            let seats = matches.add(&game.recording).map_err(anyhow::Error::msg)?;
+            if let (Some(page), Some(seats)) = (&mut page, seats) {
+                page.add(file, &game.recording, seats)?;
+            }
+            Ok(())
         })?;
         if matches.passed_over > 0 {
             let games = count(matches.passed_over, "game");
@@ -46,6 +55,10 @@ impl Args {
         if let sets @ 2.. = matches.rules.len() {
             note(format_args!("warning: the table mixes matches under {sets} sets of rules"));
         }
-        publish(&matches.report(), self.out.as_deref(), self.json)
+        let report = matches.report();
+        if let Some(page) = page {
+            print_warnings(page.finish(serde_json::to_value(&report)?)?);
+        }
+        publish(&report, self.out.as_deref(), self.json)
     }
 }

@@ -18,6 +18,7 @@ use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 
 use self::entries::Entries;
+use super::report::PageFlags;
 use crate::config::Config;
 use crate::jobs::Jobs;
 use crate::output::note;
@@ -78,6 +79,8 @@ pub(crate) struct Args {
     /// With --sprt, exit with 0 for H1, 3 for H0 and 4 without a verdict
     #[arg(long)]
     exit_verdict: bool,
+    #[command(flatten)]
+    page: PageFlags,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -121,7 +124,7 @@ impl Args {
             return again::play(&tournament, game, &bots, self.json);
         }
 
-        let finished = running::finish(&tournament, &log, &bots, self.json);
+        let finished = running::finish(&tournament, &log, &bots, &self.page, self.json);
         match tournament.test().filter(|_| self.exit_verdict).map(|test| test.verdict) {
             // The status gives the verdict even if nobody reads the table.
             Some(verdict) if finished.as_ref().err().is_none_or(crate::is_broken_pipe) => {

@@ -8,6 +8,7 @@ use serde_json::json;
 use stackbout_arena::{ArenaError, GameResult, Report, Results, ResultsLog, Tournament, Update};
 use stackbout_registry::NamedBot;
 
+use crate::commands::report::PageFlags;
 use crate::output::{note, print_json};
 use crate::progress::Progress;
 use crate::results::{print_tables, publish, sprt_status};
@@ -21,6 +22,7 @@ pub(super) fn finish(
     tournament: &Tournament,
     log: &ResultsLog,
     bots: &[NamedBot],
+    page: &PageFlags,
     json: bool,
 ) -> anyhow::Result<()> {
     let progress = Progress::new("playing", tournament.games());
@@ -48,7 +50,9 @@ pub(super) fn finish(
             other => other.into(),
         })?;
         progress.finish();
-        publish(&Report::of_tournament(log, results)?, Some(&log.folder), json)
+        let report = Report::of_tournament(log, results)?;
+        page.write(&report, &log.folder)?;
+        publish(&report, Some(&log.folder), json)
     })
 }
 

@@ -1,0 +1,94 @@
+//! Chromium, driven through the DevTools protocol on a pair of pipes.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{ChildStdin, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+
+use serde_json::{Value, json};
+
+use crate::harness::{Home, PATIENCE, Running, wait_until};
+
+/// One tab. An exception, a console error or a breach of a content security policy fails the test.
+pub(crate) struct Browser {
+    commands: ChildStdin,
+    messages: Receiver<Value>,
+    session: Option<Value>,
+    sent: u64,
+    _process: Running,
+}
+
+impl Browser {
+    pub(crate) fn start(home: &Home) -> Self {
+        // Chromium reads commands on descriptor 3 and answers on 4.
+        let script = "exec chromium --headless --no-sandbox --disable-background-networking \
+            --disable-component-update --user-data-dir=browser --window-size=1280,900 \
+            --remote-debugging-pipe about:blank 3<&0 4>&1 </dev/null >/dev/null";
+        let mut process =
+            Running::of(home.program("sh").args(["-c", script]).stdin(Stdio::piped()));
+        let commands = process.child.stdin.take().unwrap();
+        let answers = BufReader::new(process.child.stdout.take().unwrap());
+        let (sender, messages) = channel();
+        std::thread::spawn(move || {
+            for message in answers.split(0).map_while(Result::ok) {
+                let _ = sender.send(serde_json::from_slice(&message).unwrap_or_default());
+            }
+        });
+
+        let mut browser = Self { commands, messages, session: None, sent: 0, _process: process };
+        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
+        let attach = json!({"targetId": tab["targetId"], "flatten": true});
+        browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
+        browser.call("Runtime.enable", json!({}));
+        browser.call("Log.enable", json!({}));
+        browser
+    }
+
+    /// Any method of the protocol.
+    pub(crate) fn call(&mut self, method: &str, params: Value) -> Value {
+        self.sent += 1;
+        let mut command = json!({"id": self.sent, "method": method, "params": params});
+        if let Some(session) = &self.session {
+            command["sessionId"] = session.clone();
+        }
+        self.commands.write_all(format!("{command}\0").as_bytes()).unwrap();
+        loop {
+            let mut message = self.messages.recv_timeout(PATIENCE).expect("chromium answers");
+            let params = &message["params"];
+            // A failed request is for the page to handle.
+            let is_logged = params["entry"]["level"] == "error";
+            let is_fault = message["method"] == "Runtime.exceptionThrown"
+                || params["type"] == "error"
+                || (is_logged && params["entry"]["source"] != "network");
+            assert!(!is_fault && message["error"].is_null(), "during {method}: {message}");
+            if message["id"] == self.sent {
+                return message["result"].take();
+            }
+        }
+    }
+
+    /// Loads a page afresh, even if only its fragment differs from the last one's.
+    pub(crate) fn open(&mut self, url: &str) {
+        self.call("Page.navigate", json!({"url": "about:blank"}));
+        self.call("Page.navigate", json!({"url": url}));
+        self.wait_for("location.href !== 'about:blank' && document.readyState === 'complete'");
+    }
+
+    /// The value of an expression, or of its promise.
+    pub(crate) fn eval(&mut self, script: &str) -> Value {
+        let params = json!({"expression": script, "returnByValue": true, "awaitPromise": true});
+        let mut answer = self.call("Runtime.evaluate", params);
+        assert!(answer["exceptionDetails"].is_null(), "{script}: {answer}");
+        answer["result"]["value"].take()
+    }
+
+    pub(crate) fn wait_for(&mut self, condition: &str) {
+        wait_until(condition, || self.eval(&format!("Boolean({condition})")) == true);
+    }
+
+    /// Presses and releases a key, named as in `KeyboardEvent.key`.
+    pub(crate) fn press(&mut self, key: &str) {
+        for kind in ["keyDown", "keyUp"] {
+            self.call("Input.dispatchKeyEvent", json!({"type": kind, "key": key}));
+        }
+    }
+}
