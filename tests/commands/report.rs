@@ -30,7 +30,7 @@ fn text(browser: &mut Browser, selector: &str) -> String {
 }
 
 /// Two long games fill a batch.
-const LONG_GAMES: &str = "tournament bcts dt-20 --attack nobody --sudden-death 0 --max-pieces 14000 \
+const LONG_GAMES: &str = "tournament bcts dt-20 --attack nobody --sudden-death 0 --max-pieces 8000 \
                           --games 3 --jobs 1 --seed 1 --out cup";
 
 #[test]
@@ -108,17 +108,16 @@ fn a_link_names_a_move_and_keys_step_from_it() {
     let home = Home::new();
     home.ok(LONG_GAMES);
     let browser = &mut Browser::start(&home);
-    open(browser, &home, "cup/report.html#game=3&move=13000");
-    assert_eq!(text(browser, ".sb-position"), "Move 13,000 of 14,000");
-    for (key, shown) in
-        [("ArrowRight", "Move 13,001"), ("End", "End"), ("ArrowLeft", "Move 14,000")]
+    open(browser, &home, "cup/report.html#game=3&move=7000");
+    assert_eq!(text(browser, ".sb-position"), "Move 7,000 of 8,000");
+    for (key, shown) in [("ArrowRight", "Move 7,001"), ("End", "End"), ("ArrowLeft", "Move 8,000")]
     {
         browser.press(key);
         assert_says(&text(browser, ".sb-position"), &[shown]);
     }
-    browser.wait_for("location.hash === '#game=3&move=14000'");
+    browser.wait_for("location.hash === '#game=3&move=8000'");
     browser.press(" ");
-    browser.wait_for("location.hash === '#game=3&move=14001'");
+    browser.wait_for("location.hash === '#game=3&move=8001'");
     assert_eq!(text(browser, ".sb-event"), "survived|survived");
 
     fs::remove_dir_all(home.path("cup/report")).unwrap();
@@ -131,7 +130,15 @@ fn a_link_names_a_move_and_keys_step_from_it() {
 fn the_standings_of_two_tournaments_have_their_forfeits_and_replays() {
     let home = Home::new();
     script(&home, "bot.py", "sys.exit('no \\u202e idea')");
-    home.ok("tournament casual random --games 30 --height 6 --out cup");
+    home.ok("tournament casual random --games 30 --height 6 --jobs 1 --out cup");
+    // Error output without a forfeit, for the first seat of the first game.
+    let results = fs::read_to_string(home.path("cup/results.jsonl")).unwrap();
+    home.write(
+        "cup/results.jsonl",
+        results.replacen("\"place\"", "\"error_bytes\":5,\"place\"", 1),
+    );
+    let errors = stackbout_arena::error_output_in(&home.path("cup"), 1, 0);
+    home.write(errors.to_str().unwrap(), "<b>hm");
     home.ok("tournament 'late=exec:python3 bot.py' casual --games 1 --out late");
     home.ok("standings cup late --out all");
     let browser = &mut Browser::start(&home);
@@ -141,9 +148,12 @@ fn the_standings_of_two_tournaments_have_their_forfeits_and_replays() {
     assert_says(&text(browser, ".cause"), &["late forfeited", "exit status: 1"]);
     browser.eval("document.querySelector('.game').click()");
     assert_says(&text(browser, ".sb-name"), &["late", "casual"]);
-    assert_says(&text(browser, ".subject, summary"), &["Game 31", "late's error output"]);
+    assert_says(&text(browser, ".subject, summary"), &["Game 31", "late forfeited"]);
     let shown = text(browser, "pre");
     assert!(shown.contains("idea") && !shown.contains('\u{202e}'), "{shown}");
+    open(browser, &home, "all/report.html#game=1");
+    assert_says(&text(browser, "summary"), &["'s error output"]);
+    assert_eq!(browser.eval("document.querySelector('pre').textContent"), "<b>hm");
 }
 
 /// A board's rows from the top of its stack.
@@ -180,7 +190,7 @@ fn as_the_engine_plays(recording: &Recording) -> Vec<Vec<Value>> {
     seats
 }
 
-const AS_THE_VIEWER_DRAWS: &str = r#"(data) => {
+const AS_THE_VIEWER_DRAWS: &str = r#"(data, heights) => {
     const timeline = new Timeline(data);
     const seats = data.players.map(() => []);
     const stack = (rows) => rows.slice([...rows, '#'].findIndex((row) => /[^.]/.test(row)));
@@ -194,7 +204,9 @@ const AS_THE_VIEWER_DRAWS: &str = r#"(data) => {
                 const spin = /spin/.test(it.clear);
                 seats[seat].push([before, it.locked, spin, it.next.join(''), it.thought, figures]);
             } else if (move === timeline.end) {
-                seats[seat].push([stack(it.board), it.incoming.length, it.place, [it.hold, ...figures]]);
+                // The engine's picture leaves out what a lost board has above its top.
+                const board = stack(it.board.slice(-heights[seat]));
+                seats[seat].push([board, it.incoming.length, it.place, [it.hold, ...figures]]);
             }
         }
     }
@@ -227,7 +239,8 @@ fn the_viewer_draws_every_placement_as_the_engine_played_it() {
     for file in stackbout_record::find(&[home.path("games")]).unwrap().files {
         let recording = &stackbout_record::load(&file).unwrap()[0].recording;
         let data = json!(ReplayData::of(recording));
-        let drawn = browser.eval(&format!("({AS_THE_VIEWER_DRAWS})({data})"));
+        let heights = Vec::from_iter(recording.last().iter().map(|game| game.board.rows().len()));
+        let drawn = browser.eval(&format!("({AS_THE_VIEWER_DRAWS})({data}, {heights:?})"));
         for (seat, played) in as_the_engine_plays(recording).iter().enumerate() {
             for (index, placement) in played.iter().enumerate() {
                 assert_eq!(&drawn[seat][index], placement, "{file:?}, seat {seat}, piece {index}");

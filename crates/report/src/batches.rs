@@ -21,7 +21,7 @@ pub(crate) const FOLDER: &str = "report";
 const VERSION: u32 = 1;
 
 /// A batch ends once its games' files have this many bytes, so that each game opens quickly.
-const BATCH_BYTES: u64 = 1 << 20;
+const BATCH_BYTES: u64 = 256 << 10;
 /// Batches are made side by side while their files have no more than this, which bounds memory.
 const WAITING_BYTES: u64 = 16 << 20;
 const RECORDING_MEGABYTES: u64 = 256;
