@@ -113,6 +113,13 @@ impl Config {
         self.folder(None, "state").ok()
     }
 
+    /// The files that settings may have come from, and the data folder.
+    pub(crate) fn own_paths(&self) -> impl Iterator<Item = PathBuf> {
+        let local =
+            Some(PathBuf::from(FILE)).filter(|path| read(path).is_ok_and(|it| is_ours(&it)));
+        [self.own_file.clone(), local, self.folder(None, "").ok()].into_iter().flatten()
+    }
+
     /// The folder that `flag` names, or else `kind` in the data folder.
     pub(crate) fn folder(&self, flag: Option<PathBuf>, kind: &str) -> anyhow::Result<PathBuf> {
         let set = Some(self.general().data).filter(|data| !data.as_os_str().is_empty());

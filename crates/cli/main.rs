@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod confinement;
 mod destination;
 mod games;
 mod guesses;
@@ -53,6 +54,9 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
 }
 
 fn main() -> ExitCode {
+    if let Some(status) = stackbout_program::supervise_if_asked() {
+        return status;
+    }
     // With a handler, a write past `ulimit -f` fails as on a full disk, and does not kill us.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());

@@ -26,6 +26,7 @@ pub(crate) fn publish(report: &Report, folder: Option<&Path>, json: bool) -> any
 
 fn warn(Results { standings, sprt, .. }: &Results) {
     for line @ Standing { name, forfeits, .. } in standings {
+        warn_of_fallbacks(name, line.fallbacks);
         if line.has_only_forfeited() {
             note(format_args!("warning: {name} placed no piece, so its rating says nothing"));
         } else if *forfeits > 0 && sprt.is_some() {
@@ -139,4 +140,14 @@ pub(crate) fn standings_table(standings: &[Standing]) -> String {
         [rank.to_string()].into_iter().chain(shown().map(|column| column.2(line))).collect()
     };
     table(&header, 2, (1..).zip(standings).map(row))
+}
+
+pub(crate) fn warn_of_fallbacks(name: &str, fallbacks: u64) {
+    if fallbacks > 0 {
+        note(format_args!(
+            "warning: {name} had no legal move for {}, and stackbout placed them: this result is \
+             not its own. --log info gives each reason, and --strict makes it a forfeit",
+            count(fallbacks, "piece")
+        ));
+    }
 }

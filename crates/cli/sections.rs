@@ -9,6 +9,7 @@ use stackbout_bots::BotSpec;
 use stackbout_engine::{Name, Rules, Setting, SettingError, Settings, parse, setting};
 use stackbout_learner::Options;
 use stackbout_protocol::DEFAULT_PORT;
+use stackbout_registry::SandboxConfig;
 use stackbout_server::{Limits, RoomSettings};
 use stackbout_tui::Preferences;
 
@@ -39,6 +40,7 @@ section!(Options, "train", "Training", TRAINING);
 // Flags only: each weights file has a table of its own.
 section!(BotSpec, "search", "Search", BotSpec::SEARCH);
 section!(TournamentConfig, "tournament", "Tournament", TournamentConfig::SETTINGS);
+section!(SandboxConfig, "sandbox", "Sandbox", SandboxConfig::SETTINGS);
 
 /// A setting and its value, whatever its section's type.
 pub(crate) struct Entry {
@@ -52,7 +54,7 @@ pub(crate) struct Entry {
 type Entries = fn(&Settings) -> Result<Vec<Entry>, SettingError>;
 
 /// The sections of `config.toml` in their order, by name.
-pub(crate) const SECTIONS: [(&str, Entries); 7] = [
+pub(crate) const SECTIONS: [(&str, Entries); 8] = [
     erased::<General>(),
     erased::<Rules>(),
     erased::<RoomSettings>(),
@@ -60,6 +62,7 @@ pub(crate) const SECTIONS: [(&str, Entries); 7] = [
     erased::<Preferences>(),
     erased::<Options>(),
     erased::<TournamentConfig>(),
+    erased::<SandboxConfig>(),
 ];
 
 const fn erased<S: Section>() -> (&'static str, Entries) {

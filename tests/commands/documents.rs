@@ -44,6 +44,7 @@ fn the_whole_bot_plays() {
     let (_server, address) = home.serve("--players 1");
     let ended = Running::of(home.program("python3").args(["lowest.py", &address])).wait();
     assert_eq!((ended.stdout.trim(), ended.stderr.as_str()), ("lowest wins", ""));
+    home.ok("check 'exec:python3 lowest.py'");
 }
 
 #[test]

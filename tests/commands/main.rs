@@ -17,8 +17,12 @@ mod programs;
 mod report;
 mod research;
 mod reviewing;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod serving;
 mod stored;
+#[cfg(target_os = "linux")]
+mod supervision;
 #[cfg(unix)]
 mod tbp;
 mod tournaments;

@@ -44,11 +44,24 @@ fn a_failing_program_is_named_with_the_usual_cause() {
             &["did not try again", "O at [[0,8],[1,8],[0,9],[1,9]]"],
         ),
         ("sys.stdout.write('x' * 9999999)", &["longer than the limit"]),
+        ("while True: sys.stdout.write('{\"type\":\"news\"}\\n' * 999)", &["a flood of"]),
+        ("sys.exit('a\\u202eb')", &["\n  a?b"]),
     ] {
         script(&home, "bad.py", body);
         assert_says(&home.fails(1, "solo 'exec:python3 bad.py' --seed 1"), said);
     }
     assert_says(&home.fails(1, "solo exec:./nothing"), &["cannot run `./nothing`"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_program_is_thinking_in_its_turn_and_then_gets_the_seed() {
+    let home = Home::new();
+    let tell_seed = "open('seed', 'w').write(str(json.loads(input())['seed']))";
+    script(&home, "bot.py", &format!("assert m['thinking']; {ANSWER}; {tell_seed}"));
+    home.ok("solo 'exec:python3 bot.py' --max-pieces 1 --seed 1");
+    let told = std::fs::read_to_string(home.path("seed")).unwrap();
+    assert_eq!(told, stackbout_engine::match_seed(1, 0).to_string());
 }
 
 #[test]

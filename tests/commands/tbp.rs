@@ -106,14 +106,44 @@ fn empty_suggestions_stray_lines_silence_and_crashes_are_coped_with() {
     let played =
         home.ok("tournament 'tbp:0ms:python3 bot.py' bcts --games 2 --max-pieces 5 --seed 1");
     assert_says(&played, &["fallbacks", " 10 "]);
+    assert_says(&home.start(solo).wait().stderr, &["warning", "not its own", "--strict"]);
+    assert_says(&home.fails(1, &format!("{solo} --strict")), &["no legal move"]);
+    let strict = home.json("tournament 'tbp:0ms:python3 bot.py' bcts --games 2 --seed 1 --strict");
+    assert_eq!(strict["standings"][1]["forfeits"], 2);
+    script("say(type='suggestion', moves=at(4, 0), move_info=dict(nodes=1200.0, depth=3))");
+    let played = home.json(solo);
+    assert_eq!((&played["mean_nodes"], &played["mean_depth"]), (&1200.0.into(), &3.0.into()));
     for (body, said) in [
         ("1 / 0", "ZeroDivisionError"),
         ("say(type='suggestion', moves=[dict(spin='none')])", "missing field `location`"),
+        ("say(type='error', reason='lost my way')", "it sent an `error`: lost my way"),
         ("time.sleep(60)", "no `suggestion` within 2.0 s"),
     ] {
         script(body);
         assert_says(&home.fails(1, solo), &[said]);
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs python3"]
+fn a_bot_keeps_its_position_and_is_paused_in_its_opponents_turns() {
+    let home = Home::new();
+    let binary = env!("CARGO_BIN_EXE_stackbout");
+    home.write("relay.sh", format!("echo $$ > pid; tee told | '{binary}' tbp bcts"));
+    // In a round's turn the other may not have played yet, so this looks from the second on.
+    let look = "while m['round'] and open('/proc/%d/stat' % int(open('pid').read())).read().split()[2] != 'T': time.sleep(0.01)";
+    crate::programs::script(&home, "look.py", &format!("{look}\n  {}", crate::programs::ANSWER));
+    let played = home.json(
+        "tournament 'tbp:0ms:sh relay.sh' 'exec:python3 look.py' --rules modern --games 1 --max-pieces 5 --seed 1",
+    );
+    assert!(
+        played["standings"].as_array().unwrap().iter().all(|it| it["forfeits"] == 0),
+        "{played}"
+    );
+    let told = std::fs::read_to_string(home.path("told")).unwrap();
+    let count = |kind| told.matches(&format!(r#""type":"{kind}""#)).count();
+    assert_eq!([count("start"), count("play"), count("stop")], [1, 4, 1]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use stackbout_arena::TournamentConfig;
 use stackbout_client::{Client, Join, Transport, play};
 use stackbout_engine::{Ending, Rules, SeatCount};
 use stackbout_program::{Stderr, Step};
-use stackbout_registry::NamedBot;
+use stackbout_registry::{NamedBot, SandboxConfig};
 use stackbout_server::{Background, RoomSettings};
 
 use crate::config::Config;
@@ -27,9 +27,14 @@ pub(crate) struct Args {
     /// Seconds that a program has to start [default: 10]
     #[arg(long, value_name = "N", value_parser = stackbout_engine::parse::seconds)]
     startup: Option<Duration>,
+    /// Fail if a tbp: bot suggests no legal move, instead of playing a fallback
+    #[arg(long)]
+    strict: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    sandbox: Flags<SandboxConfig>,
     #[command(flatten)]
     rules: Flags<Rules>,
 }
@@ -40,6 +45,10 @@ impl Args {
         let rules = config.get(&self.rules)?;
         let startup = config.get::<TournamentConfig>(&Flags::default())?.startup;
         bot.allow_startup(self.startup.unwrap_or(startup));
+        if self.strict {
+            bot.make_strict();
+        }
+        self.sandbox.confine(std::slice::from_mut(&mut bot), config, [])?;
         let room = config.get::<RoomSettings>(&Flags::default())?;
         let turn_time = self.turn_time.filter(|time| !time.is_zero()).or(room.turn_limit());
         let turn_time = turn_time.unwrap_or(Duration::from_secs(60));
@@ -52,7 +61,8 @@ impl Args {
             steps.push(step);
         };
 
-        let mut passed = bot.program().is_none_or(|it| it.check(rules, turn_time, &mut report));
+        let mut passed =
+            bot.program().map_or(Ok(true), |it| it.check(rules, turn_time, &mut report))?;
         for (requirement, transport) in [
             ("plays on a real server over TCP", Transport::Tcp),
             ("plays on a real server over UDP", Transport::Udp),

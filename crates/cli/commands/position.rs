@@ -11,7 +11,7 @@ use stackbout_engine::{Name, Placement, Spin, View, parse};
 use stackbout_program::{Stderr, first_messages};
 use stackbout_protocol::{Encoding, Reply};
 use stackbout_record::{Recording, load, source_name};
-use stackbout_registry::NamedBot;
+use stackbout_registry::{NamedBot, SandboxConfig};
 
 use crate::config::Config;
 use crate::games::require_players;
@@ -52,6 +52,8 @@ pub(crate) struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    sandbox: Flags<SandboxConfig>,
 }
 
 /// A placement, with the keys that `place` takes, and what the bot makes of it.
@@ -105,6 +107,7 @@ impl Args {
         let ask = |typed: &str| {
             let mut bot = NamedBot::find(typed, Stderr::Show)?;
             bot.allow_startup(settings.startup);
+            self.sandbox.confine(std::slice::from_mut(&mut bot), config, [])?;
             ask(&bot, &turn, view)
         };
         let answer = self.bot.as_deref().map(ask).transpose()?;

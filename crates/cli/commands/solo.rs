@@ -8,7 +8,7 @@ use serde::Serialize;
 use stackbout_arena::{MatchConfig, SoloReport, solo};
 use stackbout_engine::{Rules, match_seed};
 use stackbout_program::Stderr;
-use stackbout_registry::{NamedBot, seed_or_random};
+use stackbout_registry::{NamedBot, SandboxConfig, seed_or_random};
 use stackbout_server::RoomSettings;
 
 use crate::config::Config;
@@ -44,9 +44,14 @@ pub(crate) struct Args {
     /// Also write a row for each game in this new file
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Fail if a tbp: bot suggests no legal move, instead of playing a fallback
+    #[arg(long)]
+    strict: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    sandbox: Flags<SandboxConfig>,
     #[command(flatten)]
     rules: Flags<Rules>,
 }
@@ -62,8 +67,12 @@ struct Summary<'a> {
 
 impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
-        let (bot, rules) = (NamedBot::find(&self.bot, Stderr::Show)?, config.get(&self.rules)?);
+        let (mut bot, rules) = (NamedBot::find(&self.bot, Stderr::Show)?, config.get(&self.rules)?);
         bot.require_suited(rules)?;
+        if self.strict {
+            bot.make_strict();
+        }
+        self.sandbox.confine(std::slice::from_mut(&mut bot), config, [&self.record, &self.csv])?;
         let sheet = self.csv.map(Destination::fresh).transpose()?;
         config.start_jobs(&self.jobs)?;
         let turn_time = config.get::<RoomSettings>(&Flags::default())?.turn_limit();
@@ -95,6 +104,7 @@ impl Args {
             let games = count(report.recordings_cut, "game");
             note(format_args!("warning: of {games}, only the first million pieces are recorded"));
         }
+        crate::results::warn_of_fallbacks(&bot.label, report.fallbacks);
         if let Some(sheet) = sheet {
             sheet.save(&csv(BTreeSet::from_iter(ended.try_iter()))?)?;
         }

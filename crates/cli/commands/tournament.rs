@@ -15,7 +15,7 @@ use stackbout_arena::{
 use stackbout_client::Transport;
 use stackbout_engine::{Rules, parse};
 use stackbout_program::Stderr;
-use stackbout_registry::NamedBot;
+use stackbout_registry::{NamedBot, SandboxConfig};
 
 use self::entries::Entries;
 use super::report::PageFlags;
@@ -87,6 +87,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     settings: Flags<TournamentConfig>,
     #[command(flatten)]
+    sandbox: Flags<SandboxConfig>,
+    #[command(flatten)]
     rules: Flags<Rules>,
 }
 
@@ -106,7 +108,7 @@ impl Args {
         // Where it fails, so does a start of a program, with a message that says why.
         let _ = rlimit::increase_nofile_limit(OPEN_FILES);
 
-        let (mut bots, entries) = self.find_bots(rules, &settings)?;
+        let (mut bots, entries) = self.find_bots(&config, rules, &settings)?;
         let log = folder::open(&self, &config, &mut bots, &entries, rules, &settings)?;
         if let Some(listen) = &self.listen {
             remote::listen(listen, &bots, &log.folder)?;
@@ -165,6 +167,7 @@ impl Args {
     /// The bots that were named, and then the entries that pass their check.
     fn find_bots(
         &self,
+        config: &Config,
         rules: Rules,
         settings: &TournamentConfig,
     ) -> anyhow::Result<(Vec<NamedBot>, Entries)> {
@@ -179,7 +182,11 @@ impl Args {
         let mut entries = entries.transpose()?.unwrap_or_default();
         for bot in &mut bots {
             bot.allow_startup(settings.startup);
+            if settings.strict {
+                bot.make_strict();
+            }
         }
+        self.sandbox.confine(&mut bots, config, [&self.out, &self.file, &self.entries])?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         if rayon::current_num_threads() > cores && bots.iter().any(|bot| bot.program().is_some()) {
             note(format_args!(

@@ -1,6 +1,6 @@
 //! Takes a program through the protocol, one requirement at a time.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use stackbout_bots::{Bot, BotError, Fahey, Seating, play};
 use stackbout_engine::{Match, Name, Placement, Rules, SeatCount};
@@ -10,6 +10,7 @@ use crate::Program;
 use crate::connection::ReceiveError;
 use crate::exec::{ExecBot, await_placement};
 use crate::tbp::TbpBot;
+use crate::turn_clock::TurnClock;
 
 /// Enough for garbage to arrive, and few enough for a slow bot.
 const ROUNDS: usize = 60;
@@ -81,31 +82,43 @@ const TBP_STEPS: &[Test<(TbpBot, Rules, Duration)>] = &[
 ];
 
 impl Program {
-    /// Gives `report` each step up to the first that fails, and returns whether all passed.
+    /// Gives `report` each step up to the first that fails, and returns whether all passed. It is
+    /// an error if this machine fails, which says nothing of the bot.
     pub fn check(
         &self,
         mut rules: Rules,
         turn_time: Duration,
-        mut report: impl FnMut(Step),
-    ) -> bool {
+        report: impl FnMut(Step),
+    ) -> Result<bool, BotError> {
         // So that garbage comes even if nobody attacks.
         rules.sudden_death = 10.try_into().ok();
-        let mut passes = |requirement, error: Option<BotError>, last_sent| {
-            report(Step { requirement, error: error.as_ref().map(BotError::to_string), last_sent });
-            error.is_none()
-        };
-        if let Some(mut checker) = self.tbp_bot().map(|bot| (bot, rules, turn_time)) {
-            return TBP_STEPS
-                .iter()
-                .all(|(name, test)| passes(name, test(&mut checker).err(), None));
+        if let Some(bot) = self.tbp_bot() {
+            return run(TBP_STEPS, (bot, rules, turn_time), |_| None, report);
         }
         let playing = Match::new(rules, SeatCount::DUEL, 0);
-        let mut checker = Checker { bot: self.exec_bot(), rules, turn_time, playing };
-        EXEC_STEPS.iter().all(|(name, test)| match test(&mut checker) {
-            Ok(()) => passes(name, None, None),
-            Err(error) => passes(name, Some(error), checker.last_sent()),
-        })
+        let checker = Checker { bot: self.exec_bot(), rules, turn_time, playing };
+        run(EXEC_STEPS, checker, Checker::last_sent, report)
     }
+}
+
+fn run<T>(
+    steps: &[Test<T>],
+    mut checker: T,
+    last_sent: fn(&T) -> Option<String>,
+    mut report: impl FnMut(Step),
+) -> Result<bool, BotError> {
+    for &(requirement, test) in steps {
+        match test(&mut checker) {
+            Ok(()) => report(Step { requirement, error: None, last_sent: None }),
+            Err(error @ BotError::Host(_)) => return Err(error),
+            Err(error) => {
+                let (error, last_sent) = (Some(error.to_string()), last_sent(&checker));
+                report(Step { requirement, error, last_sent });
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
 }
 
 fn line(reply: &Reply) -> String {
@@ -125,6 +138,7 @@ impl Checker {
     fn next_match(&mut self) -> Result<(), BotError> {
         if self.bot.number > 0 {
             self.playing.forfeit(&[(1, stackbout_engine::Ending::Left)]);
+            self.bot.reveal_seed(self.bot.number - 1);
             self.bot.finish(self.playing.games());
         }
         self.playing = Match::new(self.rules, SeatCount::DUEL, self.bot.number);
@@ -155,7 +169,7 @@ impl Checker {
         let connection = self.bot.connection()?;
         connection.send_line(edit(&line(&turn)).into());
         connection.last_sent = turn;
-        await_placement(connection, &view, number, self.turn_time).map(Some)
+        await_placement(connection, &view, number, &mut TurnClock::start(self.turn_time)).map(Some)
     }
 
     /// A server draws cells as the letters of their pieces. Only a bot that always gives the same
@@ -177,11 +191,11 @@ impl Checker {
     }
 
     fn exits(&mut self) -> Result<(), BotError> {
-        let (connection, deadline) = (self.bot.connection()?, Instant::now() + EXIT_WAIT);
+        let (connection, mut clock) = (self.bot.connection()?, TurnClock::start(EXIT_WAIT));
         connection.close_input();
         let why = "it runs on; stop when reading gives no more lines";
         loop {
-            match connection.receive(deadline) {
+            match connection.receive(&mut clock, EXIT_WAIT) {
                 Err(ReceiveError::Exited) => return Ok(()),
                 Ok(Request::Leave | Request::Unknown) => {}
                 _ => return Err(BotError::Failed(why.into())),

@@ -1,16 +1,20 @@
 //! `exec:` bots and remote entrants, which speak our own protocol. For them, we play the server.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use stackbout_bots::{Bot, BotError, Seating};
-use stackbout_engine::{Game, Name, Placement, View};
+use stackbout_engine::{Game, Name, Picture, Placement, View};
 use stackbout_protocol::{
-    Code, DEFAULT_RETRIES, Outcome, Place, Refusal, Reply, Request, Start, Table, Turn, VERSION,
+    Code, DEFAULT_RETRIES, Outcome, Place, Refusal, Reply, Request, Seat, Start, Table, Turn,
+    VERSION,
 };
 
-use crate::connection::{Command, Connection, ReceiveError, UNTIMED, as_join, welcome};
+use crate::command::Command;
+use crate::connection::{Connection, ReceiveError, UNTIMED, as_join, welcome};
+use crate::error_output::ErrorOutput;
 use crate::remote::RemoteSlot;
+use crate::turn_clock::TurnClock;
 
 /// Where a bot's connection comes from.
 #[derive(Clone, Debug)]
@@ -31,12 +35,54 @@ pub(crate) struct ExecBot {
     pub(crate) turn: u64,
     /// Whether it has said nothing since a `result`, on which a simple program may exit.
     pub(crate) may_have_quit: bool,
+    errors: ErrorOutput,
+    time_used: Duration,
+    /// For the next `result`.
+    seed: Option<u64>,
+}
+
+/// The `start` and the `turn` that a program gets if this view is of its first match.
+pub fn first_messages(seating: &Seating, view: &View, all_moves: bool) -> [Reply; 2] {
+    let turn = view.game().tally.pieces;
+    [start_message(1, seating), turn_message(1, turn, &seating.names, view, all_moves)]
+}
+
+fn start_message(number: u64, seating: &Seating) -> Reply {
+    Reply::Start(Start {
+        number,
+        seat: Some(seating.seat as u8),
+        players: seating.names.iter().map(Name::to_string).collect(),
+        rules: seating.rules.settings().into(),
+        seed: seating.seed,
+    })
+}
+
+fn turn_message(number: u64, turn: u64, names: &[Name], view: &View, all_moves: bool) -> Reply {
+    let seat = |(name, game): (&Name, &Game)| {
+        let mut seat = Seat::new(name.clone(), Picture::of(&game.board));
+        // As at a server, where all turns of a round are sent at once.
+        seat.thinking = game.is_in();
+        (seat, game.clone())
+    };
+    let table = Arc::new(names.iter().zip(view.games()).map(seat).collect());
+    let turn = Turn::new(number, turn, view.seat(), view.time_left(), table);
+    Reply::Turn(turn.with_moves(view.rules(), all_moves))
 }
 
 impl ExecBot {
     pub(crate) fn new(source: Source, startup: Duration) -> Self {
-        let (connection, seating) = (None, None);
-        Self { source, startup, connection, seating, number: 0, turn: 0, may_have_quit: false }
+        Self {
+            source,
+            startup,
+            connection: None,
+            seating: None,
+            number: 0,
+            turn: 0,
+            may_have_quit: false,
+            errors: ErrorOutput::default(),
+            time_used: Duration::ZERO,
+            seed: None,
+        }
     }
 
     pub(crate) fn connection(&mut self) -> Result<&mut Connection, BotError> {
@@ -46,14 +92,14 @@ impl ExecBot {
 
     fn connect(&self) -> Result<Connection, BotError> {
         let mut connection = match &self.source {
-            Source::Command(command) => Connection::spawn(command)?,
+            Source::Command(command) => Connection::spawn(command, &self.errors)?,
             Source::Remote(slot) => {
                 let late = format!("it did not connect within {:.1} s", self.startup.as_secs_f64());
                 return slot.take(self.startup).ok_or(BotError::TimedOut(late));
             }
         };
         let (join, options) =
-            connection.expect(("`join`", Instant::now(), self.startup), as_join)?;
+            connection.expect("`join`", &mut TurnClock::start(self.startup), as_join)?;
         if join.version != VERSION {
             let versions = format!(
                 "it speaks protocol version {}, and this stackbout {VERSION}",
@@ -66,58 +112,39 @@ impl ExecBot {
         Ok(connection)
     }
 
-    fn table(&self, games: &[Game]) -> Arc<Table> {
-        Arc::new(Table::plain(self.seating.as_ref().map_or(&[], |seating| &seating.names), games))
+    fn names(&self) -> &[Name] {
+        self.seating.as_ref().map_or(&[], |seating| &seating.names)
     }
 
     fn announce_match(&mut self) -> Result<(), BotError> {
         let Some(seating) = &self.seating else { return Ok(()) };
-        let start = Start {
-            number: self.number,
-            seat: Some(seating.seat as u8),
-            players: seating.names.iter().map(Name::to_string).collect(),
-            rules: seating.rules.settings().into(),
-            seed: seating.seed,
-        };
-        let rules = seating.rules;
+        let (start, rules) = (start_message(self.number, seating), seating.rules);
         let connection = self.connection()?;
         if let Err(refusal) = connection.options.admit(&rules) {
             connection.send(Refusal { closing: true, ..refusal.clone() }.into());
             return Err(BotError::Unsuited(refusal.message));
         }
-        connection.send(Reply::Start(start));
+        connection.send(start);
         Ok(())
     }
 
     pub(crate) fn next_turn(&mut self, view: &View) -> Result<Reply, BotError> {
         let all_moves = self.connection()?.options.all_moves;
-        let table = self.table(view.games());
-        let turn = Turn::new(self.number, self.turn, view.seat(), view.time_left(), table);
+        let turn = turn_message(self.number, self.turn, self.names(), view, all_moves);
         self.turn += 1;
-        Ok(Reply::Turn(turn.with_moves(view.rules(), all_moves)))
+        Ok(turn)
     }
 
     pub(crate) fn ask(&mut self, view: &View) -> Result<Placement, BotError> {
-        let (number, allowed) = (self.turn, view.time_left().unwrap_or(UNTIMED));
+        let number = self.turn;
         let turn = self.next_turn(view)?;
         let connection = self.connection()?;
         connection.send(turn);
-        await_placement(connection, view, number, allowed)
+        let mut clock = TurnClock::start(view.time_left().unwrap_or(UNTIMED));
+        let placed = await_placement(connection, view, number, &mut clock);
+        self.time_used = clock.used();
+        placed
     }
-}
-
-/// The `start` and the `turn` that a program gets if this view is of its first match.
-pub fn first_messages(seating: &Seating, view: &View, all_moves: bool) -> [Reply; 2] {
-    let start = Start {
-        number: 1,
-        seat: Some(seating.seat as u8),
-        players: seating.names.iter().map(Name::to_string).collect(),
-        rules: seating.rules.settings().into(),
-        seed: seating.seed,
-    };
-    let table = Arc::new(Table::plain(&seating.names, view.games()));
-    let turn = Turn::new(1, view.game().tally.pieces, view.seat(), view.time_left(), table);
-    [Reply::Start(start), Reply::Turn(turn.with_moves(view.rules(), all_moves))]
 }
 
 /// Reads until the program makes a legal placement, telling it of each mistake as a server would.
@@ -125,17 +152,17 @@ pub(crate) fn await_placement(
     connection: &mut Connection,
     view: &View,
     turn: u64,
-    allowed: Duration,
+    clock: &mut TurnClock,
 ) -> Result<Placement, BotError> {
-    let (deadline, mut mistakes) = (Instant::now() + allowed, 0);
+    let (allowed, mut mistakes) = (clock.allowed(), 0);
     loop {
-        let refusal = match connection.receive(deadline) {
+        let refusal = match connection.receive(clock, allowed) {
             Ok(Request::Place(Place { turn: sent, .. })) if sent != turn => Refusal::new(
                 Code::WrongTurn,
                 format!("`turn` is {sent}, but the open turn is {turn}"),
             ),
             Ok(Request::Place(place)) => match place.judge(view) {
-                Ok(placement) => return Ok(placement),
+                Ok(placement) => return connection.require_within_limits().map(|()| placement),
                 Err(refusal) => refusal,
             },
             Ok(_) => continue,
@@ -171,7 +198,7 @@ impl Bot for ExecBot {
         if std::mem::take(&mut self.may_have_quit)
             && chosen.is_err()
             && !matches!(chosen, Err(BotError::TimedOut(_) | BotError::Illegal(_)))
-            && self.connection.take_if(Connection::has_exited).is_some()
+            && self.connection.take_if(Connection::has_quit).is_some()
         {
             chosen = self.announce_match().and_then(|()| self.ask(view));
         }
@@ -183,8 +210,24 @@ impl Bot for ExecBot {
         chosen
     }
 
+    fn time_used(&self) -> Option<Duration> {
+        Some(self.time_used)
+    }
+
+    fn take_error_output(&mut self) -> String {
+        self.errors.take()
+    }
+
+    /// Other games of a tournament may have the same seed, so a stranger is not told it.
+    fn reveal_seed(&mut self, seed: u64) {
+        if matches!(&self.source, Source::Command(command) if command.confinement.is_none()) {
+            self.seed = Some(seed);
+        }
+    }
+
     fn finish(&mut self, games: &[Game]) {
-        let outcome = Outcome::new(self.number, None, self.table(games));
+        let table = Arc::new(Table::plain(self.names(), games));
+        let outcome = Outcome::new(self.number, self.seed.take(), table);
         if let Some(connection) = &mut self.connection {
             connection.send(Reply::Result(outcome));
             self.may_have_quit = true;

@@ -1,7 +1,9 @@
-//! A program and all that it starts, which end together and never outlive us.
+//! Without a supervisor: a program and its process group, which end together and never outlive us.
 
 use std::io;
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{Child, Command};
+
+use crate::process::{Exit, Pipes, Process};
 
 #[derive(Debug)]
 pub(crate) struct ProcessGroup {
@@ -10,25 +12,23 @@ pub(crate) struct ProcessGroup {
 }
 
 impl ProcessGroup {
-    pub(crate) fn start(
-        words: &[String],
-        folder: Option<&std::path::Path>,
-    ) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).current_dir(folder.unwrap_or(".".as_ref()));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (_watchdog, mut program) = Watchdog::spawn(&mut command)?;
-        let pipes = (program.stdin.take(), program.stdout.take(), program.stderr.take());
-        let group = Self { program, _watchdog };
-        match pipes {
-            (Some(input), Some(output), Some(errors)) => Ok((group, (input, output, errors))),
-            _ => Err(io::ErrorKind::BrokenPipe.into()),
+    pub(crate) fn start(wanted: &crate::command::Command) -> io::Result<(Self, Pipes)> {
+        let mut command = Command::new(&wanted.words[0]);
+        command.args(&wanted.words[1..]);
+        if let Some(folder) = &wanted.folder {
+            command.current_dir(folder);
         }
+        Pipes::request(&mut command);
+        let (_watchdog, program) = Watchdog::spawn(&mut command)?;
+        let mut group = Self { program, _watchdog };
+        let pipes = Pipes::of(&mut group.program)?;
+        Ok((group, pipes))
     }
+}
 
-    /// How the program ended, if it has.
-    pub(crate) fn status(&mut self) -> Option<ExitStatus> {
-        self.program.try_wait().ok().flatten()
+impl Process for ProcessGroup {
+    fn exit(&mut self) -> Option<Exit> {
+        self.program.try_wait().ok().flatten().map(Exit::Status)
     }
 }
 
@@ -49,6 +49,7 @@ struct Watchdog(Child);
 impl Watchdog {
     fn spawn(program: &mut Command) -> io::Result<(Self, Child)> {
         use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
 
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", "read line; kill -9 0"]).process_group(0);

@@ -1,24 +1,28 @@
 //! How another program is started, and which protocol it speaks.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use stackbout_bots::{Bot, BotError, BotFactory};
 
-use crate::connection::{Command, Stderr};
+use crate::command::Command;
+use crate::error_output::Stderr;
 use crate::exec::{ExecBot, Source};
 use crate::remote::RemoteSlot;
+use crate::sandbox::{OwnFiles, Sandbox, SandboxError};
 use crate::tbp::TbpBot;
 
 const STARTUP: Duration = Duration::from_secs(10);
 
-/// A command that starts a bot, which runs with the user's own rights and without a shell; or a
-/// client that connects by itself.
+/// A command that starts a bot, which runs without a shell; or a client that connects by itself.
 #[derive(Clone, Debug)]
 pub struct Program {
     source: Source,
     /// For a program that speaks the Tetris Bot Protocol, how long it thinks about each move.
     tbp: Option<Duration>,
+    /// Whether such a program forfeits when it suggests no legal move.
+    strict: bool,
     startup: Duration,
 }
 
@@ -33,9 +37,9 @@ impl Program {
         // On Windows a backslash parts folders, and escapes nothing.
         let command = if cfg!(windows) { command.replace('\\', "\\\\") } else { command.into() };
         let words = shell_words::split(&command).ok().filter(|words| !words.is_empty());
-        let source =
-            Source::Command(Command { words: words.ok_or(CommandError)?, stderr, folder: None });
-        Ok(Self { source, tbp: None, startup: STARTUP })
+        let words = words.ok_or(CommandError)?;
+        let source = Source::Command(Command { words, stderr, folder: None, confinement: None });
+        Ok(Self { source, tbp: None, strict: false, startup: STARTUP })
     }
 
     /// The same program, spoken to in the Tetris Bot Protocol and left to think so long each move.
@@ -46,29 +50,58 @@ impl Program {
 
     /// The client that [`crate::listen`] puts in this slot. Build only one bot of it.
     pub fn remote(slot: Arc<RemoteSlot>) -> Self {
-        Self { source: Source::Remote(slot), tbp: None, startup: STARTUP }
+        Self { source: Source::Remote(slot), tbp: None, strict: false, startup: STARTUP }
     }
 
-    /// The same program, started in this folder.
+    fn command(&self) -> Option<&Command> {
+        match &self.source {
+            Source::Command(command) => Some(command),
+            Source::Remote(_) => None,
+        }
+    }
+
+    /// Its command, or nothing for a remote client.
+    pub fn words(&self) -> &[String] {
+        self.command().map_or(&[], |command| &command.words)
+    }
+
+    /// The word that best names the bot: the script in `python3 -u ada.py --fast`.
+    pub fn script(&self) -> &str {
+        self.command().map_or("remote", Command::script)
+    }
+
+    /// The same program as an entry: it runs in `folder`, and in a sandbox sees just that.
     #[must_use]
-    pub fn in_folder(mut self, folder: &std::path::Path) -> Self {
+    pub fn in_folder(mut self, folder: &Path) -> Self {
         if let Source::Command(command) = &mut self.source {
             command.folder = Some(folder.to_owned());
         }
         self
     }
 
-    /// Its command, or nothing for a remote client.
-    pub fn words(&self) -> &[String] {
-        let Source::Command(command) = &self.source else { return &[] };
-        &command.words
+    /// The same program, but it forfeits where another placement would stand in for its own.
+    #[must_use]
+    pub fn strict(self) -> Self {
+        Self { strict: true, ..self }
     }
 
-    /// The word that best names the bot: the script in `python3 -u ada.py --fast`.
-    pub fn script(&self) -> &str {
-        let Source::Command(Command { words, .. }) = &self.source else { return "remote" };
-        let is_script = |word: &&String| word.contains('.') && std::path::Path::new(word).is_file();
-        words.iter().skip(1).find(is_script).unwrap_or(&words[0])
+    /// Its script, if it has one, and its folder: what a sandbox must hide from other programs.
+    pub fn own_paths(&self) -> Vec<PathBuf> {
+        let own = self.command().and_then(OwnFiles::of);
+        own.into_iter().flat_map(|own| own.script.into_iter().chain([own.folder])).collect()
+    }
+
+    /// From now on it runs in the sandbox, and sees nothing of `private`. Returns a note, to follow
+    /// its name, if it sees less than its whole folder.
+    pub fn confine(
+        &mut self,
+        sandbox: &Sandbox,
+        private: &[PathBuf],
+    ) -> Result<Option<String>, SandboxError> {
+        let Source::Command(command) = &mut self.source else { return Ok(None) };
+        let (confinement, note) = sandbox.confine(command, private)?;
+        command.confinement = Some(confinement);
+        Ok(note)
     }
 
     /// How long it may take from launch to `join`, which no turn's clock pays for.
@@ -89,8 +122,7 @@ impl Program {
     }
 
     pub(crate) fn tbp_bot(&self) -> Option<TbpBot> {
-        let Source::Command(command) = &self.source else { return None };
-        Some(TbpBot::new(command.clone(), self.startup, self.tbp?))
+        Some(TbpBot::new(self.command()?.clone(), self.startup, self.tbp?, self.strict))
     }
 
     pub(crate) fn exec_bot(&self) -> ExecBot {

@@ -3,12 +3,13 @@
 
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{io, thread};
 
 use stackbout_protocol::{Code, Refusal, VERSION};
 
 use crate::connection::{Connection, ReadState, as_join, welcome};
+use crate::turn_clock::TurnClock;
 
 /// Connections that may be open without having shown a token.
 const MAX_PENDING: usize = 64;
@@ -71,7 +72,7 @@ pub fn listen(address: &str, entrants: Vec<RemoteEntrant>) -> io::Result<SocketA
 
 fn admit(stream: TcpStream, entrants: &[RemoteEntrant]) -> io::Result<()> {
     let mut connection = Connection::attach(stream)?;
-    let refusal = match connection.expect(("`join`", Instant::now(), JOIN_TIMEOUT), as_join) {
+    let refusal = match connection.expect("`join`", &mut TurnClock::start(JOIN_TIMEOUT), as_join) {
         Ok((join, _)) if join.version != VERSION => {
             let why = format!("this tournament speaks protocol version {VERSION}");
             Refusal::new(Code::Version, why)

@@ -1,6 +1,7 @@
 //! Part of the stackbout binary: turns a `BOT`, as someone typed it, into a bot.
 
 mod built_in;
+mod confine;
 mod error;
 mod file;
 mod imitator;
@@ -13,9 +14,11 @@ mod seed;
 mod spawner;
 
 pub use built_in::help;
+pub use confine::confine;
 pub use error::{WrongUse, wrong_use};
 pub use file::names_games;
 pub use named_bot::NamedBot;
 pub use program_files::{folder_files, program_files};
 pub use seed::seed_or_random;
 pub use spawner::built_in_spawner;
+pub use stackbout_program::{Sandbox, SandboxConfig};

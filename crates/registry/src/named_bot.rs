@@ -1,5 +1,5 @@
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -33,6 +33,8 @@ pub struct NamedBot {
     pub identity: String,
     /// Where it connects, if it is a remote entrant.
     pub slot: Option<Arc<RemoteSlot>>,
+    /// The model or weights file that it was read from.
+    pub(crate) file: Option<PathBuf>,
     player: Player,
 }
 
@@ -62,11 +64,19 @@ impl NamedBot {
 
     fn find_unnamed(typed: &str, stderr: Stderr) -> anyhow::Result<Self> {
         let mut identity = typed.to_owned();
+        let mut file = None;
         if let Some(name) = typed.strip_prefix("remote:") {
             let name: Name = name.parse().map_err(mistake_in(typed))?;
             let slot = Arc::<RemoteSlot>::default();
             let player = Player::External(Program::remote(Arc::clone(&slot)));
-            return Ok(Self { label: name.to_string(), name, identity, slot: Some(slot), player });
+            return Ok(Self {
+                label: name.to_string(),
+                name,
+                identity,
+                slot: Some(slot),
+                file: None,
+                player,
+            });
         }
         if let Some((prefix, change, bot)) = Prefix::split(typed)? {
             let inner = |&typed: &_| Some(Prefix::split(typed).ok()??.2);
@@ -82,6 +92,7 @@ impl NamedBot {
                 identity: format!("{prefix}:{}", bot.identity),
                 player: change.apply(&bot.label, &bot.player)?,
                 slot: None,
+                file: bot.file,
             });
         }
         let stem = |path: &str| {
@@ -115,11 +126,12 @@ impl NamedBot {
             let (player, checksum) =
                 file::read(typed).map_err(|error| anyhow!("{typed}: {error}"))?;
             identity = format!("file {checksum}");
+            file = Some(typed.into());
             (stem(typed), player)
         } else {
             return Err(unknown(typed));
         };
-        Ok(Self { label: typed.to_owned(), name, identity, slot: None, player })
+        Ok(Self { label: typed.to_owned(), name, identity, slot: None, file, player })
     }
 
     /// A model or weights, and never a program or a path. `prefixes` are such as `two:`, or none.
@@ -133,6 +145,7 @@ impl NamedBot {
             name: Name::lossy("file"),
             identity: format!("file {}", digest(bytes)),
             slot: None,
+            file: None,
             player: file::model_or_weights(bytes)?,
         })
     }
@@ -168,6 +181,20 @@ impl NamedBot {
         match &self.player {
             Player::External(program) => Some(program),
             _ => None,
+        }
+    }
+
+    pub(crate) fn program_mut(&mut self) -> Option<&mut Program> {
+        match &mut self.player {
+            Player::External(program) => Some(program),
+            _ => None,
+        }
+    }
+
+    /// From now on a `tbp:` bot forfeits where it would get a fallback.
+    pub fn make_strict(&mut self) {
+        if let Some(program) = self.program_mut() {
+            *program = program.clone().strict();
         }
     }
 
@@ -237,7 +264,7 @@ impl NamedBot {
 
     /// Starts a program in this folder.
     pub fn in_folder(&mut self, folder: &Path) {
-        if let Player::External(program) = &mut self.player {
+        if let Some(program) = self.program_mut() {
             *program = program.clone().in_folder(folder);
         }
     }

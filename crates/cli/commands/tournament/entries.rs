@@ -98,9 +98,11 @@ fn fault(bot: &NamedBot, rules: Rules, turn_time: Duration) -> anyhow::Result<Op
     };
     let mut fault = None;
     let turn_time = if turn_time.is_zero() { LONGEST_TURN } else { turn_time };
-    program.check(rules, turn_time, |Step { requirement, error, .. }| {
-        fault = error.map(|error| format!("it failed the check \"{requirement}\": {error}"));
-    });
+    program
+        .check(rules, turn_time, |Step { requirement, error, .. }| {
+            fault = error.map(|error| format!("it failed the check \"{requirement}\": {error}"));
+        })
+        .map_err(|cause| anyhow!("cannot check {}: {cause}", bot.label))?;
     Ok(fault)
 }
 

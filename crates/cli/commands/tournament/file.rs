@@ -33,6 +33,10 @@ pub(super) fn read(path: &Path, config: &mut Config) -> anyhow::Result<Tournamen
                     sections
                         .insert(key, toml::Table::from_iter([("preset".into(), preset)]).into());
                 }
+                (setting, value) if setting.starts_with("sandbox") && !value.is_table() => {
+                    let section = sections.entry("sandbox").or_insert(toml::Table::new().into());
+                    section.as_table_mut().map(|section| section.insert(key, value));
+                }
                 (_, value @ toml::Value::Table(_)) => sections.extend([(key, value)]),
                 (typed, _) if let Some(meant) = nearest(typed, ["bots", "entries", "seed"]) => {
                     bail!("there is no setting `{key}`; did you mean `{meant}`?")

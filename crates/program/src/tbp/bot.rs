@@ -1,18 +1,22 @@
 //! Another program's bot, for which we play the front end.
 //!
-//! Every turn is a whole `start`, `suggest` and `stop`. The protocol has no other way to tell of
-//! garbage, and a bot that is stopped takes no core from its opponents.
+//! It keeps its search tree from move to move, and is paused outside its own turns, so that it
+//! thinks for just the time that it is given.
 
 use std::io::{BufReader, Read};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
-use stackbout_bots::{Bot, BotError, Seating, Weights, best_by};
-use stackbout_engine::{Piece, Placement, Rules, Spin, View};
+use stackbout_bots::{Bot, BotError, SearchStats, Seating, Weights, best_by};
+use stackbout_engine::{Game, Piece, Placement, Rules, Spin, View};
 
-use super::messages::{self, FromBot, Move, Start, ToBot, WIDTH, line};
-use crate::connection::{Command, Connection, Message, Reader, UNTIMED};
+use super::messages::{self, FromBot, Move, ToBot, WIDTH, line};
+use super::session::Session;
+use crate::command::Command;
+use crate::connection::{Connection, Message, Reader, ReceiveError, UNTIMED};
+use crate::error_output::ErrorOutput;
+use crate::turn_clock::TurnClock;
 
 /// For how long a bot that suggests nothing is asked again. One that has no move never will.
 const RETRY_TIME: Duration = Duration::from_secs(1);
@@ -23,7 +27,9 @@ impl Message for FromBot {
     fn listen(source: impl Read, reader: Reader<Self>) {
         let mut source = BufReader::new(source);
         loop {
-            let passed_on = match messages::read::<Value>(&mut source) {
+            let read = messages::read::<Value>(&mut source);
+            reader.count();
+            let passed_on = match read {
                 Ok(None) => return,
                 Ok(Some(Err(stray))) => {
                     tracing::info!("from a TBP bot, {stray}");
@@ -48,25 +54,48 @@ pub(crate) struct TbpBot {
     command: Command,
     startup: Duration,
     thinking: Duration,
+    /// Whether it forfeits where a fallback would be played.
+    strict: bool,
     connection: Option<Connection<FromBot>>,
+    errors: ErrorOutput,
     /// The randomizer that it has agreed to.
     agreed: Option<&'static str>,
+    session: Session,
+    time_used: Duration,
     fallbacks: u64,
+    search: SearchStats,
 }
 
 impl TbpBot {
-    pub(crate) fn new(command: Command, startup: Duration, thinking: Duration) -> Self {
-        Self { command, startup, thinking, connection: None, agreed: None, fallbacks: 0 }
+    pub(crate) fn new(
+        command: Command,
+        startup: Duration,
+        thinking: Duration,
+        strict: bool,
+    ) -> Self {
+        Self {
+            command,
+            startup,
+            thinking,
+            strict,
+            connection: None,
+            errors: ErrorOutput::default(),
+            agreed: None,
+            session: Session::default(),
+            time_used: Duration::ZERO,
+            fallbacks: 0,
+            search: SearchStats::default(),
+        }
     }
 
     pub(crate) fn connection(&mut self) -> Result<&mut Connection<FromBot>, BotError> {
         let connection = match self.connection.take() {
             Some(connection) => connection,
             None => {
-                let mut connection = Connection::spawn(&self.command)?;
+                let mut connection = Connection::spawn(&self.command, &self.errors)?;
                 let is_info = |it| matches!(it, FromBot::Info { .. }).then_some(());
-                connection.expect(("`info`", Instant::now(), self.startup), is_info)?;
-                self.agreed = None;
+                connection.expect("`info`", &mut TurnClock::start(self.startup), is_info)?;
+                (self.agreed, self.session) = (None, Session::default());
                 connection
             }
         };
@@ -78,44 +107,139 @@ impl TbpBot {
             let cause = "the Tetris Bot Protocol knows only boards 10 wide; play with --width 10";
             return Err(BotError::Unsuited(cause.to_owned()));
         }
-        let (randomizer, startup) = (messages::randomizer(rules), self.startup);
+        let randomizer = messages::randomizer(rules);
         self.connection()?;
         if self.agreed.replace(randomizer) == Some(randomizer) {
             return Ok(());
         }
+        self.stop();
+        let mut clock = TurnClock::start(self.startup);
         let connection = self.connection()?;
         connection.send_line(line(&ToBot::Rules { randomizer: randomizer.into() }));
-        connection.expect(("`ready`", Instant::now(), startup), |answer| match answer {
+        connection.expect("`ready`", &mut clock, |answer| match answer {
             FromBot::Ready => Some(Ok(())),
             FromBot::Error { reason } => Some(Err(BotError::Unsuited(format!(
-                "it refuses the randomizer `{randomizer}` ({reason:.40}); try --rules modern"
+                "it refuses the randomizer `{randomizer}` ({:.40}); try --rules modern",
+                stackbout_record::printable(&reason)
             )))),
             _ => None,
         })?
     }
 
-    /// The bot's moves, of which there may be none.
-    fn ask(&mut self, view: &View) -> Result<Vec<Move>, BotError> {
-        self.agree(view.rules())?;
-        let (asked, allowed) = (Instant::now(), view.time_left().unwrap_or(UNTIMED));
-        let thinking = self.thinking.min(allowed / 2);
-        let (connection, last_try) =
-            (self.connection()?, (thinking + RETRY_TIME).min(allowed * 3 / 4));
-        connection.send_line(line(&ToBot::Start(Start::of(view.rules(), view.game()))));
-        std::thread::sleep(thinking);
-        loop {
-            connection.send_line(line(&ToBot::Suggest));
-            let moves =
-                connection.expect(("`suggestion`", asked, allowed), |answer| match answer {
-                    FromBot::Suggestion { moves } => Some(moves),
-                    _ => None,
-                })?;
-            if !moves.is_empty() || asked.elapsed() >= last_try {
-                connection.send_line(line(&ToBot::Stop));
-                return Ok(moves);
-            }
-            std::thread::sleep(Duration::from_millis(1));
+    /// Has the bot drop its position, after which it has nothing to think about.
+    fn stop(&mut self) {
+        if let (Some(stop), Some(connection)) = (self.session.stop(), &mut self.connection) {
+            connection.send_line(line(&stop));
+            connection.set_paused(false);
         }
+    }
+
+    fn quit(&mut self) {
+        self.stop();
+        if let Some(connection) = self.connection.take() {
+            connection.send_line(line(&ToBot::Quit));
+        }
+    }
+
+    fn take_turn(&mut self, view: &View) -> Result<Placement, BotError> {
+        let (rules, thinking) = (view.rules(), self.thinking);
+        self.agree(rules)?;
+        let (news, picture) = self.session.catch_up(rules, view.game());
+        let connection = self.connection()?;
+        connection.send_line(news.iter().flat_map(line).collect());
+        connection.set_paused(false);
+        let mut clock = TurnClock::start(view.time_left().unwrap_or(UNTIMED));
+        let answer = ask(connection, thinking, &mut clock);
+        let is_paused = answer.is_ok() && connection.set_paused(true);
+        let within_limits = connection.require_within_limits();
+        self.time_used = clock.used();
+        let (moves, search) = answer?;
+        within_limits?;
+        self.search = self.search + search;
+        if !is_paused {
+            // It would think on in its opponent's time.
+            self.stop();
+        }
+        let (placement, made) = self.pick(view, &moves)?;
+        self.session.play(rules, (view.game().clone(), picture), placement, made);
+        Ok(placement)
+    }
+
+    /// The first legal suggestion or else a fallback, and the same as the bot is to be told it.
+    fn pick(&mut self, view: &View, moves: &[Move]) -> Result<(Placement, Move), BotError> {
+        let judge = |placement| view.game().check(view.rules(), placement);
+        let mut first = None;
+        for suggested in moves {
+            let Some(claimed) = suggested.placement(view.piece()) else { continue };
+            let placement = with_counted_spin(view, claimed);
+            if judge(placement).is_ok() {
+                // Several locations can name the same cells, and a bot knows its own best.
+                return Ok((placement, suggested.with_spin(placement.spin())));
+            }
+            first = first.or(Some(placement));
+        }
+        let why = match first.map(|suggested| (suggested, judge(suggested))) {
+            Some((suggested, Err(why))) => format!("its first is {suggested}, but {why}"),
+            _ if !moves.is_empty() => "none of its moves is on the board".to_owned(),
+            _ => format!("it has none on a stack of {}", view.board().stack_height()),
+        };
+        if self.strict {
+            let cause = format!("it suggests no legal move, which --strict forbids: {why}");
+            return Err(BotError::Illegal(cause));
+        }
+        tracing::info!("a TBP bot suggests no legal move: {why}");
+        self.fallbacks += 1;
+        let fallback = match first.and_then(|suggested| nearest(view, suggested)) {
+            Some(nearest) => nearest,
+            None => { Weights::DELLACHERIE }.choose(view)?,
+        };
+        Ok((fallback, Move::of(fallback)))
+    }
+}
+
+/// Lets the bot think, and returns its moves, of which there may be none.
+fn ask(
+    connection: &mut Connection<FromBot>,
+    thinking: Duration,
+    clock: &mut TurnClock,
+) -> Result<(Vec<Move>, SearchStats), BotError> {
+    const AWAITED: &str = "`suggestion`";
+    let allowed = clock.allowed();
+    let mut ask_at = thinking.min(allowed / 2);
+    let last_try = (ask_at + RETRY_TIME).min(allowed * 3 / 4);
+    let mut is_asked = false;
+    loop {
+        match connection.receive(clock, if is_asked { allowed } else { ask_at }) {
+            Err(ReceiveError::Silent) if !is_asked => {
+                connection.send_line(line(&ToBot::Suggest));
+                is_asked = true;
+            }
+            Err(error) => return Err(connection.explain(error, AWAITED, allowed)),
+            Ok(FromBot::Error { reason }) => {
+                let cause = format!("it sent an `error`: {reason:.200}").replace('\n', " ");
+                return Err(BotError::Failed(connection.with_error_output(&cause)));
+            }
+            Ok(FromBot::Suggestion { moves, move_info }) if is_asked => {
+                if !moves.is_empty() || clock.used() >= last_try {
+                    return Ok((moves, search_stats(&move_info)));
+                }
+                (ask_at, is_asked) = (clock.used() + Duration::from_millis(1), false);
+            }
+            Ok(_) => {}
+        }
+    }
+}
+
+fn search_stats(move_info: &Value) -> SearchStats {
+    if !move_info.is_null() {
+        tracing::debug!(
+            "a TBP bot's move_info: {:.300}",
+            stackbout_record::printable(&move_info.to_string())
+        );
+    }
+    match ["nodes", "depth"].map(|key| move_info[key].as_f64().map(|number| number as u64)) {
+        [None, None] => SearchStats::default(),
+        [nodes, depth] => SearchStats::new(1, nodes.unwrap_or(0), depth.unwrap_or(0)),
     }
 }
 
@@ -145,44 +269,39 @@ pub(super) fn nearest(view: &View, suggested: Placement) -> Option<Placement> {
 
 impl Bot for TbpBot {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
-        self.fallbacks = 0;
+        self.stop();
+        (self.session, self.fallbacks, self.search) = Default::default();
         self.agree(&seating.rules).inspect_err(|_| self.connection = None)
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let moves = self.ask(view).inspect_err(|_| self.connection = None)?;
-        let counted = |placement| with_counted_spin(view, placement);
-        let mut suggestions = moves.iter().filter_map(|it| it.placement(view.piece())).map(counted);
-        let first = suggestions.clone().next();
-        if let Some(legal) = suggestions.find(|it| view.game().check(view.rules(), *it).is_ok()) {
-            return Ok(legal);
-        }
-        self.fallbacks += 1;
-        let height = view.board().stack_height();
-        match first.map(|suggested| (suggested, view.game().check(view.rules(), suggested))) {
-            Some((suggested, Err(why))) => {
-                tracing::info!("a TBP bot's {suggested} is refused: {why}")
-            }
-            _ if !moves.is_empty() => {
-                tracing::info!("a TBP bot suggests only moves that are no placements")
-            }
-            _ => tracing::info!("a TBP bot suggests nothing on a stack of {height}"),
-        }
-        first
-            .and_then(|suggested| nearest(view, suggested))
-            .map_or_else(|| { Weights::DELLACHERIE }.choose(view), Ok)
+        self.take_turn(view).inspect_err(|_| self.quit())
     }
 
     fn fallbacks(&self) -> u64 {
         self.fallbacks
     }
+
+    fn time_used(&self) -> Option<Duration> {
+        Some(self.time_used)
+    }
+
+    fn search_stats(&self) -> SearchStats {
+        self.search
+    }
+
+    fn take_error_output(&mut self) -> String {
+        self.errors.take()
+    }
+
+    fn finish(&mut self, _games: &[Game]) {
+        self.stop();
+    }
 }
 
 impl Drop for TbpBot {
     fn drop(&mut self) {
-        if let Some(connection) = &self.connection {
-            connection.send_line(line(&ToBot::Quit));
-        }
+        self.quit();
     }
 }
 

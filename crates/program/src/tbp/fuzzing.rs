@@ -7,7 +7,7 @@ use super::messages::{self, FromBot};
 pub fn listen(mut lines: &[u8]) {
     let playing = Match::new(Preset::Modern.rules(), SeatCount::SOLO, 0);
     while let Ok(Some(heard)) = messages::read(&mut lines) {
-        let (Ok(FromBot::Suggestion { moves }), Some(view)) = (heard, playing.view(0)) else {
+        let (Ok(FromBot::Suggestion { moves, .. }), Some(view)) = (heard, playing.view(0)) else {
             continue;
         };
         for suggested in moves.iter().filter_map(|it| it.placement(view.piece())) {

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use stackbout_engine::{Game, Piece, Placement, Randomizer, Rules, Spin};
+use stackbout_engine::{Game, Picture, Piece, Placement, Randomizer, Rules, Spin, Tile};
 
 pub(super) const WIDTH: usize = 10;
 pub(super) const HEIGHT: usize = 40;
@@ -46,6 +46,8 @@ pub(crate) enum FromBot {
     },
     Suggestion {
         moves: Vec<Move>,
+        #[serde(default, skip_serializing_if = "Value::is_null")]
+        move_info: Value,
     },
     #[serde(other)]
     Unknown,
@@ -90,6 +92,10 @@ impl Move {
         Self { location, spin: Some(placement.spin().to_string()) }
     }
 
+    pub(super) fn with_spin(&self, spin: Spin) -> Self {
+        Self { location: self.location.clone(), spin: Some(spin.to_string()) }
+    }
+
     /// A hold is never stated: a move has one if its piece is not the current one.
     pub(super) fn placement(&self, current: Piece) -> Option<Placement> {
         let Location { r#type, orientation, x, y } = &self.location;
@@ -102,15 +108,20 @@ impl Move {
 }
 
 impl Start {
-    pub(super) fn of(rules: &Rules, game: &Game) -> Self {
-        let row = |y| (0..WIDTH).map(|x| game.board.is_filled(x, y).then_some('G')).collect();
-        let randomizer = match (randomizer(rules), game.left_in_bag(rules)) {
-            ("seven_bag", Some(left)) => {
-                let left: Vec<_> = left.iter().map(Piece::letter).collect();
+    /// `picture` is of the game's board. `bag` holds the pieces that come after its queue.
+    pub(super) fn of(rules: &Rules, game: &Game, picture: &Picture, bag: &[Piece]) -> Self {
+        let cell = |x, y| match picture.tile(x, y) {
+            _ if !game.board.is_filled(x, y) => None,
+            Some(Tile::Piece(piece)) => Some(piece.letter()),
+            _ => Some('G'),
+        };
+        let row = |y| (0..WIDTH).map(|x| cell(x, y)).collect();
+        let randomizer = match randomizer(rules) {
+            "seven_bag" => {
+                let left: Vec<_> = bag.iter().map(|piece| piece.letter()).collect();
                 json!({"type": "seven_bag", "bag_state": left})
             }
-            ("uniform", _) => json!({"type": "uniform"}),
-            _ => json!({"type": "unknown"}),
+            other => json!({"type": other}),
         };
         Self {
             board: (0..HEIGHT).map(row).collect(),
@@ -133,7 +144,7 @@ pub(super) fn randomizer(rules: &Rules) -> &'static str {
     }
 }
 
-pub(super) fn line(message: &impl Serialize) -> Vec<u8> {
+pub(crate) fn line(message: &impl Serialize) -> Vec<u8> {
     // All keys are strings, so this cannot fail.
     let mut line = serde_json::to_vec(message).unwrap_or_default();
     line.push(b'\n');
@@ -186,8 +197,8 @@ mod tests {
     #[test]
     fn without_a_hold_the_current_piece_is_put_in_it() {
         let game = Game::on(Board::empty(Size::STANDARD), [Piece::S, Piece::L]);
-        let start = |preset: Preset| Start::of(&preset.rules(), &game);
+        let start =
+            |preset: Preset| Start::of(&preset.rules(), &game, &Picture::of(&game.board), &[]);
         assert_eq!((start(Preset::Versus).hold, start(Preset::Modern).hold), (Some('S'), None));
-        assert_eq!(start(Preset::Modern).randomizer["bag_state"], json!(["I", "O", "T", "Z", "J"]));
     }
 }

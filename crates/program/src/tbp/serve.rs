@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Write};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use stackbout_bots::{Bot, Seating};
 use stackbout_engine::{
     Board, Game, Movement, Piece, Preset, Randomizer, Rules, Size, Streak, View,
@@ -53,11 +53,7 @@ impl FrontEndGame {
         game.board = Board::from_columns(rules.size, game.board.columns().iter().copied());
         game.queue = self.queue.iter().copied().collect();
         let Some(view) = View::solo(&rules, &game) else { return Ok(Vec::new()) };
-        let ranked = match bot.rank(&view).filter(|ranked| !ranked.is_empty()) {
-            Some(ranked) => ranked,
-            None => vec![bot.choose(&view).map_err(io::Error::other)?],
-        };
-        Ok(ranked.into_iter().map(Move::of).collect())
+        Ok(bot.suggestions(&view).map_err(io::Error::other)?.into_iter().map(Move::of).collect())
     }
 }
 
@@ -84,7 +80,10 @@ pub fn serve_tbp(
             Ok(ToBot::Start(start)) => position = FrontEndGame::new(&start),
             Ok(ToBot::Suggest) => {
                 let moves = position.as_ref().map(|it| it.suggest(bot, rules)).transpose()?;
-                say(FromBot::Suggestion { moves: moves.unwrap_or_default() })?;
+                say(FromBot::Suggestion {
+                    moves: moves.unwrap_or_default(),
+                    move_info: Value::Null,
+                })?;
             }
             Ok(ToBot::Play { r#move }) => {
                 if position.take_if(|it| it.play(&r#move).is_none()).is_some() {
@@ -107,7 +106,6 @@ pub fn serve_tbp(
 
 #[cfg(test)]
 mod tests {
-    use serde_json::Value;
     use stackbout_bots::Weights;
 
     use super::*;
