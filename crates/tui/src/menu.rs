@@ -92,8 +92,12 @@ impl Menu<'_> {
         let mut form = Form::new("");
         for (label, help, item) in [
             ("Solo", "Marathon, 40 lines, ultra, dig, the daily game or classic", Item::Solo),
-            ("Against bots", "One to seven, as strong and as fast as you like", Item::Bots),
-            ("My imitator", "Train a bot on your own games, and face it", Item::Imitator),
+            (
+                "Against bots",
+                "Play up to seven bots, as strong and as fast as you like",
+                Item::Bots,
+            ),
+            ("My imitator", "Teach a bot to play like you, and play against it", Item::Imitator),
             ("Join a server", "Browse its rooms, or open one", Item::Join),
             ("Host a match", "Let friends and their bots join you", Item::Host),
             ("Watch", "Spectate a match on a server", Item::Watch),
@@ -105,7 +109,11 @@ impl Menu<'_> {
                 "Rate twelve games without knowing how their pieces are chosen",
                 Item::Trial,
             ),
-            ("Settings", "Your name, keys, handling and colours", Item::Settings),
+            (
+                "Settings",
+                "Your name, keys, key repeat speed (DAS, ARR) and colours",
+                Item::Settings,
+            ),
         ] {
             form.button(label, help, item);
         }

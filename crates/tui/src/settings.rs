@@ -15,7 +15,7 @@ const SWITCH: &[&str] = &["false", "true"];
 /// Each setting that is offered as a choice: its key, its label, and the usual values.
 const CHOICES: &[(&str, &str, &[&str])] = &[
     ("key_releases", "Key releases", &["auto", "on", "off"]),
-    ("ghost", "Ghost", SWITCH),
+    ("ghost", "Ghost piece", SWITCH),
     ("bell", "Bell", SWITCH),
     ("pile_stats", "Stack stats", SWITCH),
     ("colours", "Colours", &["auto", "truecolor", "256", "none"]),

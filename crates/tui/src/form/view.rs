@@ -74,7 +74,7 @@ impl<B: Clone> Form<B> {
             None => {}
         }
         if self.press(0).is_some() && hints.last().is_some_and(|hint| hint.keys != "enter") {
-            hints.push(Hint::new("enter", "go"));
+            hints.push(Hint::new("enter", "confirm"));
         }
         hints.push(Hint::new("esc", if self.title.is_empty() { "quit" } else { "back" }));
         hints

@@ -64,7 +64,7 @@ impl Played {
     fn offer(&self, model: Option<&ModelFile>, form: &mut Form<Button>) {
         let can_learn = self.placements >= TOO_FEW;
         let has_more = model.is_some_and(|model| self.new_since(model) > 0);
-        let help = "Learns from all your games under these rules, and shows how like you it is";
+        let help = "Learns from all your games under these rules, then shows how closely it plays like you";
         if can_learn && model.is_none() {
             form.button("Train and play", help, Button::Learn);
         } else if can_learn && has_more {

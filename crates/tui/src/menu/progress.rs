@@ -129,7 +129,7 @@ impl Progress {
         let (games, each) = (count(values.len(), "game"), count(games_a_bar, "game"));
         lines.push((
             Tone::Faint,
-            format!("{:AXIS_WIDTH$}Your last {games}, oldest first; {each} a bar", ""),
+            format!("{:AXIS_WIDTH$}{games}, oldest first. Each bar is {each}", ""),
         ));
         lines.push((Tone::Plain, String::new()));
 

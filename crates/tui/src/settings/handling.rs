@@ -252,7 +252,7 @@ impl Screen for HandlingScreen {
         };
         let hints = vec![
             Hint::new("0-9", "type"),
-            Hint::new("tab", "next time"),
+            Hint::new("tab", "next setting"),
             Hint::new(keys(&[Action::Left, Action::Right]), "move"),
             Hint::new(keys(&[Action::SoftDrop]), "soft drop"),
             Hint::new(keys(&[Action::HardDrop]), "drop"),
