@@ -8,11 +8,19 @@ use seccompiler::{
     SeccompFilter, SeccompRule,
 };
 
+#[cfg(not(target_arch = "arm"))]
+const MMAP: libc::c_long = libc::SYS_mmap;
+/// There the filters cannot be made, and the sandbox refuses. This only lets the rest build.
+#[cfg(target_arch = "arm")]
+const MMAP: libc::c_long = libc::SYS_mmap2;
+/// libc has no name for it on some processors.
+const MEMFD_SECRET: libc::c_long = 447;
+
 /// These fail as if the system lacked them, which libraries cope with.
 const ABSENT: &[libc::c_long] = &[
     // Memory that belongs to no process, and so would not be counted.
     libc::SYS_memfd_create,
-    libc::SYS_memfd_secret,
+    MEMFD_SECRET,
     libc::SYS_shmget,
     libc::SYS_msgget,
     libc::SYS_semget,
@@ -52,6 +60,8 @@ fn with_flags(index: u8, flags: i32) -> Result<SeccompRule, BackendError> {
 fn filter(refusals: Vec<Refusal>, error: i32) -> Result<BpfProgram, BackendError> {
     let mut rules = BTreeMap::new();
     for (call, cases) in refusals {
+        #[allow(clippy::useless_conversion)] // It is narrower on some processors.
+        let call = i64::from(call);
         if cfg!(target_arch = "x86_64") {
             // The same call through the x32 interface.
             rules.insert(call | 0x4000_0000, cases.clone());
@@ -78,8 +88,7 @@ pub(super) fn filters() -> Result<Vec<BpfProgram>, BackendError> {
         (libc::SYS_sched_setaffinity, vec![on_supervisor()?]),
     ];
     // Such memory stays in use when it is unmapped in part, and then no count shows it.
-    let shared =
-        vec![(libc::SYS_mmap, vec![with_flags(3, libc::MAP_SHARED | libc::MAP_ANONYMOUS)?])];
+    let shared = vec![(MMAP, vec![with_flags(3, libc::MAP_SHARED | libc::MAP_ANONYMOUS)?])];
     Ok(vec![
         filter(absent, libc::ENOSYS)?,
         filter(forbidden, libc::EPERM)?,
