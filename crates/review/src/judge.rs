@@ -110,7 +110,11 @@ impl Judge {
         if cost < LEAST_COST {
             return None;
         }
-        let reason = Reason::of(&self.recorded_rules, game, *played, better)?;
+        let reason = match Reason::of(&self.recorded_rules, game, *played, better)? {
+            Reason::TopsOut => Reason::TopsOut,
+            _ if cost >= TOP_OUT => Reason::LeadsToTopOut,
+            reason => reason,
+        };
         Some(Mistake { number: *number, cost, reason, game: game.clone(), played: *played, better })
     }
 

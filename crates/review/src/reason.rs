@@ -9,10 +9,15 @@ use stackbout_engine::{Board, Clear, Game, Locked, Piece, Placement, Rules, Spin
 /// A gap one cell wide and this deep is a well. Only an I fills it.
 const WELL_DEPTH: usize = 3;
 
+/// So near the top, with the garbage that is on its way, height matters before all else.
+const DANGER_ROWS: usize = 5;
+
 /// The plainest difference, of those in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     TopsOut,
+    /// No way was found to survive the next pieces after it, and one was after the better move.
+    LeadsToTopOut,
     CoversWell,
     MakesHoles(usize),
     /// The clear that the better move makes, and its piece.
@@ -110,6 +115,8 @@ impl Reason {
         let is_missed = better.locked.attack > played.locked.attack;
         let had_t_slot = rules.spins && has_t_spin_double(rules, before);
         let is_high = 2 * own.stack_height() > own.height();
+        let is_near_top = own.stack_height() + game.incoming.len() + DANGER_ROWS > own.height();
+        let is_higher = played.placement.top() > better.placement.top();
         let next = played.after.piece().filter(|_| !played.has_place_for_next(rules));
 
         Some(if played.tops_out {
@@ -121,6 +128,8 @@ impl Reason {
             Self::CoversWell
         } else if has_more_holes {
             Self::MakesHoles(new_holes)
+        } else if is_near_top && is_higher && other_clear.rows <= own_clear.rows {
+            Self::StacksHigh
         } else if is_missed && (other_clear.is_difficult() || other_clear.perfect) {
             Self::MissesClear(other_clear, better.placement.piece())
         } else if had_t_slot && better.has_t_slot && !played.has_t_slot && own_clear.rows < 2 {
@@ -183,6 +192,7 @@ impl fmt::Display for Reason {
             ["two", "three", "four", "five", "six", "seven", "eight", "nine"];
         match *self {
             Self::TopsOut => f.write_str("tops out"),
+            Self::LeadsToTopOut => f.write_str("leads to a top-out"),
             Self::CoversWell => f.write_str("covers the well"),
             Self::MakesHoles(..=1) => f.write_str("makes a hole"),
             Self::MakesHoles(holes) => match NUMBERS.get(holes - 2) {
