@@ -163,10 +163,42 @@ fn my_imitator_counts_placements_and_then_trains_and_plays() {
     window.wait_for("> Train and play");
     window.send("\r");
     window.wait_for("that it had not seen");
-    window.wait_for("> Play against it");
+    window.wait_for("> Start");
     window.send("\r");
     window.wait_until("a match", |it| it.contains("p pause") && it.contains("imitator"));
     assert!(home.path().join("models/my-imitator-1.sbm").exists());
+
+    record_a_game(&home, 30);
+    let mut window = open(&home, "My imitator");
+    window.wait_for("30 of them are new");
+    window.wait_for("> Learn again and play");
+    let mut window = open(&home, "Against bots");
+    go_to(&mut window, "Opponent");
+    window.send(&RIGHT.repeat(6));
+    window.wait_for("my imitator, stronger");
+    window.wait_for("rules that it learned: versus, height 40");
+}
+
+#[test]
+fn a_result_is_reviewed_and_the_game_then_shows_in_the_plots() {
+    let mut window = menu(&Home::new());
+    window.send("\r\r");
+    top_out(&mut window);
+    window.wait_for("v review");
+    window.send("v");
+    window.wait_for("Better: ");
+    window.send(ESC);
+    window.wait_for("Game over");
+    window.send("\x03");
+    assert_eq!(window.finish(), 0);
+
+    record_a_game(&window.home, 20);
+    let mut window = open(&window.home, "Progress");
+    window.wait_for("Pieces a second");
+    window.send(RIGHT);
+    window.wait_for("Mistakes in 100 moves");
+    window.send(RIGHT);
+    window.wait_for("No results yet");
 }
 
 #[test]

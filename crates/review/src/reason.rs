@@ -210,7 +210,7 @@ impl fmt::Display for Reason {
             Self::StacksHigh => f.write_str("stacks too high"),
             Self::NoPlaceFor(piece) => write!(f, "leaves no place for the {piece}"),
             Self::MissesTSlot => f.write_str("misses a T-spin setup"),
-            Self::Uneven => f.write_str("leaves the stack uneven"),
+            Self::Uneven => f.write_str("makes the stack bumpy"),
             Self::SuitsNextPiecesLess => f.write_str("suits the next pieces less well"),
         }
     }
@@ -269,7 +269,7 @@ mod tests {
                 "leaves no place for the O",
                 &["...p......", "b..p......", "b..p......", "b.#p.#.#..", "b########."],
             ),
-            ("leaves the stack uneven", &["bb..pp....", "bb..pp...."]),
+            ("makes the stack bumpy", &["bb..pp....", "bb..pp...."]),
             ("suits the next pieces less well", &["bb......pp", "bb......pp"]),
         ];
         for (expected, rows) in cases {

@@ -26,6 +26,7 @@ word_enum! {
         Begin = "begin",
         Chat = "chat",
         RoomMenu = "room_menu",
+        Review = "review",
         Quit = "quit",
     }
 }
@@ -39,7 +40,7 @@ impl Action {
     /// Whether it may have no key. Such an action came after the first release, so its default key
     /// gives way to a setting that has given that key to another.
     pub(crate) fn is_optional(self) -> bool {
-        matches!(self, Self::Rotate180 | Self::Restart | Self::Chat | Self::RoomMenu)
+        matches!(self, Self::Rotate180 | Self::Restart | Self::Chat | Self::RoomMenu | Self::Review)
     }
 
     /// Its name on screens.
@@ -178,6 +179,7 @@ impl Default for Bindings {
             Action::Begin => vec![Char('b')],
             Action::Chat => vec![Char('t')],
             Action::RoomMenu => vec![Char('m')],
+            Action::Review => vec![Char('v')],
             Action::Quit => vec![Char('q'), Esc],
         };
         Self(std::array::from_fn(|i| codes(Action::ALL[i]).into_iter().map(Key).collect()))

@@ -43,7 +43,7 @@ impl OwnGameRecorder {
         recorder
     }
 
-    /// For a server that records the match itself.
+    /// One that only keeps the latest match in memory.
     pub(crate) fn without_files(name: Name) -> Self {
         Self {
             name,

@@ -72,12 +72,41 @@ impl Session {
         let mut room =
             RoomScreen::new(&client.welcome().name, &preferences, self.theme, Instant::now());
         room.options = options;
-        let mut screen = Connected { client, room, remote, finished };
-        let shown = self.show(&mut screen).await;
+        let latest = OwnGameRecorder::without_files(Name::lossy(&client.welcome().name));
+        let mut screen = Connected { client, room, remote, finished, latest };
+        let shown = self.show_with_reviews(&mut screen).await;
         screen.client.leave().await;
         self.preferences.release_tip &= !screen.room.has_shown_release_tip();
         shown?;
         Ok(screen.room.finish())
+    }
+
+    /// The room goes on behind a review, and ends it if the next match comes.
+    async fn show_with_reviews(&mut self, screen: &mut Connected<'_>) -> anyhow::Result<()> {
+        loop {
+            self.show(screen).await?;
+            if !std::mem::take(&mut screen.room.review_asked) {
+                return Ok(());
+            }
+            let Some(played) = screen.latest.latest().cloned() else { continue };
+            let review = async {
+                if let Some(mut review) = self.judge(played).await? {
+                    self.review(&mut review, false).await?;
+                }
+                anyhow::Ok(())
+            };
+            let follow_room = async {
+                while screen.room.can_review() {
+                    screen.listen().await;
+                }
+            };
+            tokio::select! {
+                reviewed = review => reviewed?,
+                () = follow_room => {}
+            }
+            // The releases of keys that were down have gone to the review.
+            screen.room.handle_event(&Event::FocusLost, Instant::now());
+        }
     }
 }
 
@@ -109,6 +138,8 @@ struct Connected<'a> {
     room: RoomScreen,
     remote: Option<&'a mut Remote>,
     finished: Option<&'a mut FinishedGames>,
+    /// Keeps the latest match for its review.
+    latest: OwnGameRecorder,
 }
 
 impl Screen for Connected<'_> {
@@ -134,6 +165,9 @@ impl Screen for Connected<'_> {
             if let (Ok(Incoming::Reply(reply)), Some(remote)) = (&news, &mut self.remote) {
                 remote.handle_reply(reply);
             }
+            if let Ok(Incoming::Reply(reply)) = &news {
+                self.latest.handle_reply(reply, Instant::now());
+            }
             self.room.handle_news(news, Instant::now());
             if !self.client.has_news() {
                 return;
@@ -146,6 +180,9 @@ impl Screen for Connected<'_> {
         for request in self.room.take_requests() {
             if let (Request::Place(place), Some(remote)) = (&request, &mut self.remote) {
                 remote.recorder.handle_place(place, now);
+            }
+            if let Request::Place(place) = &request {
+                self.latest.handle_place(place, now);
             }
             self.client.send(request);
         }
@@ -177,6 +214,6 @@ impl Screen for Connected<'_> {
     }
 
     fn is_over(&self) -> bool {
-        self.room.is_over()
+        self.room.is_over() || self.room.review_asked
     }
 }

@@ -197,6 +197,7 @@ impl Preferences {
             RoomMenu,
             "Keys that open a room's menu, to spectate, take a seat or act as its host; may be empty"
         ),
+        keys!("key_review", Review, "Keys that review your mistakes after a game; may be empty"),
     ];
 }
 

@@ -79,7 +79,12 @@ impl Review {
     /// The list, and what is said of the chosen mistake.
     fn text(&self, chosen: &Mistake, width: usize) -> Vec<(Tone, String)> {
         let wrapped = |tone, text: String| -> Vec<_> {
-            textwrap::wrap(&text, width).into_iter().map(|line| (tone, line.into_owned())).collect()
+            let options =
+                textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation);
+            textwrap::wrap(&text, options)
+                .into_iter()
+                .map(|line| (tone, line.into_owned()))
+                .collect()
         };
         let gap = || (Tone::Plain, String::new());
         let mut lines = vec![gap(), (Tone::Faint, " move cost".to_owned())];
@@ -87,8 +92,9 @@ impl Review {
             let (tone, mark) =
                 if index == self.chosen { (Tone::Accent, '>') } else { (Tone::Plain, ' ') };
             let row = format!("{mark}{number:>4} {cost:>4.1} {reason}");
-            // The whole reason is below, so here it ends at a word.
-            lines.extend(wrapped(tone, row).into_iter().take(1));
+            // The whole of a long reason is below.
+            let cut = if row.len() > width { format!("{:.*}...", width - 3, row) } else { row };
+            lines.push((tone, cut));
         }
 
         let Mistake { number, reason, game, played, .. } = chosen;

@@ -115,6 +115,8 @@ pub(crate) struct RoomScreen {
     starts_at: Option<Instant>,
     /// The piece stops before the server confirms a pause, so that it cannot lock in between.
     pause_asked: bool,
+    /// Whether the person has asked for a review of the last match, which is shown elsewhere.
+    pub(crate) review_asked: bool,
     tracker: MatchTracker,
     stage: Stage,
     /// A message, and when it goes away.
@@ -153,6 +155,7 @@ impl RoomScreen {
             reporter: PieceReporter::default(),
             starts_at: None,
             pause_asked: false,
+            review_asked: false,
             tracker: MatchTracker::default(),
             stage: Stage::Lobby,
             notice: None,
@@ -277,6 +280,13 @@ impl RoomScreen {
         matches!(self.stage, Stage::Over { .. }) && self.overlay.is_none()
     }
 
+    /// After a match in which the person placed a piece, until the next is about to begin.
+    pub(crate) fn can_review(&self) -> bool {
+        let Stage::Over { state, .. } = &self.stage else { return false };
+        let has_played = state.own_game().is_some_and(|game| game.tally.pieces > 0);
+        has_played && self.starts_at.is_none() && !self.options.blind && !self.is_over()
+    }
+
     pub(crate) fn take_bell(&mut self) -> bool {
         std::mem::take(&mut self.bell)
     }
@@ -312,7 +322,9 @@ impl RoomScreen {
         if let (KeyInput::Press(_), Some(control)) = (input, control) {
             self.repeat.press(control, self.clock.read(self.now));
         }
-        if let (Link::Closed, Stage::Over { at, .. }) = (self.link, &self.stage) {
+        if let (Link::Closed, Stage::Over { at, .. }) = (self.link, &self.stage)
+            && !(action == Some(Action::Review) && self.can_review())
+        {
             if control.is_none() || self.now >= *at + LATE_KEYS {
                 self.end = Some(Ok(()));
             }
@@ -333,6 +345,7 @@ impl RoomScreen {
         match action {
             Action::Quit => true,
             Action::Stats => in_match,
+            Action::Review => self.can_review(),
             Action::Restart => self.can_restart() || self.is_available(Action::Ready),
             Action::Pause => {
                 seated.is_some()
@@ -386,6 +399,7 @@ impl RoomScreen {
                     self.open(Overlay::Menu(menu.into()));
                 }
             }
+            Action::Review => self.review_asked = true,
             Action::Stats => self.preferences.pile_stats ^= true,
             Action::Pause => self.ask_pause(self.clock.is_running()),
             Action::Restart if self.can_restart() => self.end_with(Restart::AtOnce),

@@ -45,7 +45,7 @@ impl Menu<'_> {
         let mut players = Vec::from_iter(players);
         players.sort_by_key(|(_, (placements, _))| Reverse(*placements));
         let mut form = Form::new("Pick a player");
-        form.note("A bot learns that player's style, strength, mistakes and pace, which takes up to a minute.");
+        form.note("A bot learns that player's style, strength, mistakes and pace.");
         if skipped > 0 {
             form.note(format!(
                 "{} could not be read; `stackbout verify` says why.",

@@ -105,10 +105,12 @@ impl RoomScreen {
     fn hints(&self, coming: Option<&MatchState>) -> Vec<Hint> {
         use Action::*;
         if self.link == Link::Closed {
-            return vec![Hint::new("any key", "leave")];
+            let review = Hint::new(self.keys(&[Review]), "review");
+            let review = (self.can_review() && !review.keys.is_empty()).then_some(review);
+            return review.into_iter().chain([Hint::new("any key", "leave")]).collect();
         }
         let is_over = matches!(self.stage, Stage::Over { .. }) && !self.is_in_lobby();
-        let all: [(&[Action], _); 15] = [
+        let all: [(&[Action], _); 16] = [
             (&[Left, Right], "move"),
             (&[Clockwise, Anticlockwise], "rotate"),
             (&[Rotate180], "180"),
@@ -118,6 +120,7 @@ impl RoomScreen {
             (&[Pause], if self.clock.is_running() { "pause" } else { "resume" }),
             (&[SoftDrop], "soft drop"),
             (&[Ready], if is_over { "play again" } else { "ready" }),
+            (&[Review], "review"),
             (&[Chat], "chat"),
             (&[RoomMenu], "room menu"),
             (&[Fill], "fill with bots"),
