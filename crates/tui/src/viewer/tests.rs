@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use stackbout_bots::{Bot, Fahey, Weights};
-use stackbout_engine::{Board, Game, Match, Piece, SeatCount, Spin};
+use stackbout_engine::{Board, Game, Match, Piece, SeatCount, Spin, View};
 use stackbout_protocol::{Reply, Start, Update};
 use stackbout_record::{Header, Origin, Player, Recorder, Recording, Transcript};
 
