@@ -8,9 +8,11 @@ use stackbout_engine::{Game, MoveList, Placement, Position, Rules};
 use stackbout_record::Decision;
 
 /// The parts of a line's worth that are its first board, and the mean over its boards. The rest is
-/// its last board. A hole that perfect play would soon clear away has still cost something.
-const FIRST_SHARE: f32 = 0.3;
-const MEAN_SHARE: f32 = 0.35;
+/// its last board. A hole that perfect play would soon clear away has still cost something, but
+/// where spins count, a good plan often begins with an overhang.
+fn shares(rules: &Rules) -> (f32, f32) {
+    if rules.spins { (0.0, 0.5) } else { (0.3, 0.35) }
+}
 
 /// Some placements in a row, and where they lead.
 #[derive(Clone)]
@@ -40,9 +42,10 @@ impl Worth {
         Self { placements: self.placements + 1.0, earned, last, sum: self.sum + last, first }
     }
 
-    fn total(self) -> f32 {
+    fn total(self, rules: &Rules) -> f32 {
+        let (first_share, mean_share) = shares(rules);
         let mean = self.sum / self.placements;
-        FIRST_SHARE * self.first + MEAN_SHARE * mean + (1.0 - FIRST_SHARE - MEAN_SHARE) * self.last
+        first_share * self.first + mean_share * mean + (1.0 - first_share - mean_share) * self.last
     }
 }
 
@@ -89,7 +92,7 @@ impl Search<'_> {
         let mut children = Vec::new();
         for line in beam {
             self.for_each_move(&line.game, |placement, score| {
-                children.push((line.worth.after(score).total(), line, placement));
+                children.push((line.worth.after(score).total(self.rules), line, placement));
             });
         }
         children.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -124,7 +127,7 @@ impl Search<'_> {
                 players.zip(later.get(step - 1)).and_then(|(it, next)| self.follow(&it, next));
             beam.extend(players.clone());
         }
-        beam.iter().map(|line| line.worth.total()).reduce(f32::max)
+        beam.iter().map(|line| line.worth.total(self.rules)).reduce(f32::max)
     }
 
     /// The line with the player's next placement, lowered by garbage that came unannounced.
