@@ -1,11 +1,12 @@
 use std::io;
 
+use stackbout_protocol::{Code, QUEUE_ROOM, RATED_ROOM_PREFIX, Refusal};
 use stackbout_protocol::{Join, JoinOptions, Reply, Request, RoomInfo, Welcome};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use crate::link::Link;
-use crate::session::{Incoming, Session, handshake};
+use crate::session::{Incoming, Session, handshake, leave};
 use crate::{Address, ClientError, MatchTracker, RoomEvent};
 
 /// Messages that may wait for [`Client::next`]. Beyond this the server's own queue fills.
@@ -48,8 +49,18 @@ impl Client {
         join: Join,
         options: JoinOptions,
     ) -> Result<Self, ClientError> {
+        if options.key.is_some() && !(address.is_private() || options.key_in_clear) {
+            return Err(ClientError::KeyInClear(address.clone()));
+        }
         let joined = handshake(address, join.clone(), &options).await;
         let (link, welcome) = joined.map_err(unreachable(address))??;
+        // A server from before ladders passes over `rated`, and seats the client in its main room.
+        let is_rated_room =
+            welcome.room == QUEUE_ROOM || welcome.room.starts_with(RATED_ROOM_PREFIX);
+        if options.is_rated() && !is_rated_room {
+            leave(link).await;
+            return Err(Refusal::new(Code::Unavailable, "this server has no ladder").into());
+        }
         let (requests, outbox) = mpsc::unbounded_channel();
         let (inbox, incoming) = mpsc::channel(INBOX);
         let mut tracker = MatchTracker::default();

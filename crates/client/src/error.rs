@@ -22,6 +22,11 @@ pub enum ClientError {
     Rules(#[from] SettingError),
     #[error("the bot gave up: {0}")]
     Bot(#[from] BotError),
+    #[error(
+        "anyone on the way to {0} could read your key; use the tls:// address that the server \
+         prints, or allow this with --key-in-clear"
+    )]
+    KeyInClear(Address),
     /// [`Client::next`](crate::Client::next) was called again after an error.
     #[error("the connection has ended")]
     Ended,

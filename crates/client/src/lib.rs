@@ -29,6 +29,6 @@ pub use client::{Client, list_rooms};
 pub use error::ClientError;
 pub use player::play;
 pub use session::Incoming;
-pub use stackbout_protocol::Join;
+pub use stackbout_protocol::{AccountKey, Join, JoinOptions};
 pub use tls::Fingerprint;
 pub use tracker::{MatchInfo, MatchTracker, RoomEvent};

@@ -115,6 +115,10 @@ impl Session {
                         // The server repeats the last result to whoever comes back, in case it was lost.
                         Ok(Reply::Result(outcome)) if *last_result == Some(outcome.number) => {}
                         Ok(reply) => {
+                            // A rated player is welcomed to the queue and to each match.
+                            if let Reply::Welcome(welcome) = &reply {
+                                self.welcome = welcome.clone();
+                            }
                             if let Reply::Result(outcome) = &reply {
                                 *last_result = Some(outcome.number);
                                 self.join.matches = self.join.matches.map(|left| left.saturating_sub(1).max(1));
@@ -160,7 +164,10 @@ impl Session {
         let lost_at = Instant::now();
         let mut token = Some(self.welcome.token.clone());
         let room = Some(self.welcome.room.clone());
-        let same_room = Join { room, create: None, quick: false, ..self.join.clone() };
+        let same_room = match self.options.is_rated() {
+            true => self.join.clone(),
+            false => Join { room, create: None, quick: false, ..self.join.clone() },
+        };
         loop {
             let join = Join { token: token.clone(), ..same_room.clone() };
             match handshake(&self.address, join, &self.options).await {
@@ -193,7 +200,7 @@ impl Session {
 }
 
 /// Says `leave`, and waits for the server to hang up.
-async fn leave(mut link: Link) {
+pub(crate) async fn leave(mut link: Link) {
     link.send(&Request::Leave);
     let _ = timeout(LEAVE_TIMEOUT, async { while link.receive().await.is_ok() {} }).await;
 }

@@ -17,7 +17,7 @@ use stackbout_engine::{
     Spin,
 };
 
-use crate::{FallingPiece, JoinOptions, Outcome, Reply, Request, Seat, Table, Turn, Update};
+use crate::{FallingPiece, JoinOptions, Outcome, Rated, Reply, Request, Seat, Table, Turn, Update};
 
 /// Bounds what a forged length can make the decoder allocate.
 const DECODE_LIMIT: usize = 4 << 20;
@@ -113,6 +113,7 @@ pub(crate) struct Extensions {
     /// Each seat's `Counters`.
     counters: Vec<(u16, u8, u8)>,
     placements: Option<Arc<[Placement]>>,
+    rated: Option<Arc<Rated>>,
 }
 
 /// The cells, the hold, and the spin from 0 for none to 2 for a full one.
@@ -210,6 +211,7 @@ pub(crate) fn put_request(out: &mut Vec<u8>, request: &Request) {
         Request::TakeSeat => put(out, 14, ()),
         Request::Chat { text } => put(out, 15, text),
         Request::Falling { turn, cells } => put(out, 16, (turn, cells)),
+        Request::Challenge { opponent } => put(out, 40, opponent),
     }
 }
 
@@ -239,6 +241,7 @@ pub(crate) fn get_request(frame: &[u8], options: &mut Option<JoinOptions>) -> Op
         14 => get(payload).map(|()| Request::TakeSeat),
         15 => get(payload).map(|text| Request::Chat { text }),
         16 => get(payload).map(|(turn, cells)| Request::Falling { turn, cells }),
+        40 => get(payload).map(|opponent| Request::Challenge { opponent }),
         _ => Some(Request::Unknown),
     }
 }
@@ -256,7 +259,10 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
             put(out, 2, (number, turn, *seat as u8, millis, Shared(table)));
         }
         Reply::Error(refusal) => put(out, 3, refusal),
-        Reply::Result(Outcome { number, seed, table, wins, series_over }) => {
+        Reply::Result(Outcome { number, seed, table, wins, series_over, rated }) => {
+            if let Some(rated) = rated {
+                put(out, 41, &**rated);
+            }
             put_counters(out, table);
             put(out, 4, (number, seed, Shared(table), wins, series_over));
         }
@@ -268,6 +274,7 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
         Reply::Room(room) => put(out, 7, &**room),
         Reply::Rooms(rooms) => put(out, 8, rooms),
         Reply::Pong => put(out, 9, ()),
+        Reply::Queue(status) => put(out, 40, status),
         Reply::Lobby(lobby) => put(out, 12, &**lobby),
         Reply::Chat(chat) => put(out, 13, chat),
         Reply::Falling(FallingPiece { number, seat, pieces, position }) => {
@@ -291,6 +298,8 @@ pub(crate) fn get_reply(frame: &[u8], extensions: &mut Extensions) -> Option<Rep
             let piece = FallingPiece::new(number, seat.into(), pieces, placement_at(cells)?);
             return Some(Reply::Falling(piece));
         }
+        40 => return get(payload).map(Reply::Queue),
+        41 => extensions.rated = Some(Arc::new(get(payload)?)),
         _ => {}
     }
     Some(Reply::Unknown)
@@ -315,7 +324,8 @@ fn get_released_reply(kind: u16, payload: &[u8], extensions: &Extensions) -> Opt
                 get(payload)?;
             let table =
                 table.checked(extensions).filter(|table| table.games().len() == wins.len())?;
-            Some(Reply::Result(Outcome { number, seed, table, wins, series_over }))
+            let rated = extensions.rated.clone().filter(|rated| rated.seats.len() == wins.len());
+            Some(Reply::Result(Outcome { number, seed, table, wins, series_over, rated }))
         }
         5 => get(payload).map(Reply::Start),
         6 => {

@@ -2,7 +2,7 @@ use serde::Deserialize;
 use stackbout_engine::{Rules, Settings};
 
 use crate::request::null_as_false;
-use crate::{Code, Encoding, Pairs, Refusal};
+use crate::{AccountKey, Code, Encoding, Pairs, Refusal};
 
 /// What `join` has gained since [`Join`](crate::Join) was released. In JSON these are more keys of
 /// the same object.
@@ -29,6 +29,16 @@ pub struct JoinOptions {
     /// The client gets the other players' [`FallingPiece`](crate::FallingPiece)s.
     #[serde(deserialize_with = "null_as_false")]
     pub falling: bool,
+    /// The client plays under this account's name.
+    pub key: Option<AccountKey>,
+    /// The ladder finds the client's matches. It needs a `key`.
+    #[serde(deserialize_with = "null_as_false")]
+    pub rated: bool,
+    /// Each rated match is against this hosted bot, or this person's imitator.
+    pub challenge: Option<String>,
+    /// Lets a client send the `key` where others could read it. The server is not told.
+    #[serde(skip)]
+    pub key_in_clear: bool,
 }
 
 impl JoinOptions {
@@ -41,6 +51,11 @@ impl JoinOptions {
     /// release's engine, which would pass over a rule that it does not know.
     pub fn implied_by(encoding: Encoding) -> Self {
         Self { rules_revision: (encoding == Encoding::Bincode).then_some(1), ..Self::default() }
+    }
+
+    /// A challenge is rated too.
+    pub fn is_rated(&self) -> bool {
+        self.rated || self.challenge.is_some()
     }
 
     /// Refuses rules that the client cannot follow.
@@ -63,7 +78,17 @@ impl JoinOptions {
         let switches =
             [("all_moves", self.all_moves), ("lobby", self.lobby), ("falling", self.falling)];
         let switches = switches.map(|(key, is_on)| (key, is_on.to_string()));
-        revision.into_iter().chain(switches).collect::<Settings>().into()
+        let ladder = [
+            self.key.as_ref().map(|key| ("key", key.expose().to_owned())),
+            self.rated.then(|| ("rated", "true".to_owned())),
+            self.challenge.clone().map(|name| ("challenge", name)),
+        ];
+        revision
+            .into_iter()
+            .chain(switches)
+            .chain(ladder.into_iter().flatten())
+            .collect::<Settings>()
+            .into()
     }
 
     /// An option from a later release is ignored, as an unknown JSON key is.
@@ -73,6 +98,10 @@ impl JoinOptions {
             all_moves: pairs.get("all_moves") == Some("true"),
             lobby: pairs.get("lobby") == Some("true"),
             falling: pairs.get("falling") == Some("true"),
+            key: pairs.get("key").map(AccountKey::new),
+            rated: pairs.get("rated") == Some("true"),
+            challenge: pairs.get("challenge").map(str::to_owned),
+            key_in_clear: false,
         }
     }
 }

@@ -3,7 +3,10 @@
 use serde::Serialize;
 use stackbout_engine::{Game, Piece, Placement, Size, Spin};
 
-use crate::{Chat, Lobby, Outcome, Refusal, Reply, RoomInfo, Seat, Start, Table, Update, Welcome};
+use crate::{
+    Chat, Lobby, NewRating, Outcome, QueueStatus, Refusal, Reply, RoomInfo, Seat, Start, Table,
+    Update, Welcome,
+};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -30,8 +33,11 @@ enum Line<'a> {
         r#match: u64,
         seed: Option<u64>,
         series_over: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        ladder_match: Option<u64>,
         standings: Vec<Standing<'a>>,
     },
+    Queue(&'a QueueStatus),
     Error(&'a Refusal),
     Pong,
     Lobby(&'a Lobby),
@@ -104,6 +110,8 @@ struct Standing<'a> {
     #[serde(flatten)]
     counts: Counts,
     wins: u32,
+    #[serde(flatten)]
+    rating: Option<NewRating>,
 }
 
 fn counts(Game { tally, .. }: &Game) -> Counts {
@@ -139,7 +147,7 @@ fn seat_lines(table: &Table) -> Vec<SeatLine<'_>> {
     table.iter().enumerate().map(seat_line).collect()
 }
 
-fn standings(Outcome { table, wins, .. }: &Outcome) -> Vec<Standing<'_>> {
+fn standings(Outcome { table, wins, rated, .. }: &Outcome) -> Vec<Standing<'_>> {
     let standing = |seat: usize| Standing {
         name: table.seats()[seat].name.as_str(),
         place: table.games()[seat].finish.map(|finish| finish.place),
@@ -147,6 +155,7 @@ fn standings(Outcome { table, wins, .. }: &Outcome) -> Vec<Standing<'_>> {
         ending: table.games()[seat].finish.map(|finish| finish.ending.word()),
         counts: counts(&table.games()[seat]),
         wins: wins.get(seat).copied().unwrap_or(0),
+        rating: rated.as_ref().and_then(|rated| rated.seats.get(seat).copied()),
     };
     table.ranking().into_iter().map(standing).collect()
 }
@@ -191,8 +200,10 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
             r#match: outcome.number,
             seed: outcome.seed,
             series_over: outcome.series_over,
+            ladder_match: outcome.rated.as_ref().map(|rated| rated.id),
             standings: standings(outcome),
         },
+        Reply::Queue(status) => Line::Queue(status),
         Reply::Error(refusal) => Line::Error(refusal),
         Reply::Pong => Line::Pong,
         Reply::Lobby(lobby) => Line::Lobby(lobby),

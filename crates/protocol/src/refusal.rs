@@ -29,6 +29,9 @@ word_enum! {
         Idle = "idle",
         Replaced = "replaced",
         Shutdown = "shutdown",
+        BadKey = "bad_key",
+        NameTaken = "name_taken",
+        Unavailable = "unavailable",
         Kicked = "kicked",
     }
 }

@@ -9,7 +9,7 @@ use bincode::{Decode, Encode};
 use serde::Serialize;
 use stackbout_engine::{Placement, Rules, View};
 
-use crate::{Chat, FallingPiece, Lobby, Pairs, Refusal, Table};
+use crate::{Chat, FallingPiece, Lobby, Pairs, QueueStatus, Rated, Refusal, Table};
 
 /// A message from the server.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +30,7 @@ pub enum Reply {
     Lobby(Arc<Lobby>),
     Chat(Chat),
     Falling(FallingPiece),
+    Queue(QueueStatus),
 }
 
 /// The answer to a successful `join`.
@@ -184,12 +185,15 @@ pub struct Outcome {
     pub wins: Vec<u32>,
     /// Whether this match decided the series.
     pub series_over: bool,
+    /// The new ratings, if it was a rated match.
+    pub rated: Option<Arc<Rated>>,
 }
 
 impl Outcome {
     /// The outcome of a match that is a series by itself.
     pub fn new(number: u64, seed: Option<u64>, table: Arc<Table>) -> Self {
-        let mut outcome = Self { number, seed, table, wins: Vec::new(), series_over: true };
+        let mut outcome =
+            Self { number, seed, table, wins: Vec::new(), series_over: true, rated: None };
         let winner = outcome.winner();
         outcome.wins =
             (0..outcome.table.games().len()).map(|seat| (winner == Some(seat)).into()).collect();

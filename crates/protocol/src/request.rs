@@ -69,6 +69,10 @@ pub enum Request {
         join: Box<Join>,
         options: JoinOptions,
     },
+    /// Someone in the queue asks for a rated match against a hosted bot or a person's imitator.
+    Challenge {
+        opponent: String,
+    },
     /// A kind from a later release, which is ignored.
     #[serde(other)]
     Unknown,

@@ -6,7 +6,7 @@ use stackbout_engine::{Name, Rules};
 use stackbout_protocol::{Join, Outcome};
 use tokio::sync::mpsc;
 
-use crate::{Limits, RoomSettings, TlsClient};
+use crate::{LadderListener, Limits, RoomSettings, TlsClient};
 
 /// Everything that an organiser decides.
 #[derive(Clone, Default)]
@@ -26,6 +26,8 @@ pub struct Config {
     pub seating: Vec<Name>,
     /// Whether the main room has a host, as a created room does. If not, it is the organiser's.
     pub main_has_host: bool,
+    /// It is asked about each `join`, and answers through a [`Handle`](crate::Handle).
+    pub ladder: Option<LadderListener>,
     pub spawner: Option<Arc<dyn BotSpawner>>,
     /// Where each finished match is announced: once, after its recording is written or given up.
     pub finished: Option<mpsc::UnboundedSender<FinishedMatch>>,

@@ -60,6 +60,8 @@ pub(crate) struct HostedMatch {
     playing: Match,
     participants: Vec<Participant>,
     recorder: Option<Recorder>,
+    /// Then the recording stays in memory, and is stored together with the result.
+    is_rated: bool,
     /// Moved on by each pause.
     began: Instant,
     pub(crate) paused_at: Option<Instant>,
@@ -79,11 +81,15 @@ impl HostedMatch {
         for (participant, game) in participants.iter_mut().zip(playing.games()) {
             (participant.game, participant.picture) = (game.clone(), Picture::of(&game.board));
         }
-        let recorder = shared.recording_time(now).map(|started| {
+        let is_rated = room.pairing.is_some();
+        let recorder = (is_rated || shared.config.record.is_some()).then(|| {
+            let started = shared.unix_time(now);
             let players = participants.iter().map(|it| it.player.clone()).collect();
             let header = Header { rules, players, started: Some(started), origin: Origin::Played };
             let mut recorder = Recorder::new(&header, &playing);
-            shared.out.record(number, Some(header.into()), recorder.take());
+            if !is_rated {
+                shared.out.record(number, Some(header.into()), recorder.take());
+            }
             recorder
         });
         let (settings, began) = (room.settings.clone(), now);
@@ -94,6 +100,7 @@ impl HostedMatch {
             playing,
             participants,
             recorder,
+            is_rated,
             began,
             paused_at: None,
         })
@@ -303,7 +310,7 @@ impl HostedMatch {
                 }
             }
         }
-        if let Some(recorder) = &mut self.recorder {
+        if let (Some(recorder), false) = (&mut self.recorder, self.is_rated) {
             out.record(self.number, None, recorder.take());
         }
 
@@ -328,10 +335,15 @@ impl HostedMatch {
         if self.is_paused() { None } else { Some(self.began + next?) }
     }
 
+    /// The bytes of the recording that have not been sent to the disk, with its end.
+    pub(crate) fn take_recording(&mut self) -> Vec<u8> {
+        self.recorder.take().map(|recorder| recorder.close(self.seed)).unwrap_or_default()
+    }
+
     /// Closes the recording, whether or not the match is over.
     pub(crate) fn close(&mut self, out: &mut Outbox) -> Outcome {
-        if let Some(recorder) = self.recorder.take() {
-            out.record(self.number, None, recorder.close(self.seed));
+        if !self.is_rated {
+            out.record(self.number, None, self.take_recording());
         }
         Outcome::new(self.number, Some(self.seed), self.table())
     }

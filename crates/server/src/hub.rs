@@ -1,6 +1,7 @@
 //! All connections and all rooms, without sockets or a clock.
 
 mod joining;
+mod rated;
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
@@ -12,6 +13,7 @@ use fnv::FnvHashMap;
 use stackbout_engine::Name;
 use stackbout_protocol::{Malformed, Refusal, Reply, Request};
 
+use self::rated::RatedPlay;
 use crate::Config;
 use crate::connection_limiter::ConnectionLimiter;
 use crate::outbox::{ConnectionId, Output, refusal};
@@ -48,6 +50,7 @@ pub(crate) struct Hub {
     queue_pool: Arc<AtomicUsize>,
     rooms: BTreeMap<RoomId, Room>,
     rooms_opened: u64,
+    rated: RatedPlay,
     timers: Timers<TimerKey>,
 }
 
@@ -62,6 +65,7 @@ impl Hub {
             queue_pool: Arc::default(),
             rooms: BTreeMap::new(),
             rooms_opened: 0,
+            rated: RatedPlay::default(),
             timers: Timers::default(),
         };
         let rights = if hub.config().main_has_host { HostRights::All } else { HostRights::None };
@@ -139,6 +143,7 @@ impl Hub {
     fn forget(&mut self, conn: ConnectionId) -> Option<RoomId> {
         let session = self.sessions.remove(&conn)?;
         self.limiter.leave(session.peer);
+        self.forget_visitor(conn);
         self.timers.set(TimerKey::Newcomer(conn), None);
         session.room
     }
@@ -203,6 +208,9 @@ impl Hub {
         room: Option<RoomId>,
         request: Request,
     ) -> Result<(), Refusal> {
+        let request =
+            if room.is_none() { self.offer_to_ladder(conn, request)? } else { Some(request) };
+        let Some(request) = request else { return Ok(()) };
         let refuse = |why| Err(refusal!(NotAllowed, "{why}"));
         match (request, room.and_then(|id| self.rooms.get_mut(&id))) {
             (Request::Unknown | Request::Falling { .. }, _) => {}
@@ -263,12 +271,19 @@ impl Hub {
     fn advance(&mut self, now: Instant, id: RoomId) {
         let Some(room) = self.rooms.get_mut(&id) else { return };
         room.advance(now, &mut self.shared);
+        let finished = room.take_finished_players(&mut self.shared);
         let closes = room.is_empty() && id != RoomId::MAIN;
         self.timers
             .set(TimerKey::Room(id), if closes { None } else { room.deadline(&self.shared) });
         if closes {
             tracing::info!("room {} is closed", room.spec.name);
+            if let Some(pairing) = room.spec.pairing {
+                self.rated.rooms.remove(&pairing);
+            }
             self.rooms.remove(&id);
+        }
+        for (conn, ticket) in finished {
+            self.take_back(conn, ticket);
         }
     }
 
@@ -281,5 +296,6 @@ impl Hub {
             self.shared.out.dismiss(conn, refusal!(Shutdown, "{why}"));
         }
         self.timers = Timers::default();
+        self.rated = RatedPlay::default();
     }
 }

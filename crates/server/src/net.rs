@@ -30,6 +30,7 @@ pub use self::sockets::{listen_tcp, tune};
 use self::stream::Event;
 use crate::Config;
 use crate::hub::Hub;
+use crate::ladder_link::LadderCommand;
 use crate::outbox::{ConnectionId, Output};
 use crate::rate::ThrottledLog;
 use crate::recording_writer::RecordingWriter;
@@ -65,6 +66,7 @@ pub enum ServerError {
 
 enum Command {
     Connect(DuplexStream, Option<IpAddr>),
+    Ladder(Box<LadderCommand>),
     Stop,
 }
 
@@ -85,6 +87,10 @@ impl Handle {
     pub fn address(&self, peer: Option<IpAddr>) -> Address {
         let handle = self.clone();
         Address::in_memory(move || handle.connect(peer))
+    }
+
+    pub fn send(&self, command: LadderCommand) {
+        let _ = self.0.send(Command::Ladder(command.into()));
     }
 
     pub fn stop(&self) {
@@ -173,6 +179,10 @@ impl Server {
                 Some(_) = self.refusals.join_next() => {}
                 Some(command) = self.commands.recv() => match command {
                     Command::Connect(stream, peer) if exit_at.is_none() => self.accept(tokio::io::split(stream), peer, &sender),
+                    Command::Ladder(command) => {
+                        let now = self.now();
+                        self.hub.obey_ladder(now, *command);
+                    }
                     _ => stop = Some("the server is shutting down"),
                 },
                 accepted = self.listener.accept(), if accept_at.is_none() && exit_at.is_none() => match accepted {
@@ -289,7 +299,7 @@ impl Server {
     }
 
     fn carry_out(&mut self, now: Instant, output: Output) {
-        let Config { spawner, finished: listener, .. } = self.hub.config();
+        let Config { spawner, finished: listener, ladder, .. } = self.hub.config();
         match output {
             Output::Send(conn, reply) => match self.streams.get(&conn) {
                 Some(stream) => drop(stream.send(reply)),
@@ -302,6 +312,7 @@ impl Server {
             }
             Output::Finished(it) if let Some(writer) = &mut self.writer => writer.finish(it),
             Output::Finished(it) if let Some(listener) = listener => drop(listener.send(it)),
+            Output::Ladder(event) if let Some(ladder) = ladder => ladder(event),
             Output::SpawnBot(bot, join) if let Some(spawner) = spawner => {
                 spawner.spawn(&bot, self.handle.address(None), *join);
             }

@@ -1,7 +1,7 @@
 use stackbout_protocol::{Join, Refusal, Reply};
 use stackbout_record::Header;
 
-use crate::FinishedMatch;
+use crate::{FinishedMatch, LadderEvent};
 
 /// A [`Refusal`] with this `Code`, and a message as `format!` takes it.
 macro_rules! refusal {
@@ -13,7 +13,7 @@ pub(crate) use refusal;
 
 /// A connection, whatever carries it. The hub numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct ConnectionId(pub(crate) u64);
+pub struct ConnectionId(pub(crate) u64);
 
 /// What the hub wants done.
 #[derive(Debug)]
@@ -24,6 +24,7 @@ pub(crate) enum Output {
     Record(Chunk),
     /// Comes after the last chunk of the match's recording.
     Finished(FinishedMatch),
+    Ladder(LadderEvent),
     SpawnBot(String, Box<Join>),
 }
 

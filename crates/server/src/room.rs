@@ -5,6 +5,7 @@ mod chat;
 mod host;
 mod member;
 mod membership;
+mod rated;
 mod scores;
 mod series;
 
@@ -17,7 +18,10 @@ use stackbout_protocol::{self as protocol, Lobby, Refusal, Reply, Request, RoomI
 use self::chat::ChatLimits;
 pub(crate) use self::member::Member;
 use self::member::{Kind, Role};
+use self::rated::RatedResult;
+pub(crate) use self::rated::Ticket;
 use self::scores::Scores;
+pub(crate) use self::series::MAX_IDLE_MATCHES;
 use crate::hosted_match::HostedMatch;
 use crate::outbox::{ConnectionId, Outbox, refusal};
 use crate::rate::Throttle;
@@ -53,6 +57,7 @@ pub(crate) struct Room {
     stalled_since: Option<Instant>,
     has_had_host: bool,
     scores: Scores,
+    rated_result: RatedResult,
     chat_limits: ChatLimits,
     room_updates: Throttle,
     board_updates: Throttle,
@@ -79,6 +84,7 @@ impl Room {
             stalled_since: None,
             has_had_host: false,
             scores: Scores::default(),
+            rated_result: RatedResult::None,
             chat_limits: ChatLimits::new(now),
             room_updates: Throttle::new(now, ROOM_INTERVAL),
             board_updates: Throttle::new(now, UPDATE_INTERVAL),
@@ -138,6 +144,9 @@ impl Room {
             }
             (Request::Pause { .. }, ..) => {
                 return refuse("only a person who is playing in a `pausable` room can pause");
+            }
+            (Request::Spectate | Request::TakeSeat, ..) if self.spec.pairing.is_some() => {
+                return refuse("the ladder gives out the seats of a rated match");
             }
             (Request::Ready { .. }, ..) if !member.is_seated() => {
                 return refuse("you are a spectator; take a seat first, or join again");

@@ -3,6 +3,7 @@ use std::time::Duration;
 use stackbout_engine::{Name, Rules, SeatCount, Setting, parse, setting, suggestion, word_enum};
 use stackbout_protocol::{DEFAULT_RETRIES, Pairs, Refusal};
 
+use crate::PairingId;
 use crate::outbox::refusal;
 
 word_enum! {
@@ -23,6 +24,8 @@ pub(crate) struct RoomSpec {
     /// Whether quick joins may be sent here.
     pub(crate) open_to_all: bool,
     pub(crate) host_rights: HostRights,
+    /// The rated match that the room is for.
+    pub(crate) pairing: Option<PairingId>,
 }
 
 /// What a room's host may do.

@@ -61,11 +61,10 @@ impl Shared {
         self.secrets.next_u64() >> 11
     }
 
-    /// Seconds since 1970, if matches are recorded.
-    pub(crate) fn recording_time(&self, now: Instant) -> Option<u64> {
+    /// Seconds since 1970.
+    pub(crate) fn unix_time(&self, now: Instant) -> u64 {
         let uptime = now.duration_since(self.start.now) + self.stopped_for;
-        let unix_time = self.start.unix_time + uptime.as_secs();
-        self.config.record.is_some().then_some(unix_time)
+        self.start.unix_time + uptime.as_secs()
     }
 
     /// The server's own spelling of one of its bots.

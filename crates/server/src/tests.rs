@@ -5,6 +5,7 @@ mod hosting;
 mod in_memory;
 mod limits;
 mod random_rooms;
+mod rated;
 mod reconnecting;
 mod rooms;
 mod turns;
@@ -59,6 +60,8 @@ fn config(settings: &str) -> Config {
         seating: Vec::new(),
         main_has_host: false,
         spawner: Some(Arc::new(OneBot)),
+        ladder: None,
+        tls: None,
         finished: None,
     }
 }
@@ -81,6 +84,7 @@ struct TestHub {
     hung_up: Vec<ConnectionId>,
     recordings: HashMap<u64, Vec<u8>>,
     spawned: Vec<Join>,
+    for_ladder: Vec<crate::LadderEvent>,
 }
 
 impl TestHub {
@@ -94,6 +98,7 @@ impl TestHub {
             hung_up: Vec::new(),
             recordings,
             spawned: Vec::new(),
+            for_ladder: Vec::new(),
         }
     }
 
@@ -110,6 +115,7 @@ impl TestHub {
                         self.recordings.entry(chunk.number).or_default().extend(chunk.bytes)
                     }
                     Output::SpawnBot(_, join) => self.spawned.push(*join),
+                    Output::Ladder(event) => self.for_ladder.push(event),
                     Output::Finished(_) => {}
                 }
             }

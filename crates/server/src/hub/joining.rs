@@ -109,7 +109,15 @@ impl Hub {
     pub(super) fn public_spec(&self, name: Name, host_rights: HostRights) -> RoomSpec {
         let rules = self.config().rules;
         let settings = self.config().room.clone();
-        RoomSpec { name, password: None, rules, settings, open_to_all: true, host_rights }
+        RoomSpec {
+            name,
+            password: None,
+            rules,
+            settings,
+            open_to_all: true,
+            host_rights,
+            pairing: None,
+        }
     }
 
     /// The server's own settings, changed as the client asks. Its rules start from a preset.
@@ -127,6 +135,7 @@ impl Hub {
             settings: settings.within(bounds),
             open_to_all: false,
             host_rights: HostRights::All,
+            pairing: None,
         })
     }
 
@@ -144,7 +153,8 @@ impl Hub {
 
     pub(super) fn open_room(&mut self, now: Instant, spec: RoomSpec) -> Result<RoomId, Refusal> {
         let most = self.config().limits.rooms;
-        if self.rooms.len() >= most {
+        // The limit on connections bounds the rated rooms, which strangers must not crowd out.
+        if self.rooms.len() >= most + self.rated.rooms.len() {
             let why = format!("the server has its limit of {most} `rooms`; join one");
             return Err(refusal!(TooManyRooms, "{why}"));
         }

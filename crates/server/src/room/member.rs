@@ -3,6 +3,7 @@ use std::time::Instant;
 use stackbout_engine::Name;
 use stackbout_protocol::{JoinOptions, Outcome};
 
+use super::Ticket;
 use crate::outbox::ConnectionId;
 use crate::rate::RateLimiter;
 
@@ -28,6 +29,8 @@ pub(crate) struct Member {
     pub(crate) wins: u32,
     pub(crate) matches_left: Option<u64>,
     pub(crate) next_turn: u64,
+    /// What a rated player goes back to the queue with.
+    pub(crate) ticket: Option<Box<Ticket>>,
     /// Repeated on its return, in case it was lost with the connection.
     pub(crate) last_result: Option<Outcome>,
 }
@@ -97,6 +100,7 @@ impl Member {
             wins: 0,
             matches_left: None,
             next_turn: 0,
+            ticket: None,
             last_result: None,
         }
     }

@@ -55,6 +55,9 @@ impl Room {
             self.announce(now, news, &mut shared.out);
             return Err(refusal);
         }
+        if !join.watch && self.spec.pairing.is_some() {
+            return Err(refusal!(RoomFull, "room `{room}` has a rated match; you may `watch` it"));
+        }
         if !join.watch {
             let remedy = "you may `watch`, or ask for any room with `quick`";
             self.free_a_seat(now, &name, remedy, shared)?;
@@ -176,7 +179,7 @@ impl Room {
     }
 
     /// Welcomes a member, and brings it up to date.
-    fn welcome(&mut self, now: Instant, index: usize, shared: &mut Shared) {
+    pub(super) fn welcome(&mut self, now: Instant, index: usize, shared: &mut Shared) {
         let (member, out) = (&self.members[index], &mut shared.out);
         let conn = member.conn();
         let (name, room) = (member.name.to_string(), self.spec.name.to_string());
@@ -261,6 +264,9 @@ impl Room {
         what_happened: &str,
         goes: impl Fn(&Member) -> bool,
     ) {
+        if self.spec.pairing.is_some() {
+            self.start_rated(now, &goes, shared);
+        }
         let mut seats = Vec::new();
         for member in self.members.extract_if(.., |member| goes(member)) {
             tracing::info!("{} in room {} {what_happened}", member.name, self.spec.name);
@@ -280,6 +286,7 @@ impl Room {
                 hosted.set_paused(now, false);
                 self.board_updates.touch();
             }
+            _ if self.spec.pairing.is_some() => {}
             _ => self.break_series(shared),
         }
     }

@@ -16,13 +16,15 @@ use crate::shared::Shared;
 /// The server's own bots think on its cores, so they never go flat out.
 const HOUSE_BOT_TURN: Duration = Duration::from_millis(10);
 /// A bot without a placement in this many matches in a row has hung, and would spoil the rest.
-const MAX_IDLE_MATCHES: u8 = 2;
+pub(crate) const MAX_IDLE_MATCHES: u8 = 2;
 
 impl Room {
     pub(super) fn run_matches(&mut self, now: Instant, shared: &mut Shared) {
         // Twice at most, so that matches which end by themselves cannot keep the server here.
         for _ in 0..2 {
-            if !self.is_playing() {
+            if self.spec.pairing.is_some() {
+                self.start_rated(now, |_| false, shared);
+            } else if !self.is_playing() {
                 self.prepare(now, shared);
             }
             let Phase::Playing(hosted) = &mut self.phase else { return };
@@ -139,7 +141,7 @@ impl Room {
         });
     }
 
-    fn start(&mut self, now: Instant, lineup: &[usize], shared: &mut Shared) {
+    pub(super) fn start(&mut self, now: Instant, lineup: &[usize], shared: &mut Shared) {
         if !self.is_in_series() {
             for member in &mut self.members {
                 member.wins = 0;
@@ -181,6 +183,9 @@ impl Room {
         let Phase::Playing(mut hosted) = std::mem::replace(&mut self.phase, Phase::Waiting) else {
             return;
         };
+        if let Some(pairing) = self.spec.pairing {
+            return self.conclude_rated(pairing, hosted, shared);
+        }
         let mut outcome = hosted.close(&mut shared.out);
         let first_to = self.spec.settings.first_to;
         self.scores.add(&outcome);
@@ -219,7 +224,7 @@ impl Room {
         self.rested_at = now + self.spec.settings.rest;
         shared.matches_ended += 1;
         if let Some((_, to_end)) = self.quota(shared) {
-            *to_end -= 1;
+            *to_end = to_end.saturating_sub(1);
         }
         self.room_updates.touch();
     }

@@ -109,7 +109,7 @@ impl Network {
                 Output::Record(chunk) => {
                     self.recordings.entry(chunk.number).or_default().extend(chunk.bytes)
                 }
-                Output::Finished(_) => {}
+                Output::Finished(_) | Output::Ladder(_) => {}
                 other => panic!("{other:?}"),
             }
         }
