@@ -41,6 +41,10 @@ pub(crate) fn marked(name: &str, mark: &str) -> String {
     format!("{name} {mark}")
 }
 
+pub(crate) fn unmarked(name: &str) -> &str {
+    name.trim_end_matches(IMITATOR).trim_end_matches(BUILT_IN).trim_end()
+}
+
 /// What a name is looked up by.
 pub(crate) fn lowercase(name: &str) -> String {
     single_spaced(&name.to_lowercase())

@@ -23,6 +23,8 @@ const REMEMBERED_MATCHES: usize = 6;
 pub(crate) struct Recent(VecDeque<Vec<AccountId>>);
 
 impl Recent {
+    pub(crate) const NONE: &'static Self = &Self(VecDeque::new());
+
     /// `players` may include oneself.
     pub(crate) fn push(&mut self, players: Vec<AccountId>) {
         self.0.push_front(players);
@@ -33,7 +35,7 @@ impl Recent {
         self.0.front().is_some_and(|last| last.contains(&other))
     }
 
-    fn cost(&self, other: AccountId) -> f64 {
+    pub(crate) fn cost(&self, other: AccountId) -> f64 {
         let met = self.0.iter().enumerate().filter(|(_, players)| players.contains(&other));
         met.map(|(ago, _)| match ago {
             0 => LAST_MATCH_COST,
@@ -117,8 +119,6 @@ mod tests {
 
     use super::*;
 
-    static NOBODY: Recent = Recent(VecDeque::new());
-
     fn settled(id: i64, rating: f64) -> Candidate<'static> {
         Candidate {
             account: AccountId(id),
@@ -126,7 +126,7 @@ mod tests {
             rating: Rating { rating, deviation: 50.0 },
             is_person: true,
             waited: Duration::ZERO,
-            recent: &NOBODY,
+            recent: Recent::NONE,
         }
     }
 

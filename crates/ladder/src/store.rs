@@ -26,8 +26,10 @@ use rusqlite::{Connection, TransactionBehavior};
 
 pub use self::accounts::{Account, AccountId, Kind};
 pub use self::backup::Backup;
+pub(crate) use self::hosted::Hosted;
 pub use self::hosted::Opponent;
 pub use self::imitators::ImitatorInfo;
+pub(crate) use self::imitators::Learned;
 pub use self::matches::{MatchInfo, Matches, SeatResult};
 pub use self::results::{MatchResult, Placing};
 pub use self::standings::{Player, PlayerRating, Point, Standing, Standings};

@@ -26,7 +26,7 @@ fn people<const N: usize>(store: &Store, names: [&str; N]) -> [(Account, Key); N
 }
 
 /// A real match, in which the first seat places low and the second lets its pieces drop.
-fn duel(rules: Rules, seats: [&Account; 2]) -> MatchResult {
+pub(crate) fn duel(rules: Rules, seats: [&Account; 2]) -> MatchResult {
     let player =
         |it: &Account| stackbout_record::Player { name: Name::lossy(&it.name), person: true };
     let header =

@@ -1,0 +1,85 @@
+//! Turns an account that the server plays into a bot, and seats it in a live match.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::anyhow;
+use stackbout_bots::{Bot, BotError, Seating};
+use stackbout_client::{AccountKey, Address, Client, Join, JoinOptions};
+use stackbout_engine::{Game, Name, Placement, Rules, Settings, View};
+use stackbout_registry::{NamedBot, Sandbox, SandboxConfig, confine};
+
+use crate::matchmaker::HostedSeat;
+use crate::{Account, Store};
+
+#[derive(Clone)]
+pub(crate) struct House {
+    store: Store,
+    limits: SandboxConfig,
+    /// Set up when the first program needs it.
+    sandbox: Arc<OnceLock<Result<Sandbox, String>>>,
+    /// What no program may see.
+    private: Arc<[PathBuf]>,
+}
+
+impl House {
+    pub(crate) fn new(store: Store, limits: SandboxConfig, private: &[PathBuf]) -> Self {
+        let private = private.iter().cloned().chain([store.dir().to_owned()]).collect();
+        Self { store, limits, sandbox: Arc::default(), private }
+    }
+
+    /// The account's latest version. A program is in the sandbox, or else an error.
+    pub(crate) fn bot(&self, account: &Account, rules: Rules) -> anyhow::Result<NamedBot> {
+        let mut bot = self.store.entry(account)?.bot()?;
+        bot.name = Name::lossy(&account.name);
+        bot.label = account.name.clone();
+        if bot.program().is_some() {
+            let set_up = || Sandbox::new(&self.limits).map_err(|error| error.to_string());
+            let sandbox =
+                self.sandbox.get_or_init(set_up).as_ref().map_err(|error| anyhow!("{error}"))?;
+            confine(std::slice::from_mut(&mut bot), sandbox, &self.private)?;
+        }
+        bot.require_suited(rules)?;
+        Ok(bot)
+    }
+
+    /// Joins the server as an ordinary client, and plays one match.
+    pub(crate) async fn play(self, server: Address, seat: HostedSeat) -> anyhow::Result<()> {
+        let HostedSeat { account, key, rules, seats, .. } = seat;
+        let launch = move || self.bot(&account, rules)?.launch();
+        let bot = tokio::task::spawn_blocking(launch).await??;
+        let wish = rules.changes().and(&Settings::from_iter([("players", seats)]));
+        let join = Join { matches: Some(1), create: Some(wish.into()), ..Join::default() };
+        let mut options = JoinOptions::current();
+        options.key = Some(AccountKey::new(key.expose()));
+        options.rated = true;
+        let client = Client::join_with(&server, join, options).await?;
+        Ok(stackbout_client::play(client, Box::new(Paced(bot)), |_| {}).await?)
+    }
+}
+
+/// Gives a bot without a pace the one that it has in matches among hosted bots, so that its rating
+/// means the same against a person.
+struct Paced(Box<dyn Bot>);
+
+impl Bot for Paced {
+    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
+        self.0.start(seating)
+    }
+
+    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+        self.0.choose(view)
+    }
+
+    fn thinking_time(&self) -> Option<Duration> {
+        Some(self.0.thinking_time().unwrap_or(UNPACED))
+    }
+
+    fn finish(&mut self, games: &[Game]) {
+        self.0.finish(games);
+    }
+}
+
+/// What `bots::Schedule` gives such a bot.
+const UNPACED: Duration = Duration::from_millis(500);
