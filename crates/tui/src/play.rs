@@ -11,6 +11,7 @@ use stackbout_protocol::{Code, JoinOptions, Pairs, Reply, Request};
 use crate::finished_games::FinishedGames;
 use crate::kept_seat::KeptSeat;
 use crate::own_game_recorder::OwnGameRecorder;
+use crate::queue_screen::QueueScreen;
 use crate::room_screen::{PlayOptions, RoomScreen, Summary};
 use crate::screen::Screen;
 use crate::session::Session;
@@ -38,7 +39,9 @@ impl Session {
         address: &Address,
         join: Join,
     ) -> anyhow::Result<Option<Client>> {
-        let enter = |join| Client::join_with(address, join, join_options());
+        let mut options = join_options();
+        self.add_account(address, &mut options)?;
+        let enter = |join| Client::join_with(address, join, options.clone());
         let joining = async {
             match enter(join.clone()).await {
                 Err(ClientError::Refused(it))
@@ -49,7 +52,8 @@ impl Session {
                 joined => joined,
             }
         };
-        self.wait(format!("Joining {address}"), joining).await
+        let client = self.wait(format!("Joining {address}"), joining).await?;
+        Ok(client.inspect(|_| self.remember_key(address)))
     }
 
     /// Plays in the client's room until the person quits, and then leaves it.
@@ -73,7 +77,8 @@ impl Session {
             RoomScreen::new(&client.welcome().name, &preferences, self.theme, Instant::now());
         room.options = options;
         let latest = OwnGameRecorder::without_files(Name::lossy(&client.welcome().name));
-        let mut screen = Connected { client, room, remote, finished, latest };
+        let queue = self.account.rated.then(|| QueueScreen::new(client.welcome(), self.theme));
+        let mut screen = Connected { client, queue, room, remote, finished, latest };
         let shown = self.show_with_reviews(&mut screen).await;
         screen.client.leave().await;
         self.preferences.release_tip &= !screen.room.has_shown_release_tip();
@@ -135,6 +140,8 @@ impl Remote {
 
 struct Connected<'a> {
     client: Client,
+    /// In rated play. It is shown in place of the room between matches.
+    queue: Option<QueueScreen>,
     room: RoomScreen,
     remote: Option<&'a mut Remote>,
     finished: Option<&'a mut FinishedGames>,
@@ -142,9 +149,25 @@ struct Connected<'a> {
     latest: OwnGameRecorder,
 }
 
+impl Connected<'_> {
+    fn shown_queue(&self) -> Option<&QueueScreen> {
+        self.queue.as_ref().filter(|queue| queue.is_shown())
+    }
+}
+
 impl Screen for Connected<'_> {
     fn handle_event(&mut self, event: &Event, now: Instant) {
-        self.room.handle_event(event, now);
+        match &mut self.queue {
+            // The room must still hear of the window, and of the release of a key that it holds down.
+            Some(queue)
+                if queue.is_shown() && event.as_key_event().is_some_and(|it| !it.is_release()) =>
+            {
+                if let Some(request) = queue.handle_event(event) {
+                    self.client.send(request);
+                }
+            }
+            _ => self.room.handle_event(event, now),
+        }
     }
 
     async fn listen(&mut self) {
@@ -168,6 +191,9 @@ impl Screen for Connected<'_> {
             if let Ok(Incoming::Reply(reply)) = &news {
                 self.latest.handle_reply(reply, Instant::now());
             }
+            if let (Ok(news), Some(queue)) = (&news, &mut self.queue) {
+                queue.handle_news(news);
+            }
             self.room.handle_news(news, Instant::now());
             if !self.client.has_news() {
                 return;
@@ -190,7 +216,7 @@ impl Screen for Connected<'_> {
     }
 
     fn wants_text(&self) -> bool {
-        self.room.wants_text()
+        self.shown_queue().map_or_else(|| self.room.wants_text(), QueueScreen::is_typing)
     }
 
     fn is_steering(&self) -> bool {
@@ -210,10 +236,14 @@ impl Screen for Connected<'_> {
     }
 
     fn draw(&self, buffer: &mut Buffer) {
-        self.room.draw(buffer);
+        match self.shown_queue() {
+            Some(queue) => queue.draw(buffer),
+            None => self.room.draw(buffer),
+        }
     }
 
     fn is_over(&self) -> bool {
-        self.room.is_over() || self.room.review_asked
+        let has_left_queue = self.queue.as_ref().is_some_and(|queue| queue.has_left);
+        self.room.is_over() || self.room.review_asked || has_left_queue
     }
 }

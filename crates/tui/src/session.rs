@@ -7,6 +7,7 @@ use stackbout_registry::wrong_use;
 use crate::draw::Theme;
 use crate::error::TerminalError;
 use crate::preferences::{KeyReleases, Preferences};
+use crate::saved_keys::AccountChoice;
 use crate::terminal::Terminal;
 
 /// A person at the terminal, on which one screen follows another.
@@ -22,6 +23,7 @@ pub struct Session {
     pub(crate) games: PathBuf,
     /// Where the host's form and the tokens of seats are kept. Without it, they are not.
     pub state: Option<PathBuf>,
+    pub account: AccountChoice,
 }
 
 impl Session {
@@ -38,7 +40,16 @@ impl Session {
         let done = runtime.block_on(async {
             let terminal = Terminal::take(preferences.key_releases)?;
             let theme = theme(&preferences);
-            work(&mut Self { terminal, theme, preferences, name, games, state: None }).await
+            work(&mut Self {
+                terminal,
+                theme,
+                preferences,
+                name,
+                games,
+                state: None,
+                account: AccountChoice::default(),
+            })
+            .await
         });
         // Training that was given up on may still be running.
         runtime.shutdown_timeout(Duration::from_millis(300));

@@ -1,6 +1,6 @@
 //! Joining, watching and hosting.
 
-use stackbout_client::{Address, ClientError, Join, list_rooms};
+use stackbout_client::{AccountKey, Address, ClientError, Join, list_rooms};
 use stackbout_engine::{Name, Rules, Settings};
 use stackbout_protocol::{DEFAULT_PORT, RoomInfo};
 use stackbout_server::RoomSettings;
@@ -10,6 +10,7 @@ use super::{Menu, check, show_error};
 use crate::form::{Field, Form};
 use crate::local_match::LocalMatch;
 use crate::room_screen::PlayOptions;
+use crate::saved_keys::AccountChoice;
 
 /// In the session's `state` folder.
 const FORM_FILE: &str = "host.json";
@@ -18,6 +19,7 @@ const FORM_FILE: &str = "host.json";
 enum Selection {
     Room(Box<RoomInfo>),
     Quick,
+    Rated,
     Create,
     Refresh,
 }
@@ -71,6 +73,7 @@ impl Menu<'_> {
         let me = Join { person: true, ..Join::named(self.session.name.as_str()) };
         let join = match selection {
             Selection::Refresh => None,
+            Selection::Rated => return self.play_rated(address, me).await,
             Selection::Quick => Some(Join { quick: true, ..me }),
             Selection::Create => self.ask_for_room(me).await?,
             Selection::Room(room) => {
@@ -83,6 +86,36 @@ impl Menu<'_> {
             Some(join) => self.session.join(address, join).await.and_then(check),
             None => Ok(()),
         }
+    }
+
+    async fn play_rated(&mut self, address: &Address, join: Join) -> anyhow::Result<()> {
+        let has_key = self.session.saved_key(address)?.is_some();
+        let mut form = Form::new("Rated match");
+        form.button(
+            "Play",
+            "If nobody comes, you are offered an imitator or a built-in opponent",
+            (),
+        );
+        let help = match has_key {
+            true => "Leave it empty to use the one that is remembered for this server",
+            false => "Your account's, from the organiser or the server's site. It is remembered",
+        };
+        let key = form.field("Key", help, "");
+        if !has_key {
+            form.focus(key);
+        }
+        while self.session.ask(&mut form).await?.is_some() {
+            let typed = form.text(key).trim();
+            let key = (!typed.is_empty()).then(|| AccountKey::new(typed));
+            self.session.account = AccountChoice { key, rated: true, ..AccountChoice::default() };
+            let played = self.session.join(address, join.clone()).await.and_then(check);
+            self.session.account = AccountChoice::default();
+            if played.is_ok() {
+                break;
+            }
+            show_error(&mut form, played)?;
+        }
+        Ok(())
     }
 
     async fn ask_for_password(&mut self, join: Join) -> anyhow::Result<Option<Join>> {
@@ -209,6 +242,11 @@ fn rooms_form(address: &Address, rooms: Vec<RoomInfo>, watch: bool) -> Form<Sele
     if !watch {
         form.button("Quick join", "A seat in any open room, or in a new one", Selection::Quick);
         form.button("Open a room", "With your own rules, seats and password", Selection::Create);
+        form.button(
+            "Rated match",
+            "On a server with a ladder; it needs an account's key",
+            Selection::Rated,
+        );
     }
     form.button("Refresh", "Asks for the list again", Selection::Refresh);
     form

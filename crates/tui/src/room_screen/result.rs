@@ -21,6 +21,10 @@ impl RoomScreen {
             Some(game) if state.is_solo() => self.solo_result(panel, state, game),
             _ => self.standings(panel, state, outcome),
         };
+        let rated = outcome.rated.as_ref().zip(state.seat);
+        if let Some(rating) = rated.and_then(|(rated, seat)| rated.seats.get(seat)) {
+            panel = panel.gap().line(Tone::Strong, format!("Your rating is now {rating}"));
+        }
         if self.tip_after == Some(outcome.number) {
             let lines = textwrap::wrap(RELEASE_TIP, TIP_WIDTH).into_iter();
             panel = lines.fold(panel.gap(), |panel, line| panel.line(Tone::Faint, line));
