@@ -8,6 +8,7 @@ mod eval;
 mod export;
 mod imitate;
 mod import;
+mod ladder;
 mod manual;
 pub(crate) mod menu;
 mod merge;
@@ -41,6 +42,7 @@ pub(crate) enum Command {
     Review(review::Args),
     Demo(demo::Args),
     Serve(serve::Args),
+    Ladder(ladder::Args),
     Bot(bot::Args),
     Tbp(tbp::Args),
     Rooms(rooms::Args),
@@ -86,6 +88,7 @@ impl Command {
             Self::Review(args) => args.run(config),
             Self::Demo(args) => args.run(config),
             Self::Serve(args) => args.run(config),
+            Self::Ladder(args) => args.run(config),
             Self::Bot(args) => args.run(config),
             Self::Tbp(args) => args.run(),
             Self::Rooms(args) => args.run(),

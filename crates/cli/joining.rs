@@ -64,9 +64,14 @@ pub(crate) fn describe(outcome: &Outcome) -> String {
         let (name, game) = (&outcome.table.seats()[seat].name, &outcome.table.games()[seat]);
         let finish = game.finish?;
         let lines = count(game.tally.lines, "line");
-        Some(format!("{}. {name} {} ({lines})", finish.place, finish.ending.phrase()))
+        let rating = outcome.rated.as_ref().and_then(|rated| rated.seats.get(seat));
+        let rating = rating.map(|rating| format!(" {rating}")).unwrap_or_default();
+        Some(format!("{}. {name} {} ({lines}){rating}", finish.place, finish.ending.phrase()))
     };
     let standings: Vec<_> = outcome.table.ranking().into_iter().filter_map(standing).collect();
     let separator = if standings.len() > 3 { ",\n  " } else { ", " };
-    format!("match {}: {}", outcome.number, standings.join(separator))
+    match &outcome.rated {
+        Some(rated) => format!("rated match {}: {}", rated.id, standings.join(separator)),
+        None => format!("match {}: {}", outcome.number, standings.join(separator)),
+    }
 }

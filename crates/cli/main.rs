@@ -1,5 +1,6 @@
 //! The `stackbout` command: arguments, configuration and printing.
 
+mod account;
 mod commands;
 mod config;
 mod confinement;

@@ -7,6 +7,7 @@ use clap::{Arg, ArgMatches};
 use stackbout_arena::TournamentConfig;
 use stackbout_bots::BotSpec;
 use stackbout_engine::{Name, Rules, Setting, SettingError, Settings, parse, setting};
+use stackbout_ladder::LadderSettings;
 use stackbout_learner::Options;
 use stackbout_protocol::DEFAULT_PORT;
 use stackbout_registry::SandboxConfig;
@@ -35,6 +36,7 @@ section!(General, "general", "General", GENERAL);
 section!(Rules, "rules", "Rules", Rules::SETTINGS);
 section!(RoomSettings, "room", "Room", RoomSettings::SETTINGS);
 section!(Limits, "limits", "Limits", Limits::SETTINGS);
+section!(LadderSettings, "ladder", "Ladder", LadderSettings::SETTINGS);
 section!(Preferences, "terminal", "Terminal", Preferences::SETTINGS);
 section!(Options, "train", "Training", TRAINING);
 // Flags only: each weights file has a table of its own.
@@ -54,11 +56,12 @@ pub(crate) struct Entry {
 type Entries = fn(&Settings) -> Result<Vec<Entry>, SettingError>;
 
 /// The sections of `config.toml` in their order, by name.
-pub(crate) const SECTIONS: [(&str, Entries); 8] = [
+pub(crate) const SECTIONS: [(&str, Entries); 9] = [
     erased::<General>(),
     erased::<Rules>(),
     erased::<RoomSettings>(),
     erased::<Limits>(),
+    erased::<LadderSettings>(),
     erased::<Preferences>(),
     erased::<Options>(),
     erased::<TournamentConfig>(),

@@ -9,6 +9,7 @@ mod harness;
 mod imitating;
 mod imports;
 mod kblocks;
+mod ladder;
 mod learning;
 mod limits;
 mod mistakes;

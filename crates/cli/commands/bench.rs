@@ -1,9 +1,11 @@
 mod echo;
+mod ladder;
 mod load_clients;
 mod moves;
 mod perft;
 mod play;
 mod server;
+mod server_process;
 mod tournament;
 
 /// Measure speed and memory on this machine; without a subject, that of play
@@ -20,6 +22,7 @@ enum Subject {
     Perft(perft::Args),
     Moves(moves::Args),
     Server(server::Args),
+    Ladder(ladder::Args),
     Tournament(tournament::Args),
 }
 
@@ -30,6 +33,7 @@ impl Args {
             Subject::Perft(args) => args.run(),
             Subject::Moves(args) => args.run(),
             Subject::Server(args) => args.run(),
+            Subject::Ladder(args) => args.run(),
             Subject::Tournament(args) => args.run(),
         }
     }

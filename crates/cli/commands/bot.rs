@@ -7,6 +7,7 @@ use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 use stackbout_server::RoomSettings;
 
+use crate::account::{AccountFlags, rated_join};
 use crate::config::Config;
 use crate::joining::{RoomChoice, describe};
 use crate::output::{count, note, print};
@@ -36,6 +37,8 @@ pub(crate) struct Args {
     token: Option<String>,
     #[command(flatten)]
     choice: RoomChoice,
+    #[command(flatten)]
+    account: AccountFlags,
     #[command(flatten)]
     room: Flags<RoomSettings>,
     #[command(flatten)]
@@ -68,8 +71,10 @@ impl Args {
     pub(crate) fn run(self, config: &Config) -> anyhow::Result<()> {
         let bot = NamedBot::find(&self.bot, Stderr::Show)?;
         let name = self.name.unwrap_or(bot.name.clone());
-        let asks_for_more =
-            self.choice.is_made() || self.matches > Some(1) || !self.rules.0.0.is_empty();
+        let asks_for_more = self.choice.is_made()
+            || self.account.is_used()
+            || self.matches > Some(1)
+            || !self.rules.0.0.is_empty();
         let address = match self.connect {
             Host::Ours(address) => address,
             Host::Kblocks { .. } if asks_for_more => {
@@ -85,12 +90,16 @@ impl Args {
                 return Ok(print(text)?);
             }
         };
-        let join = self.choice.join(&name, config, &self.rules, &self.room)?;
+        let options = self.account.or_key_from_environment().options();
+        let join = match options.rated {
+            true => rated_join(config, &self.rules, &self.room)?,
+            false => self.choice.join(&name, config, &self.rules, &self.room)?,
+        };
         let join = Join { matches: self.matches, token: self.token, ..join };
         let player = bot.launch()?;
         let runtime = runtime()?;
         let played = runtime.block_on(async {
-            let client = Client::join(&address, join).await?;
+            let client = Client::join_with(&address, join, options).await?;
             let interrupted = interruption()?;
             let welcome = client.welcome();
             note(format_args!("{} is in room {} at {address}", welcome.name, welcome.room));

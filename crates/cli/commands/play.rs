@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
-use stackbout_client::{Address, Join};
+use stackbout_client::{Address, Join, JoinOptions};
 use stackbout_engine::{Name, Rules};
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 use stackbout_server::RoomSettings;
-use stackbout_tui::{LocalMatch, Preferences, Session, own_games};
+use stackbout_tui::{AccountChoice, LocalMatch, Preferences, Session, own_games};
 
+use crate::account::{AccountFlags, rated_join};
 use crate::config::Config;
 use crate::joining::{RoomChoice, describe};
 use crate::output::{note, print};
@@ -37,6 +38,11 @@ pub(crate) struct Args {
     #[command(flatten)]
     choice: RoomChoice,
     #[command(flatten)]
+    account: AccountFlags,
+    /// Join without the key that is remembered for the server
+    #[arg(long, conflicts_with_all = ["key", "rated", "challenge"])]
+    guest: bool,
+    #[command(flatten)]
     room: Flags<RoomSettings>,
     #[command(flatten)]
     rules: Flags<Rules>,
@@ -50,13 +56,24 @@ impl Args {
         let folder = config.folder(self.record, own_games::FOLDER)?;
         let whose = if self.connect.is_some() { "your side is " } else { "" };
         let played = if let Some(address) = self.connect {
-            let join =
-                Join { person: true, ..self.choice.join(&name, config, &self.rules, &self.room)? };
+            let join = match self.account.is_rated() {
+                true => rated_join(config, &self.rules, &self.room)?,
+                false => self.choice.join(&name, config, &self.rules, &self.room)?,
+            };
+            let join = Join { person: true, ..join };
+            let JoinOptions { key, rated, challenge, key_in_clear, .. } = self.account.options();
+            let account =
+                AccountChoice { key, is_guest: self.guest, rated, challenge, key_in_clear };
             let play = async |session: &mut Session| {
                 session.state = config.state_folder();
+                session.account = account;
                 session.join(&address, join).await
             };
             Session::run(preferences, name, folder.clone(), play)?
+        } else if self.account.is_used() {
+            return Err(wrong_use(
+                "accounts and rated matches are on a server; add --connect ADDR",
+            ));
         } else if self.choice.is_made() {
             return Err(wrong_use("rooms are on a server; add --connect ADDR"));
         } else {

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 
-use stackbout_engine::{Rules, Size};
+use stackbout_engine::{Pace, Rules, Size};
 use stackbout_kblocks::Gateway;
+use stackbout_ladder::{Ladder, LadderSettings, RunningLadder, Store};
 use stackbout_registry::built_in_spawner;
 use stackbout_server::{Limits, RoomSettings, Server};
 
@@ -41,12 +42,17 @@ pub(crate) struct Args {
     /// Record nothing
     #[arg(long, conflicts_with = "record")]
     no_record: bool,
+    /// Keep accounts, rated matches and ratings in this folder
+    #[arg(long, value_name = "DIR")]
+    ladder: Option<PathBuf>,
     #[command(flatten)]
     room: Flags<RoomSettings>,
     #[command(flatten)]
     rules: Flags<Rules>,
     #[command(flatten)]
     limits: Flags<Limits>,
+    #[command(flatten)]
+    ladder_settings: Flags<LadderSettings>,
     #[command(flatten)]
     web: WebArgs,
 }
@@ -73,14 +79,19 @@ impl Args {
                 "KBlocks knows only boards of 10 by 20; leave out --width and --height",
             ));
         }
+        let store = open_store(self.ladder, &self.ladder_settings, config)?;
+        let ladder = store.clone().map(|store| Ladder::attach(store, &mut hosting)).transpose()?;
+        if ladder.is_some() && hosting.rules.pace == Pace::Free && hosting.room.bot_speed == 0 {
+            tracing::warn!("bots that join may place as fast as they can; --bot-speed caps that");
+        }
         // A descriptor for each connection and each recording.
         let Limits { connections, rooms, .. } = hosting.limits;
         let wanted = (connections + rooms + 300 + self.web.descriptors(&hosting.limits)) as u64;
         let granted = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
-        let web = self.web.start(config, None, &mut hosting)?;
+        let web = self.web.start(config, store, &mut hosting)?;
 
         let runtime = runtime()?;
-        let served = runtime.block_on(async {
+        let (served, ladder) = runtime.block_on(async {
             let interrupted = interruption()?;
             let folder = hosting.record.clone();
             let server = Server::bind(&self.listen.unwrap_or(config.general().listen), hosting)?;
@@ -89,6 +100,9 @@ impl Args {
                 None => None,
             };
             let other_ways_in = web.as_ref().map(|web| web.open(&server)).transpose()?;
+            let sandbox = config.get(&Flags::default())?;
+            let start = |it: Ladder| it.start(server.handle.clone(), sandbox, folder.as_slice());
+            let ladder = ladder.map(start).transpose()?;
             print(format_args!("listening on {}", server.address))?;
             for line in other_ways_in.unwrap_or_default() {
                 print(line)?;
@@ -105,14 +119,28 @@ impl Args {
                 interrupted.await;
                 handle.stop();
             });
-            anyhow::Ok(match gateway {
+            let served = match gateway {
                 Some(gateway) => gateway.beside(server.run()).await,
                 None => server.run().await,
-            })
+            };
+            anyhow::Ok((served, ladder))
         })?;
         runtime.shutdown_background();
+        ladder.map(RunningLadder::stop).transpose()?;
         tracing::info!("stopped after {}", count(served?, "match"));
         Ok(())
+    }
+}
+
+fn open_store(
+    dir: Option<PathBuf>,
+    flags: &Flags<LadderSettings>,
+    config: &Config,
+) -> anyhow::Result<Option<Store>> {
+    match (dir, flags.0.0.first()) {
+        (Some(dir), _) => Ok(Some(Store::create(&dir, config.get(flags)?)?)),
+        (None, Some((key, _))) => Err(wrong_use(format!("`{key}` needs --ladder DIR"))),
+        (None, None) => Ok(None),
     }
 }
 

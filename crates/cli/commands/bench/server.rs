@@ -1,18 +1,14 @@
-use std::io::{BufRead, BufReader};
-use std::net::SocketAddr;
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use serde::Serialize;
 use stackbout_client::Transport::{Tcp, Udp};
 use stackbout_engine::Settings;
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tempfile::TempDir;
 use tokio::task::JoinSet;
 
 use super::echo;
 use super::load_clients::{LoadClients, Until};
+use super::server_process::{ServerProcess, percentiles};
 use crate::output::{note, print, print_json};
 use crate::runtime::runtime;
 
@@ -97,53 +93,22 @@ one room of eight over TCP, flat out
     }
 }
 
-/// `stackbout serve` in a process of its own, so that its memory is its alone.
-struct ServerProcess {
-    process: Child,
-    address: SocketAddr,
-    _recordings: TempDir,
+fn start_server() -> anyhow::Result<(TempDir, ServerProcess)> {
+    let folder = tempfile::tempdir()?;
+    let server = ServerProcess::start(folder.path(), "--seed 1 --rest 0")?;
+    Ok((folder, server))
 }
 
 impl ServerProcess {
-    fn start() -> anyhow::Result<Self> {
-        let folder = tempfile::tempdir()?;
-        // An empty file, so that none of the user's settings applies.
-        std::fs::write(folder.path().join("none.toml"), "")?;
-        let flags = "serve --listen 127.0.0.1:0 --record games --config none.toml --seed 1 --rest 0 --log warn \
-            --connections 5000 --connections-per-address 5000 --connection-rate 1000000";
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(flags.split_whitespace()).current_dir(&folder).stdout(Stdio::piped());
-        let mut process = command.spawn()?;
-        let line = process.stdout.take().and_then(|out| BufReader::new(out).lines().next()?.ok());
-        let address = line.and_then(|line| line.strip_prefix("listening on ")?.parse().ok());
-        let address = address.context("the server did not start")?;
-        Ok(Self { process, address, _recordings: folder })
-    }
-
-    /// Its resident megabytes, and its seconds of CPU so far.
-    fn usage(&self) -> anyhow::Result<(f64, f64)> {
-        let (mut system, pid) = (System::new(), Pid::from_u32(self.process.id()));
-        let wanted = ProcessRefreshKind::nothing().with_memory().with_cpu();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, wanted);
-        let process = system.process(pid).context("the server has gone")?;
-        Ok((process.memory() as f64 / 1e6, process.accumulated_cpu_time() as f64 / 1e3))
-    }
-
     fn clients(&self, room: String, until: Until) -> LoadClients {
         let (settings, transports) = (Settings::default(), vec![Tcp; SEATS]);
         LoadClients { server: self.address, room, settings, transports, schedule: None, until }
     }
 }
 
-impl Drop for ServerProcess {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
 async fn crowd(rooms: u32, duration: Duration) -> anyhow::Result<Crowd> {
-    let (server, began, mut running) = (ServerProcess::start()?, Instant::now(), JoinSet::new());
+    let (_folder, server) = start_server()?;
+    let (began, mut running) = (Instant::now(), JoinSet::new());
     let end = began + PERIOD + duration;
     for room in 0..rooms {
         // Rooms that opened at different times do not place at the same moment.
@@ -162,12 +127,7 @@ async fn crowd(rooms: u32, duration: Duration) -> anyhow::Result<Crowd> {
         waits.extend(log.waits);
         placements += log.placements;
     }
-    waits.sort();
-    let millis = |percent: usize| {
-        waits.get(waits.len().saturating_sub(1) * percent / 100).map(|it| it.as_secs_f64() * 1e3)
-    };
-    let [p50_ms, p99_ms, max_ms] =
-        [50, 99, 100].map(|percent| millis(percent).unwrap_or(f64::INFINITY));
+    let [p50_ms, p99_ms, max_ms] = percentiles(waits);
     let (placements_per_second, server_cpu_share) =
         (placements as f64 / duration.as_secs_f64(), cpu / elapsed.as_secs_f64());
     Ok(Crowd { rooms, placements_per_second, p50_ms, p99_ms, max_ms, server_mb, server_cpu_share })
@@ -175,7 +135,8 @@ async fn crowd(rooms: u32, duration: Duration) -> anyhow::Result<Crowd> {
 
 async fn churn(matches: u64) -> anyhow::Result<Churn> {
     const AT_ONCE: usize = 16;
-    let (server, mut server_mb) = (ServerProcess::start()?, Vec::new());
+    let (_folder, server) = start_server()?;
+    let mut server_mb = Vec::new();
     for tenth in 0..10 {
         let mut running = JoinSet::new();
         for number in matches * tenth / 10..matches * (tenth + 1) / 10 {
@@ -195,7 +156,8 @@ async fn churn(matches: u64) -> anyhow::Result<Churn> {
 /// The two take turns, so that whatever else the machine does slows both alike.
 async fn flat_out(duration: Duration) -> anyhow::Result<FlatOut> {
     const TURNS: u32 = 5;
-    let (server, slice) = (ServerProcess::start()?, duration / (2 * TURNS));
+    let (_folder, server) = start_server()?;
+    let slice = duration / (2 * TURNS);
     // Nobody goes out, so that every round has the echo's eight messages each way.
     let settings = Settings::from_iter([("attack", "nobody"), ("max_pieces", "500")]);
     let (mut ours, mut bare) = (0.0, 0.0);
