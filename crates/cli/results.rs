@@ -81,9 +81,10 @@ fn score(test: &Test) -> String {
     format!("{won}-{drawn}-{lost}{}", share.unwrap_or_default())
 }
 
-/// For beside a progress bar.
+/// For beside a progress bar, which may cut its end off.
 pub(crate) fn sprt_status(test: &Test) -> String {
-    format!("LLR {:.2}  {}", test.llr, score(test))
+    let ([won, drawn, lost], percent) = (test.games, 100.0 * test.score().unwrap_or(0.5));
+    format!("LLR {:.2}, {percent:.1}%, {won}-{drawn}-{lost}", test.llr)
 }
 
 fn cross_table(standings: &[Standing], cross: &[Vec<[u64; 3]>]) -> String {

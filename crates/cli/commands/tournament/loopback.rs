@@ -1,13 +1,14 @@
 //! `--over`: each game on a real server of its own.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Context;
 use stackbout_arena::{ArenaError, Ended, GameHost, Recorded, ScheduledGame};
 use stackbout_bots::Bot;
 use stackbout_client::{Client, ClientError, Join, Transport, play};
-use stackbout_engine::SeatCount;
-
+use stackbout_engine::{Game, SeatCount};
+use stackbout_record::{Completion, load};
 use stackbout_server::{Background, RoomSettings};
 use tokio::task::JoinSet;
 
@@ -59,7 +60,15 @@ impl Loopback {
         server.stop()?;
         let finished = announced.try_recv().context("the match has no result")?;
         let games = finished.outcome.table.games().to_vec();
+        let is_cut = finished.recording.as_deref().is_some_and(|file| is_cut(file, &games));
         let recording = finished.recording.map(Recorded::File);
-        Ok(Ended { games, forfeits: Vec::new(), recording, is_cut: false })
+        Ok(Ended { games, forfeits: Vec::new(), recording, is_cut })
     }
+}
+
+/// Whether the match outgrew its recording, which only the file of a long one is read for.
+fn is_cut(file: &Path, games: &[Game]) -> bool {
+    let mut recorded = std::iter::once_with(|| load(file)).flatten().flatten();
+    games.iter().map(|game| game.tally.pieces).sum::<u64>() > 100_000
+        && recorded.any(|loaded| loaded.recording.completion() == Completion::CutShort)
 }
