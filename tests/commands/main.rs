@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod browser;
+mod contests;
 mod documents;
 mod files;
 mod harness;
