@@ -1,6 +1,7 @@
 //! The payloads of a recording's frames. Once released, these types never change: something new
 //! gets a new kind of frame.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use bincode::enc::Encoder;
@@ -130,10 +131,22 @@ impl ContextFrame {
     }
 }
 
+/// Spelling out the rules takes as long as a hundred placements of a fast bot, and a run's matches
+/// all have the same.
+fn settings_of(rules: Rules) -> Vec<(String, String)> {
+    thread_local! {
+        static LATEST: RefCell<Option<(Rules, Settings)>> = const { RefCell::new(None) };
+    }
+    LATEST.with_borrow_mut(|latest| {
+        latest.take_if(|(known, _)| *known != rules);
+        latest.get_or_insert_with(|| (rules, rules.settings())).1.0.clone()
+    })
+}
+
 pub(crate) fn begin(header: &Header) -> Vec<u8> {
     let mut file = RECORDING.begin();
     let frame = HeaderFrame {
-        rules: header.rules.settings().0,
+        rules: settings_of(header.rules),
         players: header.players.iter().map(|it| (it.name.to_string(), it.person)).collect(),
         started: header.started,
         imported_from: match &header.origin {
