@@ -95,7 +95,7 @@ impl Manifest {
             return;
         };
         let has_all = stored.entrants.iter().all(|(label, _)| self.entrant(label).is_some());
-        if !has_all || !after.takes_late_entrants() || after.games < before.games {
+        if !has_all || !after.takes_late_entrants() {
             return;
         }
         // A gauntlet is about its first entrant.
@@ -104,8 +104,12 @@ impl Manifest {
             .sort_by_key(|(label, _)| stored.entrant(label).unwrap_or(usize::MAX));
         self.late = stored.late.clone();
         if self.entrants.len() > stored.entrants.len() {
-            let entrants = stored.entrants.len();
-            self.late.push(LateEntry { entrants, games: before.games, seed: late_seed });
+            let (entrants, games) = (stored.entrants.len(), before.games);
+            self.late.push(LateEntry { entrants, games, seed: late_seed });
+        }
+        // With fewer games than before it is refused, but must be sound enough to be told why.
+        for late in &mut self.late {
+            late.games = late.games.min(after.games);
         }
         self.stackbout = if self.late.is_empty() { 1 } else { 2 };
     }
@@ -203,7 +207,7 @@ mod tests {
         assert_eq!(conflict("swiss", "bcd", ("rounds", "5")), "");
         assert_eq!(conflict("swiss", "bcd", ("rounds", "1")), "`rounds`: 0 against 1");
         assert_eq!(conflict("knockout", "bcd", more), "`games`: 20 against 21");
-        assert_eq!(conflict("round-robin", "bcd", ("games", "19")), "`games`: 20 against 19");
+        assert_eq!(conflict("round-robin", "adcb", ("games", "19")), "`games`: 20 against 19");
         assert_eq!(conflict("round-robin", "bcd", ("bank", "5")), "`bank`: 0 against 5");
         assert_eq!(conflict("round-robin", "abc", same), "bots: `d` is missing");
         assert_eq!(conflict("gauntlet", "abcd", same), "bots: their order");

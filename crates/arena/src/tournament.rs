@@ -277,11 +277,10 @@ impl<'a> Tournament<'a> {
             let has_crashed = played.crashed.contains(&seat.entrant);
             is_new_crash |= has_crashed && !state.has_crashed[seat.entrant];
             state.has_crashed[seat.entrant] = has_crashed;
+            let has_placed = seat.pieces > 0 || state.board.has_placed(seat.entrant);
             match &seat.forfeit {
-                Some(cause) if self.is_sprt && !state.board.has_placed(seat.entrant) => {
-                    if seat.pieces == 0 {
-                        return Err(no_verdict(&self.entrants[seat.entrant].label, cause));
-                    }
+                Some(cause) if self.is_sprt && !has_placed => {
+                    return Err(no_verdict(&self.entrants[seat.entrant].label, cause));
                 }
                 None if state.error_bytes[seat.entrant] >= MOST_ERROR_BYTES => output.clear(),
                 _ => {}
