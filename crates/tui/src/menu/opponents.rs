@@ -64,7 +64,7 @@ impl Speed {
 
 const WINS: [u32; 5] = [1, 2, 3, 5, 7];
 
-fn wins_choice_from<B: Clone>(form: &mut Form<B>, first: u32) -> Choice<u32> {
+fn wins_choice<B: Clone>(form: &mut Form<B>, first: u32) -> Choice<u32> {
     let options = WINS.map(|wins| (stackbout_record::count(wins, "win"), wins));
     let chosen = WINS.iter().position(|wins| *wins == first).unwrap_or(0);
     form.choice("First to", "The wins that take the series", options, chosen)
@@ -241,7 +241,7 @@ impl Setup {
             }
             Some(_) => {}
         }
-        let (speed, first_to) = (self.speed.choice(form), wins_choice_from(form, self.first_to));
+        let (speed, first_to) = (self.speed.choice(form), wins_choice(form, self.first_to));
         Rows { opponent, preset, level, speed, first_to }
     }
 

@@ -70,10 +70,12 @@ fn keys_act_while_the_adviser_thinks_and_its_late_answer_is_dropped() {
 fn move_40_is_the_fortieth_decision_and_comes_after_39_rounds() {
     for pace in ["synchronized", "free"] {
         let (recording, now) = (recording(2, pace), Instant::now());
-        let fortieth = recording.decisions().find(|it| (it.seat, it.number) == (1, 40)).unwrap();
-        for moment in [Moment::Move(40), Moment::AfterRounds(39)] {
+        // In free pace the rounds are those of the leader, which is seat 0 here.
+        for (seat, moment) in [(1, Moment::Move(40)), (0, Moment::AfterRounds(39))] {
+            let fortieth =
+                recording.decisions().find(|it| (it.seat, it.number) == (seat, 40)).unwrap();
             let mut viewer = viewer(Recorded::new(&recording), None, now);
-            viewer.seat = 1;
+            viewer.seat = seat;
             viewer.go_to(moment);
             assert_eq!(press(&mut viewer, &[], now), 39);
             assert_eq!(viewer.current.unwrap().played, Some(fortieth.placement));
