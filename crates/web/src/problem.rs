@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use maud::html;
+use maud::{Markup, html};
 use serde_json::json;
 use stackbout_ladder::LadderError;
 
@@ -47,6 +47,15 @@ impl Problem {
         }
     }
 
+    /// The message, with what it has in backticks as code.
+    pub(crate) fn markup(&self) -> Markup {
+        html! {
+            @for (index, part) in self.message.split('`').enumerate() {
+                @if index % 2 == 1 { code { (part) } } @else { (part) }
+            }
+        }
+    }
+
     pub(crate) fn json(self) -> Response {
         (self.status, Json(json!({"error": self.message}))).into_response()
     }
@@ -64,7 +73,7 @@ impl Problem {
             section.problem {
                 p.status { (self.status.as_u16()) }
                 h1 { (title) }
-                p.lead { (self.message) }
+                p.lead { (self.markup()) }
                 p { a.button href="/" { "Go to the front page" } }
             }
         };

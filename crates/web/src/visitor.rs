@@ -114,7 +114,10 @@ mod tests {
     use super::*;
 
     fn headers(lines: &[(&'static str, &str)]) -> HeaderMap {
-        lines.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect()
+        lines
+            .iter()
+            .map(|(name, value)| (name.parse().unwrap(), value.as_bytes().try_into().unwrap()))
+            .collect()
     }
 
     fn visitor(peer: &str, lines: &[(&'static str, &str)]) -> Result<Visitor, Problem> {

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use stackbout_ladder::{Kind, Store};
 use stackbout_protocol::RoomInfo;
 
-use super::parts::{Commands, heading, key_hint};
+use super::parts::{Commands, command, heading, key_hint};
 use super::{Page, guides, matches, rooms, standings};
 use crate::problem::Problem;
 use crate::site::{Shared, Site};
@@ -54,6 +54,7 @@ fn with_ladder(
                 }
                 (commands.show("play", "--key KEY --rated"))
                 (key_hint(site))
+                (installing())
             }
             (picture())
         }
@@ -86,10 +87,21 @@ fn without_ladder(commands: &Commands, rooms: &[RoomInfo]) -> Markup {
                     "You can also " a href="/bots" { "enter a bot" } ", or send "
                     a href="/imitators" { "an imitator" } " that plays as you do."
                 }
+                (installing())
             }
             (picture())
         }
         (live(rooms))
+    }
+}
+
+fn installing() -> Markup {
+    html! {
+        details.hint {
+            summary { "Getting the stackbout program" }
+            p { "Ask the organiser for it, or install Rust and run this in a copy of its source:" }
+            (command("cargo install --locked --path ."))
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use stackbout_ladder::{Kind, Opponent, Store};
 
 use super::Page;
 use super::parts::{Commands, command, empty, key_hint, name, player_url, rating};
-use super::words::counted;
+use super::words::{counted, size};
 use crate::problem::Problem;
 use crate::site::{Shared, Site};
 use crate::visitor::Visitor;
@@ -22,12 +22,15 @@ const EXAMPLE_BOT: &str = r#"import json, sys
 def send(**message):
     print(json.dumps(message), flush=True)
 
+def height(cells):
+    return sum(y for x, y in cells)
+
 send(type="join", name="lowest")
 for line in sys.stdin:
     message = json.loads(line)
     if message["type"] == "turn":
-        cells = min(message["moves"], key=lambda cells: sum(y for x, y in cells))
-        send(type="place", turn=message["turn"], cells=cells)"#;
+        lowest = min(message["moves"], key=height)
+        send(type="place", turn=message["turn"], cells=lowest)"#;
 
 pub(super) fn opponent_cards(opponents: &[Opponent]) -> Markup {
     if opponents.is_empty() {
@@ -110,7 +113,7 @@ fn hosted(site: &Site, store: &Store, commands: &Commands) -> Result<Markup, Pro
                 ol {
                     li { "Agree to it on " a href="/account" { "your account's page" } "." }
                     li { "Play rated matches. It learns again as you play." }
-                    li { "It gets a rating of its own, and is always marked " span.badge.imitator { "imitator" } "." }
+                    li { "It gets a rating of its own, and is always marked as an imitator." }
                 }
                 p.hint { "You can withdraw at any time." }
             }
@@ -143,7 +146,7 @@ pub(crate) async fn bots(State(site): Shared, Extension(visitor): Extension<Visi
                 (commands.show(bot, "--key KEY --rated"))
                 h2 { "Or let the server play it" }
                 p {
-                    "Upload a model or a weights file of up to " (settings.upload_size / 1000) " kB on "
+                    "Upload a model or a weights file of up to " (size(settings.upload_size)) " on "
                     a href="/account#bots" { "your account's page" } ", or with your own key:"
                 }
                 (command(&format!(r#"curl -T mine.toml -H "Authorization: Bearer KEY" {}/api/bots/NAME"#, visitor.origin)))
@@ -169,7 +172,7 @@ const ROUTES: [(&str, &str, &str, bool); 8] = [
     (
         "/api/matches",
         "player, before, limit",
-        "Results, newest first. For the next page, give next as before.",
+        "Results, newest first. For the next page, give 'next' as 'before'.",
         true,
     ),
     ("/api/matches/ID", "", "One result.", true),

@@ -31,7 +31,7 @@ fn form_page(site: &Site, title: &str, problem: Option<Problem>, body: Markup) -
     let body = html! {
         div.narrow {
             h1 { (title) }
-            @if let Some(problem) = problem { p.alert role="alert" { (problem.message) } }
+            @if let Some(problem) = problem { p.alert role="alert" { (problem.markup()) } }
             (body)
         }
     };

@@ -47,7 +47,7 @@ pub(crate) async fn list_page(
             p.lead {
                 "Rated matches"
                 @if let Some(name) = name { " of " a href=(player_url(name)) { bdi { (name) } } }
-                ", newest first. The winner stands first."
+                ", newest first. Choose a match's time to see its replay."
             }
             (list(&found.matches, name))
             nav.pager aria-label="Pages" {

@@ -14,7 +14,7 @@ use crate::problem::Problem;
 use crate::site::Shared;
 use crate::visitor::Visitor;
 
-/// The list is rendered between players' messages, so it stays short. The API has every room.
+/// The list is rendered on the thread that carries WebSockets, so it stays short. The API has every room.
 const LISTED: usize = 60;
 
 pub(crate) async fn list_page(

@@ -32,6 +32,14 @@ pub(super) fn counted(number: u64, one: &str, many: &str) -> String {
     format!("{} {}", grouped(number), if number == 1 { one } else { many })
 }
 
+/// A limit, rounded down.
+pub(super) fn size(bytes: usize) -> String {
+    match bytes % (1 << 20) {
+        0 => format!("{} MB", bytes >> 20),
+        _ => format!("{} kB", bytes >> 10),
+    }
+}
+
 pub(super) fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }

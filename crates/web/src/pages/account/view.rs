@@ -8,7 +8,7 @@ use stackbout_ladder::{Account, Key, Kind, Player, Store};
 use crate::pages::Page;
 use crate::pages::parts::{Commands, command, name, player_link, player_url, time};
 use crate::pages::player::progress;
-use crate::pages::words::counted;
+use crate::pages::words::{counted, size};
 use crate::problem::Problem;
 use crate::session::LoggedIn;
 use crate::site::Site;
@@ -45,7 +45,7 @@ pub(super) fn account_page(
                 form method="post" action="/logout" { button { "Log out" } }
             }
             p.lead { "Only you see this page. Others see " a href=(player_url(&account.name)) { "your public one" } "." }
-            @if let Some(problem) = problem { p.alert role="alert" { (problem.message) } }
+            @if let Some(problem) = problem { p.alert role="alert" { (problem.markup()) } }
             @if account.kind == Kind::Person {
                 section.callout { h2 { "Your imitator" } (imitator(&player)) }
                 section #bots.callout.plain { h2 { "Your bots" } (bots(&player.bots, store.settings().upload_size)) }
@@ -127,7 +127,7 @@ fn bots(bots: &[Account], upload_size: usize) -> Markup {
             }
         }
         h3 { "One that the server plays" }
-        p.hint { "A model or a weights file of up to " (upload_size / 1000) " kB. The name of one of your bots makes a new version." }
+        p.hint { "A model or a weights file of up to " (size(upload_size)) ". The name of one of your bots makes a new version." }
         form #upload.inline data-limit=(upload_size) {
             input name="name" placeholder="The bot's name" aria-label="The name of the bot to upload" autocapitalize="none" required;
             input type="file" name="file" aria-label="Its file" required;
