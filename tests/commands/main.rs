@@ -7,6 +7,7 @@ mod contests;
 mod documents;
 mod files;
 mod harness;
+mod http;
 mod imitating;
 mod imports;
 mod kblocks;
@@ -22,11 +23,13 @@ mod reviewing;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod serving;
+mod site;
 mod stored;
 #[cfg(target_os = "linux")]
 mod supervision;
 #[cfg(unix)]
 mod tbp;
 mod tournaments;
+mod transports;
 mod tuning;
 mod usage;
