@@ -147,7 +147,7 @@ fn result(standings: &[SeatResult]) -> Markup {
                 th.optional scope="col" { "Ending" }
                 th.optional scope="col" { "Pieces" }
                 th.optional scope="col" { "Lines" }
-                th scope="col" { "Attack" }
+                th.optional scope="col" { "Attack" }
                 th scope="col" { "Rating" }
             } }
             tbody {
@@ -158,7 +158,7 @@ fn result(standings: &[SeatResult]) -> Markup {
                         td.optional.quiet { (seat.ending.replace('_', " ")) }
                         td.optional { (grouped(seat.pieces)) }
                         td.optional { (grouped(seat.lines)) }
-                        td { (grouped(seat.attack)) }
+                        td.optional { (grouped(seat.attack)) }
                         td.rating { (rating(seat.rating, seat.provisional)) " " (change(seat.change)) }
                     }
                 }
