@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Times each page of the site on a ladder's folder, such as one that `stackbout bench ladder` has made:
-#   bash benches/site.sh DIR [PROGRAM]
+#   bash benches/site.sh DIR [PROGRAM [FLAG...]]
+# The flags go to `serve`: give it the ladder's rules, if they are not the default.
 # Each request is a new connection. It needs curl and python3.
 set -euo pipefail
 dir=${1:?give the folder of a ladder}
@@ -9,7 +10,7 @@ repeats=21
 
 coproc server {
     exec "$program" serve --ladder "$dir" --listen 127.0.0.1:0 --web 127.0.0.1:0 --no-record --sign-up \
-        --cpu-share 0 --request-rate 1000000 --connection-rate 1000000 --log warn
+        --cpu-share 0 --request-rate 1000000 --connection-rate 1000000 --log warn "${@:3}"
 }
 trap 'kill $server_PID' EXIT
 read -r _ <&"${server[0]}"
