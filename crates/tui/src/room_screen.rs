@@ -361,7 +361,10 @@ impl RoomScreen {
             Action::Chat | Action::RoomMenu => {
                 let is_offered = |lobby: &Arc<Lobby>| lobby.chat || action == Action::RoomMenu;
                 let is_free = self.link == Link::Up && !self.is_in_play();
-                self.is_shared() && is_free && self.lobby.iter().any(is_offered)
+                // A rated match's room closes with its result.
+                let is_gone =
+                    matches!(&self.stage, Stage::Over { outcome, .. } if outcome.rated.is_some());
+                self.is_shared() && is_free && !is_gone && self.lobby.iter().any(is_offered)
             }
             _ => playing.is_some_and(|state| {
                 let exists = action.control().is_some_and(|it| self.has_control(it, state));

@@ -196,7 +196,9 @@ impl Matchmaker {
         };
         match kind {
             _ if suspended => refuse!("`{name}` is suspended"),
-            Kind::Person if imitate => refuse!("{name} has not yet played enough for an imitator"),
+            Kind::Person if imitate => refuse!(
+                "the imitator of {name} is not ready; it needs a few matches, and time to learn"
+            ),
             Kind::Person => refuse!("{name} has not agreed to have an imitator"),
             Kind::Bot => refuse!("`{name}` plays from its author's machine; meet it in the queue"),
             _ => refuse!("`{name}` no longer plays"),
