@@ -28,14 +28,14 @@ pub(crate) struct Args {
     /// For pages: accounts
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(2..=1_000_000))]
     accounts: u64,
-    /// For pages: made-up duels, of which one account plays a tenth; a million take 300 MB of disk
+    /// For pages: made-up duels, of which one account plays a tenth
     #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u64).range(1..))]
     matches: u64,
     /// For crowd: rated bots in duels, each placing two pieces a second
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(2..=8000))]
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(2..=4000))]
     players: u64,
     /// For crowd: spectators, spread over the matches
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(0..=8000))]
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(0..=4000))]
     spectators: u64,
     /// For crowd: for how long they play
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u64).range(2..=3600))]
@@ -94,7 +94,7 @@ impl Args {
 }
 
 fn ratings_table(runs: &[Simulation]) -> String {
-    let games = |games: Option<usize>| games.map_or("never".to_owned(), |it| it.to_string());
+    let games = |games: Option<usize>| games.map_or("over 150".to_owned(), |it| it.to_string());
     let row = |run: &Simulation| {
         vec![
             run.seats.to_string(),

@@ -20,7 +20,7 @@ impl ServerProcess {
         // An empty file, so that none of the user's settings applies.
         std::fs::write(folder.join("none.toml"), "")?;
         let usual = "serve --listen 127.0.0.1:0 --record games --config none.toml --log warn \
-            --connections 20000 --connections-per-address 20000 --connection-rate 1000000";
+            --connections 9000 --connections-per-address 9000 --connection-rate 1000000";
         let mut command = Command::new(std::env::current_exe()?);
         command.args(usual.split_whitespace()).args(flags.split_whitespace());
         let mut process = command.current_dir(folder).stdout(Stdio::piped()).spawn()?;

@@ -37,6 +37,8 @@ pub(super) struct Kills {
 }
 
 pub(super) async fn measure(kills: u64) -> anyhow::Result<Kills> {
+    // Each client would warn of each kill.
+    let _quiet = tracing::subscriber::set_default(tracing::subscriber::NoSubscriber::default());
     let folder = tempfile::tempdir()?;
     let bots = new_ladder(folder.path(), PLAYERS)?.1;
     let (progress, mut rng) = (Progress::new("killing", kills), Rng::new(1, 0));
@@ -102,7 +104,7 @@ fn is_stored(store: &Store, outcome: &Outcome) -> Option<bool> {
         let game = &outcome.table.games()[it.seat];
         outcome.table.seats()[it.seat].name.as_str() == it.name
             && game.finish.is_some_and(|finish| finish.place == it.place)
-            && recording.last()[it.seat].board == game.board
+            && recording.last()[it.seat].tally == game.tally
             && rated.seats[it.seat].rating == it.rating.round() as i32
     });
     Some(is_as_told && seats.len() == rated.seats.len() && recording.verify().is_ok())
