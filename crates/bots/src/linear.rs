@@ -1,7 +1,6 @@
 //! Players that weigh features: of one piece, or of the best line through the previews.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
 
 use arrayvec::ArrayVec;
 use stackbout_engine::{Game, Placement, Rules, View, word_enum};
@@ -94,7 +93,7 @@ pub struct Linear {
     beam: Vec<Node>,
     next: Vec<Node>,
     children: Vec<Child>,
-    seen: HashSet<u64>,
+    seen: Vec<u64>,
 }
 
 impl Linear {
@@ -165,9 +164,11 @@ impl Linear {
                 continue;
             }
             game.rise_under(rules);
-            if game.board.overflows() || !self.seen.insert(state_key(&game)) {
+            let key = state_key(&game);
+            if game.board.overflows() || self.seen.contains(&key) {
                 continue;
             }
+            self.seen.push(key);
             let mut line = self.beam[node].line.clone();
             line.push(placement);
             self.next.push(Node { game, line, earned, worth });
@@ -250,6 +251,8 @@ impl Bot for Linear {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use stackbout_engine::{Board, Garbage, GarbageRow, Match, Piece, SeatCount, Size};
 
     use super::*;
