@@ -58,7 +58,8 @@ pub(super) fn measure(accounts: u64, matches: u64) -> anyhow::Result<Pages> {
     let database_mb = folder.path().join(DIR).join("ladder.db").metadata()?.len() as f64 / 1e6;
 
     let began = Instant::now();
-    let flags = format!("--ladder {DIR} --web 127.0.0.1:0 --request-rate 100000");
+    let flags =
+        format!("--ladder {DIR} --web 127.0.0.1:0 --request-rate 100000 --connection-rate 100000");
     let mut server = ServerProcess::start(folder.path(), &flags)?;
     let site = server.printed_address("site on http://")?;
     let start_ms = began.elapsed().as_secs_f64() * 1e3;
@@ -71,7 +72,10 @@ pub(super) fn measure(accounts: u64, matches: u64) -> anyhow::Result<Pages> {
         "/api/matches".to_owned(),
         format!("/api/matches?player=bot-0&before={}", matches / 2),
     ];
-    let pages = paths.into_iter().map(|path| time(site, path)).collect::<anyhow::Result<_>>()?;
+    let others = "/standings /imitators /matches /matches?player=bot-0 /rooms /rooms/main /bots \
+        /api /login /signup /api/standings?limit=500 /api/tables /api/opponents /api/players/bot-0";
+    let paths = paths.into_iter().chain(others.split(' ').map(String::from));
+    let pages = paths.map(|path| time(site, path)).collect::<anyhow::Result<_>>()?;
     Ok(Pages { accounts, matches, database_mb, start_ms, pages })
 }
 
