@@ -29,7 +29,7 @@ fn a_huge_file_is_refused_by_every_reader() {
         ("a.cert", "prove --check a.cert", 256),
         ("a.toml", "config --config a.toml", 1),
         ("b.toml", "tournament --file b.toml", 1),
-        ("tournament.json", "tournament bcts random --out .", 1),
+        ("tournament.json", "tournament bcts random --out .", 64),
         ("c.tuning.json", "tune --out c.toml", 16),
         ("look-ahead.notes.jsonl", "study look-ahead --out .", 16),
     ] {

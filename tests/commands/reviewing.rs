@@ -9,7 +9,7 @@ use crate::harness::{Home, assert_says};
 #[test]
 fn the_worst_five_are_numbered_as_export_numbers_them_and_each_better_move_is_legal() {
     let home = Home::new();
-    home.ok("tournament beginner bcts --rules league --games 2 --max-pieces 60 --seed 1 --out cup");
+    home.ok("tournament beginner bcts --rules league --games 4 --max-pieces 60 --seed 1 --out cup");
     let review = home.json("review cup/games --player Beginner");
     assert_eq!(review, home.json("review cup/games --player beginner --jobs 1"));
     let mistakes = review["mistakes"].as_array().unwrap();

@@ -5,7 +5,7 @@ use stackbout_ladder::{Key, Kind, LadderSettings, MatchResult, Placing, Store};
 use stackbout_record::Recording;
 
 use crate::browser::Browser;
-use crate::harness::{Home, Lines, Running, assert_says, repository};
+use crate::harness::{Home, Lines, assert_says, repository};
 use crate::http::Served;
 
 /// A name that HTML, a link or a shell would each act on.
@@ -264,7 +264,9 @@ fn a_browser_signs_up_uploads_replays_and_watches() {
     let bots = ["'exec:python3 bot.py'", "bcts --name '<i>'"].map(play);
     browser.wait_for(&shows("1.\u{a0}<i>"));
     assert_eq!(browser.eval("document.querySelectorAll('#boards canvas').length"), 2);
-    bots.map(Running::succeeds);
+    for bot in bots {
+        bot.succeeds();
+    }
 
     let phone = json!({"width": 340, "height": 700, "deviceScaleFactor": 1, "mobile": false});
     browser.call("Emulation.setDeviceMetricsOverride", phone);

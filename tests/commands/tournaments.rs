@@ -65,7 +65,8 @@ fn a_killed_tournament_goes_on_to_the_same_tables() {
     let resumed = home.json(&format!("{command} --out cup"));
     assert_eq!(tables(resumed), tables(home.json(command)));
     assert_eq!(read(&home, "cup/results.jsonl").lines().count(), 600);
-    assert_says(&home.fails(1, &format!("{CUP} --out cup")), &["another tournament", "bots"]);
+    let other = format!("{} --out cup", command.replace("novice", "bcts"));
+    assert_says(&home.fails(1, &other), &["another tournament", "bots"]);
 }
 
 #[test]

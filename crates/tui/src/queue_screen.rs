@@ -190,6 +190,7 @@ mod tests {
             }),
         })));
         assert_eq!(challenges(&mut screen, "\n"), challenge("bob (imitator)"));
-        assert!(!screen.has_left && challenges(&mut screen, "q").is_empty() && screen.has_left);
+        assert!(!screen.has_left);
+        assert!(challenges(&mut screen, "q").is_empty() && screen.has_left);
     }
 }
