@@ -57,7 +57,7 @@ impl Played {
             (None, _) => "That is enough, and more makes it closer still.".to_owned(),
         };
         let (placements, games) = (count(self.placements, "placement"), count(self.games, "game"));
-        format!("There are {placements} from {games} to learn from. {advice}")
+        format!("There are {placements} from {games} to learn from.\n{advice}")
     }
 
     /// The buttons that apply, the most useful first.
