@@ -55,7 +55,9 @@ pub fn use_recording(recording: &Recording) {
     board.results(None, None);
     let bot = stackbout_registry::NamedBot::find("bcts", stackbout_program::Stderr::Hide).unwrap();
     let adviser = stackbout_tui::Adviser::launch(&bot).unwrap();
-    stackbout_tui::picture(recording, recording.placements() / 3, Some(adviser));
+    let moment = Some(stackbout_tui::Moment::AfterRounds(recording.placements() / 3));
+    let start = stackbout_tui::ReplayStart { seat: 0, moment };
+    let _ = stackbout_tui::picture(recording, start, Some(adviser));
 }
 
 pub fn play_briefly(bot: &mut dyn Bot, mut rules: Rules) {
