@@ -11,14 +11,14 @@ const SEED: &str = "`seed` is a whole number from 0 up";
 
 /// What a tournament's file holds beside settings.
 #[derive(Default)]
-pub(super) struct TournamentFile {
+pub(crate) struct TournamentFile {
     pub(super) bots: Vec<String>,
     pub(super) entries: Option<PathBuf>,
     pub(super) seed: Option<u64>,
 }
 
 /// Reads the file, and adds its keys of `[tournament]` and its `[rules]` to `config`.
-pub(super) fn read(path: &Path, config: &mut Config) -> anyhow::Result<TournamentFile> {
+pub(crate) fn read(path: &Path, config: &mut Config) -> anyhow::Result<TournamentFile> {
     let parse = || {
         let mut file = TournamentFile::default();
         let (mut sections, mut tournament) = (toml::Table::new(), toml::Table::new());
