@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
+mod background;
 mod bracket;
 mod config;
 mod manifest;

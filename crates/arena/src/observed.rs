@@ -50,12 +50,13 @@ impl Observed {
 
     #[inline]
     fn ask(&mut self, view: &View, allowed: Option<Duration>) -> Result<Placement, BotError> {
-        let view = view.with_time_left(allowed);
+        let timed = allowed.map(|_| view.with_time_left(allowed));
+        let view = timed.as_ref().unwrap_or(view);
         if !self.is_measured {
-            return self.bot.choose(&view);
+            return self.bot.choose(view);
         }
         let asked = Instant::now();
-        let chosen = self.bot.choose(&view);
+        let chosen = self.bot.choose(view);
         let answered = Instant::now();
         let used = self.bot.time_used().unwrap_or_else(|| answered - asked);
         self.thought += used;

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use stackbout_bots::{BotError, BotFactory};
 use stackbout_engine::Name;
 
+use crate::background::in_background;
 use crate::bracket::Bracket;
 use crate::pool::{BotPool, Played, lock};
 use crate::queue::{Attendance, GameQueue, Remotes, Ticket};
@@ -173,14 +174,16 @@ impl<'a> Tournament<'a> {
             let games = round.games_of(self.shard()).filter(is_missing);
             let games = games.map(|game| (game, self.remote_entrants(&round, game)));
             // One game at a time to each thread, so that they finish nearly in order and together.
-            GameQueue::new(games, &attendance, &is_stopped).par_bridge().try_for_each(
-                |ticket| {
-                    let kept =
-                        self.play(&pool, &round, ticket).and_then(|played| self.keep(played));
-                    let kept =
-                        kept.inspect_err(|_| self.is_stopped.store(true, Ordering::SeqCst))?;
-                    kept.inspect(|result| tell(Update::Played(result)));
-                    Ok::<_, ArenaError>(())
+            let tickets = GameQueue::new(games, &attendance, &is_stopped).par_bridge();
+            let stop = |_: &ArenaError| self.is_stopped.store(true, Ordering::SeqCst);
+            in_background(
+                |(played, ended)| self.keep(played, ended, tell).inspect_err(stop),
+                |hand_over| {
+                    tickets.try_for_each(|ticket| {
+                        let played = self.play(&pool, &round, ticket).inspect_err(stop)?;
+                        hand_over((played, Instant::now()));
+                        Ok(())
+                    })
                 },
             )?;
             if self.is_stopped() {
@@ -251,23 +254,29 @@ impl<'a> Tournament<'a> {
     }
 
     /// Makes a game count, unless the tournament has been stopped.
-    fn keep(&self, mut played: Played) -> Result<Option<GameResult>, ArenaError> {
+    fn keep(
+        &self,
+        mut played: Played,
+        ended: Instant,
+        tell: &(dyn Fn(Update) + Sync),
+    ) -> Result<(), ArenaError> {
         if self.review(&mut played)? {
-            std::thread::sleep(SIGNAL_WAIT);
+            std::thread::sleep(SIGNAL_WAIT.saturating_sub(ended.elapsed()));
         }
         if self.is_stopped() {
-            return Ok(None);
+            return Ok(());
         }
         self.log.map(|log| log.add_files(&mut played)).transpose()?;
         let mut state = lock(&self.state);
         if self.is_stopped() {
-            return Ok(None);
+            return Ok(());
         }
-        // Under the lock, so that nothing follows a line that a full disk has cut short.
-        let added = self.log.map(|log| log.add(&played.result)).transpose();
-        added.inspect_err(|_| self.is_stopped.store(true, Ordering::SeqCst))?;
+        // Under the lock, so that the tables of a stopped tournament are those of its folder.
+        self.log.map(|log| log.add(&played.result)).transpose()?;
         state.add(&played.result);
-        Ok(Some(played.result))
+        drop(state);
+        tell(Update::Played(&played.result));
+        Ok(())
     }
 
     /// Applies what depends on the entrants' earlier games. Returns whether one has newly crashed.

@@ -6,9 +6,6 @@ use stackbout_engine::{Match, Pace, Placement, SeatCount, View};
 
 use crate::{Bot, BotError};
 
-/// A bot without a pace of its own places two pieces a second.
-const UNPACED: Duration = Duration::from_millis(500);
-
 /// In free pace a bot with a [thinking time](Bot::thinking_time) chooses when its turn comes, and
 /// places when that time has passed. Otherwise the seats move in rounds, in their order.
 #[derive(Clone, Debug, Default)]
@@ -24,14 +21,24 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// A bot without a pace of its own places two pieces a second.
+    pub const UNPACED: Duration = Duration::from_millis(500);
+
     /// The view of the seat that is next, unless the match is over.
     #[inline]
     pub fn next<'a>(&self, playing: &'a Match) -> Option<View<'a>> {
-        let views = (0..playing.games().len()).filter_map(|seat| playing.view(seat));
-        views.min_by_key(|view| self.due[view.seat()])
+        // Comparing the views themselves would copy them, which a fast bot would notice.
+        let mut first = None;
+        for (seat, due) in self.due.iter().enumerate().take(playing.games().len()) {
+            if first.is_none_or(|(_, earliest)| due < earliest) && playing.view(seat).is_some() {
+                first = Some((seat, due));
+            }
+        }
+        playing.view(first?.0)
     }
 
     /// Whether the seat's turn is later than the last one that was taken.
+    #[inline]
     pub fn is_later(&self, seat: usize) -> bool {
         self.due[seat] > self.now
     }
@@ -41,7 +48,7 @@ impl Schedule {
     pub fn take_turn(
         &mut self,
         view: &View,
-        bot: &mut dyn Bot,
+        bot: &mut (impl Bot + ?Sized),
     ) -> Result<Option<Placement>, BotError> {
         let (seat, is_free) = (view.seat(), view.rules().pace == Pace::Free);
         if self.is_later(seat) {
@@ -65,11 +72,13 @@ impl Schedule {
     }
 
     /// Gives the seat no further turn in this round.
+    #[inline]
     pub fn skip_round(&mut self, seat: usize) {
-        self.due[seat] = self.now.saturating_add(UNPACED);
+        self.due[seat] = self.now.saturating_add(Self::UNPACED);
     }
 
     /// The time since the match began, once a bot has shown a pace.
+    #[inline]
     pub fn elapsed(&self) -> Option<Duration> {
         self.elapsed
     }

@@ -166,15 +166,15 @@ impl Match {
         self.end();
     }
 
+    #[inline]
     fn seats_in(&self) -> impl Iterator<Item = usize> {
         (0..self.games.len()).filter(|&seat| self.games[seat].is_in())
     }
 
+    #[inline]
     fn step_if_ready(&mut self) {
-        let has_placed = |seat: &usize| self.waiting[*seat].is_some();
-        if self.rules.pace == Pace::Free || self.seats_in().all(|seat| has_placed(&seat)) {
-            let movers: Seats = self.seats_in().filter(has_placed).collect();
-            self.step(&movers);
+        if self.rules.pace == Pace::Free || self.seats_in().all(|it| self.waiting[it].is_some()) {
+            self.step();
         }
     }
 
@@ -209,10 +209,12 @@ impl Match {
     }
 
     /// Pieces lock, those who topped out leave, garbage rises, and the next pieces come.
-    fn step(&mut self, movers: &[usize]) {
-        let mut attackers = ArrayVec::<(usize, usize), { SeatCount::MAX }>::new();
-        for &seat in movers {
-            let Some(placement) = self.waiting[seat].take() else { continue };
+    fn step(&mut self) {
+        let (mut movers, mut attackers) = (Seats::new(), ArrayVec::<_, { SeatCount::MAX }>::new());
+        for seat in 0..self.games.len() {
+            let placement = self.waiting[seat].take().filter(|_| self.games[seat].is_in());
+            let Some(placement) = placement else { continue };
+            movers.push(seat);
             let attack = self.lock(seat, placement);
             if attack > 0 {
                 attackers.push((attack, seat));
@@ -225,7 +227,7 @@ impl Match {
 
         let events_before_garbage = self.events.len();
         self.send_garbage(&mut attackers);
-        for &seat in movers {
+        for &seat in &movers {
             if self.games[seat].is_in() && !self.games[seat].rising(&self.rules).is_empty() {
                 self.games[seat].rise_under(&self.rules);
                 self.events.push((seat, Event::Rose));
@@ -236,7 +238,7 @@ impl Match {
             let buried = |game: &Game| game.board.overflows() || game.is_swamped(&rules);
             self.eliminate(|_, game| buried(game).then_some(Ending::Buried));
         }
-        for &seat in movers {
+        for &seat in &movers {
             self.deal(seat);
         }
         if self.rules.overflow == Overflow::BlockOut {
@@ -290,11 +292,15 @@ impl Match {
     /// Puts out, in one shared place, the seats that `verdict` gives an ending.
     #[inline]
     fn eliminate(&mut self, verdict: impl Fn(usize, &Game) -> Option<Ending>) {
+        if self.seats_in().any(|seat| verdict(seat, &self.games[seat]).is_some()) {
+            self.put_out(&verdict);
+        }
+    }
+
+    #[cold]
+    fn put_out(&mut self, verdict: &dyn Fn(usize, &Game) -> Option<Ending>) {
         let judge = |seat| Some((seat, verdict(seat, &self.games[seat])?));
         let losers: ArrayVec<_, { SeatCount::MAX }> = self.seats_in().filter_map(judge).collect();
-        if losers.is_empty() {
-            return;
-        }
         let survivors = self.seats_in().count() - losers.len();
         for (seat, ending) in losers {
             self.finish(seat, Finish { place: survivors + 1, ending });

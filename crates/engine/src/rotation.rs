@@ -137,7 +137,8 @@ impl Rotation {
 
     /// Whether a T that took this kick makes a full spin where it would make a mini.
     #[inline(always)]
-    pub(crate) const fn upgrades_mini(self, (dx, dy): (i8, i8), quarters: usize) -> bool {
+    #[doc(hidden)]
+    pub const fn upgrades_mini(self, (dx, dy): (i8, i8), quarters: usize) -> bool {
         let is_fifth_kick = quarters != 2 && dx != 0 && dy.abs() == 2;
         is_fifth_kick && (dy < 0 || !matches!(self, Self::SrsPlus))
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::anyhow;
-use stackbout_bots::{Bot, BotError, Seating};
+use stackbout_bots::{Bot, BotError, Schedule, Seating};
 use stackbout_client::{AccountKey, Address, Client, Join, JoinOptions};
 use stackbout_engine::{Game, Name, Placement, Rules, Settings, View};
 use stackbout_registry::{NamedBot, Sandbox, SandboxConfig, confine};
@@ -73,13 +73,10 @@ impl Bot for Paced {
     }
 
     fn thinking_time(&self) -> Option<Duration> {
-        Some(self.0.thinking_time().unwrap_or(UNPACED))
+        Some(self.0.thinking_time().unwrap_or(Schedule::UNPACED))
     }
 
     fn finish(&mut self, games: &[Game]) {
         self.0.finish(games);
     }
 }
-
-/// What `bots::Schedule` gives such a bot.
-const UNPACED: Duration = Duration::from_millis(500);
