@@ -90,6 +90,18 @@ pub struct Ended {
     pub is_cut: bool,
 }
 
+/// Plays one match between copies of the entrants that are ready, and records it in memory.
+pub fn play_one(
+    players: Vec<(Entrant, Box<dyn Bot>)>,
+    config: &MatchConfig,
+) -> Result<Ended, ArenaError> {
+    let seat = |(entrant, bot): (Entrant, _)| {
+        (entrant.name, Observed::new(bot, entrant.kind, config, true))
+    };
+    let (names, mut bots): (Vec<_>, Vec<_>) = players.into_iter().map(seat).unzip();
+    play(config.rules, (1, config.seed), &names, &mut bots, Some(RecordTo::Memory), &|_| {})
+}
+
 /// Turns between two reports of progress, and two writes of a recording.
 const STRIDE: u64 = 4096;
 
