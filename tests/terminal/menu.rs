@@ -176,8 +176,8 @@ fn my_imitator_counts_placements_and_then_trains_and_plays() {
     go_to(&mut window, "Opponent");
     window.send(&RIGHT.repeat(6));
     window.wait_for("my imitator, stronger");
-    window
-        .wait_until("its rules", |it| it.contains("learned: versus,") && it.contains("height 40"));
+    window.wait_for("learned: versus,");
+    window.wait_for("height 40");
 }
 
 #[test]

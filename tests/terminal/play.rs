@@ -188,7 +188,7 @@ fn league_has_a_180_counts_its_chains_and_is_recorded_on_a_server() {
     // Only upside down does the second piece complete the first one's rows.
     window.send("a ");
     window.wait_for("combo x1");
-    spectator.wait_for("PERFECT CLEAR");
+    spectator.wait_for("perfect clear");
     window.send("q");
     assert_eq!((window.finish(), window.home.recorded_placements()), (0, 2));
 }

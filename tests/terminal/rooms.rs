@@ -1,7 +1,5 @@
 //! Several people in one room.
 
-use std::net::TcpListener;
-
 use crate::harness::{Background, Home, LEFT, PLAIN, RIGHT, STILL, Window};
 use crate::menu::{go_to, open};
 
@@ -24,19 +22,39 @@ fn choose(window: &mut Window, label: &str) {
     window.send("\r");
 }
 
-#[test]
-fn friends_chat_swap_seats_and_play_on_after_one_has_left_a_room_hosted_from_the_menu() {
-    // The form takes no port 0, since friends could not be told it.
-    let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+/// A room of three seats with the password `pw`, and its address.
+fn host() -> (Window, String) {
     let home = Home::new();
-    let form = format!(r#"{{"players":"3","password":"pw","port":"{}"}}"#, free.port());
+    let form = r#"{"players":"3","password":"pw","port":"0"}"#;
     std::fs::create_dir(home.path().join("state")).unwrap();
     std::fs::write(home.path().join("state/host.json"), form).unwrap();
     let mut ada = open(&home, "Host a match");
     ada.wait_for("league, free pace");
     ada.send("\r");
     ada.wait_for("Room main (password)");
-    let [mut bob, mut cy] = ["bob", "cy"].map(|it| join(it, &free.to_string(), "--password pw"));
+    ada.wait_for("m room menu");
+    let text = ada.text();
+    let port = text.split_whitespace().find_map(|word| word.strip_prefix("localhost:")).unwrap();
+    (ada, format!("127.0.0.1:{port}"))
+}
+
+#[test]
+fn a_host_is_asked_before_the_room_closes_and_the_guest_is_told_why() {
+    let (mut ada, address) = host();
+    let mut bob = join("bob", &address, "--password pw");
+    ada.wait_for("bob");
+    bob.wait_for("t chat");
+    ada.send("q");
+    ada.wait_for("close the room for everyone?");
+    ada.send("y");
+    assert_eq!(bob.finish(), 1);
+    bob.wait_for("the host has left");
+}
+
+#[test]
+fn friends_chat_swap_seats_and_play_on_after_one_has_left_a_room_hosted_from_the_menu() {
+    let (mut ada, address) = host();
+    let [mut bob, mut cy] = ["bob", "cy"].map(|it| join(it, &address, "--password pw"));
 
     bob.wait_for("t chat");
     bob.send("tquite <b>ready\r");
@@ -98,4 +116,28 @@ fn a_killed_program_gets_its_seat_back_and_spectators_see_pieces_fall_and_the_re
     bob.send("qy");
     spectator.wait_for("ada wins");
     spectator.wait_for("left");
+}
+
+#[test]
+fn a_ladders_key_is_remembered_and_its_file_is_named_once_it_has_been_replaced() {
+    let home = Home::new();
+    let ladder = |verb: &str| {
+        let output = home.command(&format!("ladder {verb} ada --dir club --json")).output();
+        let account: serde_json::Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+        account["key"].as_str().unwrap().to_owned()
+    };
+    let key = ladder("add");
+    let club = home.path().join("club");
+    let (_server, address) = Background::server(&format!("--ladder {}", club.display()));
+    let play = |options| Window::open(&home, &format!("play --connect {address} {options}"), &[]);
+    for options in [format!("--rated --key {key}"), "--rated".to_owned()] {
+        let mut window = play(options);
+        window.wait_for("ada, rated 1500");
+        window.send("q");
+        assert_eq!(window.finish(), 0);
+    }
+    ladder("key");
+    let mut window = play(String::new());
+    assert_eq!(window.finish(), 1);
+    assert!(String::from_utf8_lossy(&window.bytes).contains("keys.txt"));
 }

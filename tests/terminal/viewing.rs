@@ -94,8 +94,10 @@ fn a_replay_is_reviewed_and_a_mistake_is_tried_again_and_found_in_the_replay() {
 fn each_page_of_a_fumen_can_be_played_on_from() {
     // Two pages without a piece: four cells at the left of the floor, and then four at its right.
     let fumen = "v115@bhD8PeAgHbhDABeD8JeAAA";
-    let mut window = Window::open(&Home::new(), &format!("replay {fumen} --round 0 {PLAIN}"), &[]);
+    let mut window = Window::open(&Home::new(), &format!("replay {fumen} {PLAIN}"), &[]);
     window.wait_for("|######## . . . . . .|");
+    window.wait_for("page");
+    window.wait_for("paused");
     window.send(&format!("{RIGHT}\r"));
     window.wait_for("u undo");
     window.wait_for("########|");

@@ -205,15 +205,15 @@ impl LocalPlayer {
         std::mem::take(&mut self.placed)
     }
 
-    /// How many garbage rows rose between the confirmed turn and `next`, if that is this seat one
-    /// placement later.
-    pub fn risen_before(&self, next: &Game) -> usize {
-        let mut game = self.confirmed.position.game.clone();
-        let placed = self.unanswered.first().is_some_and(|it| game.place(&self.rules, *it).is_ok());
-        match placed && game.tally.pieces == next.tally.pieces {
-            true => next.board.stack_height().saturating_sub(game.board.stack_height()),
-            false => 0,
-        }
+    /// How many garbage rows were sent, and how many rose, between the confirmed turn and `next`,
+    /// if that is this seat one placement later. `latest` is as for [`LocalPlayer::incoming`].
+    pub fn garbage_before(&self, latest: &Game, next: &Game) -> Option<(usize, usize)> {
+        let confirmed = &self.confirmed.position.game;
+        let is_same_turn = latest.tally.pieces == confirmed.tally.pieces;
+        let mut game = if is_same_turn { latest } else { confirmed }.clone();
+        let sent = game.place(&self.rules, *self.unanswered.first()?).ok()?.sent;
+        let risen = next.board.stack_height().saturating_sub(game.board.stack_height());
+        (game.tally.pieces == next.tally.pieces).then_some((sent, risen))
     }
 
     /// The game as it will be once the server has seen every placement.

@@ -60,6 +60,8 @@ pub struct Stats {
     pub longest_drought: u64,
     /// Lines since the last quad.
     pub burn: u64,
+    /// The attack that was left after cancelling incoming garbage.
+    pub sent: u64,
     /// Garbage rows that have entered the board.
     pub received: u64,
     pub splits: Splits,

@@ -31,6 +31,13 @@ pub enum Origin {
     Imported(Name),
 }
 
+impl Origin {
+    /// A fumen is pages of positions, without rules or times.
+    pub fn is_fumen(&self) -> bool {
+        matches!(self, Self::Imported(format) if format.as_str() == "fumen")
+    }
+}
+
 /// One change to one seat's game.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {

@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of the `stackbout` binary, not an interface for other programs.
 
+mod clear_name;
 pub mod container;
 mod decisions;
 mod digest;
@@ -29,6 +30,7 @@ mod unknown;
 mod verify;
 
 pub use self::fumen::FumenError;
+pub use clear_name::ClearName;
 pub use decisions::{Decision, Decisions};
 pub use digest::digest;
 pub use draft::Reservation;

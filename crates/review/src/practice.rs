@@ -1,7 +1,7 @@
 //! Playing on alone from any position, with undo.
 
 use stackbout_engine::{Event, Game, Gravity, Illegal, Picture, Piece, Placement, Preset, Rules};
-use stackbout_record::{Decision, Header, Origin};
+use stackbout_record::{Decision, Header};
 
 use crate::pieces;
 
@@ -29,14 +29,12 @@ pub struct Practice {
 impl Practice {
     /// The rules to play on by in a recording. A fumen states none, and is drawn for today's.
     pub fn rules_of(header: &Header) -> Rules {
-        match &header.origin {
-            Origin::Imported(format) if format.as_str() == "fumen" => {
-                let mut rules = Preset::League.rules();
-                rules.size = header.rules.size;
-                rules
-            }
-            _ => header.rules,
+        if !header.origin.is_fumen() {
+            return header.rules;
         }
+        let mut rules = Preset::League.rules();
+        rules.size = header.rules.size;
+        rules
     }
 
     /// Starts from a position, unless it is lost. `recorded` are the seat's decisions from that
@@ -48,7 +46,9 @@ impl Practice {
         recorded: &[Decision],
     ) -> Option<Self> {
         let mut rules = rules.without_goal();
-        (rules.gravity, rules.lock_delay) = (Gravity::Off, 0);
+        rules.gravity = Gravity::Off;
+        // Time to think about a tuck or a spin.
+        rules.lock_delay = u16::MAX;
         let pieces =
             if recorded.is_empty() { game.queue.to_vec() } else { pieces::dealt(recorded) };
         let dealt_before = game.tally.pieces.saturating_add(game.hold.is_some().into());
@@ -70,11 +70,6 @@ impl Practice {
 
     pub fn picture(&self) -> &Picture {
         &self.current.picture
-    }
-
-    /// How many placements can be undone.
-    pub fn placed(&self) -> usize {
-        self.earlier.len()
     }
 
     pub fn is_lost(&self) -> bool {
@@ -181,7 +176,7 @@ mod tests {
         assert_eq!((practice.game(), practice.picture()), (&game, &picture));
         practice.restart();
         practice.undo();
-        assert_eq!((practice.game(), practice.placed()), (&start, 0));
+        assert_eq!(*practice.game(), start);
         assert_eq!(pieces, (0..35).map(|_| place_one(&mut practice)).collect::<Vec<_>>());
     }
 

@@ -5,6 +5,7 @@ use std::fmt;
 
 use stackbout_bots::{Feature, FeatureSet, Features};
 use stackbout_engine::{Board, Clear, Game, Locked, Piece, Placement, Rules, Spin};
+use stackbout_record::ClearName;
 
 /// A gap one cell wide and this deep is a well. Only an I fills it.
 const WELL_DEPTH: usize = 3;
@@ -175,14 +176,9 @@ fn has_t_spin_double(rules: &Rules, board: &Board) -> bool {
 
 /// Such as `a T-spin double`, if any row clears.
 pub(crate) fn clear_name(clear: Clear, piece: Piece) -> Option<String> {
-    let rows = ["single", "double", "triple", "quad"].get(clear.rows.checked_sub(1)?)?;
-    Some(match (clear.spin, piece) {
-        _ if clear.perfect => "a perfect clear".to_owned(),
-        (Spin::None, _) => format!("a {rows}"),
-        (Spin::Mini, Piece::T) => format!("a mini T-spin {rows}"),
-        (_, Piece::T | Piece::Z | Piece::J) => format!("a {piece}-spin {rows}"),
-        _ => format!("an {piece}-spin {rows}"),
-    })
+    let name = ClearName::alone(&clear, piece).to_string();
+    let article = if name.starts_with(['I', 'L', 'O', 'S']) { "an" } else { "a" };
+    (clear.rows > 0).then(|| format!("{article} {name}"))
 }
 
 /// Words that follow "This placement".

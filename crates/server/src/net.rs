@@ -183,6 +183,7 @@ impl Server {
                         let now = self.now();
                         self.hub.obey_ladder(now, *command);
                     }
+                    _ if self.hub.config().main_has_host => stop = Some("the host has left and ended the room"),
                     _ => stop = Some("the server is shutting down"),
                 },
                 accepted = self.listener.accept(), if accept_at.is_none() && exit_at.is_none() => match accepted {

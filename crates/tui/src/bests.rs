@@ -88,19 +88,19 @@ impl Run {
 
 /// A mode that is being played, and the game to beat in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Challenge {
+pub(crate) struct BestToBeat {
     pub(crate) mode: Mode,
     /// A daily game competes only with those of its day.
     day: Option<Date>,
     pub(crate) best: Option<Run>,
 }
 
-impl Challenge {
+impl BestToBeat {
     pub(crate) fn new(mode: Mode, today: Date, runs: &[Run]) -> Self {
         let day = (mode == Mode::Daily).then_some(today);
-        let mut challenge = Self { mode, day, best: None };
-        challenge.add(runs);
-        challenge
+        let mut to_beat = Self { mode, day, best: None };
+        to_beat.add(runs);
+        to_beat
     }
 
     /// Of equal runs, the earlier stays the best.
@@ -165,7 +165,7 @@ mod tests {
         for (mode, rows) in [(Mode::Sprint, 40), (Mode::Dig, 10)] {
             assert_eq!(played(mode, 1, 100, 5), None);
             let runs = [200, 100, 300].map(|millis| played(mode, 1, millis, 999).unwrap());
-            let best = Challenge::new(mode, date(2026, 1, 1), &runs).best.unwrap();
+            let best = BestToBeat::new(mode, date(2026, 1, 1), &runs).best.unwrap();
             assert_eq!((&best, ranked(&runs, mode)[0]), (&runs[1], &runs[1]));
             assert_eq!(best.splits.at(rows).map(Achieved::Time), Some(best.achieved));
             assert!(
@@ -183,7 +183,7 @@ mod tests {
         let runs = seeds.map(|(seed, millis)| played(Mode::Daily, seed, millis, 999).unwrap());
         let kinds = [(Mode::Daily, Some(eve)), (Mode::Daily, Some(new_year)), (Mode::Sprint, None)];
         assert_eq!(runs.clone().map(|run| (run.mode, run.day)), kinds);
-        assert_eq!(Challenge::new(Mode::Daily, new_year, &runs).best.as_ref(), Some(&runs[1]));
+        assert_eq!(BestToBeat::new(Mode::Daily, new_year, &runs).best.as_ref(), Some(&runs[1]));
         assert_eq!([1, 2, 3].map(|day| daily_streak(&runs, date(2026, 1, day))), [2, 2, 0]);
     }
 

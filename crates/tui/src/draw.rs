@@ -16,7 +16,7 @@ mod well;
 
 pub(crate) use canvas::Canvas;
 pub(crate) use comparison::Comparison;
-pub(crate) use focus::{Focus, Rates, clear_name};
+pub(crate) use focus::{Focus, Rates};
 pub(crate) use footer::{Footer, Hint};
 pub(crate) use panel::Panel;
 pub(crate) use scene::Scene;

@@ -6,7 +6,7 @@ use stackbout_engine::{Falling, Game, Rules, SeatCount};
 use stackbout_input::LocalPlayer;
 use stackbout_protocol::{FallingPiece, Request, Table, Turn};
 
-use crate::draw::{Focus, Sprite};
+use crate::draw::Sprite;
 
 /// The protocol asks for at most 20 reports a second.
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
@@ -36,20 +36,6 @@ impl FallingPieces {
             })
         };
         table.games().iter().enumerate().map(sprite).collect()
-    }
-}
-
-/// A seat as the table has it, with its piece taken from the queue or the hold and shown falling.
-pub(crate) fn with_falling(still: Focus<'_>, sprite: Option<Sprite>) -> Focus<'_> {
-    let (Some(sprite), Some(&first)) = (sprite, still.next.first()) else { return still };
-    let hold_used = sprite.piece() != first;
-    let taken = 1 + usize::from(hold_used && still.hold.is_none());
-    Focus {
-        hold: if hold_used { Some(first) } else { still.hold },
-        hold_used,
-        next: still.next.get(taken..).unwrap_or_default(),
-        falling: Some(sprite),
-        ..still
     }
 }
 

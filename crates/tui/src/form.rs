@@ -7,10 +7,12 @@ use std::ops::RangeInclusive;
 use crossterm::event::KeyCode;
 
 use crate::draw::Tone;
-use crate::screen::Asked;
+use crate::screen::{Asked, is_back};
 use crate::session::Session;
+use crate::text_input;
 
-const LONGEST_TEXT: usize = 200;
+/// Enough for a pasted fumen of hundreds of pages.
+const LONGEST_TEXT: usize = 16_000;
 
 /// A menu whose buttons stand for values of `B`. It keeps its cursor and its values between showings.
 #[derive(Clone, Debug)]
@@ -179,21 +181,15 @@ impl<B: Clone> Form<B> {
         self.notice = None;
         let (count, default) = (self.rows.len(), self.press(0));
         let Some(row) = self.rows.get_mut(self.cursor) else {
-            return matches!(key, KeyCode::Esc | KeyCode::Enter | KeyCode::Char('q' | 'Q'))
-                .then_some(Answer::Back);
+            return (is_back(key) || key == KeyCode::Enter).then_some(Answer::Back);
         };
+        if let Control::Field(text) = &mut row.control
+            && text_input::edit(text, key, LONGEST_TEXT)
+        {
+            return Some(Answer::Changed);
+        }
         match (key, &mut row.control) {
-            (KeyCode::Backspace, Control::Field(text)) => {
-                return text.pop().map(|_| Answer::Changed);
-            }
-            (KeyCode::Char(c), Control::Field(text))
-                if !c.is_control() && text.len() < LONGEST_TEXT =>
-            {
-                text.push(c);
-                return Some(Answer::Changed);
-            }
-            (KeyCode::Char(_), Control::Field(_)) => {}
-            (KeyCode::Esc | KeyCode::Char('q' | 'Q'), _) => return Some(Answer::Back),
+            _ if is_back(key) => return Some(Answer::Back),
             (KeyCode::Enter, Control::Button { .. }) => return self.press(self.cursor),
             (KeyCode::Enter, _) if default.is_some() => return default,
             (

@@ -58,7 +58,7 @@ impl Drop for KeptSeat {
 }
 
 /// Opens a file that only its owner may read, and makes it and its folder if need be.
-pub(crate) fn open_private(path: &Path) -> io::Result<File> {
+fn open_private(path: &Path) -> io::Result<File> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let mut options = File::options();
     options.read(true).write(true).create(true).truncate(false);

@@ -3,8 +3,10 @@
 //! Terminals are not asked what they can do: the question can take seconds, and the answer is
 //! wrong on Windows and behind some multiplexers. The first release that arrives settles it.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use stackbout_input::Control;
+use std::time::Duration;
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use stackbout_input::{AutoRepeat, Control};
 
 use crate::keys::{Action, Bindings, Key};
 use crate::preferences::{KeyReleases, Preferences};
@@ -14,9 +16,16 @@ pub(crate) const RELEASE_TIP: &str = "This terminal does not report key releases
     your system's rate. DAS and ARR work in kitty, foot, Ghostty, Alacritty, iTerm2 and on Windows, \
     outside tmux.";
 
+/// A key that has gone down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pressed {
+    Action(Action),
+    Unbound,
+}
+
 /// What a key event means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum KeyInput {
+enum KeyInput {
     /// Act once.
     Tap(Action),
     /// Act, and go on until the [`KeyInput::Release`].
@@ -32,6 +41,8 @@ pub(crate) struct Keyboard {
     releases: KeyReleases,
     /// Pressed, and not yet reported as released.
     down: Vec<Key>,
+    /// Repeats the keys that are held.
+    pub(crate) repeat: AutoRepeat,
 }
 
 impl Keyboard {
@@ -40,10 +51,32 @@ impl Keyboard {
 
     pub(crate) fn new(preferences: &Preferences) -> Self {
         let bindings = preferences.bindings.clone();
-        Self { bindings, releases: preferences.key_releases, down: Vec::new() }
+        let repeat = AutoRepeat::new(preferences.handling);
+        Self { bindings, releases: preferences.key_releases, down: Vec::new(), repeat }
     }
 
-    pub(crate) fn read(&mut self, event: KeyEvent) -> Option<KeyInput> {
+    /// Follows which keys are held, and gives the one to act on, if any. `time` is playing time.
+    pub(crate) fn handle_event(&mut self, event: &Event, time: Duration) -> Option<Pressed> {
+        if *event == Event::FocusLost {
+            self.release_all();
+        }
+        match self.read(event.as_key_event()?)? {
+            KeyInput::Tap(action) => Some(Pressed::Action(action)),
+            KeyInput::Press(action) => {
+                if let Some(control) = action.control() {
+                    self.repeat.press(control, time);
+                }
+                Some(Pressed::Action(action))
+            }
+            KeyInput::Release(control) => {
+                self.repeat.release(control);
+                None
+            }
+            KeyInput::Unbound => Some(Pressed::Unbound),
+        }
+    }
+
+    fn read(&mut self, event: KeyEvent) -> Option<KeyInput> {
         let key = Key::from(event.code);
         let action = self.bindings.action(key);
         if event.kind == KeyEventKind::Release {
@@ -81,9 +114,10 @@ impl Keyboard {
         if has_other_key { None } else { action?.control().map(KeyInput::Release) }
     }
 
-    /// The releases of keys that are down now will go to another window.
-    pub(crate) fn lose_focus(&mut self) {
+    /// For when the releases of the keys that are down now will not arrive.
+    pub(crate) fn release_all(&mut self) {
         self.down.clear();
+        self.repeat.release_all();
     }
 
     /// `Auto` until a release has come.

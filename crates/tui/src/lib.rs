@@ -7,6 +7,7 @@ mod bests;
 mod draw;
 mod error;
 mod falling_pieces;
+mod files;
 mod finished_games;
 mod form;
 mod kept_seat;
@@ -22,6 +23,7 @@ pub mod own_games;
 mod play;
 mod played_game;
 mod plot;
+mod practice_board;
 mod practice_screen;
 mod preferences;
 mod queue_screen;
@@ -33,10 +35,12 @@ mod scores;
 mod screen;
 mod session;
 mod settings;
+mod standings;
 mod stopwatch;
 mod terminal;
 #[cfg(test)]
 mod testing;
+mod text_input;
 mod viewer;
 mod waiting;
 

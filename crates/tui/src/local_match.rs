@@ -9,7 +9,7 @@ use stackbout_server::{Background, FinishedMatch, Limits, RoomSettings};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::finished_games::FinishedGames;
-use crate::play::join_options;
+use crate::play::{Server, join_options};
 use crate::room_screen::{PlayOptions, Restart, Summary};
 use crate::session::Session;
 
@@ -19,9 +19,17 @@ pub struct LocalMatch {
     pub(crate) room: RoomSettings,
     /// Without one, it is chosen at random.
     pub seed: Option<u64>,
-    /// Where others may join, if they may.
-    pub(crate) listen: Option<String>,
+    /// Without one, nobody else can join.
+    pub(crate) listen: Option<Listen>,
     pub(crate) options: PlayOptions,
+}
+
+/// Where others may join.
+pub(crate) struct Listen {
+    /// The interface and the port, which may be 0.
+    pub(crate) address: String,
+    /// What the others call this machine.
+    pub(crate) machine: String,
 }
 
 impl LocalMatch {
@@ -65,8 +73,8 @@ impl Session {
                 return Ok(Summary { outcomes, ..summary });
             };
             let runs = finished.close();
-            if let Some(challenge) = &mut local.options.challenge {
-                challenge.add(&runs);
+            if let Some(to_beat) = &mut local.options.to_beat {
+                to_beat.add(&runs);
             }
             local.options.is_restart = restart == Restart::AtOnce;
             local.room.countdown =
@@ -99,8 +107,13 @@ impl Session {
             spawner: built_in_spawner(),
             ..Default::default()
         };
-        let server =
-            Background::start(local.listen.as_deref().unwrap_or(Background::PRIVATE), hosting)?;
+        let listen = local.listen.as_ref().map_or(Background::PRIVATE, |it| &it.address);
+        let server = Background::start(listen, hosting)?;
+        let mut options = local.options.clone();
+        if let Some(Listen { machine, .. }) = &local.listen {
+            options.note = Some(format!("Others join at {machine}:{}", server.address.port()));
+            options.runs_server = true;
+        }
         let address = server.handle.address(None);
         // First, so that a bot of the same name is the one that gets a number.
         let join = Join { person: true, ..Join::named(self.name.as_str()) };
@@ -111,7 +124,7 @@ impl Session {
             opponents.push(tokio::spawn(stackbout_client::play(client, player, |_| {})));
         }
 
-        let summary = self.play(person, local.options.clone(), None, Some(finished)).await;
+        let summary = self.play(person, options, Server::Local(finished)).await;
         // On another thread, since the server waits for the bots on this one to hang up.
         let stopped = tokio::task::spawn_blocking(|| server.stop()).await?;
         let mut warnings = Vec::new();

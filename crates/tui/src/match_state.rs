@@ -8,9 +8,10 @@ use std::time::Duration;
 use stackbout_engine::{Board, Game, Name, Pace, Rules, SeatCount, Tally};
 use stackbout_input::{AutoRepeat, LocalPlayer, Splits, Stats};
 use stackbout_protocol::{Table, Turn};
+use stackbout_record::ClearName;
 
 use crate::Preferences;
-use crate::draw::{Focus, Rates, Scene, clear_name};
+use crate::draw::{Focus, Rates, Scene};
 use crate::modes::race_length;
 
 /// A shorter wait is not worth naming anyone for, and would only flicker.
@@ -51,7 +52,7 @@ pub(crate) struct MatchState {
     /// When a piece was last seen falling here or, without one, a round began.
     moved_at: Duration,
     /// The name of the person's last clear or spin, and its time.
-    clear: Option<(String, Duration)>,
+    clear: Option<(ClearName, Duration)>,
     now: Duration,
 }
 
@@ -97,6 +98,10 @@ impl MatchState {
         if table.round() != self.table.round() {
             self.moved_at = now;
         }
+        if self.seat.and_then(|seat| table.games().get(seat)).is_none_or(|game| !game.is_in()) {
+            self.count_garbage(&table);
+            self.local = None;
+        }
         let waiting = self.own_game().map_or(0, |game| game.incoming.len());
         (self.table, self.table_at) = (table, now);
         self.is_attacked |=
@@ -107,10 +112,6 @@ impl MatchState {
         }
         for (seen, game) in self.observed.iter_mut().zip(self.table.games()) {
             seen.ended_at = seen.ended_at.or(game.finish.map(|_| now));
-        }
-        if !self.own_game().is_some_and(Game::is_in) {
-            self.count_garbage(&Arc::clone(&self.table));
-            self.local = None;
         }
     }
 
@@ -123,11 +124,12 @@ impl MatchState {
         self.handle_table(Arc::clone(&turn.table), now);
     }
 
-    /// Counts the rows that rose after the placement that `next` is the first table to show.
+    /// Counts the rows that went and came with the placement that `next` is the first table to show.
     fn count_garbage(&mut self, next: &Table) {
-        let game = self.seat.and_then(|seat| next.games().get(seat));
-        let risen =
-            self.local.as_ref().zip(game).map_or(0, |(player, game)| player.risen_before(game));
+        let count =
+            || self.local.as_ref()?.garbage_before(self.own_game()?, next.games().get(self.seat?)?);
+        let Some((sent, risen)) = count() else { return };
+        self.stats.sent += sent as u64;
         self.stats.received += risen as u64;
         self.is_attacked |= risen >= LARGE_ATTACK && self.rules.pace == Pace::Synchronized;
     }
@@ -143,7 +145,7 @@ impl MatchState {
             self.stats.add(placed, self.started_at);
         }
         if let Some((clear, piece)) = player.take_clear() {
-            self.clear = Some((clear_name(&self.rules, clear, piece), self.now));
+            self.clear = Some((ClearName::of(&self.rules, &clear, piece), self.now));
         }
     }
 
@@ -222,29 +224,15 @@ impl MatchState {
             (still.own_stats, still.splits) = (Some(self.own_stats(seat, game)), self.splits());
         }
         let Some(player) = &self.local else { return Some(still) };
-        let (game, picture) = (player.game(), player.picture());
-        let (hold, next) = player.hold_and_next();
+        let board = &player.game().board;
         Some(Focus {
-            picture,
-            tally: game.tally,
             incoming: player.incoming(&self.table.games()[seat]),
-            combo: game.streak.combo,
-            back_to_backs: game.counters.back_to_backs,
-            hold,
-            hold_used: player.has_swapped(),
-            next,
-            falling: player.falling().map(Into::into),
-            ghost: player
-                .falling()
-                .filter(|_| preferences.ghost)
-                .map(|it| it.landing(&game.board).into()),
-            stats: if preferences.pile_stats { stack_stats(&game.board) } else { Vec::new() },
-            drops_in: player.warning(),
+            stats: if preferences.pile_stats { stack_stats(board) } else { Vec::new() },
             caption: match &self.clear {
-                Some((name, time)) if self.now < *time + CLEAR_SHOWN => Some(name.clone()),
+                Some((name, time)) if self.now < *time + CLEAR_SHOWN => Some(name.to_string()),
                 _ => None,
             },
-            ..still
+            ..still.steered_by(player, preferences.ghost)
         })
     }
 }

@@ -20,7 +20,6 @@ use stackbout_engine::{Name, Settings};
 
 use crate::error::TerminalError;
 use crate::form::Form;
-use crate::modes;
 use crate::preferences::Preferences;
 use crate::room_screen::Summary;
 use crate::session::Session;

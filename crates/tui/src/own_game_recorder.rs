@@ -1,3 +1,5 @@
+//! The person's own side of a match, from the messages that they get and send.
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -10,8 +12,8 @@ use stackbout_record::{Decision, Transcript, create_recording_file};
 use crate::played_game::PlayedGame;
 use crate::results::{self, Meeting};
 
-/// Records the person's side of matches on someone else's server. The match in progress is saved
-/// when this is dropped, so also after a panic.
+/// Records the person's side of matches. The match in progress is saved when this is dropped, so
+/// also after a panic.
 pub(crate) struct OwnGameRecorder {
     name: Name,
     /// Without one, the latest match is only kept for its review.
@@ -37,17 +39,10 @@ struct CurrentMatch {
 }
 
 impl OwnGameRecorder {
-    pub(crate) fn new(name: Name, folder: PathBuf) -> Self {
-        let mut recorder = Self::without_files(name);
-        recorder.folder = Some(folder);
-        recorder
-    }
-
-    /// One that only keeps the latest match in memory.
-    pub(crate) fn without_files(name: Name) -> Self {
+    pub(crate) fn new(name: Name, folder: Option<PathBuf>) -> Self {
         Self {
             name,
-            folder: None,
+            folder,
             tracker: MatchTracker::default(),
             current: None,
             saved: false,
@@ -164,7 +159,7 @@ mod tests {
     #[test]
     fn each_placement_is_kept_once_whether_it_or_its_turn_comes_first() {
         let (folder, now) = (tempfile::tempdir().unwrap(), Instant::now());
-        let mut recorder = OwnGameRecorder::new(Name::lossy("ada"), folder.path().to_owned());
+        let mut recorder = OwnGameRecorder::new(Name::lossy("ada"), Some(folder.path().to_owned()));
         let game = Game::on(Board::empty(Size::STANDARD), [Piece::O]);
         let drops: Vec<_> = game.board.drops(Piece::O).collect();
         let turn =

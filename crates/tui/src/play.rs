@@ -24,12 +24,10 @@ impl Session {
         let Some(client) = self.connect(address, Join { token, ..join }).await? else {
             return Ok(Summary::default());
         };
-        let name = Name::lossy(&client.welcome().name);
-        let mut remote = Remote { recorder: OwnGameRecorder::new(name, self.games.clone()), seat };
-        remote.handle_reply(&Reply::Welcome(client.welcome().clone()));
-        let summary = self.play(client, PlayOptions::default(), Some(&mut remote), None).await?;
-        let (recorded, failure) = remote.recorder.close();
-        Ok(Summary { recorded, error: summary.error.or(failure), ..summary })
+        if let Some(seat) = &mut seat {
+            seat.keep(client.welcome());
+        }
+        self.play(client, PlayOptions::default(), Server::Remote(seat)).await
     }
 
     /// A client in its room, unless the person gives up first. If its token leads to no seat any
@@ -52,7 +50,8 @@ impl Session {
                 joined => joined,
             }
         };
-        let client = self.wait(format!("Joining {address}"), joining).await?;
+        let client = self.wait(format!("Joining {}", without_pin(address)), joining).await;
+        let client = client.map_err(|error| self.explain_saved_key(error))?;
         Ok(client.inspect(|_| self.remember_key(address)))
     }
 
@@ -61,8 +60,7 @@ impl Session {
         &mut self,
         client: Client,
         options: PlayOptions,
-        remote: Option<&mut Remote>,
-        finished: Option<&mut FinishedGames>,
+        server: Server<'_>,
     ) -> anyhow::Result<Summary> {
         if options.ready_at_once {
             client.send(Request::Ready { ready: true });
@@ -76,14 +74,17 @@ impl Session {
         let mut room =
             RoomScreen::new(&client.welcome().name, &preferences, self.theme, Instant::now());
         room.options = options;
-        let latest = OwnGameRecorder::without_files(Name::lossy(&client.welcome().name));
+        let folder = matches!(server, Server::Remote(_)).then(|| self.games.clone());
+        let recorder = OwnGameRecorder::new(Name::lossy(&client.welcome().name), folder);
         let queue = self.account.rated.then(|| QueueScreen::new(client.welcome(), self.theme));
-        let mut screen = Connected { client, queue, room, remote, finished, latest };
+        let mut screen = Connected { client, queue, room, server, recorder };
         let shown = self.show_with_reviews(&mut screen).await;
         screen.client.leave().await;
         self.preferences.release_tip &= !screen.room.has_shown_release_tip();
         shown?;
-        Ok(screen.room.finish())
+        let (recorded, failure) = screen.recorder.close();
+        let summary = screen.room.finish();
+        Ok(Summary { recorded, error: summary.error.or(failure), ..summary })
     }
 
     /// The room goes on behind a review, and ends it if the next match comes.
@@ -93,7 +94,7 @@ impl Session {
             if !std::mem::take(&mut screen.room.review_asked) {
                 return Ok(());
             }
-            let Some(played) = screen.latest.latest().cloned() else { continue };
+            let Some(played) = screen.recorder.latest().cloned() else { continue };
             let review = async {
                 if let Some(mut review) = self.judge(played).await? {
                     self.review(&mut review, false).await?;
@@ -123,19 +124,17 @@ pub(crate) fn join_options() -> JoinOptions {
     options
 }
 
-/// What is kept on this machine of play on someone else's server.
-pub(crate) struct Remote {
-    recorder: OwnGameRecorder,
-    seat: Option<KeptSeat>,
+/// An address for a title, where a certificate's pin has no room.
+pub(crate) fn without_pin(address: &Address) -> String {
+    address.to_string().split('/').take(3).collect::<Vec<_>>().join("/")
 }
 
-impl Remote {
-    fn handle_reply(&mut self, reply: &Reply) {
-        if let (Reply::Welcome(welcome), Some(seat)) = (reply, &mut self.seat) {
-            seat.keep(welcome);
-        }
-        self.recorder.handle_reply(reply, Instant::now());
-    }
+/// Whose server a room is on.
+pub(crate) enum Server<'a> {
+    /// The person's own, which records the games.
+    Local(&'a mut FinishedGames),
+    /// Someone else's, so the person's side is recorded here.
+    Remote(Option<KeptSeat>),
 }
 
 struct Connected<'a> {
@@ -143,10 +142,8 @@ struct Connected<'a> {
     /// In rated play. It is shown in place of the room between matches.
     queue: Option<QueueScreen>,
     room: RoomScreen,
-    remote: Option<&'a mut Remote>,
-    finished: Option<&'a mut FinishedGames>,
-    /// Keeps the latest match for its review.
-    latest: OwnGameRecorder,
+    server: Server<'a>,
+    recorder: OwnGameRecorder,
 }
 
 impl Connected<'_> {
@@ -177,19 +174,21 @@ impl Screen for Connected<'_> {
         // A backlog is drawn once, at its end.
         loop {
             // A run is taken only after its result, which comes by another way.
-            let news = match self.finished.as_mut().filter(|_| self.room.is_at_result()) {
-                Some(finished) => tokio::select! {
+            let news = match &mut self.server {
+                Server::Local(finished) if self.room.is_at_result() => tokio::select! {
                     biased;
                     run = finished.next() => return self.room.handle_run(run),
                     news = self.client.next() => news,
                 },
-                None => self.client.next().await,
+                _ => self.client.next().await,
             };
-            if let (Ok(Incoming::Reply(reply)), Some(remote)) = (&news, &mut self.remote) {
-                remote.handle_reply(reply);
-            }
             if let Ok(Incoming::Reply(reply)) = &news {
-                self.latest.handle_reply(reply, Instant::now());
+                if let (Reply::Welcome(welcome), Server::Remote(Some(seat))) =
+                    (reply, &mut self.server)
+                {
+                    seat.keep(welcome);
+                }
+                self.recorder.handle_reply(reply, Instant::now());
             }
             if let (Ok(news), Some(queue)) = (&news, &mut self.queue) {
                 queue.handle_news(news);
@@ -204,11 +203,8 @@ impl Screen for Connected<'_> {
     fn advance(&mut self, now: Instant) -> Option<Instant> {
         self.room.advance(now);
         for request in self.room.take_requests() {
-            if let (Request::Place(place), Some(remote)) = (&request, &mut self.remote) {
-                remote.recorder.handle_place(place, now);
-            }
             if let Request::Place(place) = &request {
-                self.latest.handle_place(place, now);
+                self.recorder.handle_place(place, now);
             }
             self.client.send(request);
         }

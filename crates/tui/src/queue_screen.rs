@@ -8,7 +8,8 @@ use stackbout_engine::Name;
 use stackbout_protocol::{Offer, QUEUE_ROOM, QueueStatus, Reply, Request, Welcome};
 
 use crate::draw::{Canvas, Footer, Hint, Panel, Theme, Tone};
-use crate::screen::typed;
+use crate::screen::{is_back, typed};
+use crate::text_input;
 
 /// Of the panel's lines, so that it keeps its size.
 const WIDTH: usize = 52;
@@ -72,22 +73,20 @@ impl QueueScreen {
     pub(crate) fn handle_event(&mut self, event: &Event) -> Option<Request> {
         let key = typed(event)?;
         self.complaint = None;
-        let opponent = match (&mut self.typing, key) {
-            (Some(text), KeyCode::Enter) if !text.trim().is_empty() => self.typing.take(),
-            (Some(text), KeyCode::Char(letter)) if text.chars().count() < Name::MAX_CHARS => {
-                text.push(letter);
-                None
+        let opponent = match self.typing.take() {
+            Some(text) if key == KeyCode::Enter && !text.trim().is_empty() => text,
+            Some(mut text) => {
+                text_input::edit(&mut text, key, Name::MAX_CHARS);
+                self.typing = (key != KeyCode::Esc).then_some(text);
+                return None;
             }
-            (Some(text), KeyCode::Backspace) => text.pop().and(None),
-            (Some(_), KeyCode::Esc) => self.typing.take().and(None),
-            (None, KeyCode::Enter) => self.offer().map(|offer| offer.name.clone()),
-            (None, KeyCode::Char('c')) => self.typing.replace(String::new()),
-            (None, KeyCode::Esc | KeyCode::Char('q')) => {
-                self.has_left = true;
-                None
+            None if key == KeyCode::Enter => self.offer()?.name.clone(),
+            None => {
+                self.typing = (key == KeyCode::Char('c')).then(String::new);
+                self.has_left = is_back(key);
+                return None;
             }
-            _ => None,
-        }?;
+        };
         self.asked = Some(opponent.clone());
         Some(Request::Challenge { opponent })
     }

@@ -1,16 +1,17 @@
 //! The person's wins and losses against each opponent.
 
 use std::cmp::Ordering;
-use std::fs::OpenOptions;
 use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use stackbout_engine::{Ending, Game, Name};
 
+use crate::files::append_csv;
+
 /// A recording of a match on a server has only the person's own side, so its results are kept in
 /// this file beside it. Hidden files are not taken for games.
-const ONLINE_FILE: &str = ".results.csv";
+pub(crate) const ONLINE_FILE: &str = ".results.csv";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -60,11 +61,7 @@ pub(crate) fn append_online(folder: &Path, meetings: &[Meeting]) -> io::Result<(
     if meetings.is_empty() {
         return Ok(());
     }
-    let file = OpenOptions::new().create(true).append(true).open(folder.join(ONLINE_FILE))?;
-    let is_new = file.metadata()?.len() == 0;
-    let mut sheet = csv::WriterBuilder::new().has_headers(is_new).from_writer(file);
-    meetings.iter().try_for_each(|meeting| sheet.serialize(meeting))?;
-    sheet.flush()
+    append_csv(&folder.join(ONLINE_FILE), meetings)
 }
 
 /// Those that can be read, and how many rows cannot.

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 
 use crate::draw::{Canvas, Comparison, Footer, Hint, Panel, Tone};
 use crate::played_game::PlayedGame;
+use crate::screen::is_back;
 use crate::session::Session;
 
 /// The rows for what is said of the chosen mistake, so that nothing moves when another is chosen.
@@ -146,17 +147,16 @@ impl Session {
         loop {
             let key = self.next_key(|canvas| review.draw(canvas, has_replay)).await?;
             match (key, review.worst.get(review.chosen)) {
-                (KeyCode::Esc | KeyCode::Char('q' | 'Q'), _) | (KeyCode::Enter, None) => {
-                    return Ok(None);
-                }
+                _ if is_back(key) => return Ok(None),
+                (KeyCode::Enter, None) => return Ok(None),
                 (KeyCode::Char(' '), Some(mistake)) if has_replay => {
                     return Ok(Some(mistake.number));
                 }
-                (KeyCode::Enter, Some(Mistake { game, .. })) => {
+                (KeyCode::Enter, Some(Mistake { game, better, .. })) => {
                     if let Some(practice) =
                         review.played.practice(game, &review.played.picture(game))
                     {
-                        self.practise(practice).await?;
+                        self.practise(practice, Some(*better)).await?;
                     }
                 }
                 _ => review.choose(key),

@@ -4,9 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
-use stackbout_client::{AccountKey, Address, JoinOptions};
+use stackbout_client::{AccountKey, Address, ClientError, JoinOptions};
+use stackbout_protocol::Code;
 use stackbout_record::read_text;
 
+use crate::files::write_private;
 use crate::session::Session;
 
 /// How the person wants to join the next server.
@@ -39,6 +41,19 @@ impl Session {
         options.rated = rated;
         options.challenge = challenge;
         Ok(())
+    }
+
+    /// Adds the remedy if the server has refused a key that the person did not give just now.
+    pub(crate) fn explain_saved_key(&self, error: anyhow::Error) -> anyhow::Error {
+        match (error.downcast_ref(), &self.state, &self.account.key) {
+            (Some(ClientError::Refused(refusal)), Some(folder), None)
+                if refusal.is(Code::BadKey) && SavedKeys::of(folder).0.exists() =>
+            {
+                let file = SavedKeys::of(folder).0;
+                anyhow!("{error}. The remembered keys are in {}", file.display())
+            }
+            _ => error,
+        }
     }
 
     /// Call it once the server has taken the key. If it cannot be kept, it is asked for again.
@@ -80,17 +95,6 @@ impl SavedKeys {
 fn key_in<'a>(line: &'a str, server: &Address) -> Option<&'a str> {
     let (address, key) = line.trim().split_once(char::is_whitespace)?;
     (address.parse::<Address>().ok()? == *server).then_some(key.trim())
-}
-
-/// Only its owner can read a temporary file, and it stays so under its new name.
-fn write_private(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    io::Write::write_all(&mut draft, text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use stackbout_protocol::{Lobby, RoomInfo};
 
 use crate::draw::Theme;
 
-const NAME_WIDTH: usize = 10;
+const NAME_WIDTH: usize = 12;
 const MOST_NAMES: usize = 4;
 
 /// The wins that take a series, if that is more than one.
@@ -16,7 +16,7 @@ pub(crate) fn first_to(room: &RoomInfo) -> Option<u32> {
 }
 
 /// Such as `first to 3: ada 2, bob 1`, where the room plays series.
-pub(crate) fn series_score(room: &RoomInfo, theme: &Theme) -> Option<String> {
+fn series_score(room: &RoomInfo, theme: &Theme) -> Option<String> {
     let wins = room.members.iter().map(|member| (member.name.as_str(), member.wins));
     Some(format!("first to {}: {}", first_to(room)?, list(wins, theme)))
 }

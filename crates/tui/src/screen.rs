@@ -219,6 +219,11 @@ pub(crate) fn typed(event: &Event) -> Option<KeyCode> {
     }
 }
 
+/// Whether the key leaves a screen on which no text is being typed.
+pub(crate) fn is_back(key: KeyCode) -> bool {
+    matches!(key, KeyCode::Esc | KeyCode::Char('q' | 'Q'))
+}
+
 async fn sleep_until(wake: Option<Instant>) {
     match wake {
         Some(wake) => tokio::time::sleep_until(wake.into()).await,

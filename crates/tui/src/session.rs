@@ -1,3 +1,5 @@
+//! What all screens share.
+
 use std::path::PathBuf;
 use std::time::Duration;
 

@@ -6,21 +6,21 @@ pub mod fuzzing;
 mod screens;
 mod spectating;
 mod timeline;
+mod view;
 
 use std::time::Instant;
 
 use crossterm::event::KeyCode;
-use ratatui::buffer::Buffer;
 use stackbout_engine::{Name, Placement};
-use stackbout_record::Recording;
+use stackbout_record::{ClearName, Recording};
 
 pub use self::adviser::Adviser;
 use self::adviser::{Answer, Question};
 pub use self::screens::picture;
 use self::spectating::Spectating;
 use self::timeline::{Frame, Timeline};
-use crate::draw::{Canvas, Focus, Footer, Hint, Scene, Theme, clear_name};
-use crate::falling_pieces::with_falling;
+use crate::draw::Theme;
+use crate::screen::is_back;
 
 /// Names, and quarters of normal speed.
 const SPEEDS: [(&str, u32); 7] =
@@ -54,7 +54,7 @@ impl ReplayStart {
 
 /// Another screen that the person has asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Detour {
+enum NextScreen {
     Review,
     PlayOn,
 }
@@ -95,13 +95,15 @@ struct Viewer<R> {
     theme: Theme,
     /// The name of the bot that gives advice. It thinks elsewhere, so that no key waits for it.
     adviser: Option<Name>,
+    /// Whether the frames are a fumen's pages.
+    has_pages: bool,
     position: usize,
     seat: usize,
     playback: Playback,
     speed: usize,
     current: Option<CurrentFrame>,
     notice: Option<String>,
-    detour: Option<Detour>,
+    next_screen: Option<NextScreen>,
     spectating: Spectating,
     closed: bool,
 }
@@ -113,12 +115,13 @@ impl<R: Timeline> Viewer<R> {
             timeline,
             theme,
             adviser,
+            has_pages: false,
             position: 0,
             seat: 0,
             speed: NORMAL_SPEED,
             current: None,
             notice: None,
-            detour: None,
+            next_screen: None,
             spectating: Spectating::default(),
             closed: false,
         }
@@ -133,7 +136,7 @@ impl<R: Timeline> Viewer<R> {
         let frames = self.timeline.frames();
         let tenth = (frames.len() / 10).max(1);
         match key {
-            KeyCode::Esc | KeyCode::Char('q' | 'Q') => self.closed = true,
+            _ if is_back(key) => self.closed = true,
             KeyCode::Char(' ' | 'p') if self.playback != Playback::Paused => {
                 self.playback = Playback::Paused
             }
@@ -160,14 +163,16 @@ impl<R: Timeline> Viewer<R> {
                     self.current.as_ref().map_or(1, |current| current.frame.table.games().len()) - 1
             }
             KeyCode::Char('d') if self.adviser.is_some() => self.search_on(),
-            KeyCode::Char('v' | 'V') if !self.timeline.is_live() => self.leave_for(Detour::Review),
-            KeyCode::Enter if !self.timeline.is_live() => self.leave_for(Detour::PlayOn),
+            KeyCode::Char('v' | 'V') if !self.timeline.is_live() => {
+                self.leave_for(NextScreen::Review)
+            }
+            KeyCode::Enter if !self.timeline.is_live() => self.leave_for(NextScreen::PlayOn),
             _ => {}
         }
     }
 
-    fn leave_for(&mut self, detour: Detour) {
-        (self.detour, self.playback) = (Some(detour), Playback::Paused);
+    fn leave_for(&mut self, next_screen: NextScreen) {
+        (self.next_screen, self.playback) = (Some(next_screen), Playback::Paused);
     }
 
     /// Pauses at the first frame that has come so far, or else at the last.
@@ -287,7 +292,8 @@ impl<R: Timeline> Viewer<R> {
         }
         let placement = self.timeline.played(index, self.seat)?;
         let clear = before.place(&frame.rules, placement).ok()?.clear;
-        Some(clear_name(&frame.rules, clear, placement.piece())).filter(|name| !name.is_empty())
+        let name = ClearName::of(&frame.rules, &clear, placement.piece()).to_string();
+        (!name.is_empty()).then_some(name)
     }
 
     /// What the adviser should be asked now, if anything.
@@ -307,88 +313,6 @@ impl<R: Timeline> Viewer<R> {
             }
             _ => {}
         }
-    }
-
-    /// Draws the boards, without the keys.
-    fn draw_boards(&self, canvas: &mut Canvas<'_>) {
-        let Some(current @ CurrentFrame { frame, .. }) = &self.current else {
-            self.spectating.waiting_panel().draw_alone(canvas);
-            return;
-        };
-        let playback = match self.playback {
-            Playback::Paused => "paused",
-            Playback::Following => "live",
-            Playback::Searching => "seeking",
-            Playback::Playing(_) => SPEEDS[self.speed].0,
-        };
-        let focus = Focus::on(&frame.table, self.seat, frame.time).map(|still| {
-            let verdict = if current.disagrees() { "differs" } else { "agrees" };
-            let verdict = match (&self.adviser, current.played, current.advice) {
-                (Some(adviser), Some(_), Some(_)) => {
-                    Some(format!("{} {verdict}", self.theme.shorten(adviser.as_str(), 12)))
-                }
-                (Some(adviser), ..)
-                    if current.awaits_advice && self.playback == Playback::Paused =>
-                {
-                    Some(format!("{} thinks", self.theme.shorten(adviser.as_str(), 12)))
-                }
-                _ => None,
-            };
-            let (hold, taken) = match current.played {
-                Some(it) if it.hold() => {
-                    (still.next.first().copied(), 1 + usize::from(still.hold.is_none()))
-                }
-                played => (still.hold, usize::from(played.is_some())),
-            };
-            Focus {
-                hold,
-                next: still.next.get(taken..).unwrap_or_default(),
-                falling: current.played.map(Into::into),
-                ghost: current.advice.map(Into::into),
-                caption: verdict.or_else(|| current.clear.clone()),
-                stats: vec![
-                    ("move", self.timeline.move_number(self.position, self.seat).to_string()),
-                    ("", playback.to_owned()),
-                ],
-                ..still
-            }
-        });
-        let Frame { number, rules, table, rates, .. } = frame;
-        let (mut falling, mut result) = (Vec::new(), None);
-        if self.playback == Playback::Following {
-            falling = self.spectating.falling.sprites(*number, rules, table);
-            result = self.spectating.result_panel(*number, &self.theme);
-        }
-        let focus = focus.map(|it| with_falling(it, falling.get(self.seat).copied().flatten()));
-        let scene = Scene { rules, table, focus, rates: rates.clone(), awaited: Vec::new() };
-        scene.draw_live(canvas, result.as_ref(), &falling);
-    }
-
-    fn draw(&self, buffer: &mut Buffer) {
-        let mut canvas = Canvas::new(buffer, &self.theme);
-        self.draw_boards(&mut canvas);
-        let mut hints = Vec::new();
-        if let Some(current) = &self.current {
-            if self.playback == Playback::Following {
-                hints.extend(self.spectating.score(&self.theme).map(|score| Hint::new(score, "")));
-            }
-            let is_behind = self.timeline.is_live() && self.playback != Playback::Following;
-            let all = [
-                (true, "space", if self.playback == Playback::Paused { "play" } else { "pause" }),
-                (true, self.theme.either("←/→", "left/right"), "step"),
-                (self.adviser.is_some(), "d", "differs"),
-                (!self.timeline.is_live(), "v", "review"),
-                (!self.timeline.is_live(), "enter", "play on"),
-                (current.frame.table.games().len() > 1, "tab", "player"),
-                (is_behind, "end", "live"),
-                (true, "0-9", "seek"),
-                (true, self.theme.either("↑/↓", "+/-"), "speed"),
-            ];
-            let shown = all.into_iter().filter(|(applies, ..)| *applies);
-            hints.extend(shown.map(|(_, keys, effect)| Hint::new(keys, effect)));
-        }
-        hints.push(Hint::new("q", "quit"));
-        Footer { hints, notice: self.notice.as_deref() }.draw(&mut canvas);
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crossterm::event::KeyCode;
 use tokio::sync::watch;
 
 use crate::draw::{Canvas, Footer, Hint, Panel, Tone};
+use crate::screen::is_back;
 use crate::session::Session;
 
 const BAR: usize = 36;
@@ -53,7 +53,7 @@ impl Session {
             tokio::select! {
                 biased;
                 key = self.next_key(|canvas| draw(&step, title, canvas)) => {
-                    if matches!(key?, KeyCode::Esc | KeyCode::Char('q')) {
+                    if is_back(key?) {
                         return Ok(None);
                     }
                 }

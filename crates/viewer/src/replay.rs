@@ -1,10 +1,8 @@
 use std::time::Duration;
 
 use serde::Serialize;
-use stackbout_engine::{
-    Clear, Event, Game, Picture, Piece, Placement, Position, Rules, SeatCount, Spin,
-};
-use stackbout_record::{Change, Entry, Player, Recording, Replay};
+use stackbout_engine::{Event, Game, Picture, Placement, Position, Rules, SeatCount, Spin};
+use stackbout_record::{Change, ClearName, Entry, Player, Recording, Replay};
 
 use crate::edits::{Edit, Edits};
 
@@ -49,7 +47,7 @@ impl ReplayData {
             previews: rules.previews,
             hold: rules.hold,
             players: header.players.iter().zip(recording.last()).map(player).collect(),
-            clears: encoder.clears.into_iter().map(ClearName::to_text).collect(),
+            clears: encoder.clears.iter().map(ClearName::to_string).collect(),
             edits: encoder.edits.into_text(),
         }
     }
@@ -207,67 +205,5 @@ fn push_pieces(edits: &mut Edits, seat: usize, game: &Game) {
     edits.push(Edit::Pieces, seat, [hold, game.queue.len() as u64]);
     for piece in game.queue.iter() {
         edits.push_number(piece.index() as u64);
-    }
-}
-
-/// What is said of a clear: only what earns something under the rules.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct ClearName {
-    rows: usize,
-    spin: Option<(Piece, Spin)>,
-    combo: usize,
-    back_to_back: bool,
-    perfect: bool,
-}
-
-impl ClearName {
-    fn of(rules: &Rules, clear: &Clear, piece: Piece) -> Self {
-        let table = &rules.attack_table;
-        Self {
-            rows: clear.rows,
-            spin: (clear.spin != Spin::None).then_some((piece, clear.spin)),
-            combo: if rules.spins && clear.rows > 0 { clear.combo } else { 0 },
-            back_to_back: clear.back_to_back && table.back_to_back > 0,
-            perfect: clear.perfect && table.perfect > 0,
-        }
-    }
-
-    fn to_text(self) -> String {
-        let mut words = Vec::new();
-        if self.back_to_back {
-            words.push("B2B".to_owned());
-        }
-        match self.spin {
-            Some((Piece::T, Spin::Mini)) => words.push("mini T-spin".to_owned()),
-            Some((piece, _)) => words.push(format!("{piece}-spin")),
-            None => {}
-        }
-        if self.perfect {
-            words.push("perfect clear".to_owned());
-        } else if self.rows > 0 {
-            words.push(["single", "double", "triple", "quad"][self.rows.min(4) - 1].to_owned());
-        }
-        if self.combo > 0 {
-            words.push(format!("×{}", self.combo + 1));
-        }
-        words.join(" ")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use stackbout_engine::{Preset, Streak};
-
-    use super::*;
-
-    #[test]
-    fn a_clear_is_named_with_what_the_rules_reward() {
-        let name = |preset: Preset, combo, rows, spin, piece| {
-            let clear = Streak { combo, back_to_back: true }.clear(rows, spin, false);
-            ClearName::of(&preset.rules(), &clear, piece).to_text()
-        };
-        assert_eq!(name(Preset::League, 2, 2, Spin::Mini, Piece::S), "B2B S-spin double ×3");
-        assert_eq!(name(Preset::Modern, 2, 0, Spin::Mini, Piece::T), "mini T-spin");
-        assert_eq!(name(Preset::Versus, 2, 4, Spin::None, Piece::I), "quad");
     }
 }

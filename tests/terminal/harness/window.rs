@@ -115,9 +115,10 @@ impl Window {
         }
     }
 
+    /// The text may be wrapped inside a panel.
     #[track_caller]
     pub(crate) fn wait_for(&mut self, text: &str) {
-        self.wait_until(text, |screen| screen.contains(text));
+        self.wait_until(text, |screen| screen.contains(text) || unwrapped(screen).contains(text));
     }
 
     /// Waits until the person has a piece to steer.
@@ -144,6 +145,12 @@ impl Window {
         assert_eq!(format!("{:?}", self.pty.get_termios().unwrap()), self.modes_before);
         self.child.wait().unwrap().exit_code()
     }
+}
+
+/// The rows of a panel as one line.
+fn unwrapped(screen: &str) -> String {
+    let rows = screen.lines().filter_map(|row| row.split(['│', '|']).nth(1));
+    rows.map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
 impl Drop for Window {

@@ -392,14 +392,33 @@ fn a_tuck_is_no_finesse_fault() {
 fn risen_garbage_is_told_from_the_piece_under_it() {
     let mut seat = Seat::with(&[], "OO");
     let mut game = seat.player.game().clone();
+    let before = game.clone();
     seat.tap(&[HardDrop]);
-    assert_eq!(seat.player.risen_before(&game), 0);
+    assert_eq!(seat.player.garbage_before(&before, &game), None);
     game.place(&Rules::default(), seat.sent()[0]).unwrap();
-    assert_eq!(seat.player.risen_before(&game), 0);
+    assert_eq!(seat.player.garbage_before(&before, &game), Some((0, 0)));
     for _ in 0..3 {
         game.board.raise(GarbageRow::from_holes(game.board.size(), 0b101).unwrap());
     }
-    assert_eq!(seat.player.risen_before(&game), 3);
+    assert_eq!(seat.player.garbage_before(&before, &game), Some((0, 3)));
+}
+
+#[test]
+fn rows_that_cancel_garbage_are_not_sent() {
+    let rules = rules(&[("preset", "modern"), ("pace", "free")]);
+    let rows = ["#####.####", "#####.####", "#####.####", "#####.####", "#.########"];
+    let start = Game::on(Board::from_rows(rules.size, &rows).unwrap(), [Piece::I; 6]);
+    let mut seat = Seat::at(rules, &turn(std::slice::from_ref(&start), None));
+    seat.tap(&[Clockwise, HardDrop]);
+    let quad = seat.sent()[0];
+    let mut latest = start;
+    for sent in [4, 3, 2] {
+        let mut next = latest.clone();
+        next.place(&rules, quad).unwrap();
+        assert_eq!(seat.player.garbage_before(&latest, &next), Some((sent, 0)));
+        let row = GarbageRow::from_holes(rules.size, 1).unwrap();
+        latest.apply(&rules, Event::Announced(stackbout_engine::Garbage { row, due: 9 })).unwrap();
+    }
 }
 
 #[test]

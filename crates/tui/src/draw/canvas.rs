@@ -1,3 +1,5 @@
+//! The buffer that screens draw on.
+
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;

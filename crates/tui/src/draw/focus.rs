@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use stackbout_engine::{Clear, Game, Picture, Piece, Rules, Spin, Tally};
+use stackbout_engine::{Game, Picture, Piece, Tally};
+use stackbout_input::LocalPlayer;
 use stackbout_protocol::Table;
 
 use super::Tone;
@@ -87,34 +88,42 @@ impl<'a> Focus<'a> {
             stats: Vec::new(),
         })
     }
+
+    /// With the game as the person's own keys have made it.
+    pub(crate) fn steered_by(self, player: &'a LocalPlayer, has_ghost: bool) -> Self {
+        let game = player.game();
+        let (hold, next) = player.hold_and_next();
+        let landing = player.falling().map(|falling| falling.landing(&game.board).into());
+        Self {
+            picture: player.picture(),
+            tally: game.tally,
+            combo: game.streak.combo,
+            back_to_backs: game.counters.back_to_backs,
+            hold,
+            hold_used: player.has_swapped(),
+            next,
+            falling: player.falling().map(Into::into),
+            ghost: if has_ghost { landing } else { None },
+            drops_in: player.warning(),
+            ..self
+        }
+    }
+
+    /// With a piece taken from the queue or the hold, and shown on the board.
+    pub(crate) fn with_piece(self, sprite: Option<Sprite>) -> Self {
+        let (Some(sprite), Some(&first)) = (sprite, self.next.first()) else { return self };
+        let hold_used = sprite.piece() != first;
+        let taken = 1 + usize::from(hold_used && self.hold.is_none());
+        Self {
+            hold: if hold_used { Some(first) } else { self.hold },
+            hold_used,
+            next: self.next.get(taken..).unwrap_or_default(),
+            falling: Some(sprite),
+            ..self
+        }
+    }
 }
 
 pub(super) fn incoming(game: &Game) -> usize {
     if game.is_in() { game.incoming.len() } else { 0 }
-}
-
-/// Names only what earns something under these rules, in the 22 columns under a board.
-pub(crate) fn clear_name(rules: &Rules, clear: Clear, piece: Piece) -> String {
-    let table = &rules.attack_table;
-    if clear.perfect && table.perfect > 0 {
-        return "PERFECT CLEAR".to_owned();
-    }
-    let mut words = Vec::new();
-    if clear.back_to_back && table.back_to_back > 0 {
-        words.push("B2B".to_owned());
-    } else if table.parts(&clear).surge > 0 {
-        words.push(format!("SURGE {}", clear.broken_chain));
-    }
-    match clear.spin {
-        Spin::None => {}
-        Spin::Mini if piece == Piece::T => words.push("mini".to_owned()),
-        Spin::Mini | Spin::Full => words.push(format!("{}-spin", piece.letter())),
-    }
-    if clear.rows > 0 {
-        words.push(["single", "double", "triple", "QUAD"][clear.rows.min(4) - 1].to_owned());
-        if rules.spins && clear.combo > 0 {
-            words.push(format!("x{}", clear.combo + 1));
-        }
-    }
-    words.join(" ")
 }

@@ -1,7 +1,10 @@
+//! The row of keys.
+
 use unicode_width::UnicodeWidthStr;
 
 use super::theme::Rgb;
-use super::{Canvas, Tone};
+use super::{Canvas, Theme, Tone};
+use crate::keys::{Action, Bindings};
 
 /// Keys, and what they do.
 pub(crate) struct Hint {
@@ -12,6 +15,17 @@ pub(crate) struct Hint {
 impl Hint {
     pub(crate) fn new(keys: impl Into<String>, effect: &'static str) -> Self {
         Self { keys: keys.into(), effect }
+    }
+
+    /// For actions, unless they have no keys.
+    pub(crate) fn of_actions(
+        theme: &Theme,
+        bindings: &Bindings,
+        actions: &[Action],
+        effect: &'static str,
+    ) -> Option<Self> {
+        let keys = theme.keys(bindings, actions);
+        (!keys.is_empty()).then_some(Self { keys, effect })
     }
 }
 

@@ -1,3 +1,5 @@
+//! A box of text.
+
 use unicode_width::UnicodeWidthStr;
 
 use super::theme::Rgb;

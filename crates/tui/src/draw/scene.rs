@@ -14,6 +14,8 @@ use super::{Canvas, Panel, Theme, Tone, ordinal};
 
 /// Spare rows of the window that go above the boards, where play goes on above the top row.
 const HEADROOM: usize = 6;
+/// The columns on either side of the large board that the label in its floor may take.
+const LABEL_MARGIN: usize = 6;
 
 pub(crate) struct Scene<'a> {
     pub(crate) rules: &'a Rules,
@@ -147,7 +149,9 @@ impl Scene<'_> {
             (_, Some(caption)) => (caption.clone(), Tone::Accent),
             _ => (seat.name.to_string(), Tone::Strong),
         };
-        tag(canvas, (x, bottom - 1), width.max(13), &label, tone);
+        // The sidebars end above the floor, so a long label may reach under them.
+        let margin = main.indent().min(LABEL_MARGIN);
+        tag(canvas, (x - margin, bottom - 1), (width + 2 * margin).max(13), &label, tone);
         self.draw_place(canvas, focus.seat, (x, y + height / 2), width);
         if let Some(first) = self.awaited.first().and_then(|seat| self.table.seats().get(*seat)) {
             let whom = match self.awaited.len() {

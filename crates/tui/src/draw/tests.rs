@@ -1,8 +1,6 @@
 use std::time::Duration;
 
-use stackbout_engine::{
-    Board, Event, Falling, Game, GarbageRow, Name, Picture, Piece, Rules, Spin, Streak,
-};
+use stackbout_engine::{Board, Event, Falling, Game, GarbageRow, Name, Picture, Piece, Rules};
 use stackbout_protocol::{Seat, Table};
 
 use super::*;
@@ -139,18 +137,4 @@ fn every_new_piece_is_seen_whole_in_80x24_however_it_is_rotated() {
             assert_eq!(screen.matches('█').count(), 8, "{preset}\n{screen}");
         }
     }
-}
-
-#[test]
-fn a_clear_is_named_with_its_piece_chain_and_combo() {
-    let league = rules(&[("preset", "league")]);
-    let name = |combo, back_to_back, rows, spin, piece| {
-        clear_name(&league, Streak { combo, back_to_back }.clear(rows, spin, false), piece)
-    };
-    assert_eq!(name(0, false, 0, Spin::Mini, Piece::L), "L-spin");
-    assert_eq!(name(2, true, 2, Spin::Mini, Piece::S), "B2B S-spin double x3");
-    assert_eq!(name(0, false, 1, Spin::Mini, Piece::T), "mini single");
-    let mut breaking = Streak::default().clear(1, Spin::None, false);
-    breaking.broken_chain = 5;
-    assert_eq!(clear_name(&league, breaking, Piece::I), "SURGE 5 single");
 }

@@ -7,7 +7,7 @@ use ratatui::style::{Color, Modifier, Style};
 use stackbout_engine::{Piece, Tile};
 
 use super::text;
-use crate::keys::Key;
+use crate::keys::{Action, Bindings, Key};
 use crate::preferences::{Colours, Preferences};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,6 +143,12 @@ impl Theme {
         self.either(key.arrow(), None).map_or_else(|| key.to_string(), str::to_owned)
     }
 
+    /// The first key of each action, such as `←/→`.
+    pub(crate) fn keys(&self, bindings: &Bindings, actions: &[Action]) -> String {
+        let keys = actions.iter().filter_map(|action| bindings.keys(*action).first());
+        keys.map(|key| self.key(*key)).collect::<Vec<_>>().join("/")
+    }
+
     /// The text in at most `width` columns.
     pub(crate) fn shorten(&self, text: &str, width: usize) -> String {
         text::shorten(&self.printable(text), width, self.either('…', '~'))
@@ -151,7 +157,12 @@ impl Theme {
     /// The text with a `?` for whatever the terminal would act on or cannot show.
     pub(crate) fn printable(&self, text: &str) -> String {
         let is_safe = |c: char| !c.is_control() && (c.is_ascii() || !self.ascii);
-        text.chars().map(|c| if is_safe(c) { c } else { '?' }).collect()
+        let shown = |c| match c {
+            _ if is_safe(c) => c,
+            '×' => 'x',
+            _ => '?',
+        };
+        text.chars().map(shown).collect()
     }
 }
 

@@ -159,7 +159,7 @@ impl Sprite {
         Self { is_placed: false, ..position.into() }
     }
 
-    pub(crate) fn piece(self) -> Piece {
+    pub(super) fn piece(self) -> Piece {
         self.piece
     }
 

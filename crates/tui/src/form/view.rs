@@ -4,6 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Control, Form, Row};
 use crate::draw::{Canvas, Footer, Hint, Panel, Theme, Tone, pad};
+use crate::text_input::visible_end;
 
 /// The columns of text, where the window has them.
 const WIDTH: usize = 64;
@@ -36,8 +37,8 @@ impl<B: Clone> Form<B> {
 
         let room = canvas.height().saturating_sub(above.len() + below.len() + TRIM_ROWS).max(3);
         let first = self.cursor.saturating_sub(room / 2).min(self.rows.len().saturating_sub(room));
-        let labels =
-            self.rows.iter().map(|row| row.label.width()).max().unwrap_or(0).min(width / 2);
+        let beside_values = self.rows.iter().filter(|row| row.has_value());
+        let labels = beside_values.map(|row| row.label.width()).max().unwrap_or(0).min(width / 2);
         let rows = self.rows.iter().enumerate().skip(first).take(room).map(|(index, row)| {
             let has_more = (index == first && first > 0)
                 || (index + 1 == first + room && index + 1 < self.rows.len());
@@ -47,6 +48,10 @@ impl<B: Clone> Form<B> {
                 true => (Tone::Accent, '>'),
                 false => (Tone::Plain, if has_more { more } else { ' ' }),
             };
+            if !row.has_value() {
+                let label = theme.shorten(&row.label, width - 2);
+                return (tone, pad(&format!("{mark} {label}"), width));
+            }
             let label = pad(&theme.shorten(&row.label, labels), labels);
             let value = row.value(index == self.cursor, width - labels - 4, theme);
             (tone, pad(&format!("{mark} {label}  {value}"), width))
@@ -82,6 +87,10 @@ impl<B: Clone> Form<B> {
 }
 
 impl<B> Row<B> {
+    fn has_value(&self) -> bool {
+        !matches!(&self.control, Control::Button { detail, .. } if detail.is_empty())
+    }
+
     fn value(&self, has_cursor: bool, width: usize, theme: &Theme) -> String {
         match &self.control {
             Control::Button { detail, .. } => theme.shorten(detail, width),
@@ -94,9 +103,7 @@ impl<B> Row<B> {
                 )
             }
             Control::Field(text) => {
-                // The end of a long text, which is where the typing goes.
-                let mut tails = text.char_indices().map(|(at, _)| &text[at..]);
-                let shown = tails.find(|tail| tail.width() + 3 <= width).unwrap_or("");
+                let shown = visible_end(text, width - 3);
                 format!("  {shown}{}", if has_cursor { "_" } else { "" })
             }
         }

@@ -64,7 +64,7 @@ impl MatchState {
                 clock,
                 speed,
                 ("APM", rates.apm.to_string()),
-                ("sent", game.tally.attack.to_string()),
+                ("sent", own.sent.to_string()),
                 ("received", own.received.to_string()),
             ],
         };

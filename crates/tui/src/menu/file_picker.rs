@@ -6,7 +6,7 @@ use crate::form::Form;
 use crate::session::Session;
 
 /// What is being looked for.
-pub(super) struct Wanted {
+pub(super) struct FileKind {
     pub(super) title: &'static str,
     pub(super) about: &'static str,
     pub(super) extensions: &'static [&'static str],
@@ -58,7 +58,7 @@ impl Session {
     /// Starts in `folder`, and leaves it at the last one that was shown.
     pub(super) async fn pick_file(
         &mut self,
-        wanted: &Wanted,
+        wanted: &FileKind,
         folder: &mut PathBuf,
     ) -> anyhow::Result<Option<PathBuf>> {
         loop {
@@ -77,27 +77,22 @@ impl Session {
                 form.button(&label, help, Button::Take(folder.clone()));
             }
             for file in files {
-                // Replays often differ only late in their long names.
-                let (whole, button) = (name(&file), Button::Take(file));
-                let cut = whole.char_indices().nth(30).map_or(whole.len(), |(at, _)| at);
-                form.entry(&whole[..cut], &whole[cut..], &whole, button);
+                form.button(&name(&file), "Opens this file", Button::Take(file));
             }
             if let Some(parent) = folder.parent() {
-                form.entry("../", "", "The folder above", Button::Enter(parent.to_owned()));
+                form.button("../", "The folder above", Button::Enter(parent.to_owned()));
             }
             for inner in folders {
-                form.entry(
+                form.button(
                     &format!("{}/", name(&inner)),
-                    "",
                     "Opens this folder",
                     Button::Enter(inner),
                 );
             }
             let downloads = dirs::download_dir().filter(|it| it.is_dir() && it != folder);
             if let Some(downloads) = downloads {
-                form.entry(
+                form.button(
                     "Downloads",
-                    "",
                     &downloads.to_string_lossy(),
                     Button::Enter(downloads.clone()),
                 );

@@ -14,7 +14,7 @@ use crate::form::{Answer, Form};
 use crate::own_games::TOO_FEW;
 
 /// What the person has played under one set of rules.
-struct Played {
+struct TrainingData {
     rules: Rules,
     placements: u64,
     games: u64,
@@ -26,7 +26,7 @@ enum Button {
     Play,
 }
 
-fn add(all: &mut Vec<Played>, game: Loaded, seat: usize) {
+fn add(all: &mut Vec<TrainingData>, game: Loaded, seat: usize) {
     let rules = same_game(game.recording.header().rules);
     let placements = game.recording.last()[seat].tally.pieces;
     match all.iter_mut().find(|played| played.rules == rules) {
@@ -34,11 +34,11 @@ fn add(all: &mut Vec<Played>, game: Loaded, seat: usize) {
         Some(played) => {
             (played.placements, played.games) = (played.placements + placements, played.games + 1)
         }
-        None => all.push(Played { rules, placements, games: 1 }),
+        None => all.push(TrainingData { rules, placements, games: 1 }),
     }
 }
 
-impl Played {
+impl TrainingData {
     /// The placements that were made since the model learned.
     fn new_since(&self, model: &ModelFile) -> u64 {
         self.placements.saturating_sub(model.bot.imitator().map_or(0, |it| it.decisions()))
@@ -89,7 +89,7 @@ impl Menu<'_> {
             // An imitator outlasts the games that it learned from.
             for rules in models.iter().filter_map(|model| model.bot.rules()).map(same_game) {
                 if all.iter().all(|played| played.rules != rules) {
-                    all.push(Played { rules, placements: 0, games: 0 });
+                    all.push(TrainingData { rules, placements: 0, games: 0 });
                 }
             }
             let (button, rules, model) = loop {
@@ -127,7 +127,7 @@ impl Menu<'_> {
                 }
             };
             let done = match (button, model) {
-                (Button::Play, Some(model)) => self.face(model, "My imitator", "").await,
+                (Button::Play, Some(model)) => self.offer_match(model, "My imitator", "").await,
                 _ => self.learn_mine(rules).await,
             };
             show_error(&mut earlier, done)?;
@@ -145,6 +145,6 @@ impl Menu<'_> {
         let file = self.next_imitator_file();
         store(&imitation.model.to_bytes(), &file)?;
         let model = ModelFile::open_own(&file)?;
-        self.face(&model, "Your imitator is ready", &comparison(&imitation, "you")).await
+        self.offer_match(&model, "Your imitator is ready", &comparison(&imitation, "you")).await
     }
 }

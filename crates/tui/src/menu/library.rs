@@ -6,8 +6,8 @@ use stackbout_engine::{Pace, Rules};
 use stackbout_record::{Loaded, find, load};
 
 use super::Menu;
-use super::modes::Mode;
 use crate::form::Form;
+use crate::modes::Mode;
 use crate::own_games;
 
 /// The recordings in a folder, oldest first. A folder that is not there yet has none.

@@ -18,24 +18,29 @@ const A_LITTLE_STRONGER: i32 = 100;
 pub(super) struct ModelFile {
     pub(super) path: PathBuf,
     pub(super) bot: NamedBot,
+    /// What the menu calls it.
+    pub(super) label: String,
 }
 
 impl ModelFile {
-    /// It plays as `NAME-imitator`, so that results against it add up under one name.
+    /// It plays as `NAME (imitator)`, so that results against it add up under one name.
     pub(super) fn open(path: &Path) -> anyhow::Result<Self> {
         // So that no file's name is taken for a built-in bot or a prefix.
         let path = std::path::absolute(path)?;
         let mut bot = NamedBot::find(&path.to_string_lossy(), Stderr::Hide)?;
+        let mut label = bot.name.to_string();
         if let Some([teacher]) = bot.imitator().map(|model| model.players()) {
-            bot.name = Name::lossy(&format!("{teacher}-imitator"));
+            label = format!("{teacher}'s imitator");
+            bot.name = Name::lossy(&format!("{:.40} (imitator)", teacher.as_str()));
         }
-        Ok(Self { path, bot })
+        Ok(Self { path, bot, label })
     }
 
     /// One of the person's own, whatever name they played under.
     pub(super) fn open_own(path: &Path) -> anyhow::Result<Self> {
         let mut model = Self::open(path)?;
         model.bot.name = Name::lossy("imitator");
+        model.label = "my imitator".to_owned();
         Ok(model)
     }
 
@@ -43,7 +48,7 @@ impl ModelFile {
     pub(super) fn stronger(&self) -> anyhow::Result<NamedBot> {
         let typed = format!("stronger:{A_LITTLE_STRONGER}:{}", self.path.display());
         let mut bot = NamedBot::find(&typed, Stderr::Hide)?;
-        bot.name = Name::lossy(&format!("{}+", self.bot.name));
+        bot.name = Name::lossy(&format!("stronger {}", self.bot.name));
         Ok(bot)
     }
 

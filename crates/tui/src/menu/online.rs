@@ -8,7 +8,8 @@ use stackbout_server::RoomSettings;
 use super::room_form::{self, RoomRows, Values};
 use super::{Menu, check, show_error};
 use crate::form::{Field, Form};
-use crate::local_match::LocalMatch;
+use crate::local_match::{Listen, LocalMatch};
+use crate::play::without_pin;
 use crate::room_screen::PlayOptions;
 use crate::saved_keys::AccountChoice;
 
@@ -29,7 +30,7 @@ impl Menu<'_> {
     pub(super) async fn online(&mut self, watch: bool) -> anyhow::Result<()> {
         let mut form = Form::new(if watch { "Watch" } else { "Join a server" });
         form.button("Connect", "Shows the server's rooms", ());
-        let help = "What the host's screen gives after \"Others join at\": HOST or HOST:PORT. Begin with udp:// for UDP";
+        let help = "What the host's screen gives after \"Others join at\": HOST or HOST:PORT. It may also begin with tls:// or udp://";
         let field = form.field("Address", help, &self.config.server);
         form.focus(field);
         while self.session.ask(&mut form).await?.is_some() {
@@ -43,7 +44,10 @@ impl Menu<'_> {
         let (address, mut earlier): (Address, _) = (typed.parse()?, Form::new(""));
         let mut failure = None::<String>;
         loop {
-            let listed = self.session.wait(format!("Asking {address}"), list_rooms(&address)).await;
+            let listed = self
+                .session
+                .wait(format!("Asking {}", without_pin(&address)), list_rooms(&address))
+                .await;
             let rooms = match (listed, failure.take()) {
                 // Why the last room ended says more than that its server is now gone.
                 (Err(error), Some(why)) if error.is::<ClientError>() => anyhow::bail!(why),
@@ -105,7 +109,11 @@ impl Menu<'_> {
             form.focus(key);
         }
         while self.session.ask(&mut form).await?.is_some() {
-            let typed = form.text(key).trim();
+            let typed = form.text(key);
+            if typed.is_empty() && !has_key {
+                form.complain("Type or paste your account's key first");
+                continue;
+            }
             let key = (!typed.is_empty()).then(|| AccountKey::new(typed));
             self.session.account = AccountChoice { key, rated: true, ..AccountChoice::default() };
             let played = self.session.join(address, join.clone()).await.and_then(check);
@@ -127,10 +135,15 @@ impl Menu<'_> {
         Ok(entered.map(|()| Join { password: Some(form.text(password).to_owned()), ..join }))
     }
 
-    /// What the host's form held when it was last used.
-    fn remembered(&self) -> Values {
-        let folder = self.session.state.as_ref();
-        folder.map(|folder| room_form::load(&folder.join(FORM_FILE))).unwrap_or_default()
+    /// What the host's form held when it was last used. If that is lost, `form` says so, since the
+    /// room may have had a password.
+    fn remembered(&self, form: &mut Form<()>) -> Values {
+        let Some(folder) = &self.session.state else { return Values::new() };
+        let file = folder.join(FORM_FILE);
+        room_form::load(&file).unwrap_or_else(|error| {
+            form.complain(format!("These are the defaults. {}: {error}", file.display()));
+            Values::new()
+        })
     }
 
     /// The room opens even if its form cannot be stored.
@@ -142,8 +155,8 @@ impl Menu<'_> {
     }
 
     async fn ask_for_room(&mut self, join: Join) -> anyhow::Result<Option<Join>> {
-        let last = self.remembered();
         let mut form = Form::new("Open a room");
+        let last = self.remembered(&mut form);
         form.button("Open", "You will be its host, and can change all this between matches", ());
         let name = last.get("room").map_or(self.session.name.as_str(), String::as_str);
         let name = form.field("Name", "What others look for in the list", name);
@@ -164,8 +177,8 @@ impl Menu<'_> {
     }
 
     pub(super) async fn host(&mut self) -> anyhow::Result<()> {
-        let last = self.remembered();
         let mut form = Form::new("Host a match");
+        let last = self.remembered(&mut form);
         let help = "Friends choose \"Join a server\". The room closes when you leave it";
         form.button("Open", help, ());
         let rows = RoomRows::add_to(&mut form, &last);
@@ -180,13 +193,17 @@ impl Menu<'_> {
         let help = "Choose the network for friends on other machines";
         let reach = form.choice("Open to", help, reaches, was_open.into());
         let port = last.get("port").cloned().unwrap_or(DEFAULT_PORT.to_string());
-        let port = form.field("Port", "Change it only if another program is using this one", &port);
+        let port = form.field(
+            "Port",
+            "Change it if another program is using this one. 0 takes any free port",
+            &port,
+        );
 
         while self.session.ask(&mut form).await?.is_some() {
             let settings = rows.settings(&form);
             let (interface, machine) = form.chosen(&reach);
-            let Ok(port @ 1..) = form.text(port).parse::<u16>() else {
-                form.complain("A port is a number from 1 to 65535");
+            let Ok(port) = form.text(port).parse::<u16>() else {
+                form.complain("A port is a number up to 65535");
                 continue;
             };
             let password = form.text(password);
@@ -200,10 +217,8 @@ impl Menu<'_> {
                     .known_to(RoomSettings::SETTINGS)
                     .apply(RoomSettings::default(), RoomSettings::SETTINGS)?,
                 seed: None,
-                listen: Some(format!("{interface}:{port}")),
+                listen: Some(Listen { address: format!("{interface}:{port}"), machine }),
                 options: PlayOptions {
-                    note: Some(format!("Others join at {machine}:{port}")),
-                    runs_server: true,
                     password: (!password.is_empty()).then(|| password.to_owned()),
                     ..PlayOptions::default()
                 },
@@ -228,7 +243,7 @@ fn is_full(room: &RoomInfo) -> bool {
 }
 
 fn rooms_form(address: &Address, rooms: Vec<RoomInfo>, watch: bool) -> Form<Selection> {
-    let mut form = Form::new(format!("Rooms at {address}"));
+    let mut form = Form::new(format!("Rooms at {}", without_pin(address)));
     for room in rooms {
         let state = if room.playing { "playing" } else { "waiting" };
         let mut detail = format!("{}/{}  {state}", room.members.len(), room.seats);

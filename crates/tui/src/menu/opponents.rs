@@ -7,7 +7,7 @@ use stackbout_imitate::OPPONENTS;
 use stackbout_program::Stderr;
 use stackbout_registry::NamedBot;
 
-use super::file_picker::Wanted;
+use super::file_picker::FileKind;
 use super::library::rules_name;
 use super::models::ModelFile;
 use super::replay_opponent::REPLAY;
@@ -87,7 +87,7 @@ const PRESETS: [(Preset, &str); 4] = [
     (Preset::Nes, "nes has the NES's pieces and rotation, with one preview and no hold."),
 ];
 
-const FRIENDS_MODEL: Wanted = Wanted {
+const FRIENDS_MODEL: FileKind = FileKind {
     title: "A friend's imitator",
     about: "Pick the model file (.sbm) that their \"My imitator\" named.",
     extensions: &["sbm"],
@@ -126,16 +126,18 @@ impl Opponent {
     }
 
     /// The model as it is and, if it can be, a little stronger.
-    fn of_model(model: &ModelFile, label: &str, whose: &str) -> Vec<Self> {
+    fn of_model(model: &ModelFile) -> Vec<Self> {
+        let label = &model.label;
         let (rules, file) = (model.rules_name(), Box::new(model.clone()));
         let plain = Self {
             label: format!("{label} ({rules})"),
-            about: format!("Plays with {whose} style, mistakes and speed"),
+            about: "Has the style, mistakes and speed of the player that it learned from"
+                .to_owned(),
             player: Player::Model(file.clone()),
         };
         let stronger = model.bot.imitator().map(|_| Self {
             label: format!("{label}, stronger ({rules})"),
-            about: format!("In {whose} style, but a little tidier and faster, with fewer slips"),
+            about: "The same style, but a little tidier and faster, with fewer slips".to_owned(),
             player: Player::Stronger(file),
         });
         [plain].into_iter().chain(stronger).collect()
@@ -282,12 +284,8 @@ impl Setup {
 impl Menu<'_> {
     fn opponents(&self) -> Vec<Opponent> {
         let mut opponents: Vec<_> = Opponent::shipped().collect();
-        for model in self.my_imitators() {
-            opponents.extend(Opponent::of_model(&model, "my imitator", "your"));
-        }
-        for model in self.other_imitators() {
-            opponents.extend(Opponent::of_model(&model, model.bot.name.as_str(), "that player's"));
-        }
+        let models = [self.my_imitators(), self.other_imitators()].concat();
+        opponents.extend(models.iter().flat_map(Opponent::of_model));
         opponents.extend(Opponent::classic());
         opponents
     }
@@ -349,18 +347,18 @@ impl Menu<'_> {
         match self.session.pick_file(wanted, folder).await? {
             None => Ok(()),
             Some(path) if is_replay => self.replay_opponent(&path).await,
-            Some(path) => self.face(&ModelFile::open(&path)?, wanted.title, "").await,
+            Some(path) => self.offer_match(&ModelFile::open(&path)?, wanted.title, "").await,
         }
     }
 
     /// Offers matches against one model, under the text `about` it.
-    pub(super) async fn face(
+    pub(super) async fn offer_match(
         &mut self,
         model: &ModelFile,
         title: &str,
         about: &str,
     ) -> anyhow::Result<()> {
-        let mut setup = Setup::new(Opponent::of_model(model, model.bot.name.as_str(), "the same"));
+        let mut setup = Setup::new(Opponent::of_model(model));
         let mut earlier = Form::new("");
         loop {
             let mut form = Form::new(title);

@@ -8,12 +8,13 @@ use crossterm::event::KeyCode;
 use stackbout_record::count;
 use tokio::sync::watch;
 
-use self::history::{History, Record};
+use self::history::{History, OpponentRecord};
 use super::Menu;
 use super::library::rules_name;
 use crate::draw::{Canvas, Footer, Hint, Panel, Theme, Tone, pad};
 use crate::plot::{self, AXIS_WIDTH, mean};
-use crate::results::{self, Verdict};
+use crate::results::{self, ONLINE_FILE, Verdict};
+use crate::screen::is_back;
 
 /// The columns and rows of a plot.
 const PLOT: (usize, usize) = (60, 10);
@@ -37,13 +38,14 @@ const PAGES: [(Page, &str); 3] =
 
 struct Progress {
     history: History,
-    records: Vec<Record>,
+    records: Vec<OpponentRecord>,
     /// For the sets of rules whose games have been judged, by their index in the history.
     mistakes: HashMap<usize, Vec<f64>>,
     page: usize,
     rules: usize,
     first_opponent: usize,
-    unreadable: usize,
+    /// Says what could not be read.
+    notice: Option<String>,
 }
 
 impl Progress {
@@ -102,10 +104,7 @@ impl Progress {
             _ => {}
         }
         hints.push(Hint::new("esc", "back"));
-        let notice = format!("{} could not be read", count(self.unreadable, "record"));
-        let mut footer = Footer::new(hints);
-        footer.notice = (self.unreadable > 0).then_some(&notice);
-        footer.draw(canvas);
+        Footer { hints, notice: self.notice.as_deref() }.draw(canvas);
     }
 
     fn plot(&self, theme: &Theme) -> Vec<(Tone, String)> {
@@ -153,7 +152,7 @@ impl Progress {
             return vec![(Tone::Plain, "No results yet. Play a match to its end.".to_owned())];
         }
         let [won, lost] = theme.either(["█", "░"], ["#", "."]);
-        let row = |record: &Record| {
+        let row = |record: &OpponentRecord| {
             let (wins, losses) = (record.count(Verdict::Win), record.count(Verdict::Loss));
             let share = wins as f64 / record.results.len() as f64;
             let filled = (share * BAR as f64).round() as usize;
@@ -197,7 +196,11 @@ impl Menu<'_> {
             page: 0,
             rules: 0,
             first_opponent: 0,
-            unreadable: unreadable + damaged,
+            notice: match (unreadable, damaged) {
+                (0, 0) => None,
+                (0, rows) => Some(format!("cannot read {} of {ONLINE_FILE}", count(rows, "row"))),
+                (files, _) => Some(format!("cannot read {}", count(files, "recording"))),
+            },
         };
         loop {
             if progress.page() == Page::Mistakes
@@ -217,7 +220,7 @@ impl Menu<'_> {
                 }
             }
             match self.session.next_key(|canvas| progress.draw(canvas)).await? {
-                KeyCode::Esc | KeyCode::Char('q' | 'Q') => return Ok(()),
+                key if is_back(key) => return Ok(()),
                 key => progress.handle_key(key),
             }
         }

@@ -10,13 +10,13 @@ use stackbout_imitate::{Corpus, ENOUGH};
 use stackbout_record::{Games, Reading, Recording, count, digest};
 use tokio::sync::watch;
 
-use super::file_picker::{GAME_FILES, Wanted};
+use super::file_picker::{FileKind, GAME_FILES};
 use super::models::ModelFile;
 use super::training::{comparison, store};
 use super::{Menu, show_error};
 use crate::form::Form;
 
-pub(super) const REPLAY: Wanted = Wanted {
+pub(super) const REPLAY: FileKind = FileKind {
     title: "Someone in a replay",
     about: "Pick a replay: ours (.sbr), TETR.IO's (.ttrm, .ttr) or a NES game (.ngf).",
     extensions: GAME_FILES,
@@ -83,9 +83,9 @@ impl Menu<'_> {
             store(&bytes, &file)?;
         }
         let model = ModelFile::open(&file)?;
-        self.face(
+        self.offer_match(
             &model,
-            &format!("{} is ready", model.bot.name),
+            &format!("{} is ready", model.label),
             &comparison(&imitation, "player"),
         )
         .await

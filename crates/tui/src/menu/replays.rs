@@ -1,22 +1,25 @@
+//! "Replays": a list of games to look at.
+
 use std::path::PathBuf;
 
 use anyhow::Context;
-use stackbout_engine::Tally;
 use stackbout_program::Stderr;
 use stackbout_record::{Loaded, count, load};
 use stackbout_registry::NamedBot;
 
-use super::file_picker::{GAME_FILES, Wanted};
-use super::modes::Mode;
+use super::file_picker::{FileKind, GAME_FILES};
+use super::library::rules_name;
 use super::{Menu, library, show_error};
+use crate::bests::Run;
 use crate::form::Form;
+use crate::modes::Mode;
 use crate::session::Session;
 use crate::viewer::{Adviser, ReplayStart};
 
 /// Each file is read to be described, so a folder's older ones are left to `replay FILE`.
 const NEWEST: usize = 200;
 
-const OTHER_FILE: Wanted = Wanted {
+const OTHER_FILE: FileKind = FileKind {
     title: "Open a replay",
     about: "A TETR.IO replay, a NES game or a friend's recording; or paste a fumen.",
     extensions: GAME_FILES,
@@ -34,15 +37,17 @@ fn describe(Loaded { name, recording, .. }: &Loaded) -> [String; 3] {
     let (header, games) = (recording.header(), recording.last());
     let seats = stackbout_engine::ranking(games);
     let players: Vec<_> = seats.iter().map(|&seat| header.players[seat].name.as_str()).collect();
-    let Tally { lines, pieces, .. } = games[seats[0]].tally;
     let label = date(header.started).unwrap_or_else(|| name.to_string());
-    let rules = match (Mode::of(header.rules), games) {
-        (Some(mode), [_]) => {
-            format!("{} from level {}, {}", mode.name(), header.rules.level, count(pieces, "piece"))
-        }
-        _ => format!("{} of {}", count(pieces, "round"), header.rules),
+    let lines = count(games[seats[0]].tally.lines, "line");
+    let detail = match (Mode::played(recording), Run::of(recording), &players[..]) {
+        (Some(mode), Some(run), _) => format!("{}: {}", mode.name(), run.achieved),
+        (Some(mode), None, [player]) => format!("{}: {lines}, {player}", mode.name()),
+        (.., [player]) => format!("{lines}, {player}"),
+        _ => players.join(", "),
     };
-    [label, format!("{:>10}  {}", count(lines, "line"), players.join(", ")), rules]
+    let order = if games.len() > 1 { ". The winner is named first" } else { "" };
+    let pieces = count(games.iter().map(|game| game.tally.pieces).sum::<u64>(), "piece");
+    [label, detail, format!("{pieces} under {}{order}", rules_name(header.rules))]
 }
 
 impl Session {

@@ -1,15 +1,15 @@
 //! The rows that describe a room: for opening one, and for changing it between matches.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use stackbout_engine::{SeatCount, Settings};
 use stackbout_record::{count, read_text};
 
 use super::opponents::STRENGTHS;
+use crate::files::write_private;
 use crate::form::{Choice, Form};
-use crate::kept_seat::open_private;
 
 const RULES_HELP: &str = "Free pace: everyone plays at their own speed. Turn-based: everyone \
     places one piece, then waits for the rest. league is today's online game, versus the imitation \
@@ -101,19 +101,19 @@ fn joined(rows: impl Iterator<Item = Settings>) -> Settings {
     all
 }
 
-/// The values that were last stored. A file that cannot be read only means starting from the defaults.
-pub(super) fn load(path: &Path) -> Values {
-    let text = read_text(path, 1).unwrap_or_default();
-    serde_json::from_str(&text).unwrap_or_default()
+/// The values that were last stored, if any were.
+pub(super) fn load(path: &Path) -> io::Result<Values> {
+    match read_text(path, 1) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Values::new()),
+        text => Ok(serde_json::from_str(&text?)?),
+    }
 }
 
 /// Stores these values over the earlier ones. They include a password, so only the owner may read them.
 pub(super) fn store(path: &Path, changed: Settings) -> io::Result<()> {
-    let mut values = load(path);
+    let mut values = load(path).unwrap_or_default();
     values.extend(changed.0);
-    let mut file = open_private(path)?;
-    file.set_len(0)?;
-    file.write_all(&serde_json::to_vec_pretty(&values)?)
+    write_private(path, &serde_json::to_string_pretty(&values)?)
 }
 
 #[cfg(test)]
@@ -132,7 +132,7 @@ mod tests {
         let path = folder.path().join("state/host.json");
         let open = || {
             let mut form = Form::<()>::new("");
-            (RoomRows::add_to(&mut form, &load(&path)), form)
+            (RoomRows::add_to(&mut form, &load(&path).unwrap()), form)
         };
         let (rows, mut form) = open();
         let league =
@@ -151,7 +151,6 @@ mod tests {
         );
 
         std::fs::write(&path, "{\"preset\":").unwrap();
-        let (rows, form) = open();
-        assert_eq!(text(rows.settings(&form)), league);
+        assert!(load(&path).unwrap_err().to_string().contains("line 1"));
     }
 }

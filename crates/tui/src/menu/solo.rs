@@ -1,9 +1,11 @@
+//! "Solo" and "Personal bests".
+
 use jiff::civil::Date;
 use stackbout_engine::{Randomizer, Settings};
 
 use super::library::note_unreadable;
 use super::{COUNTDOWN, Menu, check, show_error};
-use crate::bests::{Challenge, Run, daily_streak, ranked};
+use crate::bests::{BestToBeat, Run, daily_streak, ranked};
 use crate::form::{Choice, Form};
 use crate::local_match::LocalMatch;
 use crate::modes::{Mode, daily_seed, today};
@@ -52,7 +54,7 @@ impl SoloForm {
         }
         let mut local = LocalMatch::new(rules, Vec::new(), &Settings::from_iter([COUNTDOWN]))?;
         let today = today();
-        local.options.challenge = Mode::of(rules).map(|_| Challenge::new(mode, today, runs));
+        local.options.to_beat = Mode::of(rules).map(|_| BestToBeat::new(mode, today, runs));
         match mode {
             Mode::Daily => local.seed = Some(daily_seed(today)),
             Mode::Classic => local.options.aids = self.form.chosen(&self.aids),
@@ -64,7 +66,7 @@ impl SoloForm {
 
 /// What stands beside a mode's name.
 fn standing(mode: Mode, today: Date, runs: &[Run]) -> String {
-    let best = Challenge::new(mode, today, runs).best.map(|run| run.achieved);
+    let best = BestToBeat::new(mode, today, runs).best.map(|run| run.achieved);
     if mode != Mode::Daily {
         return best.map(|best| format!("  best {best}")).unwrap_or_default();
     }

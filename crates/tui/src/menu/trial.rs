@@ -1,8 +1,5 @@
 //! The blind trial of Spiel, Bertel and Kayali: two games for each randomizer, in random order.
 
-use std::fs::File;
-use std::path::Path;
-
 use anyhow::anyhow;
 use serde::Serialize;
 use stackbout_engine::{Board, Ending, Name, Randomizer, Rules, Settings, Stream};
@@ -10,6 +7,7 @@ use stackbout_record::{Recording, cell, load};
 use stackbout_registry::seed_or_random;
 
 use super::{COUNTDOWN, Menu, check, library};
+use crate::files::append_csv;
 use crate::form::Form;
 use crate::local_match::LocalMatch;
 
@@ -75,7 +73,7 @@ impl Menu<'_> {
             let Some(ratings) = self.rate(game, order.len()).await? else { break };
             let Some(loaded) = load(&recorded)?.pop() else { break };
             let row = Rating::new(&self.session.name, (trial, game), ratings, &loaded.recording);
-            append(&file, &row)
+            append_csv(&file, &[&row])
                 .map_err(|error| anyhow!("cannot write {}: {error}", file.display()))?;
             rows.push(row);
         }
@@ -137,14 +135,6 @@ impl Rating {
             mean_closed_holes: mean(Board::closed_holes),
         }
     }
-}
-
-fn append(path: &Path, row: &Rating) -> anyhow::Result<()> {
-    let file = File::options().create(true).append(true).open(path)?;
-    let mut sheet =
-        csv::WriterBuilder::new().has_headers(file.metadata()?.len() == 0).from_writer(file);
-    sheet.serialize(row)?;
-    Ok(sheet.flush()?)
 }
 
 /// The means for each randomizer that was played.

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use crossterm::event::KeyCode;
 use stackbout_engine::Name;
 use stackbout_protocol::{Chat, Request};
-use unicode_width::UnicodeWidthStr;
 
 use super::RoomScreen;
-use crate::draw::{Hint, Theme, Tone};
+use crate::draw::{Hint, Theme, Tone, pad};
+use crate::text_input;
 
 /// More lines than any screen shows.
 const KEPT: usize = 50;
@@ -56,7 +56,7 @@ impl ChatLog {
         let mut rows = Vec::new();
         for chat in self.lines.iter().skip(self.lines.len().saturating_sub(count)) {
             let tone = if chat.name.is_some() { Tone::Plain } else { Tone::Faint };
-            let line = theme.printable(&show(chat, theme)).to_string();
+            let line = theme.printable(&show(chat, theme));
             rows.extend(textwrap::wrap(&line, &options).iter().map(|row| (tone, row.to_string())));
         }
         rows.split_off(rows.len().saturating_sub(count))
@@ -81,11 +81,7 @@ impl RoomScreen {
                 }
                 return None;
             }
-            KeyCode::Backspace => drop(draft.pop()),
-            KeyCode::Char(c) if !c.is_control() && draft.chars().count() < Chat::MAX_CHARS => {
-                draft.push(c)
-            }
-            _ => {}
+            _ => drop(text_input::edit(&mut draft, key, Chat::MAX_CHARS)),
         }
         Some(draft)
     }
@@ -95,8 +91,7 @@ impl RoomScreen {
 pub(super) fn draft_hints(draft: &str, columns: usize) -> Vec<Hint> {
     const KEYS_WIDTH: usize = "Say: _   enter send  esc cancel".len();
     let width = columns.saturating_sub(KEYS_WIDTH).max(8);
-    let mut tails = draft.char_indices().map(|(at, _)| &draft[at..]);
-    let shown = tails.find(|tail| tail.width() <= width).unwrap_or("");
-    let line = crate::draw::pad(&format!("Say: {shown}_"), width + "Say: _".len());
+    let shown = text_input::visible_end(draft, width);
+    let line = pad(&format!("Say: {shown}_"), width + "Say: _".len());
     vec![Hint::new(line, ""), Hint::new("enter", "send"), Hint::new("esc", "cancel")]
 }

@@ -44,6 +44,9 @@ impl RoomScreen {
             Stage::Over { state, .. } if state.seat.is_some() && self.is_between_matches() => {
                 Some("Leave, and lose the series?")
             }
+            _ if self.is_rated() && self.starts_at.is_some() && self.member().is_some() => {
+                Some("Leave, and lose this match?")
+            }
             _ => None,
         }
     }

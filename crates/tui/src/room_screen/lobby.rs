@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use stackbout_engine::{Name, Pace, SeatCount};
-use stackbout_protocol::{Lobby, Member, RoomInfo};
+use stackbout_protocol::{Lobby, Member, RATED_ROOM_PREFIX, RoomInfo};
 use stackbout_record::count;
 
 use super::{Link, RoomScreen, Stage};
@@ -11,7 +11,7 @@ use crate::draw::{Panel, Tone, pad};
 use crate::keys::Action;
 use crate::scores::first_to;
 
-const NAME_WIDTH: usize = 16;
+const NAME_WIDTH: usize = 20;
 /// The columns of text in a shared room's lobby, where the window has them.
 const WIDTH: usize = 72;
 /// The frame, the blank rows inside it, and the footer.
@@ -24,6 +24,12 @@ impl RoomScreen {
     /// Whether others can come into the room.
     pub(super) fn is_shared(&self) -> bool {
         !self.options.ready_at_once
+    }
+
+    pub(super) fn is_rated(&self) -> bool {
+        // On a server without a ladder anyone can open a room of such a name.
+        let has_host = self.lobby.as_ref().is_some_and(|lobby| lobby.host.is_some());
+        !has_host && self.room.as_ref().is_some_and(|room| room.name.starts_with(RATED_ROOM_PREFIX))
     }
 
     pub(super) fn is_host(&self) -> bool {
@@ -89,7 +95,7 @@ impl RoomScreen {
         };
         let width = columns.saturating_sub(4).clamp(20, WIDTH);
         let gap = || (Tone::Plain, String::new());
-        let mut lines = self.terms(room, width);
+        let mut lines = self.rules_lines(room, width);
         lines.push(gap());
         lines.extend(self.seats(room));
         lines.extend(self.spectators(room, width));
@@ -109,7 +115,7 @@ impl RoomScreen {
     }
 
     /// The rules, and the length of a series.
-    fn terms(&self, room: &RoomInfo, width: usize) -> Vec<Line> {
+    fn rules_lines(&self, room: &RoomInfo, width: usize) -> Vec<Line> {
         let Some(rules) = room.rules.rules().ok().filter(|_| !self.options.blind) else {
             return Vec::new();
         };
@@ -187,7 +193,7 @@ impl RoomScreen {
     }
 
     /// A name in a column, with a mark if it is the person's own.
-    pub(super) fn listed(&self, name: &str) -> String {
+    fn listed(&self, name: &str) -> String {
         let mark = if name == self.name { '>' } else { ' ' };
         let name = self.theme.shorten(Name::lossy(name).as_str(), NAME_WIDTH);
         format!("{mark} {}", pad(&name, NAME_WIDTH))
@@ -201,7 +207,9 @@ impl RoomScreen {
         let awaited = room.members.iter().find(|member| !member.ready || member.away);
         match (self.link, self.countdown(), awaited) {
             (Link::Closed, ..) if self.options.blind => "Press a key to go on".to_owned(),
-            (Link::Closed, ..) => "The server has closed".to_owned(),
+            (Link::Closed, ..) => {
+                self.theme.shorten(&format!("Closed: {}", self.why_closed), WIDTH)
+            }
             (Link::Reconnecting, ..) => "Connection lost; trying again".to_owned(),
             (_, Some(seconds), _) => format!("Next match in {seconds}"),
             _ if self.is_available(Action::Ready) => {

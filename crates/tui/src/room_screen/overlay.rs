@@ -18,8 +18,7 @@ pub(super) enum Overlay {
 impl RoomScreen {
     pub(super) fn open(&mut self, overlay: Overlay) {
         // While text is typed, the releases of the keys that are down may not be reported.
-        self.keyboard.lose_focus();
-        self.repeat.release_all();
+        self.keyboard.release_all();
         self.overlay = Some(overlay);
         self.shows_lobby = true;
     }

@@ -1,29 +1,31 @@
 //! The panel that says how a game went.
 
-use stackbout_engine::{Ending, Game};
-use stackbout_protocol::Outcome;
+use stackbout_engine::Game;
+use stackbout_protocol::{NewRating, Outcome};
 use stackbout_record::count;
 
 use super::RoomScreen;
 use crate::bests::Achieved;
-use crate::draw::{Panel, Tone, ordinal, race_time};
+use crate::draw::{Panel, Tone, race_time};
 use crate::keyboard::RELEASE_TIP;
 use crate::match_state::MatchState;
 use crate::modes::Mode;
-use crate::scores::{first_to, total_score};
+use crate::standings::{Standings, has_survived};
 
 const TIP_WIDTH: usize = 56;
 
 impl RoomScreen {
     pub(super) fn result_panel(&self, state: &MatchState, outcome: &Outcome) -> Panel {
-        let mut panel = Panel::new(headline(state, outcome));
-        panel = match state.own_game() {
-            Some(game) if state.is_solo() => self.solo_result(panel, state, game),
-            _ => self.standings(panel, state, outcome),
+        let mut panel = match state.own_game() {
+            Some(game) if state.is_solo() => self.solo_result(state, game),
+            _ => self.match_result(state, outcome),
         };
         let rated = outcome.rated.as_ref().zip(state.seat);
         if let Some(rating) = rated.and_then(|(rated, seat)| rated.seats.get(seat)) {
-            panel = panel.gap().line(Tone::Strong, format!("Your rating is now {rating}"));
+            let NewRating { rating, change, provisional, .. } = rating;
+            let mark = if *provisional { ", still provisional" } else { "" };
+            let news = format!("Your rating is now {rating} ({change:+}){mark}");
+            panel = panel.gap().line(Tone::Strong, news);
         }
         if self.tip_after == Some(outcome.number) {
             let lines = textwrap::wrap(RELEASE_TIP, TIP_WIDTH).into_iter();
@@ -33,15 +35,15 @@ impl RoomScreen {
         next.fold(panel.gap(), |panel, step| panel.line(Tone::Accent, step))
     }
 
-    fn solo_result(&self, mut panel: Panel, state: &MatchState, game: &Game) -> Panel {
+    fn solo_result(&self, state: &MatchState, game: &Game) -> Panel {
         let (stats, tally, time) = (&state.stats, game.tally, state.own_time());
         let lines = count(tally.lines, "line");
         let (first, second) = match state.race {
-            Some(rows) if survived(game) && state.rules.dig.is_some() => (
+            Some(rows) if has_survived(game) && state.rules.dig.is_some() => (
                 Achieved::Time(time).to_string(),
                 format!("{} in {lines}", count(rows, "garbage row")),
             ),
-            Some(_) if survived(game) => (Achieved::Time(time).to_string(), lines),
+            Some(_) if has_survived(game) => (Achieved::Time(time).to_string(), lines),
             Some(rows) => {
                 let made = stackbout_input::progress(&state.rules, game);
                 (format!("{made} of {rows} rows cleared"), format!("after {}", race_time(time, 0)))
@@ -52,7 +54,12 @@ impl RoomScreen {
                 (Achieved::Points(tally.score).to_string(), rest)
             }
         };
-        panel = panel.line(Tone::Strong, first);
+        let title = match has_survived(game) {
+            true if state.rules.max_time.is_some() && state.race.is_none() => "Time is up",
+            true => "Finished",
+            false => "Game over",
+        };
+        let mut panel = Panel::new(title).line(Tone::Strong, first);
         if let Some((tone, verdict)) = self.verdict() {
             panel = panel.line(tone, verdict);
         }
@@ -73,7 +80,7 @@ impl RoomScreen {
 
     /// How the game compares with the best before it.
     fn verdict(&self) -> Option<(Tone, String)> {
-        let is_daily = self.options.challenge.as_ref()?.mode == Mode::Daily;
+        let is_daily = self.options.to_beat.as_ref()?.mode == Mode::Daily;
         let (new_best, the_best) = match is_daily {
             true => ("A new best for today", "today's best"),
             false => ("A new personal best", "your best"),
@@ -92,38 +99,15 @@ impl RoomScreen {
         })
     }
 
-    fn standings(&self, mut panel: Panel, state: &MatchState, outcome: &Outcome) -> Panel {
-        let table = state.table();
-        let length =
-            self.room.as_deref().and_then(first_to).map(|it| format!("first to {it} wins"));
-        let wins = |text: &str| length.as_ref().map(|_| format!(" {text:>4}")).unwrap_or_default();
-        let heading = format!("{:22} lines  sent   PPS  APM{}  {:10}", "", wins("wins"), "");
-        panel = panel.line(Tone::Faint, heading);
-        for seat in table.ranking() {
-            let (game, rates) = (&table.games()[seat], state.rates(seat));
-            let place = game.finish.map(|it| ordinal(it.place)).unwrap_or_default();
-            let row = format!(
-                "{:3} {} {:>5} {:>5} {:>5} {:>4}{}  {:10}",
-                if table.games().len() > 1 { place } else { String::new() },
-                self.listed(table.seats()[seat].name.as_str()),
-                game.tally.lines,
-                game.tally.attack,
-                rates.pps(),
-                rates.apm,
-                wins(&outcome.wins.get(seat).unwrap_or(&0).to_string()),
-                game.finish.map(|it| it.ending.word().replace('_', " ")).unwrap_or_default(),
-            );
-            let tone = if state.seat == Some(seat) { Tone::Strong } else { Tone::Plain };
-            panel = panel.line(tone, row);
+    fn match_result(&self, state: &MatchState, outcome: &Outcome) -> Panel {
+        let rates: Vec<_> = (0..state.table().games().len()).map(|it| state.rates(it)).collect();
+        let (room, lobby) = (self.room.as_deref(), self.lobby.as_deref());
+        let standings = Standings { outcome, seat: state.seat, rates: &rates, room, lobby };
+        let panel = standings.panel(&self.theme);
+        if state.seat.is_none() {
+            return panel;
         }
-        let total = self.room.as_ref().zip(self.lobby.as_ref());
-        let total = total.and_then(|(room, lobby)| total_score(room, lobby, &self.theme));
-        panel = length
-            .into_iter()
-            .chain(total)
-            .fold(panel, |panel, text| panel.line(Tone::Faint, text));
-        let Some(game) = state.own_game() else { return panel };
-        let (sent, received) = (count(game.tally.attack, "garbage row"), state.stats.received);
+        let (sent, received) = (count(state.stats.sent, "garbage row"), state.stats.received);
         panel
             .gap()
             .line(Tone::Plain, format!("You sent {sent} and received {received}"))
@@ -134,20 +118,4 @@ impl RoomScreen {
 fn technique(state: &MatchState) -> String {
     let faults = count(state.stats.finesse_faults, "finesse fault");
     format!("{:.2} keys a piece (KPP), {faults}", state.stats.keys_a_piece())
-}
-
-fn survived(game: &Game) -> bool {
-    game.finish.is_some_and(|finish| finish.ending == Ending::Survived)
-}
-
-fn headline(state: &MatchState, outcome: &Outcome) -> String {
-    let is_timed_out = state.rules.max_time.is_some() && state.race.is_none();
-    match (outcome.winner(), outcome.table.games()) {
-        (_, [game]) if survived(game) && is_timed_out => "Time is up".to_owned(),
-        (_, [game]) if survived(game) => "Finished".to_owned(),
-        (_, [_]) => "Game over".to_owned(),
-        (None, _) => "A draw".to_owned(),
-        (winner, _) if winner == state.seat => "You win".to_owned(),
-        (Some(winner), _) => format!("{} wins", outcome.table.seats()[winner].name),
-    }
 }

@@ -1,6 +1,7 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use stackbout_client::Incoming;
 use stackbout_engine::{Ending, Match, SeatCount, Settings};
-use stackbout_protocol::{Start, Table, Turn, Update, Welcome};
+use stackbout_protocol::{Code, Refusal, Reply, Start, Table, Turn, Update, Welcome};
 
 use super::*;
 use crate::testing::{NAMES, drawn, ms, placement, preferences, rules, table};
@@ -225,6 +226,7 @@ fn a_result_outlasts_the_server_and_a_late_drop() {
     ada.shut_down();
     ada.press(SPACE);
     ada.shows("You win");
+    ada.shows("Closed: closing");
     assert!(!ada.screen.is_over() && !ada.screen.expects_news());
     ada.press(KeyCode::Char('k'));
     assert!(ada.screen.is_over());
@@ -283,8 +285,8 @@ fn a_sprint_shows_its_gap_to_the_best_and_its_result_says_by_how_much_it_beat_it
     };
     let settings = [("pieces", "O"), ("width", "4"), ("max_lines", "2"), ("pace", "free")];
     let mut ada = Ada::in_lobby(1, &settings);
-    ada.screen.options.challenge =
-        Some(Challenge::new(run(0).mode, Default::default(), &[run(3000)]));
+    ada.screen.options.to_beat =
+        Some(BestToBeat::new(run(0).mode, Default::default(), &[run(3000)]));
     ada.start();
     for key in [KeyCode::Left, KeyCode::Right] {
         ada.wait(750);

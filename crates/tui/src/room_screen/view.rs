@@ -6,7 +6,6 @@ use super::chat::draft_hints;
 use super::overlay::Overlay;
 use super::{Link, RoomScreen, Stage};
 use crate::draw::{Canvas, Footer, Hint, Panel, Tone};
-use crate::falling_pieces::with_falling;
 use crate::keys::Action;
 use crate::match_state::MatchState;
 use crate::scores::running_score;
@@ -53,7 +52,7 @@ impl RoomScreen {
         let falling = self.falling.sprites(state.number, &state.rules, state.table());
         if state.seat.is_none() {
             let first = falling.first().copied().flatten();
-            scene.focus = scene.focus.map(|still| with_falling(still, first));
+            scene.focus = scene.focus.map(|still| still.with_piece(first));
         }
         scene.draw_live(canvas, panel, &falling)
     }
@@ -77,7 +76,9 @@ impl RoomScreen {
         };
         if let Some(news) = self.chat.preview(&self.theme).or(score)
             && has_boards
+            && coming.is_none()
             && notice.is_none()
+            && self.link != Link::Closed
         {
             let news = self.theme.shorten(&news, columns.saturating_sub(NEWS_MARGIN).max(8));
             hints.insert(0, Hint::new(news, ""));
@@ -104,10 +105,12 @@ impl RoomScreen {
     /// The keys that do something now, or will in the match that is `coming`.
     fn hints(&self, coming: Option<&MatchState>) -> Vec<Hint> {
         use Action::*;
+        let bindings = &self.preferences.bindings;
+        let hint = |actions, effect| Hint::of_actions(&self.theme, bindings, actions, effect);
         if self.link == Link::Closed {
-            let review = Hint::new(self.keys(&[Review]), "review");
-            let review = (self.can_review() && !review.keys.is_empty()).then_some(review);
-            return review.into_iter().chain([Hint::new("any key", "leave")]).collect();
+            let review = if self.can_review() { hint(&[Review], "review") } else { None };
+            let effect = if self.options.blind { "go on" } else { "leave" };
+            return review.into_iter().chain([Hint::new("any key", effect)]).collect();
         }
         let is_over = matches!(self.stage, Stage::Over { .. }) && !self.is_in_lobby();
         let all: [(&[Action], _); 16] = [
@@ -134,15 +137,12 @@ impl RoomScreen {
         all.into_iter()
             .filter(|(actions, _)| self.is_available(actions[0]) || is_coming(actions[0]))
             .filter(|(actions, _)| actions[0] != Restart || self.can_restart())
-            .map(|(actions, effect)| Hint { keys: self.keys(actions), effect })
-            .filter(|hint| !hint.keys.is_empty())
+            .filter_map(|(actions, effect)| hint(actions, effect))
             .collect()
     }
 
-    /// The first key of each action.
     pub(super) fn keys(&self, actions: &[Action]) -> String {
-        let keys = actions.iter().filter_map(|it| self.preferences.bindings.keys(*it).first());
-        keys.map(|key| self.theme.key(*key)).collect::<Vec<_>>().join("/")
+        self.theme.keys(&self.preferences.bindings, actions)
     }
 
     /// Why the match stands still, if it does.

@@ -1,19 +1,19 @@
 //! The screen on which DAS, ARR and soft drop are typed, beside a board to try them on.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use anyhow::Context;
 use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use stackbout_engine::{Gravity, Match, Name, Picture, Preset, SeatCount, Settings};
+use stackbout_engine::{Game, Picture, Preset, Settings};
 use stackbout_input::AutoRepeat;
-use stackbout_protocol::{Seat, Table, Turn};
+use stackbout_review::Practice;
 
 use crate::draw::{Canvas, Footer, Hint, Panel, Theme, Tone, pad};
-use crate::keyboard::{KeyInput, Keyboard, RELEASE_TIP};
+use crate::keyboard::{Keyboard, Pressed, RELEASE_TIP};
 use crate::keys::Action;
-use crate::match_state::MatchState;
+use crate::practice_board::PracticeBoard;
 use crate::preferences::{KeyReleases, Preferences};
 use crate::screen::{Screen, typed};
 use crate::session::Session;
@@ -43,45 +43,10 @@ pub(super) fn summary(preferences: &Preferences) -> String {
     format!("DAS {das}, ARR {arr}, soft drop {soft_drop}")
 }
 
-/// A game without a server, gravity or an end.
-struct Practice {
-    playing: Match,
-    state: MatchState,
-}
-
-impl Practice {
-    fn new(repeat: &mut AutoRepeat, now: Duration) -> Self {
-        let mut rules = Preset::League.rules();
-        rules.gravity = Gravity::Off;
-        let playing = Match::new(rules, SeatCount::SOLO, now.as_micros() as u64);
-        let state = MatchState::new(0, rules, std::iter::empty(), Some(0), now);
-        let mut practice = Self { playing, state };
-        practice.open_turn(Picture::empty(rules.size), repeat, now);
-        practice
-    }
-
-    fn open_turn(&mut self, picture: Picture, repeat: &mut AutoRepeat, now: Duration) {
-        let game = self.playing.games()[0].clone();
-        let number = game.tally.pieces;
-        let table = Table::from_iter([(Seat::new(Name::lossy("try it here"), picture), game)]);
-        self.state.handle_turn(&Turn::new(0, number, 0, None, Arc::new(table)), repeat, now);
-    }
-
-    fn advance(&mut self, repeat: &mut AutoRepeat, now: Duration) {
-        self.state.advance(repeat, now);
-        let Some(player) = &mut self.state.local else { return };
-        let (places, picture) = (player.take_places(), player.picture().clone());
-        for place in &places {
-            let placement = self.playing.view(0).and_then(|view| place.judge(&view).ok());
-            let is_placed = placement.is_some_and(|it| self.playing.place(0, it).is_ok());
-            if !is_placed || self.playing.is_over() {
-                return *self = Self::new(repeat, now);
-            }
-        }
-        if !places.is_empty() {
-            self.open_turn(picture, repeat, now);
-        }
-    }
+fn empty_board() -> anyhow::Result<PracticeBoard> {
+    let rules = Preset::League.rules();
+    let practice = Practice::new(rules, &Game::new(rules.size), &Picture::empty(rules.size), &[]);
+    Ok(PracticeBoard::new(practice.context("no piece fits on an empty board")?))
 }
 
 struct HandlingScreen {
@@ -93,28 +58,25 @@ struct HandlingScreen {
     is_editing: bool,
     remedy: Option<String>,
     keyboard: Keyboard,
-    repeat: AutoRepeat,
-    practice: Practice,
+    board: PracticeBoard,
     began: Instant,
     is_over: bool,
 }
 
 impl HandlingScreen {
-    fn new(preferences: Preferences, theme: Theme, now: Instant) -> Self {
-        let mut repeat = AutoRepeat::new(preferences.handling);
-        Self {
+    fn new(preferences: Preferences, theme: Theme, now: Instant) -> anyhow::Result<Self> {
+        Ok(Self {
             texts: texts(&preferences),
             cursor: 0,
             is_editing: false,
             remedy: None,
             keyboard: Keyboard::new(&preferences),
-            practice: Practice::new(&mut repeat, Duration::ZERO),
-            repeat,
+            board: empty_board()?,
             preferences,
             theme,
             began: now,
             is_over: false,
-        }
+        })
     }
 
     /// Says whether the key was one for the times.
@@ -152,26 +114,11 @@ impl HandlingScreen {
         (self.is_editing, self.remedy) = (true, None);
         match typed.apply(self.preferences.clone(), Preferences::SETTINGS) {
             Ok(changed) => {
-                (self.repeat, self.preferences) = (AutoRepeat::new(changed.handling), changed)
+                self.keyboard.repeat = AutoRepeat::new(changed.handling);
+                self.preferences = changed;
             }
             Err(error) => self.remedy = Some(error.to_string()),
         }
-    }
-
-    fn steer(&mut self, input: KeyInput, time: Duration) {
-        let control = match input {
-            KeyInput::Release(control) => return self.repeat.release(control),
-            KeyInput::Press(action) | KeyInput::Tap(action) => action.control(),
-            KeyInput::Unbound => None,
-        };
-        let (Some(control), Some(player)) = (control, &mut self.practice.state.local) else {
-            return;
-        };
-        if matches!(input, KeyInput::Press(_)) {
-            self.repeat.press(control, time);
-        }
-        player.handle_control(control, &self.repeat);
-        self.is_editing = false;
     }
 
     fn panel(&self) -> Panel {
@@ -209,21 +156,21 @@ impl Screen for HandlingScreen {
         if typed(event).is_some_and(|key| self.edit(key)) {
             return;
         }
-        match *event {
-            Event::Key(key) if let Some(input) = self.keyboard.read(key) => {
-                self.steer(input, now.saturating_duration_since(self.began));
-            }
-            Event::FocusLost => {
-                self.keyboard.lose_focus();
-                self.repeat.release_all();
-            }
-            _ => {}
+        let time = now.saturating_duration_since(self.began);
+        if let Some(Pressed::Action(action)) = self.keyboard.handle_event(event, time)
+            && let Some(control) = action.control()
+        {
+            self.board.handle_control(control, &self.keyboard.repeat);
+            self.is_editing = false;
         }
     }
 
     fn advance(&mut self, now: Instant) -> Option<Instant> {
-        self.practice.advance(&mut self.repeat, now.saturating_duration_since(self.began));
-        self.practice.state.next_change(&self.repeat).map(|time| self.began + time)
+        if self.board.practice().is_lost() {
+            self.board.restart();
+        }
+        let time = now.saturating_duration_since(self.began);
+        self.began.checked_add(self.board.advance(&mut self.keyboard.repeat, time)?)
     }
 
     fn is_steering(&self) -> bool {
@@ -239,17 +186,13 @@ impl Screen for HandlingScreen {
             buffer.merge(&part);
         };
         if width >= BOTH_WIDTH {
-            let scene = self.practice.state.scene(&self.preferences);
+            let scene = self.board.scene(self.preferences.ghost);
             part(0, PANEL_WIDTH, &|canvas| self.panel().draw_alone(canvas));
             part(PANEL_WIDTH, width - PANEL_WIDTH, &|canvas| scene.draw(canvas, None));
         } else {
             self.panel().draw_alone(&mut Canvas::new(buffer, &self.theme));
         }
-        let key =
-            |action| self.preferences.bindings.keys(action).first().map(|it| self.theme.key(*it));
-        let keys = |actions: &[Action]| {
-            actions.iter().filter_map(|it| key(*it)).collect::<Vec<_>>().join("/")
-        };
+        let keys = |actions| self.theme.keys(&self.preferences.bindings, actions);
         let hints = vec![
             Hint::new("0-9", "type"),
             Hint::new("tab", "next setting"),
@@ -269,7 +212,7 @@ impl Screen for HandlingScreen {
 impl Session {
     pub(super) async fn edit_handling(&mut self) -> anyhow::Result<()> {
         let mut screen =
-            HandlingScreen::new(self.preferences_for_play(), self.theme, Instant::now());
+            HandlingScreen::new(self.preferences_for_play(), self.theme, Instant::now())?;
         let shown = self.show(&mut screen).await;
         self.preferences.handling = screen.preferences.handling;
         shown
@@ -292,6 +235,7 @@ mod tests {
     fn screen() -> HandlingScreen {
         let preferences = preferences(&[("key_releases", "on"), ("ascii", "on")]);
         HandlingScreen::new(preferences.clone(), Theme::new(&preferences, |_| None), Instant::now())
+            .unwrap()
     }
 
     #[test]
@@ -305,7 +249,7 @@ mod tests {
         press(&mut screen, [KeyCode::Left]);
         let mut is_at_wall = |millis| {
             screen.advance(screen.began + ms(millis));
-            let falling = screen.practice.state.local.as_ref().unwrap().falling().unwrap();
+            let falling = screen.board.player().unwrap().falling().unwrap();
             falling.cells().iter().any(|cell| cell.0 == 0)
         };
         assert_eq!([99, 100].map(&mut is_at_wall), [false, true]);
@@ -317,8 +261,8 @@ mod tests {
         screen.keyboard = Keyboard::new(&Preferences::default());
         press(&mut screen, [KeyCode::Char(' '); 40]);
         screen.advance(screen.began);
-        assert!(screen.practice.playing.games()[0].tally.pieces < 20);
-        assert!(screen.practice.state.local.as_ref().unwrap().falling().is_some());
+        assert!(screen.board.practice().game().tally.pieces < 20);
+        assert!(screen.board.player().unwrap().falling().is_some());
         for (width, height) in [(0, 0), (1, 1), (74, 24), (75, 0), (75, 10), (200, 60)] {
             assert!(drawn(width, height, |buffer| screen.draw(buffer)).is_ascii());
         }

@@ -1,3 +1,5 @@
+//! Reading the terminal.
+
 use std::io;
 use std::time::Instant;
 

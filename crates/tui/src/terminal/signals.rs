@@ -1,3 +1,5 @@
+//! Signals to end, suspend and resize.
+
 use std::future::poll_fn;
 use std::io;
 use std::task::{Context, Poll};

@@ -63,13 +63,13 @@ impl Adviser {
 }
 
 /// An adviser, if there is one, which takes one question at a time.
-pub(super) enum Consultation {
+pub(super) enum AdviserThread {
     Nobody,
     Idle(Adviser),
     Thinking(JoinHandle<(Adviser, Answer)>),
 }
 
-impl Consultation {
+impl AdviserThread {
     pub(super) fn new(adviser: Option<Adviser>) -> Self {
         adviser.map_or(Self::Nobody, Self::Idle)
     }

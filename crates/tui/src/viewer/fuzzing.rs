@@ -20,8 +20,7 @@ pub fn show(replies: impl Iterator<Item = Reply>) {
     let (preferences, mut now) = (Preferences::default(), Instant::now());
     let theme = Theme::new(&preferences, |_| Some("truecolor".to_owned()));
     let mut room = RoomScreen::new("ada", &preferences, theme, now);
-    // It is given no placements, so it writes nothing.
-    let mut recorder = OwnGameRecorder::new(Name::lossy("ada"), Default::default());
+    let mut recorder = OwnGameRecorder::new(Name::lossy("ada"), None);
     let mut viewer = Viewer::new(Live::default(), theme, None, now);
     let keys = [KeyCode::Up, KeyCode::Char('c'), KeyCode::Left, KeyCode::Char(' '), KeyCode::Tab];
     let mut screen = Buffer::empty(Rect::new(0, 0, 80, 24));

@@ -11,9 +11,9 @@ use stackbout_client::{Address, Client, ClientError, Incoming, Join};
 use stackbout_protocol::Reply;
 use stackbout_record::Recording;
 
-use super::adviser::Consultation;
+use super::adviser::AdviserThread;
 use super::timeline::{Live, Recorded, Timeline};
-use super::{Adviser, Detour, Moment, ReplayStart, Viewer};
+use super::{Adviser, Moment, NextScreen, Playback, ReplayStart, Viewer};
 use crate::draw::{Theme, svg};
 use crate::played_game::PlayedGame;
 use crate::preferences::Preferences;
@@ -51,32 +51,38 @@ impl Source<Live> for Result<Client, ClientError> {
     }
 }
 
-impl<R: Timeline, S: Source<R>> Screen for (Viewer<R>, S, Consultation) {
+struct ViewerScreen<R, S> {
+    viewer: Viewer<R>,
+    source: S,
+    adviser: AdviserThread,
+}
+
+impl<R: Timeline, S: Source<R>> Screen for ViewerScreen<R, S> {
     fn handle_event(&mut self, event: &Event, now: Instant) {
         if let Some(key) = typed(event) {
-            self.0.handle_key(key, now);
+            self.viewer.handle_key(key, now);
         }
     }
 
     async fn listen(&mut self) {
         tokio::select! {
-            () = self.1.feed(&mut self.0) => {}
-            answer = self.2.answer() => self.0.handle_answer(answer),
+            () = self.source.feed(&mut self.viewer) => {}
+            answer = self.adviser.answer() => self.viewer.handle_answer(answer),
         }
     }
 
     fn advance(&mut self, now: Instant) -> Option<Instant> {
-        let wake = self.0.advance(now);
-        self.2.ask(self.0.question());
+        let wake = self.viewer.advance(now);
+        self.adviser.ask(self.viewer.question());
         wake
     }
 
     fn draw(&self, buffer: &mut Buffer) {
-        self.0.draw(buffer);
+        self.viewer.draw(buffer);
     }
 
     fn is_over(&self) -> bool {
-        self.0.closed || self.0.detour.is_some()
+        self.viewer.closed || self.viewer.next_screen.is_some()
     }
 }
 
@@ -89,6 +95,10 @@ fn replayer<'a>(
     let name = adviser.map(Adviser::name);
     let mut viewer = Viewer::new(Recorded::new(recording), theme, name, Instant::now());
     viewer.seat = start.seat;
+    viewer.has_pages = recording.header().origin.is_fumen();
+    if viewer.has_pages {
+        viewer.playback = Playback::Paused;
+    }
     if let Some(moment) = start.moment {
         viewer.go_to(moment);
     }
@@ -104,18 +114,22 @@ impl Session {
         adviser: Option<Adviser>,
     ) -> anyhow::Result<()> {
         let viewer = replayer(recording, start, self.theme, adviser.as_ref());
-        let mut screen = (viewer, (), Consultation::new(adviser));
+        let mut screen = ViewerScreen { viewer, source: (), adviser: AdviserThread::new(adviser) };
         let mut reviews = HashMap::new();
         loop {
             self.show(&mut screen).await?;
-            let viewer = &mut screen.0;
-            let (Some(detour), Some(current)) = (viewer.detour.take(), &viewer.current) else {
+            let viewer = &mut screen.viewer;
+            let (Some(next_screen), Some(current)) = (viewer.next_screen.take(), &viewer.current)
+            else {
                 return Ok(());
             };
             let played = PlayedGame::of(recording, viewer.seat);
             let table = Arc::clone(&current.frame.table);
-            match (detour, table.iter().nth(viewer.seat)) {
-                (Detour::Review, _) => {
+            match (next_screen, table.iter().nth(viewer.seat)) {
+                (NextScreen::Review, _) if played.decisions.is_empty() => {
+                    viewer.notice = Some("there is no move to review".to_owned());
+                }
+                (NextScreen::Review, _) => {
                     let earlier = reviews.remove(&viewer.seat);
                     let review =
                         if earlier.is_some() { earlier } else { self.judge(played).await? };
@@ -125,15 +139,15 @@ impl Session {
                     }
                     reviews.insert(viewer.seat, review);
                 }
-                (Detour::PlayOn, Some((seat, game))) => {
+                (NextScreen::PlayOn, Some((seat, game))) => {
                     match played.practice(game, &seat.picture) {
-                        Some(practice) => self.practise(practice).await?,
+                        Some(practice) => self.practise(practice, None).await?,
                         None => {
                             viewer.notice = Some("this game is lost; step back first".to_owned())
                         }
                     }
                 }
-                (Detour::PlayOn, None) => {}
+                (NextScreen::PlayOn, None) => {}
             }
         }
     }
@@ -148,11 +162,12 @@ impl Session {
         let Some(client) = self.connect(address, join).await? else { return Ok(()) };
         let name = adviser.as_ref().map(Adviser::name);
         let viewer = Viewer::new(Live::default(), self.theme, name, Instant::now());
-        let mut screen = (viewer, Ok(client), Consultation::new(adviser));
+        let mut screen =
+            ViewerScreen { viewer, source: Ok(client), adviser: AdviserThread::new(adviser) };
         let shown = self.show(&mut screen).await;
-        match screen.1 {
+        match screen.source {
             Ok(client) => client.leave().await,
-            Err(error) if screen.0.current.is_none() => return Err(error.into()),
+            Err(error) if screen.viewer.current.is_none() => return Err(error.into()),
             Err(_) => {}
         }
         shown

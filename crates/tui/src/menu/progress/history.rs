@@ -19,7 +19,7 @@ const JUDGED_PLACEMENTS: usize = 200;
 
 /// The games under one set of rules, oldest first.
 #[derive(Clone)]
-pub(super) struct Played {
+pub(super) struct RulesHistory {
     pub(super) rules: Rules,
     /// Pieces a second.
     pub(super) speeds: Vec<f64>,
@@ -27,7 +27,7 @@ pub(super) struct Played {
 }
 
 /// The results against one opponent, oldest first.
-pub(super) struct Record {
+pub(super) struct OpponentRecord {
     pub(super) opponent: String,
     pub(super) results: Vec<Verdict>,
 }
@@ -35,7 +35,7 @@ pub(super) struct Record {
 #[derive(Default)]
 pub(super) struct History {
     /// The rules that were played last come first. A sprint counts apart from a marathon.
-    pub(super) by_rules: Vec<Played>,
+    pub(super) by_rules: Vec<RulesHistory>,
     pub(super) meetings: Vec<Meeting>,
 }
 
@@ -55,7 +55,7 @@ impl History {
         rules.level = 0;
         let mut played = match self.by_rules.iter().position(|it| it.rules == rules) {
             Some(index) => self.by_rules.remove(index),
-            None => Played { rules, speeds: Vec::new(), latest: VecDeque::new() },
+            None => RulesHistory { rules, speeds: Vec::new(), latest: VecDeque::new() },
         };
         played.speeds.push(decisions.len() as f64 / seconds);
         played.latest.push_back(decisions);
@@ -66,21 +66,23 @@ impl History {
     }
 
     /// The opponent who was met most often comes first.
-    pub(super) fn records(&self) -> Vec<Record> {
+    pub(super) fn records(&self) -> Vec<OpponentRecord> {
         let mut meetings: Vec<_> = self.meetings.iter().collect();
         meetings.sort_by_key(|meeting| meeting.started);
         let mut by_name = BTreeMap::<_, Vec<_>>::new();
         for meeting in meetings {
             by_name.entry(meeting.opponent.clone()).or_default().push(meeting.result);
         }
-        let mut records: Vec<_> =
-            by_name.into_iter().map(|(opponent, results)| Record { opponent, results }).collect();
+        let mut records: Vec<_> = by_name
+            .into_iter()
+            .map(|(opponent, results)| OpponentRecord { opponent, results })
+            .collect();
         records.sort_by_key(|record| std::cmp::Reverse(record.results.len()));
         records
     }
 }
 
-impl Played {
+impl RulesHistory {
     /// Mistakes in 100 placements, for each of the latest games. `go_on` is told before each game
     /// how many are done, of how many.
     pub(super) fn mistake_rates(
@@ -98,7 +100,7 @@ impl Played {
     }
 }
 
-impl Record {
+impl OpponentRecord {
     pub(super) fn count(&self, verdict: Verdict) -> usize {
         self.results.iter().filter(|result| **result == verdict).count()
     }

@@ -137,3 +137,23 @@ fn the_piece_is_reported_at_most_20_times_a_second_and_its_last_position_always(
     ada.wait(50);
     assert_eq!(column(ada.screen.take_requests()), 1);
 }
+
+#[test]
+fn a_rated_room_has_no_menu_and_asks_before_a_loss_in_its_countdown() {
+    let mut ada = Ada::in_lobby(2, &[]);
+    ada.hear_lobby(|_| {});
+    ada.change_room(|room| (room.name, room.starts_in_ms) = ("rated-7".to_owned(), Some(3000)));
+    assert!(!ada.text().contains("room menu"));
+    ada.types("q");
+    ada.shows("Leave, and lose this match?");
+}
+
+#[test]
+fn the_countdown_shows_the_keys_and_not_the_chat() {
+    let mut ada = Ada::in_lobby(2, &[]);
+    ada.hear_lobby(|_| {});
+    ada.hear_chat("good luck");
+    ada.change_room(|room| room.starts_in_ms = Some(3000));
+    ada.shows("space drop");
+    assert!(!ada.text().contains("good luck"));
+}
