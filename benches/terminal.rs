@@ -1,4 +1,4 @@
-//! From a key to the changed screen, and the load in between. docs/playing.md gives the method.
+//! From a key to the changed screen, and the load in between. docs/figures.md gives the method.
 
 #[cfg(target_os = "linux")]
 #[path = "../tests/terminal/harness/mod.rs"]
