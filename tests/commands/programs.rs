@@ -32,6 +32,23 @@ fn the_example_bot_plays_over_a_socket_and_as_a_child() {
 
 #[test]
 #[ignore = "needs python3"]
+fn eval_takes_a_programs_chances_and_gives_it_one_turn_for_each_decision() {
+    let home = Home::new();
+    script(&home, "low.py", ANSWER);
+    home.ok("solo 'exec:python3 low.py' --seed 1 --max-pieces 12 --record games");
+    // The recorded drop is second, with a quarter of the weight that is on legal placements.
+    let chances = "print(m['turn'], file=open('turns', 'a'))\n  \
+        low, *_, high = sorted(m['moves'], key=lambda c: sum(y for x, y in c))\n  \
+        weights = [(low, 1), (high, 3), ([[0, 0]], 9)]\n  \
+        say(type='chances', turn=m['turn'], placements=[dict(cells=c, chance=w) for c, w in weights])";
+    script(&home, "unsure.py", &format!("{chances}\n  {ANSWER}"));
+    let report = home.json("eval 'exec:python3 unsure.py' games");
+    assert_eq!([&report["similarity"], &report["top_3"], &report["bits"]], [0.0, 1.0, 2.0]);
+    assert_eq!(std::fs::read_to_string(home.path("turns")).unwrap().lines().count(), 12);
+}
+
+#[test]
+#[ignore = "needs python3"]
 fn a_failing_program_is_named_with_the_usual_cause() {
     let home = Home::new();
     home.write("config.toml", "stackbout = 1\n[room]\nturn_time = 2");

@@ -152,7 +152,7 @@ impl Checker {
             let view = view.with_time_left(Some(self.turn_time));
             let placement = match seat {
                 0 if self.bot.may_have_quit => self.bot.choose(&view)?,
-                0 => self.bot.ask(&view)?,
+                0 => self.bot.ask(&view)?.0,
                 _ => Fahey.choose(&view)?,
             };
             let placed = self.playing.place(seat, placement);
@@ -169,7 +169,8 @@ impl Checker {
         let connection = self.bot.connection()?;
         connection.send_line(edit(&line(&turn)).into());
         connection.last_sent = turn;
-        await_placement(connection, &view, number, &mut TurnClock::start(self.turn_time)).map(Some)
+        await_placement(connection, &view, number, &mut TurnClock::start(self.turn_time))
+            .map(|(placement, _)| Some(placement))
     }
 
     /// A server draws cells as the letters of their pieces. Only a bot that always gives the same

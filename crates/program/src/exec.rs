@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use stackbout_bots::{Bot, BotError, Seating};
+use stackbout_bots::{Bot, BotError, Seating, ranked};
 use stackbout_engine::{Game, Name, Picture, Placement, View};
 use stackbout_protocol::{
-    Code, DEFAULT_RETRIES, Outcome, Place, Refusal, Reply, Request, Seat, Start, Table, Turn,
-    VERSION,
+    Chance, Code, DEFAULT_RETRIES, Outcome, Place, Refusal, Reply, Request, Seat, Start, Table,
+    Turn, VERSION,
 };
 
 use crate::command::Command;
@@ -39,6 +39,16 @@ pub(crate) struct ExecBot {
     time_used: Duration,
     /// For the next `result`.
     seed: Option<u64>,
+    latest: Option<Answer>,
+}
+
+/// What a program said in one turn. A measurement asks for its chances, its ranking and its choice,
+/// and the program sees only one turn.
+struct Answer {
+    game: Game,
+    chances: Vec<Chance>,
+    /// Until [`Bot::choose`] takes it.
+    choice: Option<Result<Placement, BotError>>,
 }
 
 /// The `start` and the `turn` that a program gets if this view is of its first match.
@@ -82,6 +92,7 @@ impl ExecBot {
             errors: ErrorOutput::default(),
             time_used: Duration::ZERO,
             seed: None,
+            latest: None,
         }
     }
 
@@ -135,7 +146,7 @@ impl ExecBot {
         Ok(turn)
     }
 
-    pub(crate) fn ask(&mut self, view: &View) -> Result<Placement, BotError> {
+    pub(crate) fn ask(&mut self, view: &View) -> Result<(Placement, Vec<Chance>), BotError> {
         let number = self.turn;
         let turn = self.next_turn(view)?;
         let connection = self.connection()?;
@@ -145,16 +156,39 @@ impl ExecBot {
         self.time_used = clock.used();
         placed
     }
+
+    /// Gives the program a turn. It is started again if it has quit after a `result`.
+    fn take_turn(&mut self, view: &View) -> (Result<Placement, BotError>, Vec<Chance>) {
+        let mut said = self.ask(view);
+        if std::mem::take(&mut self.may_have_quit)
+            && said.is_err()
+            && !matches!(said, Err(BotError::TimedOut(_) | BotError::Illegal(_)))
+            && self.connection.take_if(Connection::has_quit).is_some()
+        {
+            said = self.announce_match().and_then(|()| self.ask(view));
+        }
+        if let Err(cause) = &said
+            && let Some(mut connection) = self.connection.take()
+        {
+            connection.send(Refusal::new(Code::Forfeit, cause).into());
+        }
+        match said {
+            Ok((placement, chances)) => (Ok(placement), chances),
+            Err(cause) => (Err(cause), Vec::new()),
+        }
+    }
 }
 
 /// Reads until the program makes a legal placement, telling it of each mistake as a server would.
+/// The chances that it gave come with it.
 pub(crate) fn await_placement(
     connection: &mut Connection,
     view: &View,
     turn: u64,
     clock: &mut TurnClock,
-) -> Result<Placement, BotError> {
+) -> Result<(Placement, Vec<Chance>), BotError> {
     let (allowed, mut mistakes) = (clock.allowed(), 0);
+    let mut chances = Vec::new();
     loop {
         let refusal = match connection.receive(clock, allowed) {
             Ok(Request::Place(Place { turn: sent, .. })) if sent != turn => Refusal::new(
@@ -162,9 +196,15 @@ pub(crate) fn await_placement(
                 format!("`turn` is {sent}, but the open turn is {turn}"),
             ),
             Ok(Request::Place(place)) => match place.judge(view) {
-                Ok(placement) => return connection.require_within_limits().map(|()| placement),
+                Ok(placement) => {
+                    return connection.require_within_limits().map(|()| (placement, chances));
+                }
                 Err(refusal) => refusal,
             },
+            Ok(Request::Chances { turn: sent, placements }) if sent == turn => {
+                chances = placements;
+                continue;
+            }
             Ok(_) => continue,
             Err(ReceiveError::Silent) if let Reply::Error(last) = &connection.last_sent => {
                 let why = format!("it did not try again after this error: {last}");
@@ -184,6 +224,7 @@ pub(crate) fn await_placement(
 impl Bot for ExecBot {
     fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
         (self.seating, self.number) = (Some(seating.clone()), self.number + 1);
+        self.latest = None;
         // A client that has connected again has given up its old connection.
         if let Source::Remote(slot) = &self.source
             && let Some(newer) = slot.take(Duration::ZERO)
@@ -194,20 +235,31 @@ impl Bot for ExecBot {
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        let mut chosen = self.ask(view);
-        if std::mem::take(&mut self.may_have_quit)
-            && chosen.is_err()
-            && !matches!(chosen, Err(BotError::TimedOut(_) | BotError::Illegal(_)))
-            && self.connection.take_if(Connection::has_quit).is_some()
-        {
-            chosen = self.announce_match().and_then(|()| self.ask(view));
+        let latest = self.latest.as_mut().filter(|it| it.game == *view.game());
+        if let Some(choice) = latest.and_then(|it| it.choice.take()) {
+            return choice;
         }
-        if let Err(cause) = &chosen
-            && let Some(mut connection) = self.connection.take()
-        {
-            connection.send(Refusal::new(Code::Forfeit, cause).into());
+        let (choice, chances) = self.take_turn(view);
+        self.latest = Some(Answer { game: view.game().clone(), chances, choice: None });
+        choice
+    }
+
+    fn rank(&mut self, view: &View) -> Option<Vec<Placement>> {
+        self.chances(view).map(ranked)
+    }
+
+    fn chances(&mut self, view: &View) -> Option<Vec<(Placement, f64)>> {
+        if self.latest.as_ref().is_none_or(|it| it.game != *view.game()) {
+            let (choice, chances) = self.take_turn(view);
+            self.latest = Some(Answer { game: view.game().clone(), chances, choice: Some(choice) });
         }
-        chosen
+        let said = self.latest.as_ref()?.chances.iter();
+        let mut chances: Vec<_> = said.filter_map(|it| it.judge(view)).collect();
+        let sum: f64 = chances.iter().map(|it| it.1).sum();
+        for (_, chance) in &mut chances {
+            *chance /= sum;
+        }
+        (!chances.is_empty()).then_some(chances)
     }
 
     fn time_used(&self) -> Option<Duration> {

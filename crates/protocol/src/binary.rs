@@ -211,6 +211,7 @@ pub(crate) fn put_request(out: &mut Vec<u8>, request: &Request) {
         Request::TakeSeat => put(out, 14, ()),
         Request::Chat { text } => put(out, 15, text),
         Request::Falling { turn, cells } => put(out, 16, (turn, cells)),
+        Request::Chances { turn, placements } => put(out, 17, (turn, placements)),
         Request::Challenge { opponent } => put(out, 40, opponent),
     }
 }
@@ -241,6 +242,7 @@ pub(crate) fn get_request(frame: &[u8], options: &mut Option<JoinOptions>) -> Op
         14 => get(payload).map(|()| Request::TakeSeat),
         15 => get(payload).map(|text| Request::Chat { text }),
         16 => get(payload).map(|(turn, cells)| Request::Falling { turn, cells }),
+        17 => get(payload).map(|(turn, placements)| Request::Chances { turn, placements }),
         40 => get(payload).map(|opponent| Request::Challenge { opponent }),
         _ => Some(Request::Unknown),
     }

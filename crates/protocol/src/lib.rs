@@ -23,7 +23,7 @@ pub use pairs::Pairs;
 pub use rated::{AccountKey, NewRating, Offer, QUEUE_ROOM, QueueStatus, RATED_ROOM_PREFIX, Rated};
 pub use refusal::{Code, Refusal};
 pub use reply::{Member, Outcome, Reply, RoomInfo, Start, Turn, Update, Welcome};
-pub use request::{Join, Place, Request};
+pub use request::{Chance, Join, Place, Request};
 pub use table::{Seat, Table};
 
 /// The usual name for a [`Table`].

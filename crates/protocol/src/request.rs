@@ -73,6 +73,12 @@ pub enum Request {
     Challenge {
         opponent: String,
     },
+    /// How likely a bot is to make each placement, before its `place` for the same turn. Only
+    /// measurements of a program use it, and a server ignores it.
+    Chances {
+        turn: u64,
+        placements: Vec<Chance>,
+    },
     /// A kind from a later release, which is ignored.
     #[serde(other)]
     Unknown,
@@ -191,3 +197,38 @@ impl From<Place> for Request {
         Self::Place(place)
     }
 }
+
+/// One entry of [`Request::Chances`]: the keys of a [`Place`], and a weight.
+#[derive(Clone, Debug, Deserialize, Encode, Decode)]
+pub struct Chance {
+    cells: Vec<[i64; 2]>,
+    #[serde(default, deserialize_with = "null_as_false")]
+    hold: bool,
+    #[serde(default)]
+    spin: Option<String>,
+    chance: f64,
+}
+
+impl Chance {
+    pub fn new(placement: Placement, chance: f64) -> Self {
+        let Place { cells, hold, spin, .. } = Place::new(0, placement);
+        Self { cells, hold, spin, chance }
+    }
+
+    /// The placement and its weight, if the one is legal in this view and the other above zero.
+    pub fn judge(&self, view: &View) -> Option<(Placement, f64)> {
+        let Self { cells, hold, spin, chance } = self.clone();
+        let placement = Place { turn: 0, cells, hold, spin }.judge(view).ok()?;
+        (chance > 0.0 && chance.is_finite()).then_some((placement, chance))
+    }
+}
+
+/// By the weight's bits, so that a [`Request`] stays `Eq`.
+impl PartialEq for Chance {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.cells, self.hold, &self.spin, self.chance.to_bits())
+            == (&other.cells, other.hold, &other.spin, other.chance.to_bits())
+    }
+}
+
+impl Eq for Chance {}

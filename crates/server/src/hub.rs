@@ -213,7 +213,7 @@ impl Hub {
         let Some(request) = request else { return Ok(()) };
         let refuse = |why| Err(refusal!(NotAllowed, "{why}"));
         match (request, room.and_then(|id| self.rooms.get_mut(&id))) {
-            (Request::Unknown | Request::Falling { .. }, _) => {}
+            (Request::Unknown | Request::Falling { .. } | Request::Chances { .. }, _) => {}
             (Request::Ping, _) => self.shared.out.send(conn, Reply::Pong),
             (Request::List, _) => {
                 let peer = self.sessions.get(&conn).and_then(|session| session.peer);

@@ -69,7 +69,10 @@ impl Hub {
                     self.ask(conn, ticket, false);
                 }
             }
-            (Request::Ready { .. } | Request::Falling { .. }, Some(_)) => {}
+            (
+                Request::Ready { .. } | Request::Falling { .. } | Request::Chances { .. },
+                Some(_),
+            ) => {}
             (Request::Place(place), Some(_)) => {
                 let turn = place.turn;
                 return Err(refusal!(WrongTurn, "turn {turn} is not open; you are in no match"));
