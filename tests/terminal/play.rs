@@ -148,7 +148,7 @@ fn two_people_see_who_is_waited_for_and_the_result_outlasts_the_server() {
     bob.send("qy");
     assert_eq!(bob.finish(), 0);
     assert!(server.child.wait().unwrap().success());
-    ada.wait_for("The server has closed");
+    ada.wait_for("Closed: the server has hosted its last match");
     ada.wait_for("You win");
     ada.send("k");
     assert_eq!(ada.finish(), 0);

@@ -186,7 +186,10 @@ impl Screen for HandlingScreen {
             buffer.merge(&part);
         };
         if width >= BOTH_WIDTH {
-            let scene = self.board.scene(self.preferences.ghost);
+            let mut scene = self.board.scene(self.preferences.ghost);
+            if let Some(focus) = &mut scene.focus {
+                focus.caption.get_or_insert("try it here".to_owned());
+            }
             part(0, PANEL_WIDTH, &|canvas| self.panel().draw_alone(canvas));
             part(PANEL_WIDTH, width - PANEL_WIDTH, &|canvas| scene.draw(canvas, None));
         } else {
