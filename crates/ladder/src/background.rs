@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use stackbout_bots::{Bot, BotError, Seating, place};
-use stackbout_engine::{Match, Name, Rules, SeatCount, bot_seed};
-use stackbout_record::{Header, Origin, Player, Recorder};
+use stackbout_arena::{Entrant, MatchConfig, Recorded, play_one};
+use stackbout_bots::{Bot, BotError};
+use stackbout_engine::Rules;
 
 use crate::house::House;
 use crate::key::random;
@@ -100,62 +100,42 @@ impl BackgroundMatches {
             for player in &players {
                 let bot = self.house.bot(&player.account, rules);
                 // A program that does not start has lost nothing, and its author should hear of it.
-                let started = bot.and_then(|bot| bot.launch());
+                let started = bot.and_then(|bot| Ok((bot.entrant(), bot.launch()?)));
                 bots.push(started.map_err(|error| {
                     schedule.notes(player).failed = Some(now);
                     anyhow::anyhow!("{} is left out for an hour: {error}", player.account.name)
                 })?);
             }
             schedule.count(&players);
-            return self.play(rules, &players, bots, now).map(Some);
+            return self.play(rules, &players, bots).map(Some);
         }
         Ok(None)
     }
 
-    /// Time is counted, and never waited for.
     fn play(
         &self,
         rules: Rules,
         players: &[Hosted; 2],
-        mut bots: Vec<Box<dyn Bot>>,
-        now: i64,
+        bots: Vec<(Entrant, Box<dyn Bot>)>,
     ) -> anyhow::Result<MatchResult> {
-        let seed = random()? >> 11;
-        let names = players.each_ref().map(|it| Name::lossy(&it.account.name));
-        let header = Header {
-            rules,
-            players: names.clone().map(|name| Player { name, person: false }).into(),
-            started: Some(now as u64),
-            origin: Origin::Played,
-        };
-        let mut playing = Match::new(rules, SeatCount::DUEL, seed);
-        let mut recorder = Recorder::new(&header, &playing);
-        for (seat, bot) in bots.iter_mut().enumerate() {
-            bot.start(&Seating::new(rules, seat, names.to_vec(), bot_seed(seed, seat)))?;
-        }
-        let (mut turns, mut at) = (stackbout_bots::Schedule::default(), Duration::ZERO);
-        while let Some(view) = turns.next(&playing) {
-            let seat = view.seat();
-            let chosen =
-                turns.take_turn(&view.with_time_left(Some(self.turn_time)), &mut *bots[seat]);
-            let Some(chosen) = chosen.transpose() else { continue };
-            match chosen.and_then(|placement| place(&mut playing, seat, placement)) {
-                Ok(()) => {}
-                Err(cause @ BotError::Host(_)) => return Err(cause.into()),
-                Err(cause) => {
-                    tracing::debug!("{} forfeits: {cause}", names[seat]);
-                    playing.forfeit(&[(seat, cause.ending())]);
+        let turn_time = Some(self.turn_time);
+        let config = MatchConfig { turn_time, ..MatchConfig::new(rules, random()? >> 11) };
+        let ended = play_one(bots, &config)?;
+        for forfeit in ended.forfeits {
+            match forfeit.cause {
+                cause @ (BotError::Host(_) | BotError::Unsuited(_)) => return Err(cause.into()),
+                cause => {
+                    tracing::debug!("{} forfeits: {cause}", players[forfeit.seat].account.name)
                 }
             }
-            at = at.max(turns.elapsed().unwrap_or_default());
-            recorder.step(&playing, at, |seat| bots[seat].thinking_time().unwrap_or_default());
         }
-        for bot in &mut bots {
-            bot.finish(playing.games());
-        }
-        let seats = players.iter().zip(playing.games());
+        let seats = players.iter().zip(&ended.games);
         let seats = seats.map(|(it, game)| Placing::new(it.account.id, it.account.version, game));
-        let mut result = MatchResult::new(rules, seats.collect(), Some(recorder.close(seed)))?;
+        let recording = match ended.recording {
+            Some(Recorded::Bytes(bytes)) => Some(bytes),
+            _ => None,
+        };
+        let mut result = MatchResult::new(rules, seats.collect(), recording)?;
         result.is_background = true;
         Ok(result)
     }

@@ -25,7 +25,7 @@ pub(crate) struct Args {
     /// For ratings: simulated ladders of 30 players
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..=10_000))]
     ladders: u64,
-    /// For pages: accounts
+    /// For pages: accounts, of which every second is a hosted model
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(2..=1_000_000))]
     accounts: u64,
     /// For pages: made-up duels, of which one account plays a tenth

@@ -48,6 +48,8 @@ CREATE TABLE hosted (
     typed TEXT NOT NULL,
     data BLOB
 ) STRICT;
+-- Lists them without reading the pages that hold their models.
+CREATE INDEX hosted_accounts ON hosted (account);
 
 -- One for each set of rules.
 CREATE TABLE tables (

@@ -65,7 +65,12 @@ impl FromSql for Kind {
     }
 }
 
-fn account(row: &Row) -> rusqlite::Result<Account> {
+/// What [`account`] reads, from the account `a`, its owner `o`, and its row `h` of `hosted`.
+pub(super) const COLUMNS: &str = "
+    a.id, a.name, a.kind, o.name, h.account IS NOT NULL, a.version,
+    a.suspended OR coalesce(o.suspended, 0), a.imitate, a.created, coalesce(a.owner, a.id)";
+
+pub(super) fn account(row: &Row) -> rusqlite::Result<Account> {
     Ok(Account {
         id: row.get(0)?,
         name: row.get(1)?,
@@ -87,10 +92,8 @@ pub(super) fn select(
     params: impl rusqlite::Params,
 ) -> Result<Vec<Account>> {
     let sql = format!(
-        "SELECT a.id, a.name, a.kind, o.name, EXISTS (SELECT 1 FROM hosted WHERE account = a.id),
-                a.version, a.suspended OR coalesce(o.suspended, 0), a.imitate, a.created,
-                coalesce(a.owner, a.id)
-         FROM accounts a LEFT JOIN accounts o ON o.id = a.owner
+        "SELECT {COLUMNS} FROM accounts a
+         LEFT JOIN accounts o ON o.id = a.owner LEFT JOIN hosted h ON h.account = a.id
          WHERE a.name IS NOT NULL AND {condition} ORDER BY a.id"
     );
     db.all(&sql, params, account)

@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 use serde::Serialize;
 
-use super::accounts::{self, by_id, select};
+use super::accounts::{self, by_id};
 use super::ratings::Record;
 use super::tables::{self, TableId};
 use super::{Account, AccountId, Kind, Queries, Store, now};
@@ -61,13 +61,23 @@ pub(super) fn entry(db: &Connection, id: AccountId) -> Result<Option<Entry>> {
     })
 }
 
+/// In one query, since every person may have an imitator.
 fn list(db: &Connection, table: Option<TableId>) -> Result<Vec<Hosted>> {
-    let accounts = select(db, "a.id IN (SELECT account FROM hosted)", [])?;
-    let with_rating = |account: Account| {
-        let record = Record::load(db, account.id, table)?;
-        Ok(Hosted { rating: record.rating(account.version, now()), played: record.played, account })
-    };
-    accounts.into_iter().filter(|it| !it.suspended).map(with_rating).collect()
+    let sql = format!(
+        "SELECT {}, {} FROM hosted h CROSS JOIN accounts a ON a.id = h.account
+         LEFT JOIN accounts o ON o.id = a.owner
+         LEFT JOIN ratings r ON r.account = a.id AND r.rules = ?
+         WHERE a.name IS NOT NULL",
+        accounts::COLUMNS,
+        Record::COLUMNS
+    );
+    let now = now();
+    let mut hosted = db.all(&sql, [table], |row| {
+        let (account, record) = (accounts::account(row)?, Record::of_row(row)?);
+        Ok(Hosted { rating: record.rating(account.version, now), played: record.played, account })
+    })?;
+    hosted.retain(|it| !it.account.suspended);
+    Ok(hosted)
 }
 
 impl Store {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
 use super::tables::{self, TableId};
 use super::{AccountId, Kind, Queries, Store, now};
@@ -34,29 +34,40 @@ pub(super) struct Seat {
 }
 
 impl Record {
+    /// What [`Self::of_row`] reads, from the account `a` and its row `r` of `ratings`, if any.
+    pub(super) const COLUMNS: &str = "
+        a.kind, a.start_rating, a.anchor,
+        r.rating, r.deviation, r.games, r.wins, r.version, r.played";
+
+    /// From the last nine columns of a row.
+    pub(super) fn of_row(row: &Row) -> rusqlite::Result<Self> {
+        let first = row.as_ref().column_count() - 9;
+        let kind = row.get(first)?;
+        let Some(rating) = row.get(first + 3)? else {
+            let start = if row.get(first + 2)? { Rating::anchor } else { Rating::new };
+            let stored = start(row.get(first + 1)?);
+            return Ok(Self { kind, stored, games: 0, wins: 0, version: 0, played: 0 });
+        };
+        Ok(Self {
+            kind,
+            stored: Rating { rating, deviation: row.get(first + 4)? },
+            games: row.get(first + 5)?,
+            wins: row.get(first + 6)?,
+            version: row.get(first + 7)?,
+            played: row.get(first + 8)?,
+        })
+    }
+
     /// With no table, as before any match.
     pub(super) fn load(db: &Connection, id: AccountId, table: Option<TableId>) -> Result<Self> {
-        let sql = "SELECT a.kind, a.start_rating, a.anchor,
-                          r.rating, r.deviation, r.games, r.wins, r.version, r.played
-                   FROM accounts a LEFT JOIN ratings r ON r.account = a.id AND r.rules = ?
-                   WHERE a.id = ?";
-        let record = db.first(sql, (table, id), |row| {
-            let kind = row.get(0)?;
-            let Some(rating) = row.get(3)? else {
-                let start = if row.get(2)? { Rating::anchor } else { Rating::new };
-                let stored = start(row.get(1)?);
-                return Ok(Self { kind, stored, games: 0, wins: 0, version: 0, played: 0 });
-            };
-            Ok(Self {
-                kind,
-                stored: Rating { rating, deviation: row.get(4)? },
-                games: row.get(5)?,
-                wins: row.get(6)?,
-                version: row.get(7)?,
-                played: row.get(8)?,
-            })
-        })?;
-        Ok(record.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+        let sql = format!(
+            "SELECT {} FROM accounts a LEFT JOIN ratings r ON r.account = a.id AND r.rules = ?
+             WHERE a.id = ?",
+            Self::COLUMNS
+        );
+        Ok(db
+            .first(&sql, (table, id), Self::of_row)?
+            .ok_or(rusqlite::Error::QueryReturnedNoRows)?)
     }
 
     /// The rating of this version at this time. A pause and a new version make it less certain.

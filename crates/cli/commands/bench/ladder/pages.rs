@@ -37,6 +37,13 @@ struct Page {
 pub(super) fn measure(accounts: u64, matches: u64) -> anyhow::Result<Pages> {
     let folder = tempfile::tempdir()?;
     let (store, bots) = new_ladder(folder.path(), accounts)?;
+    let model = stackbout_imitate::OPPONENTS[0].model()?.to_bytes();
+    let progress = Progress::new("uploading models", accounts / 2);
+    for (account, _) in bots.iter().skip(1).step_by(2) {
+        store.upload(account.id, &account.name, &model)?;
+        progress.add(1);
+    }
+    drop(progress);
     let (progress, mut rng) = (Progress::new("storing matches", matches), Rng::new(1, 0));
     let mut duel = |number: u64| {
         let first = if number.is_multiple_of(10) { 0 } else { rng.below(bots.len()) };
