@@ -127,6 +127,7 @@ fn the_blind_trial_hides_the_randomizer_until_its_row_is_saved() {
     window.send("\r");
     top_out(&mut window);
     window.wait_for("Press a key to go on");
+    window.wait_for("any key go on");
     window.send("k");
     window.wait_for("How much fun");
     window.send("4");
@@ -200,6 +201,7 @@ fn a_result_is_reviewed_and_the_game_then_shows_in_the_plots() {
     window.wait_for("Mistakes in 100 moves");
     window.send(RIGHT);
     window.wait_for("No results yet");
+    open(&window.home, "Replays").wait_for("Marathon: 0 lines, ada");
 }
 
 #[test]

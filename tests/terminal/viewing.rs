@@ -98,6 +98,8 @@ fn each_page_of_a_fumen_can_be_played_on_from() {
     window.wait_for("|######## . . . . . .|");
     window.wait_for("page");
     window.wait_for("paused");
+    window.send("v");
+    window.wait_for("no move to review");
     window.send(&format!("{RIGHT}\r"));
     window.wait_for("u undo");
     window.wait_for("########|");

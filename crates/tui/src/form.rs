@@ -307,4 +307,18 @@ mod tests {
             drawn(width, height, |buffer| form.draw(&mut Canvas::new(buffer, &theme())));
         }
     }
+
+    #[test]
+    fn a_long_paste_is_kept_whole_and_a_long_label_takes_the_whole_row() {
+        let (mut form, pasted) = (Form::new("Open"), "v115@".repeat(200));
+        let path = form.field("Path", "", "");
+        let file = "league replay of ada against someone 2026-12-01.ttrm";
+        form.button(file, "", ());
+        for letter in pasted.chars() {
+            form.handle_key(KeyCode::Char(letter));
+        }
+        assert_eq!(form.text(path), pasted);
+        let screen = drawn(80, 24, |buffer| form.draw(&mut Canvas::new(buffer, &theme())));
+        assert!(screen.contains(file) && screen.contains("v115@_"), "{screen}");
+    }
 }

@@ -1,5 +1,6 @@
 //! What `stackbout` opens without a command.
 
+mod against_bots;
 mod file_picker;
 mod imitator;
 mod library;

@@ -243,3 +243,9 @@ impl Screen for Connected<'_> {
         self.room.is_over() || self.room.review_asked || has_left_queue
     }
 }
+
+#[test]
+fn a_title_leaves_out_the_pin() {
+    let address = format!("tls://127.0.0.1:1/{}", "0a".repeat(32));
+    assert_eq!(without_pin(&address.parse().unwrap()), "tls://127.0.0.1:1");
+}

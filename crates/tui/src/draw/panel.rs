@@ -41,16 +41,14 @@ impl Panel {
         self.line(Tone::Plain, "")
     }
 
-    /// Draws the panel as the whole screen. Says whether it fitted.
-    pub(crate) fn draw_alone(&self, canvas: &mut Canvas<'_>) -> bool {
+    /// Draws the panel as the whole screen.
+    pub(crate) fn draw_alone(&self, canvas: &mut Canvas<'_>) {
         let rows = self.lines.iter().filter(|line| !line.1.is_empty()).count();
         let needed = (self.width().min(LEAST_WIDTH), rows + 3);
-        let fits = needed.0 <= canvas.width() && needed.1 <= canvas.height();
-        match fits {
-            true => self.draw(canvas, canvas.width() / 2),
-            false => canvas.ask_for(needed),
+        if needed.0 > canvas.width() || needed.1 > canvas.height() {
+            return canvas.ask_for(needed);
         }
-        fits
+        self.draw(canvas, canvas.width() / 2);
     }
 
     pub(super) fn width(&self) -> usize {

@@ -32,8 +32,8 @@ impl Scene<'_> {
         self.arrange((window.width.into(), window.height.into()), theme).is_ok()
     }
 
-    /// Draws the boards with a panel over them, or else the size they need. Says whether they fit.
-    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, panel: Option<&Panel>) -> bool {
+    /// Draws the boards with a panel over them, or else the size they need.
+    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, panel: Option<&Panel>) {
         self.draw_live(canvas, panel, &[])
     }
 
@@ -43,13 +43,10 @@ impl Scene<'_> {
         canvas: &mut Canvas<'_>,
         panel: Option<&Panel>,
         falling: &[Option<Sprite>],
-    ) -> bool {
+    ) {
         let layout = match self.arrange((canvas.width(), canvas.height()), canvas.theme) {
             Ok(layout) => layout,
-            Err(needed) => {
-                canvas.ask_for(needed);
-                return false;
-            }
+            Err(needed) => return canvas.ask_for(needed),
         };
         for (seat, at) in self.others().zip(layout.cards) {
             self.draw_card(canvas, seat, falling.get(seat).copied().flatten(), layout.card, at);
@@ -65,7 +62,6 @@ impl Scene<'_> {
         if let Some(panel) = panel {
             panel.draw(canvas, middle);
         }
-        true
     }
 
     fn rates_of(&self, seat: usize) -> Rates {

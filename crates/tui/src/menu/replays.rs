@@ -47,7 +47,7 @@ fn describe(Loaded { name, recording, .. }: &Loaded) -> [String; 3] {
     };
     let order = if games.len() > 1 { ". The winner is named first" } else { "" };
     let pieces = count(games.iter().map(|game| game.tally.pieces).sum::<u64>(), "piece");
-    [label, detail, format!("{pieces} under {}{order}", rules_name(header.rules))]
+    [label, detail, format!("{}, {pieces}{order}", rules_name(header.rules))]
 }
 
 impl Session {

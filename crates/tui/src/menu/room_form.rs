@@ -15,6 +15,9 @@ const RULES_HELP: &str = "Free pace: everyone plays at their own speed. Turn-bas
     places one piece, then waits for the rest. league is today's online game, versus the imitation \
     paper's: no hold, one preview. Older programs lack league and nes";
 
+/// The lengths of series that are offered.
+pub(super) const WINS: [u32; 5] = [1, 2, 3, 5, 7];
+
 /// Each is a label, a preset and a pace.
 const RULES: [(&str, &str, &str); 7] = [
     ("league, free pace", "league", "free"),
@@ -39,7 +42,7 @@ impl RoomRows {
             (label.to_owned(), Settings::from_iter([("preset", preset), ("pace", pace)]))
         });
         let seats = (2..=SeatCount::MAX).map(|seats| (seats.to_string(), one("players", &seats)));
-        let wins = [1, 2, 3, 5, 7].map(|wins| (count(wins, "win"), one("first_to", &wins)));
+        let wins = WINS.map(|wins| (count(wins, "win"), one("first_to", &wins)));
         let bots = STRENGTHS.map(|(level, bot)| (format!("{level} bots"), one("fill", &bot)));
         let fill = [("wait for players".to_owned(), one("fill", &"none"))].into_iter().chain(bots);
         let rows: [(_, _, Vec<_>); 4] = [

@@ -1,7 +1,9 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use stackbout_client::Incoming;
 use stackbout_engine::{Ending, Match, SeatCount, Settings};
-use stackbout_protocol::{Code, Refusal, Reply, Start, Table, Turn, Update, Welcome};
+use stackbout_protocol::{
+    Code, NewRating, Rated, Refusal, Reply, Start, Table, Turn, Update, Welcome,
+};
 
 use super::*;
 use crate::testing::{NAMES, drawn, ms, placement, preferences, rules, table};
@@ -313,6 +315,19 @@ fn the_restart_key_ends_only_a_room_of_ones_own() {
         ada.press(KeyCode::Char('r'));
         assert_eq!(ada.screen.finish().restart, restartable.then_some(Restart::AtOnce));
     }
+}
+
+#[test]
+fn a_result_names_the_winner_of_a_series_and_the_new_rating_in_words() {
+    let mut ada = Ada::playing(2);
+    ada.change_room(|room| room.settings = Settings::from_iter([("first_to", "2")]).into());
+    ada.server.forfeit(&[(1, Ending::Left)]);
+    let mut outcome = Outcome::new(1, None, table(ada.server.games()));
+    let seats = vec![NewRating { rating: 1662, deviation: 290, provisional: true, change: 162 }];
+    outcome.rated = Some(Rated { id: 1, seats }.into());
+    ada.hear(Reply::Result(outcome));
+    ada.shows("You win the series");
+    ada.shows("Your rating is now 1662 (+162), still provisional");
 }
 
 mod company;

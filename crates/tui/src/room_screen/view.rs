@@ -31,20 +31,16 @@ impl RoomScreen {
             _ => (None, Some(self.lobby_panel((canvas.width(), canvas.height())))),
         };
         let panel = question.or(panel);
-        match state {
-            Some(state) => self.draw_boards(state, &mut canvas, panel.as_ref()),
-            None => panel.is_some_and(|panel| panel.draw_alone(&mut canvas)),
-        };
+        match (state, &panel) {
+            (Some(state), _) => self.draw_boards(state, &mut canvas, panel.as_ref()),
+            (None, Some(panel)) => panel.draw_alone(&mut canvas),
+            (None, None) => {}
+        }
         let coming = upcoming.as_ref().map(|(state, _)| state).filter(|state| state.seat.is_some());
         self.footer(coming, state.is_some(), canvas.width()).draw(&mut canvas);
     }
 
-    fn draw_boards(
-        &self,
-        state: &MatchState,
-        canvas: &mut Canvas<'_>,
-        panel: Option<&Panel>,
-    ) -> bool {
+    fn draw_boards(&self, state: &MatchState, canvas: &mut Canvas<'_>, panel: Option<&Panel>) {
         let mut scene = state.scene(&self.preferences);
         if !self.is_shared() {
             return scene.draw(canvas, panel);

@@ -179,7 +179,7 @@ impl Screen for HandlingScreen {
 
     fn draw(&self, buffer: &mut Buffer) {
         let Rect { width, height, .. } = buffer.area;
-        let mut part = |x, width, draw: &dyn Fn(&mut Canvas<'_>) -> bool| {
+        let mut part = |x, width, draw: &dyn Fn(&mut Canvas<'_>)| {
             let mut part = Buffer::empty(Rect::new(0, 0, width, height));
             draw(&mut Canvas::new(&mut part, &self.theme));
             part.area.x = x;
