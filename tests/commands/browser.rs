@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, Stdio};
 use std::sync::mpsc::{Receiver, channel};
+use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
@@ -90,5 +91,76 @@ impl Browser {
         for kind in ["keyDown", "keyUp"] {
             self.call("Input.dispatchKeyEvent", json!({"type": kind, "key": key}));
         }
+    }
+
+    /// Sends `keyDown` or `keyUp` for a key, named as in `KeyboardEvent.code`.
+    pub(crate) fn key(&mut self, kind: &str, code: &str) {
+        self.key_at(kind, code, SystemTime::now());
+    }
+
+    fn key_at(&mut self, kind: &str, code: &str, time: SystemTime) {
+        let seconds = time.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_secs_f64();
+        let mut event = json!({"type": kind, "code": code, "key": code, "timestamp": seconds});
+        if code == "Enter" {
+            (event["text"], event["windowsVirtualKeyCode"]) = ("\r".into(), 13.into());
+        }
+        self.call("Input.dispatchKeyEvent", event);
+    }
+
+    /// Both events bear one time, so that a busy machine cannot make a held key of them.
+    pub(crate) fn tap(&mut self, code: &str) {
+        let now = SystemTime::now();
+        self.key_at("keyDown", code, now);
+        self.key_at("keyUp", code, now);
+    }
+
+    /// Types over what is selected, and presses Enter.
+    pub(crate) fn enter(&mut self, text: &str) {
+        self.call("Input.insertText", json!({"text": text}));
+        self.tap("Enter");
+    }
+
+    /// Waits until the element shows, and gives its middle.
+    fn find(&mut self, selector: &str) -> Value {
+        let element = format!("document.querySelector({})", json!(selector));
+        self.wait_for(&format!(
+            "{element}?.checkVisibility() && document.readyState === 'complete'"
+        ));
+        self.eval(&format!(
+            "{{ {element}.scrollIntoView({{block: 'nearest'}}); const box = {element}.getBoundingClientRect();
+               ({{x: box.x + box.width / 2, y: box.y + box.height / 2}}) }}"
+        ))
+    }
+
+    pub(crate) fn click(&mut self, selector: &str) {
+        let at = self.find(selector);
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event = json!({"type": kind, "x": at["x"], "y": at["y"], "button": "left", "clickCount": 1});
+            self.call("Input.dispatchMouseEvent", event);
+        }
+    }
+
+    pub(crate) fn touch(&mut self, selector: &str) {
+        let at = self.find(selector);
+        self.call("Input.dispatchTouchEvent", json!({"type": "touchStart", "touchPoints": [at]}));
+        self.call("Input.dispatchTouchEvent", json!({"type": "touchEnd", "touchPoints": []}));
+    }
+
+    pub(crate) fn sees(&mut self, text: &str) {
+        self.wait_for(&format!("document.body?.innerText.includes({})", json!(text)));
+    }
+
+    pub(crate) fn reload(&mut self) {
+        self.eval("window.isOld = true");
+        self.call("Page.reload", json!({}));
+        self.wait_for("!window.isOld && document.readyState === 'complete'");
+    }
+
+    /// Minimises the window, or brings it back.
+    pub(crate) fn set_hidden(&mut self, is_hidden: bool) {
+        let window = self.call("Browser.getWindowForTarget", json!({}))["windowId"].take();
+        let bounds = json!({"windowState": if is_hidden { "minimized" } else { "normal" }});
+        self.call("Browser.setWindowBounds", json!({"windowId": window, "bounds": bounds}));
+        self.wait_for(&format!("document.hidden === {is_hidden}"));
     }
 }

@@ -3,9 +3,13 @@
 #![cfg(test)]
 
 mod browser;
+#[cfg(unix)]
+mod browser_play;
 mod contests;
 mod documents;
 mod files;
+mod guests;
+mod handling;
 mod harness;
 mod http;
 mod imitating;
@@ -29,6 +33,10 @@ mod stored;
 mod supervision;
 #[cfg(unix)]
 mod tbp;
+#[cfg(unix)]
+#[path = "../terminal/harness/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "the terminal's own tests use the rest")]
+mod terminal;
 mod tournaments;
 mod transports;
 mod tuning;

@@ -231,11 +231,10 @@ fn a_browser_signs_up_uploads_replays_and_watches() {
     let mut browser = Browser::start(&home);
     browser.call("Security.setIgnoreCertificateErrors", json!({"ignore": true}));
     let url = |path: &str| format!("https://{}{path}", server.site);
-    let shows = |text: &str| format!("document.body?.innerText.includes({})", json!(text));
 
     browser.open(&url("/signup"));
     browser.eval("document.forms[0].elements.name.value = 'cy'; document.forms[0].requestSubmit()");
-    browser.wait_for(&shows("Save this key"));
+    browser.sees("Save this key");
     browser.open(&url("/account"));
     browser.eval(&format!(
         "const [form, files] = [document.forms.upload, new DataTransfer()];
@@ -244,7 +243,7 @@ fn a_browser_signs_up_uploads_replays_and_watches() {
          form.requestSubmit()",
         json!(WEIGHTS)
     ));
-    browser.wait_for(&shows("version 1, played by the server"));
+    browser.sees("version 1, played by the server");
 
     browser.open(&url("/matches/1?move=2"));
     browser.wait_for("document.querySelector('#replay input')?.value === '2'");
@@ -259,10 +258,10 @@ fn a_browser_signs_up_uploads_replays_and_watches() {
     );
     home.ok("check 'exec:python3 bot.py'");
     browser.open(&url("/rooms/main"));
-    browser.wait_for(&shows("Waiting for 2 more"));
+    browser.sees("Waiting for 2 more");
     let play = |bot: &str| home.start(&format!("bot {bot} --matches 1 --connect {}", server.tls));
     let bots = ["'exec:python3 bot.py'", "bcts --name '<i>'"].map(play);
-    browser.wait_for(&shows("1.\u{a0}<i>"));
+    browser.sees("1.\u{a0}<i>");
     assert_eq!(browser.eval("document.querySelectorAll('#boards canvas').length"), 2);
     for bot in bots {
         bot.succeeds();

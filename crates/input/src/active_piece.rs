@@ -18,7 +18,7 @@ pub(crate) struct ActivePiece {
 
 impl ActivePiece {
     /// Enough for any spin, and too few to hold up a match.
-    const MAX_RESETS: u8 = 15;
+    pub(crate) const MAX_RESETS: u8 = 15;
 
     pub(crate) fn new(
         falling: Falling,

@@ -9,9 +9,11 @@ mod auto_repeat;
 mod control;
 mod finesse;
 mod local_player;
+mod rule_data;
 mod stats;
 
 pub use auto_repeat::{AutoRepeat, Handling};
 pub use control::Control;
 pub use local_player::LocalPlayer;
+pub use rule_data::RuleData;
 pub use stats::{Placed, Splits, Stats, progress};

@@ -16,14 +16,14 @@ use crate::finesse::{KeyCount, KeyPress};
 use crate::stats::{Placed, progress};
 
 /// Keys pressed between two pieces are kept for the next, unless it takes longer than this.
-const TYPE_AHEAD: Duration = Duration::from_secs(1);
-const MAX_TYPED_AHEAD: usize = 64;
+pub(crate) const TYPE_AHEAD: Duration = Duration::from_secs(1);
+pub(crate) const MAX_TYPED_AHEAD: usize = 64;
 /// A hard drop this soon after a piece locked by itself was meant for that piece.
-const LATE_DROP: Duration = Duration::from_millis(120);
+pub(crate) const LATE_DROP: Duration = Duration::from_millis(120);
 /// The part of a turn's time that is left for the placement to reach the server.
-const TRAVEL: Duration = Duration::from_millis(500);
+pub(crate) const TRAVEL: Duration = Duration::from_millis(500);
 /// For how long before a forced drop the person is warned.
-const WARNING: Duration = Duration::from_secs(3);
+pub(crate) const WARNING: Duration = Duration::from_secs(3);
 
 /// A game with its picture.
 #[derive(Clone, Debug)]
@@ -374,18 +374,19 @@ impl LocalPlayer {
         let lock_delay = Duration::from_millis(self.rules.lock_delay.into());
         let board = &self.position.game.board;
         let mut falling = Falling::spawn(&self.rules, board, piece);
-        // Far above the stack the first row gives the player nothing, and a screen of 24 rows has
-        // no room for it.
-        let spawn =
-            if self.rules.overflow == Overflow::BlockOut { self.rules.spawn } else { Spawn::Above };
-        // The NES's pieces hang from their centres, so rotating takes them a row higher.
-        let is_high =
-            spawn == Spawn::High || (spawn == Spawn::Above && self.rules.rotation == Rotation::Nes);
-        if is_high && board.stack_height() + 2 <= board.height() {
+        if skips_first_row(&self.rules) && board.stack_height() + 2 <= board.height() {
             falling = falling.down(board).unwrap_or(falling);
         }
         ActivePiece::new(falling, board, lock_delay, self.now)
     }
+}
+
+/// Far above the stack the first row gives the player nothing, and a screen of 24 rows has no room
+/// for it.
+pub(crate) fn skips_first_row(rules: &Rules) -> bool {
+    let spawn = if rules.overflow == Overflow::BlockOut { rules.spawn } else { Spawn::Above };
+    // The NES's pieces hang from their centres, so rotating takes them a row higher.
+    spawn == Spawn::High || (spawn == Spawn::Above && rules.rotation == Rotation::Nes)
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ mod writer;
 
 pub use error::LadderError;
 pub use key::Key;
-pub use service::{Ladder, RunningLadder};
+pub use service::{Ladder, RunningLadder, lower_priority};
 pub use settings::LadderSettings;
 pub use simulation::{Simulation, simulate};
 pub use store::{

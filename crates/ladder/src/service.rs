@@ -129,7 +129,7 @@ fn spawn<T: Send + 'static>(
 }
 
 /// Of this thread, and of the threads and programs that it starts. Only Linux keeps it by thread.
-fn lower_priority(_niceness: i32) {
+pub fn lower_priority(_niceness: i32) {
     #[cfg(target_os = "linux")]
     #[expect(unsafe_code, reason = "process control; the call takes no pointer")]
     unsafe {

@@ -5,6 +5,7 @@ mod accounts;
 mod backup;
 mod export;
 mod hosted;
+mod imitator_model;
 mod imitators;
 mod matches;
 mod ratings;

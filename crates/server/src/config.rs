@@ -31,6 +31,9 @@ pub struct Config {
     pub spawner: Option<Arc<dyn BotSpawner>>,
     /// Where each finished match is announced: once, after its recording is written or given up.
     pub finished: Option<mpsc::UnboundedSender<FinishedMatch>>,
+    /// It is given each unrated match in which a person played, whether or not `record` is set.
+    /// It is called on the rooms' thread, so it must not block.
+    pub person_matches: Option<Arc<dyn Fn(PersonMatch) + Send + Sync>>,
     /// Who decrypts for the clients that begin with a TLS handshake. Without it there is no TLS.
     pub tls: Option<mpsc::UnboundedSender<TlsClient>>,
 }
@@ -39,6 +42,11 @@ pub struct Config {
 pub trait BotSpawner: Send + Sync {
     /// The bots that a client may ask for.
     fn names(&self) -> Vec<String>;
+
+    /// The name under which `bot` plays, if a host's `fill` takes it although it is not among the `names`.
+    fn unlisted(&self, _bot: &str) -> Option<Name> {
+        None
+    }
 
     /// Starts `bot` as a client of `server`. Called on the server's runtime, so it must not block.
     fn spawn(&self, bot: &str, server: Address, join: Join);
@@ -51,4 +59,19 @@ pub struct FinishedMatch {
     pub outcome: Outcome,
     /// The file that holds all of its recording. None if it was not recorded, or was cut short.
     pub recording: Option<PathBuf>,
+}
+
+/// A match in which a person played, for whoever learns their imitator.
+#[derive(Clone, Debug)]
+pub struct PersonMatch {
+    /// Its recording, which is cut after about [`PersonMatch::MAX_BYTES`].
+    pub recording: Vec<u8>,
+    pub seed: u64,
+    /// Each person's seat, with the token that shows it to be theirs.
+    pub tokens: Vec<(usize, String)>,
+}
+
+impl PersonMatch {
+    /// Some thousands of placements.
+    pub const MAX_BYTES: usize = 128 << 10;
 }

@@ -26,7 +26,7 @@ struct Origin {
 const LISTED_ROOMS: u32 = 2000;
 
 /// One IPv6 subscriber has a whole /64 network to pick addresses from.
-fn subscriber(address: IpAddr) -> IpAddr {
+pub fn subscriber(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(v6) => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
         v4 => v4,

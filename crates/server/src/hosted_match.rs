@@ -9,8 +9,9 @@ use stackbout_protocol::{
 };
 use stackbout_record::{Header, Origin, Player, Recorder};
 
+use crate::PersonMatch;
 use crate::clock::{Clock, TurnState};
-use crate::outbox::{ConnectionId, Outbox, refusal};
+use crate::outbox::{ConnectionId, Outbox, Output, refusal};
 use crate::room_settings::{OnTimeout, RoomSettings, RoomSpec};
 use crate::shared::Shared;
 
@@ -27,6 +28,8 @@ pub(crate) struct Participant {
     picture: Picture,
     has_placed: bool,
     pub(crate) all_moves: bool,
+    /// Only a person's.
+    pub(crate) token: Option<String>,
 }
 
 impl Participant {
@@ -49,6 +52,7 @@ impl Participant {
             picture,
             has_placed: false,
             all_moves: false,
+            token: None,
         }
     }
 }
@@ -62,6 +66,8 @@ pub(crate) struct HostedMatch {
     recorder: Option<Recorder>,
     /// Then the recording stays in memory, and is stored together with the result.
     is_rated: bool,
+    /// The recording so far, where it is wanted for a [`PersonMatch`].
+    copy: Option<Vec<u8>>,
     /// Moved on by each pause.
     began: Instant,
     pub(crate) paused_at: Option<Instant>,
@@ -82,28 +88,41 @@ impl HostedMatch {
             (participant.game, participant.picture) = (game.clone(), Picture::of(&game.board));
         }
         let is_rated = room.pairing.is_some();
-        let recorder = (is_rated || shared.config.record.is_some()).then(|| {
-            let started = shared.unix_time(now);
-            let players = participants.iter().map(|it| it.player.clone()).collect();
-            let header = Header { rules, players, started: Some(started), origin: Origin::Played };
-            let mut recorder = Recorder::new(&header, &playing);
-            if !is_rated {
-                shared.out.record(number, Some(header.into()), recorder.take());
-            }
-            recorder
-        });
-        let (settings, began) = (room.settings.clone(), now);
-        Some(Self {
+        let has_person = participants.iter().any(|it| it.token.is_some());
+        let is_copied = has_person && !is_rated && shared.config.person_matches.is_some();
+        let mut hosted = Self {
             number,
             seed,
-            settings,
+            settings: room.settings.clone(),
             playing,
             participants,
-            recorder,
+            recorder: None,
             is_rated,
-            began,
+            copy: is_copied.then(Vec::new),
+            began: now,
             paused_at: None,
-        })
+        };
+        if is_rated || is_copied || shared.config.record.is_some() {
+            let started = shared.unix_time(now);
+            let players = hosted.participants.iter().map(|it| it.player.clone()).collect();
+            let header = Header { rules, players, started: Some(started), origin: Origin::Played };
+            let mut recorder = Recorder::new(&header, &hosted.playing);
+            if !is_rated {
+                hosted.record(Some(header.into()), recorder.take(), &mut shared.out);
+            }
+            hosted.recorder = Some(recorder);
+        }
+        Some(hosted)
+    }
+
+    /// Passes on the next whole frames of an unrated match's recording.
+    fn record(&mut self, header: Option<Box<Header>>, bytes: Vec<u8>, out: &mut Outbox) {
+        if let Some(copy) = &mut self.copy
+            && copy.len() < PersonMatch::MAX_BYTES
+        {
+            copy.extend(&bytes);
+        }
+        out.record(self.number, header, bytes);
     }
 
     fn at(&self, now: Instant) -> Duration {
@@ -311,7 +330,8 @@ impl HostedMatch {
             }
         }
         if let (Some(recorder), false) = (&mut self.recorder, self.is_rated) {
-            out.record(self.number, None, recorder.take());
+            let bytes = recorder.take();
+            self.record(None, bytes, out);
         }
 
         let waits = |seat: &usize| self.participants[*seat].clock.turn == TurnState::Closed;
@@ -343,7 +363,13 @@ impl HostedMatch {
     /// Closes the recording, whether or not the match is over.
     pub(crate) fn close(&mut self, out: &mut Outbox) -> Outcome {
         if !self.is_rated {
-            out.record(self.number, None, self.take_recording());
+            let bytes = self.take_recording();
+            self.record(None, bytes, out);
+        }
+        if let Some(recording) = self.copy.take() {
+            let seats = self.participants.iter().enumerate();
+            let tokens = seats.filter_map(|(seat, it)| Some((seat, it.token.clone()?))).collect();
+            out.0.push(Output::PersonMatch(PersonMatch { recording, seed: self.seed, tokens }));
         }
         Outcome::new(self.number, Some(self.seed), self.table())
     }

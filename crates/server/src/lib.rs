@@ -31,8 +31,8 @@ mod write_ahead;
 mod tests;
 
 pub use background::Background;
-pub use config::{BotSpawner, Config, FinishedMatch};
-pub use connection_limiter::ConnectionLimiter;
+pub use config::{BotSpawner, Config, FinishedMatch, PersonMatch};
+pub use connection_limiter::{ConnectionLimiter, subscriber};
 pub use ladder_link::{Identity, LadderCommand, LadderEvent, LadderListener, PairingId, Wish};
 pub use limits::Limits;
 pub use net::{Handle, Server, ServerError, TLS_HANDSHAKE, TlsClient, listen_tcp, tune};

@@ -300,7 +300,7 @@ impl Server {
     }
 
     fn carry_out(&mut self, now: Instant, output: Output) {
-        let Config { spawner, finished: listener, ladder, .. } = self.hub.config();
+        let Config { spawner, finished: listener, person_matches, ladder, .. } = self.hub.config();
         match output {
             Output::Send(conn, reply) => match self.streams.get(&conn) {
                 Some(stream) => drop(stream.send(reply)),
@@ -313,6 +313,7 @@ impl Server {
             }
             Output::Finished(it) if let Some(writer) = &mut self.writer => writer.finish(it),
             Output::Finished(it) if let Some(listener) = listener => drop(listener.send(it)),
+            Output::PersonMatch(it) if let Some(listener) = person_matches => listener(it),
             Output::Ladder(event) if let Some(ladder) = ladder => ladder(event),
             Output::SpawnBot(bot, join) if let Some(spawner) = spawner => {
                 spawner.spawn(&bot, self.handle.address(None), *join);

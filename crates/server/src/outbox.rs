@@ -1,7 +1,7 @@
 use stackbout_protocol::{Join, Refusal, Reply};
 use stackbout_record::Header;
 
-use crate::{FinishedMatch, LadderEvent};
+use crate::{FinishedMatch, LadderEvent, PersonMatch};
 
 /// A [`Refusal`] with this `Code`, and a message as `format!` takes it.
 macro_rules! refusal {
@@ -24,6 +24,7 @@ pub(crate) enum Output {
     Record(Chunk),
     /// Comes after the last chunk of the match's recording.
     Finished(FinishedMatch),
+    PersonMatch(PersonMatch),
     Ladder(LadderEvent),
     SpawnBot(String, Box<Join>),
 }

@@ -44,7 +44,7 @@ mod text_input;
 mod viewer;
 mod waiting;
 
-pub use local_match::LocalMatch;
+pub use local_match::{LocalMatch, ServeSite};
 pub use menu::MenuConfig;
 pub use preferences::Preferences;
 pub use room_screen::Summary;

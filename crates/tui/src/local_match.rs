@@ -1,5 +1,6 @@
 //! Matches on a server of the person's own, which they and the bots join as they would any other.
 
+use std::any::Any;
 use std::time::Duration;
 
 use stackbout_client::{Client, Join};
@@ -30,7 +31,11 @@ pub(crate) struct Listen {
     pub(crate) address: String,
     /// What the others call this machine.
     pub(crate) machine: String,
+    pub(crate) serve_site: ServeSite,
 }
+
+/// Lets browsers into a hosted room. It gives the site's port, and what serves until it is dropped.
+pub type ServeSite = fn(&Background, Limits) -> anyhow::Result<(u16, Box<dyn Any>)>;
 
 impl LocalMatch {
     /// A private match without clocks, unless `room` says otherwise.
@@ -108,10 +113,17 @@ impl Session {
             ..Default::default()
         };
         let listen = local.listen.as_ref().map_or(Background::PRIVATE, |it| &it.address);
+        let limits = hosting.limits;
         let server = Background::start(listen, hosting)?;
+        let site = local.listen.as_ref().map(|it| (it.serve_site)(&server, limits)).transpose()?;
         let mut options = local.options.clone();
-        if let Some(Listen { machine, .. }) = &local.listen {
-            options.note = Some(format!("Others join at {machine}:{}", server.address.port()));
+        if let Some((Listen { machine, .. }, (site_port, _))) =
+            local.listen.as_ref().zip(site.as_ref())
+        {
+            let port = server.address.port();
+            options.note = Some(format!(
+                "Others join at {machine}:{port}\nor in a browser: http://{machine}:{site_port}"
+            ));
             options.runs_server = true;
         }
         let address = server.handle.address(None);

@@ -38,6 +38,7 @@ pub struct MenuConfig<'a> {
     pub server: String,
     /// Stores changed preferences, `name` or `server`.
     pub store: &'a dyn Fn(&Settings) -> anyhow::Result<()>,
+    pub serve_site: crate::ServeSite,
 }
 
 struct Menu<'a> {

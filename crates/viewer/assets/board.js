@@ -13,6 +13,9 @@ import { PIECES, PREVIEWS } from "./shapes.js";
  * @property {number} previews
  * @property {boolean} hold
  * @property {number} [spare] rows that are drawn above the top one; at least two are
+ * @property {number} [panel] the cells beside the board for the hold, and for the queue
+ * @property {boolean} [isAlone] whether the match has one seat, where the elements do not tell
+ * @property {boolean} [hasStats] whether the hold's side is left free even without a hold
  */
 
 /**
@@ -35,6 +38,8 @@ import { PIECES, PREVIEWS } from "./shapes.js";
  * @property {Cell[]} [ghost] where the falling piece would land
  * @property {Cell[]} [locked] the cells of the piece that has just locked
  * @property {number[]} [clearing] the rows that are about to go
+ * @property {number} [flash] from 1 to 0 while `locked` and `clearing` fade
+ * @property {boolean} [isHoldUsed]
  * @property {string} [clear] the name of its clear or spin
  * @property {number} [sent] the attack that this earned
  * @property {number} [thought] the microseconds that the placement took
@@ -44,8 +49,9 @@ import { PIECES, PREVIEWS } from "./shapes.js";
 const PANEL = 3;
 const METER = 0.5;
 const MARGIN = 0.4;
-const PREVIEW_SCALE = 0.6;
-const PREVIEW_ROWS = 2;
+// For each cell of a panel's width.
+const PREVIEW_SCALE = 0.2;
+const PREVIEW_ROWS = 2 / 3;
 
 // In CSS pixels.
 const GAP = 12;
@@ -53,6 +59,8 @@ const CAPTIONS = 92;
 const NARROWEST = 132;
 const LARGEST_CELL = 30;
 const SMALLEST_CELL = 9;
+/** Smaller tiles are plain squares. */
+const SMALLEST_DETAIL = 11;
 
 /** One to eight boards, as large as fit the element's width and the window's height. */
 export class Boards {
@@ -158,9 +166,10 @@ export class Board {
   constructor(layout) {
     this.#layout = layout;
     this.#rows = layout.height + Math.max(2, layout.spare ?? 0);
-    this.#left = (layout.hold ? PANEL : MARGIN) + METER;
+    this.panel = layout.panel ?? PANEL;
+    this.#left = (layout.hold || layout.hasStats ? this.panel : MARGIN) + METER;
     /** Its width in cells. */
-    this.across = this.#left + layout.width + (layout.previews > 0 ? PANEL : MARGIN + METER);
+    this.across = this.#left + layout.width + (layout.previews > 0 ? this.panel : MARGIN + METER);
     /** Its height in cells. */
     this.down = this.#rows + (layout.height > 1 ? 0 : 1) + 2 * MARGIN;
   }
@@ -175,7 +184,16 @@ export class Board {
     this.#canvas.height = Math.round(this.down * cell);
     this.#canvas.style.width = `${this.#canvas.width / devicePixelRatio}px`;
     const style = getComputedStyle(this.element);
-    for (const name of [...PIECES, "garbage", "well", "grid", "label", "due", "waiting"]) {
+    for (const name of [
+      ...PIECES,
+      "garbage",
+      "well",
+      "grid",
+      "label",
+      "due",
+      "waiting",
+      "letter",
+    ]) {
       this.#colours[name] = style.getPropertyValue(`--sb-${name}`);
     }
   }
@@ -246,17 +264,21 @@ export class Board {
   #drawPieces(seat) {
     const { width, height, hold, previews } = this.#layout;
     const top = height + 0.3;
+    const [scale, rows] = [PREVIEW_SCALE * this.panel, PREVIEW_ROWS * this.panel];
+    const first = top - 0.6 * rows;
     if (hold) {
-      const middle = -METER - PANEL / 2;
+      const middle = -METER - this.panel / 2;
       this.#drawLabel("HOLD", middle, top);
-      if (seat.hold) this.#drawPreview(seat.hold, middle, top - 1.2, PREVIEW_SCALE);
+      this.#pen.globalAlpha = seat.isHoldUsed ? 0.35 : 1;
+      if (seat.hold) this.#drawPreview(seat.hold, middle, first, scale);
+      this.#pen.globalAlpha = 1;
     }
     if (previews > 0) {
-      const middle = width + PANEL / 2;
+      const middle = width + this.panel / 2;
       this.#drawLabel("NEXT", middle, top);
-      const fitting = Math.max(1, Math.floor(top / PREVIEW_ROWS));
+      const fitting = Math.max(1, Math.floor(top / rows));
       for (const [index, piece] of seat.next.slice(0, Math.min(previews, fitting)).entries()) {
-        this.#drawPreview(piece, middle, top - 1.2 - index * PREVIEW_ROWS, PREVIEW_SCALE);
+        this.#drawPreview(piece, middle, first - index * rows, scale);
       }
     }
     if (seat.piece && !seat.falling) this.#drawPreview(seat.piece, width / 2, height + 1.1, 0.9);
@@ -285,9 +307,7 @@ export class Board {
     const size = Math.max(1, Math.round(scale * this.#cell)) / this.#cell;
     const left = middleX - (size * Math.max(...cells.map(([x]) => x + 1))) / 2;
     const bottom = middleY - (size * Math.max(...cells.map(([, y]) => y + 1))) / 2;
-    for (const [x, y] of cells) {
-      this.#fill(this.#colours[piece], left + x * size, bottom + y * size, size, size, this.#seam);
-    }
+    for (const [x, y] of cells) this.#drawTile(piece, left + x * size, bottom + y * size, size);
   }
 
   /**
@@ -295,12 +315,21 @@ export class Board {
    * @param {number} x
    * @param {number} y
    */
-  #drawTile(tile, x, y) {
-    this.#fill(this.#colours[tile] ?? this.#colours.garbage, x, y, 1, 1, this.#seam);
+  #drawTile(tile, x, y, size = 1) {
+    const { garbage, letter, [tile]: colour } = this.#colours;
+    this.#fill(colour ?? garbage, x, y, size, size, this.#seam);
+    const pixels = size * this.#cell;
+    if (pixels < SMALLEST_DETAIL * devicePixelRatio) return;
+    this.#fill("#ffffff38", x, y + 0.82 * size, size, 0.18 * size, this.#seam);
+    if (!letter || !colour) return;
+    this.#pen.font = `700 ${Math.round(0.62 * pixels)}px system-ui`;
+    this.#pen.textAlign = "center";
+    this.#pen.fillStyle = letter;
+    this.#pen.fillText(tile, ...this.#pixel(x + 0.48 * size, y + 0.22 * size));
   }
 
   /** @param {SeatState} seat */
-  #drawStack({ board, falling, ghost, locked, clearing, place }) {
+  #drawStack({ board, falling, ghost, locked, clearing, flash, place }) {
     const pen = this.#pen;
     pen.globalAlpha = place !== null && place > 1 ? 0.55 : 1;
     for (let y = 0; y < Math.min(board.length, this.#rows); y++) {
@@ -310,27 +339,31 @@ export class Board {
       }
     }
     if (falling) {
-      pen.globalAlpha = 0.3;
-      for (const [x, y] of ghost ?? []) this.#drawTile(falling.piece, x, y);
+      const colour = this.#colours[falling.piece];
+      pen.globalAlpha = 0.2;
+      for (const [x, y] of ghost ?? []) this.#fill(colour, x, y, 1, 1, this.#seam);
+      pen.globalAlpha = 0.8;
+      this.#outline(ghost ?? [], colour);
       pen.globalAlpha = 1;
       for (const [x, y] of falling.cells) this.#drawTile(falling.piece, x, y);
     }
-    pen.globalAlpha = 0.4;
+    pen.globalAlpha = flash === undefined ? 0.4 : 0.8 * flash;
     for (const y of clearing ?? []) this.#fill("#fff", 0, y, this.#layout.width, 1, this.#seam);
-    pen.globalAlpha = 1;
+    pen.globalAlpha = flash ?? 1;
     if (locked) this.#outline(locked);
+    pen.globalAlpha = 1;
   }
 
   /** @param {Cell[]} cells */
-  #outline(cells) {
+  #outline(cells, colour = "#fff") {
     const line = (2 * this.#seam) / this.#cell;
     /** @type {(x: number, y: number) => boolean} */
     const isOutside = (x, y) => !cells.some((cell) => cell[0] === x && cell[1] === y);
     for (const [x, y] of cells) {
-      if (isOutside(x - 1, y)) this.#fill("#fff", x, y, line, 1);
-      if (isOutside(x + 1, y)) this.#fill("#fff", x + 1 - line, y, line, 1);
-      if (isOutside(x, y - 1)) this.#fill("#fff", x, y, 1, line);
-      if (isOutside(x, y + 1)) this.#fill("#fff", x, y + 1 - line, 1, line);
+      if (isOutside(x - 1, y)) this.#fill(colour, x, y, line, 1);
+      if (isOutside(x + 1, y)) this.#fill(colour, x + 1 - line, y, line, 1);
+      if (isOutside(x, y - 1)) this.#fill(colour, x, y, 1, line);
+      if (isOutside(x, y + 1)) this.#fill(colour, x, y + 1 - line, 1, line);
     }
   }
 
@@ -348,7 +381,7 @@ export class Board {
     setText(this.#event, seat.ending?.replace(/^was /, "") || clear || "");
     const figures = [counted(seat.pieces, "piece"), counted(seat.lines, "line")];
     figures.push(
-      this.element.matches(":only-child")
+      (this.#layout.isAlone ?? this.element.matches(":only-child"))
         ? `score ${formatCount(seat.score)}`
         : `attack ${formatCount(seat.attack)}`,
     );
@@ -357,9 +390,11 @@ export class Board {
     setText(this.#figures, figures.map((it) => it.replaceAll(" ", "\u00a0")).join("\u00a0· "));
 
     const highest = seat.board.findIndex((row) => /[^.]/.test(row));
+    const column = 1 + Math.min(...(seat.falling?.cells ?? []).map(([x]) => x));
     this.#canvas.ariaLabel = [
       `Stack of ${counted(highest < 0 ? 0 : seat.board.length - highest, "row")}`,
       `${seat.incoming.length} incoming`,
+      ...(seat.falling ? [`falling ${seat.falling.piece} from column ${column}`] : []),
       ...(seat.hold ? [`hold ${seat.hold}`] : []),
       ...(seat.next.length > 0 ? [`next ${seat.next.join(" ")}`] : []),
     ].join(", ");

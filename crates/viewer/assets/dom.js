@@ -18,6 +18,14 @@ export function el(tag, properties = {}, ...children) {
 }
 
 /**
+ * An element that the page is known to have.
+ * @param {string} id
+ */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
  * Leaves an element alone if it already has this text.
  * @param {Element} element
  * @param {string} text

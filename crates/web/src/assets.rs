@@ -19,17 +19,43 @@ macro_rules! asset {
     };
 }
 
-static OWN: [Asset; 6] = [
+static OWN: [Asset; 9] = [
     asset!("icon.svg", "image/svg+xml"),
     asset!("site.css", "text/css"),
     asset!("site.js", "text/javascript"),
     asset!("account.js", "text/javascript"),
     asset!("match.js", "text/javascript"),
-    asset!("room.js", "text/javascript"),
+    asset!("imitator.js", "text/javascript"),
+    asset!("preferences.js", "text/javascript"),
+    asset!("my-imitator.js", "text/javascript"),
+    asset!("play.css", "text/css"),
 ];
 
+/// The modules that only the browser's client has.
+static CLIENT: [Asset; 13] = [
+    asset!("play.js", "text/javascript"),
+    asset!("auto-repeat.js", "text/javascript"),
+    asset!("chat.js", "text/javascript"),
+    asset!("connection.js", "text/javascript"),
+    asset!("controls.js", "text/javascript"),
+    asset!("falling.js", "text/javascript"),
+    asset!("live-match.js", "text/javascript"),
+    asset!("lobby.js", "text/javascript"),
+    asset!("local-player.js", "text/javascript"),
+    asset!("notices.js", "text/javascript"),
+    asset!("settings.js", "text/javascript"),
+    asset!("sound.js", "text/javascript"),
+    asset!("stage.js", "text/javascript"),
+];
+
+/// Every module that the client loads.
+pub(crate) fn client_modules() -> impl Iterator<Item = &'static str> {
+    let shared = ["board.js", "dom.js", "shapes.js", "preferences.js", "my-imitator.js"];
+    CLIENT.iter().map(|asset| asset.name).chain(shared)
+}
+
 fn all() -> impl Iterator<Item = &'static Asset> {
-    OWN.iter().chain(stackbout_viewer::ASSETS.iter())
+    OWN.iter().chain(&CLIENT).chain(stackbout_viewer::ASSETS.iter())
 }
 
 /// Changes with any asset, so that a browser may keep them for ever.

@@ -10,6 +10,7 @@ mod certificate;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod guard;
+mod guests;
 mod http;
 mod limiter;
 mod origin;
@@ -28,6 +29,7 @@ use std::io;
 use std::path::PathBuf;
 
 pub use certificate::Certificate;
+pub use guests::Guests;
 pub use origin::{Origin, OriginError};
 pub use site::SiteConfig;
 pub use thread::WebThread;

@@ -47,6 +47,12 @@ impl Origin {
         self.host.rsplit('.').next() == Some("localhost") || self.host.parse::<IpAddr>().is_ok()
     }
 
+    /// Whether it leads each browser to that browser's own machine.
+    pub(crate) fn is_loopback(&self) -> bool {
+        let is_own = |ip: IpAddr| ip.is_loopback() || ip.is_unspecified();
+        self.needs_no_dns() && self.host.parse().map_or(true, is_own)
+    }
+
     pub(crate) fn websocket(&self) -> String {
         format!("{self}/ws").replacen("http", "ws", 1)
     }

@@ -3,9 +3,11 @@
 pub(crate) mod account;
 pub(crate) mod front;
 pub(crate) mod guides;
+pub(crate) mod imitator;
 pub(crate) mod login;
 pub(crate) mod matches;
 mod parts;
+pub(crate) mod play;
 pub(crate) mod player;
 mod plot;
 pub(crate) mod rooms;
@@ -20,7 +22,8 @@ use crate::assets;
 use crate::site::Site;
 
 /// The links at the top of every page: address, text, and whether it needs a ladder.
-const SECTIONS: [(&str, &str, bool); 6] = [
+const SECTIONS: [(&str, &str, bool); 7] = [
+    ("/play", "Play", false),
     ("/standings", "Standings", true),
     ("/imitators", "Imitators", false),
     ("/matches", "Matches", true),
@@ -34,11 +37,22 @@ pub(crate) struct Page {
     body: Markup,
     section: &'static str,
     script: Option<&'static str>,
+    /// What a chat program shows under a link to it.
+    description: Option<String>,
+    /// Whether it is the browser's client, which has the window to itself.
+    is_client: bool,
 }
 
 impl Page {
     pub(crate) fn new(title: impl Into<String>, body: Markup) -> Self {
-        Self { title: title.into(), body, section: "", script: None }
+        Self {
+            title: title.into(),
+            body,
+            section: "",
+            script: None,
+            description: None,
+            is_client: false,
+        }
     }
 
     /// Marks one of the links at the top as the current one.
@@ -48,6 +62,14 @@ impl Page {
 
     fn with_script(self, script: &'static str) -> Self {
         Self { script: Some(script), ..self }
+    }
+
+    fn described(self, description: impl Into<String>) -> Self {
+        Self { description: Some(description.into()), ..self }
+    }
+
+    fn for_client(self) -> Self {
+        Self { is_client: true, ..self.with_script("play.js") }
     }
 
     pub(crate) fn render(self, site: &Site) -> Response {
@@ -60,14 +82,23 @@ impl Page {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     meta name="color-scheme" content="light dark";
                     title { (self.title) " · stackbout" }
+                    @if let Some(description) = &self.description {
+                        meta property="og:title" content=(self.title);
+                        meta name="description" property="og:description" content=(description);
+                    }
                     link rel="icon" href=(assets::url("icon.svg"));
                     link rel="stylesheet" href=(assets::url("viewer.css"));
                     link rel="stylesheet" href=(assets::url("site.css"));
+                    @if self.is_client {
+                        link rel="stylesheet" href=(assets::url("play.css"));
+                        // All at once, and not one round trip for each level of imports.
+                        @for name in assets::client_modules() { link rel="modulepreload" href=(assets::url(name)); }
+                    }
                     @for script in ["site.js"].into_iter().chain(self.script) {
                         script type="module" src=(assets::url(script)) {}
                     }
                 }
-                body {
+                @if self.is_client { body { (self.body) } } @else { body {
                     a.skip href="#main" { "Skip to the content" }
                     header.top {
                         a.brand href="/" {
@@ -87,7 +118,7 @@ impl Page {
                         span { "stackbout " (env!("CARGO_PKG_VERSION")) }
                         a href="/api" { "JSON API" }
                     }
-                }
+                } }
             }
         };
         Html(page.into_string()).into_response()

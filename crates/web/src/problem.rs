@@ -30,6 +30,10 @@ impl Problem {
         Self::new(StatusCode::NOT_FOUND, message)
     }
 
+    pub(crate) fn log_in_first() -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, "This match is rated, so it needs an account.")
+    }
+
     /// The cause may name the server's files, so only the log gets it.
     pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!("the site cannot answer a request: {cause}");
@@ -74,7 +78,11 @@ impl Problem {
                 p.status { (self.status.as_u16()) }
                 h1 { (title) }
                 p.lead { (self.markup()) }
-                p { a.button href="/" { "Go to the front page" } }
+                p.actions {
+                    @if self.status == StatusCode::UNAUTHORIZED { a.button.primary href="/login" { "Log in" } }
+                    a.button href="/play" { "Play" }
+                    a.button href="/" { "Go to the front page" }
+                }
             }
         };
         (self.status, Page::new(title, body).render(site)).into_response()

@@ -6,7 +6,9 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post, put};
 use axum::{Router, middleware};
 
-use crate::pages::{account, front, guides, login, matches, player, rooms, standings};
+use crate::pages::{
+    account, front, guides, imitator, login, matches, play, player, rooms, standings,
+};
 use crate::problem::Problem;
 use crate::site::Site;
 use crate::{api, assets, guard, websocket};
@@ -15,7 +17,13 @@ pub(crate) fn router(site: &Arc<Site>) -> Router {
     Router::new()
         .route("/", get(front::page))
         .route("/standings", get(standings::page))
-        .route("/imitators", get(guides::imitators))
+        .route("/imitators", get(guides::imitators).post(imitator::learn))
+        .route("/imitators/{id}", get(imitator::page).delete(imitator::delete))
+        .route("/imitators/{id}/progress", get(imitator::progress))
+        .route("/imitators/{id}/games", get(imitator::games))
+        .route("/imitators/{id}/model", get(imitator::model))
+        .route("/play", get(play::page))
+        .route("/play/rules", get(play::rules))
         .route("/bots", get(guides::bots))
         .route("/api", get(guides::api))
         .route("/players/{name}", get(player::page))
@@ -23,7 +31,7 @@ pub(crate) fn router(site: &Arc<Site>) -> Router {
         .route("/matches/{id}", get(matches::page))
         .route("/matches/{id}/replay", get(matches::replay))
         .route("/rooms", get(rooms::list_page))
-        .route("/rooms/{name}", get(rooms::page))
+        .route("/rooms/{name}", get(play::watch))
         .route("/login", get(login::page).post(login::with_key))
         .route("/login/{token}", get(login::link_page).post(login::with_link))
         .route("/signup", get(login::sign_up_page).post(login::sign_up))

@@ -6,7 +6,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
-use stackbout_ladder::{Account, Key};
+use stackbout_ladder::{Account, Key, Kind};
 
 use crate::problem::Problem;
 use crate::site::Site;
@@ -30,6 +30,18 @@ pub(crate) fn cookie(visitor: &Visitor, token: Option<&Key>) -> [(HeaderName, St
     let secure = if visitor.origin.is_https { "; Secure" } else { "" };
     let attributes = format!("Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
     [(header::SET_COOKIE, format!("{COOKIE}={value}; {attributes}"))]
+}
+
+/// The person who is logged in, if anyone is.
+pub(crate) async fn person(
+    site: &Arc<Site>,
+    visitor: &Visitor,
+    headers: &HeaderMap,
+) -> Result<Option<Account>, Problem> {
+    let can_log_in = visitor.may_log_in && site.config.ladder.is_some();
+    let (Some(token), true) = (token(headers), can_log_in) else { return Ok(None) };
+    let account = site.quick(move |_, store| Ok(store.session(&token)?)).await?;
+    Ok(account.filter(|account| account.kind == Kind::Person))
 }
 
 /// A visitor whose connection is fit to carry a key.

@@ -15,7 +15,7 @@ use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 use crate::limiter::Limiter;
 use crate::problem::Problem;
 use crate::visitor::Visitor;
-use crate::{Access, Certificate};
+use crate::{Access, Certificate, Guests, Origin};
 
 /// However many visit, the rooms' thread lists the rooms no more often than this.
 const ROOMS_MAX_AGE: Duration = Duration::from_millis(500);
@@ -27,15 +27,36 @@ pub struct SiteConfig {
     pub server: Handle,
     /// Where the server takes TCP, UDP and TLS.
     pub game_address: SocketAddr,
+    pub takes_tls: bool,
     /// What a TLS address of the server must pin.
     pub pin: Option<Fingerprint>,
     pub ladder: Option<Store>,
+    /// Without this, visitors cannot make imitators.
+    pub guests: Option<Guests>,
     /// With this, the site is served over TLS.
     pub https: Option<Certificate>,
     pub access: Access,
     pub limits: Limits,
     /// Requests a second from one address.
     pub request_rate: u32,
+}
+
+impl SiteConfig {
+    /// Only the rooms, without TLS.
+    pub fn plain(server: Handle, game_address: SocketAddr, limits: Limits) -> Self {
+        Self {
+            server,
+            game_address,
+            takes_tls: false,
+            pin: None,
+            ladder: None,
+            guests: None,
+            https: None,
+            access: Access::default(),
+            limits,
+            request_rate: 200,
+        }
+    }
 }
 
 pub(crate) struct Site {
@@ -98,6 +119,22 @@ impl Site {
         self.config.ladder.as_ref().ok_or_else(|| Problem::not_found(message))
     }
 
+    pub(crate) fn guests(&self) -> Result<&Guests, Problem> {
+        let message = "This server learns no imitators of its visitors.";
+        let guests = self.config.guests.as_ref().filter(|guests| guests.learns());
+        guests.ok_or_else(|| Problem::not_found(message))
+    }
+
+    /// Whether the server has room for `main` alone, as one that is hosted from the menu.
+    pub(crate) fn has_one_room(&self) -> bool {
+        self.config.limits.rooms == 1 && self.config.ladder.is_none()
+    }
+
+    /// The site's address, for a link that this visitor hands on.
+    pub(crate) fn origin_for<'a>(&'a self, visitor: &'a Visitor) -> &'a Origin {
+        self.config.access.url.as_ref().unwrap_or(&visitor.origin)
+    }
+
     /// Uses the ladder on another thread, for milliseconds.
     pub(crate) async fn quick<T: Send + 'static>(
         self: &Arc<Self>,
@@ -155,6 +192,9 @@ impl Site {
         let SiteConfig { game_address, pin, .. } = self.config;
         match self.game_is_local() {
             true => game_address.to_string(),
+            false if !self.config.takes_tls => {
+                format!("{}:{}", visitor.origin.host(), game_address.port())
+            }
             false => Address::tls(visitor.origin.host(), game_address.port(), pin).to_string(),
         }
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use stackbout_client::Address;
 use stackbout_ladder::Store;
 use stackbout_server::{Limits, Server};
-use stackbout_web::{Access, Certificate, Origin, SiteConfig, WebThread};
+use stackbout_web::{Access, Certificate, Guests, Origin, SiteConfig, WebThread};
 
 use crate::config::Config;
 
@@ -44,6 +44,9 @@ pub(super) struct WebArgs {
     /// HTTP requests a second from one address
     #[arg(long, value_name = "N", default_value = "200", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     request_rate: u32,
+    /// The most imitators that the site keeps for its visitors, in memory; 0 to learn none
+    #[arg(long, value_name = "N", default_value = "500", requires = "web")]
+    guest_imitators: usize,
 }
 
 /// TLS that is ready, and a site that only waits for the server. Dropping this ends both.
@@ -52,6 +55,7 @@ pub(super) struct Web {
     thread: WebThread,
     certificate: Certificate,
     ladder: Option<Store>,
+    guests: Option<Guests>,
     limits: Limits,
 }
 
@@ -78,7 +82,9 @@ impl WebArgs {
         };
         let thread = WebThread::start()?;
         hosting.tls = Some(thread.decrypt(&certificate));
-        Ok(Some(Web { args: self, thread, certificate, ladder, limits: hosting.limits }))
+        let attach = |_| Guests::attach(hosting, self.guest_imitators, ladder.clone());
+        let guests = self.web.as_ref().map(attach);
+        Ok(Some(Web { args: self, thread, certificate, ladder, guests, limits: hosting.limits }))
     }
 }
 
@@ -97,8 +103,10 @@ impl Web {
             let site = SiteConfig {
                 server: server.handle.clone(),
                 game_address: server.address,
+                takes_tls: true,
                 pin: certificate.pin(),
                 ladder: self.ladder.clone(),
+                guests: self.guests.clone(),
                 https: args.https.then(|| certificate.clone()),
                 access,
                 limits: self.limits,

@@ -299,7 +299,12 @@ impl Room {
         kind: Kind,
         shared: &mut Shared,
     ) -> Result<(), Refusal> {
-        let bot = shared.house_bot(bot)?;
+        // Only on request, since the `fill` setting would ask again and again for one that has gone.
+        let spawner = shared.config.spawner.as_ref().filter(|_| kind == Kind::RequestedBot);
+        let (name, bot) = match spawner.and_then(|spawner| spawner.unlisted(bot)) {
+            Some(name) => (name, bot.to_owned()),
+            None => shared.house_bot(bot).map(|bot| (Name::lossy(&bot), bot))?,
+        };
         let seated = self.members.iter().filter(|member| member.is_seated()).count();
         let empty = self.spec.settings.players.get().saturating_sub(seated);
         // A quarter is kept for the organiser's rooms, so that strangers cannot take them all.
@@ -310,7 +315,7 @@ impl Room {
             return Err(refusal!(NotAllowed, "{why}"));
         }
         for _ in 0..empty {
-            let name = self.unused_name(&Name::lossy(&bot));
+            let name = self.unused_name(&name);
             let token = shared.token(self.id.0);
             let join = Join { token: Some(token.clone()), ..Join::named(name.as_str()) };
             shared.out.0.push(Output::SpawnBot(bot.clone(), join.into()));

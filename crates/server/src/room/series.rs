@@ -160,6 +160,7 @@ impl Room {
             let mut participant =
                 Participant::new(player, member.conn(), member.next_turn, least_turn, &self.spec);
             participant.all_moves = member.options.all_moves;
+            participant.token = (member.kind == Kind::Person).then(|| member.token.clone());
             participant
         };
         let participants = lineup.iter().enumerate().map(participant).collect();

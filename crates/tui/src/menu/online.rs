@@ -179,7 +179,8 @@ impl Menu<'_> {
     pub(super) async fn host(&mut self) -> anyhow::Result<()> {
         let mut form = Form::new("Host a match");
         let last = self.remembered(&mut form);
-        let help = "Friends choose \"Join a server\". The room closes when you leave it";
+        let help =
+            "Friends open a link, or choose \"Join a server\". The room closes when you leave it";
         form.button("Open", help, ());
         let rows = RoomRows::add_to(&mut form, &last);
         let password = password_field(&mut form, &last);
@@ -217,7 +218,11 @@ impl Menu<'_> {
                     .known_to(RoomSettings::SETTINGS)
                     .apply(RoomSettings::default(), RoomSettings::SETTINGS)?,
                 seed: None,
-                listen: Some(Listen { address: format!("{interface}:{port}"), machine }),
+                listen: Some(Listen {
+                    address: format!("{interface}:{port}"),
+                    machine,
+                    serve_site: self.config.serve_site,
+                }),
                 options: PlayOptions {
                     password: (!password.is_empty()).then(|| password.to_owned()),
                     ..PlayOptions::default()

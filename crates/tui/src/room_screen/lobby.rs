@@ -101,7 +101,8 @@ impl RoomScreen {
         lines.extend(self.spectators(room, width));
         lines.push(gap());
         lines.push((Tone::Accent, self.next_step(room)));
-        lines.extend(self.options.note.clone().map(|note| (Tone::Faint, note)));
+        let note = self.options.note.iter().flat_map(|note| note.lines());
+        lines.extend(note.map(|line| (Tone::Faint, line.to_owned())));
         if self.is_shared() && self.lobby.is_some() {
             // The panel leaves its blank rows out before anything else, which gives the chat room.
             let filled = lines.iter().filter(|line| !line.1.is_empty()).count();

@@ -2,7 +2,7 @@
 
 use axum::Extension;
 use axum::extract::State;
-use axum::response::Response;
+use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use stackbout_ladder::{Kind, Store};
 use stackbout_protocol::RoomInfo;
@@ -21,12 +21,14 @@ pub(crate) async fn page(
     State(site): Shared,
     Extension(visitor): Extension<Visitor>,
 ) -> Result<Response, Problem> {
+    if site.has_one_room() {
+        return Ok(Redirect::to("/play").into_response());
+    }
     let rooms = site.rooms().await?;
     let commands = Commands::new(&site, &visitor);
     if site.config.ladder.is_none() {
-        return Ok(
-            Page::new("Falling-block matches", without_ladder(&commands, &rooms)).render(&site)
-        );
+        return Ok(Page::new("Falling-block matches", without_ladder(&site, &commands, &rooms))
+            .render(&site));
     }
     site.quick(move |site, store| {
         Ok(Page::new("Ladder", with_ladder(site, store, &commands, &rooms)?).render(site))
@@ -44,20 +46,7 @@ fn with_ladder(
     opponents.sort_by_key(|opponent| opponent.kind != Kind::Imitator);
     opponents.truncate(CARDS);
     Ok(html! {
-        section.hero {
-            div {
-                h1 { "Play your friends, even while they are away" }
-                p.lead {
-                    "This ladder learns an " a href="/imitators" { "imitator" }
-                    " of everyone who agrees: a bot with their style, pace and mistakes. "
-                    "Join the queue, and if nobody comes, you are offered the one nearest to your rating."
-                }
-                (commands.show("play", "--key KEY --rated"))
-                (key_hint(site))
-                (installing())
-            }
-            (picture())
-        }
+        (hero(site))
         section {
             (heading("Ready to play now", "All opponents", "/imitators"))
             (guides::opponent_cards(&opponents))
@@ -73,34 +62,52 @@ fn with_ladder(
             }
         }
         (live(rooms))
+        (terminal(html! { (commands.show("play", "--key KEY --rated")) (key_hint(site)) }))
     })
 }
 
-fn without_ladder(commands: &Commands, rooms: &[RoomInfo]) -> Markup {
+fn without_ladder(site: &Site, commands: &Commands, rooms: &[RoomInfo]) -> Markup {
+    html! { (hero(site)) (live(rooms)) (terminal(commands.show("play", ""))) }
+}
+
+fn hero(site: &Site) -> Markup {
     html! {
         section.hero {
             div {
-                h1 { "Falling-block matches for people and bots" }
-                p.lead { "Up to eight play one match. Take a seat from your terminal, or watch here." }
-                (commands.show("play", ""))
-                p.hint {
-                    "You can also " a href="/bots" { "enter a bot" } ", or send "
-                    a href="/imitators" { "an imitator" } " that plays as you do."
+                @if site.guests().is_ok() {
+                    h1 { "Play for a minute, and meet a bot that plays like you" }
+                    p.lead {
+                        "Your " a href="/imitators" { "imitator" } " learns your style, pace and mistakes. "
+                        "Play against it, and send it to your friends, who can then play you while you are away."
+                    }
+                    p.actions {
+                        a.button.primary.large href="/play?mode=imitate" { "Play now" }
+                        a.button.large href="/play?create" { "Play a friend" }
+                        a.more href="/play" { "More ways to play →" }
+                    }
+                } @else {
+                    h1 { "Falling-block matches for people and bots" }
+                    p.lead { "Up to eight play one match, from a browser or a terminal." }
+                    p.actions { a.button.primary.large href="/play" { "Play now" } }
                 }
-                (installing())
+                p.hint { "No account, and nothing to install." }
             }
             (picture())
         }
-        (live(rooms))
     }
 }
 
-fn installing() -> Markup {
+fn terminal(command_here: Markup) -> Markup {
     html! {
-        details.hint {
-            summary { "Getting the stackbout program" }
-            p { "Ask the organiser for it, or install Rust and run this in a copy of its source:" }
-            (command("cargo install --locked --path ."))
+        section.prose {
+            h2 { "From a terminal" }
+            p { "Terminals, browsers and " a href="/bots" { "your own bots" } " meet in the same matches." }
+            (command_here)
+            details.hint {
+                summary { "Getting the stackbout program" }
+                p { "Ask the organiser for it, or install Rust and run this in a copy of its source:" }
+                (command("cargo install --locked --path ."))
+            }
         }
     }
 }

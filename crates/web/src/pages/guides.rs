@@ -75,6 +75,7 @@ pub(crate) async fn imitators(
                 "An imitator is a bot that has learned from one player's games. "
                 "It has their style, strength, pace and mistakes."
             }
+            @if site.guests().is_ok() { (super::play::imitator_offer()) }
             (how)
         };
         Page::new("Imitators", body).under("/imitators").render(site)
@@ -86,8 +87,8 @@ pub(crate) async fn imitators(
     }
     let how = html! {
         section.prose {
-            h2 { "Make yours" }
-            p { "Play for five minutes in the terminal, which records your games. Then:" }
+            h2 { "Make one in the terminal" }
+            p { "Play for five minutes there, which records your games. Then:" }
             (command("stackbout imitate --out me.sbm"))
             h2 { "Let it take your seat here" }
             (commands.show("bot me.sbm", ""))
@@ -104,12 +105,12 @@ fn hosted(site: &Site, store: &Store, commands: &Commands) -> Result<Markup, Pro
         div.columns {
             section.callout {
                 h2 { "Play a friend's" }
-                p { "The match begins at once, whether or not they are here." }
+                p { "Choose it below. The match begins at once, whether or not they are here. From a terminal:" }
                 (commands.challenge(example))
                 (key_hint(site))
             }
             section.callout.plain {
-                h2 { "Get your own" }
+                h2 { "Get one that lasts, with a rating" }
                 ol {
                     li { "Agree to it on " a href="/account" { "your account's page" } "." }
                     li { "Play rated matches. It learns again as you play." }

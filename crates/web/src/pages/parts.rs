@@ -67,6 +67,25 @@ pub(super) fn command(text: &str) -> Markup {
     }
 }
 
+/// A link to hand on, with the site's address as others reach it. The script makes its buttons work.
+pub(super) fn link_to_send(site: &Site, visitor: &Visitor, path: &str) -> Markup {
+    let origin = site.origin_for(visitor);
+    html! {
+        div.send {
+            label { "Send a friend this link" input readonly value={ (origin) (path) }; }
+            button.copy type="button" { "Copy" }
+            button.share type="button" hidden { "Share" }
+        }
+        @if origin.is_loopback() {
+            p.hint {
+                "It works only on this machine, "
+                @if site.is_local { "until the server is opened to the network." }
+                @else { "unless you put the machine's name or address in it." }
+            }
+        }
+    }
+}
+
 pub(super) fn empty(title: &str, help: Markup) -> Markup {
     html! { div.empty { strong { (title) } p { (help) } } }
 }

@@ -92,7 +92,14 @@ fn description(account: &Account) -> Markup {
 /// How to play this player, or their imitator, right now.
 fn challenge(site: &Site, visitor: &Visitor, player: &Player) -> Markup {
     let account = &player.account;
-    let how = html! { (Commands::new(site, visitor).challenge(&account.name)) (key_hint(site)) };
+    let how = html! {
+        p { a.button.primary href={ "/play?challenge=" (encoded(&account.name)) } { "Play now" } }
+        details {
+            summary { "From a terminal" }
+            (Commands::new(site, visitor).challenge(&account.name))
+            (key_hint(site))
+        }
+    };
     html! {
         @match (account.kind, &player.imitator) {
             _ if account.suspended => {},

@@ -55,7 +55,7 @@ pub(super) fn table(columns: &[(Markup, &Style)]) -> Markup {
     }
 }
 
-fn bar(value: Option<f64>, full: f64, decimals: Option<usize>) -> Markup {
+pub(super) fn bar(value: Option<f64>, full: f64, decimals: Option<usize>) -> Markup {
     let text = match (value, decimals) {
         (None, _) => "–".to_owned(),
         (Some(share), None) => percent(share),
