@@ -45,7 +45,11 @@ impl Progress {
             .with_finish(ProgressFinish::AndClear);
         // Some steps are long, such as the fit of one SVM.
         bar.enable_steady_tick(Duration::from_millis(200));
-        Self { bar, skipped, last_line: (!io::stderr().is_terminal()).then(|| Mutex::new(Instant::now())) }
+        Self {
+            bar,
+            skipped,
+            last_line: (!io::stderr().is_terminal()).then(|| Mutex::new(Instant::now())),
+        }
     }
 
     pub(crate) fn add(&self, done: u64) {

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use stackbout_engine::{
-    Board, Event, Game, Garbage, GarbageRow, Name, Pace, Piece, Placement, Preset, Rules, Settings,
-    Spin, Stream, Twist,
+    Board, Event, Falling, Game, Garbage, GarbageRow, Name, Pace, Piece, Placement, Preset, Rules,
+    Settings, Spin, Stream, Twist,
 };
 use stackbout_input::{AutoRepeat, Control, Handling, LocalPlayer};
 use stackbout_protocol::{Encoding, Pairs, Reply, Table, Turn};
@@ -42,6 +42,13 @@ const OTHER_RULES: [&str; 8] = [
     "preset=modern rotation=nes lock_delay=0 level=15",
     "preset=modern pieces=T width=8 movement=anywhere",
     "preset=nes level=18 width=7 pace=free",
+];
+
+/// Rows from the top: a T-spin double, a triple, and a mini that the fifth kick makes a full spin.
+const SLOTS: [&str; 3] = [
+    "##...... #...#### ##.#####",
+    "##...... #....... #.###### #..##### #.######",
+    "##...... #....... #.###### #..##### #..#####",
 ];
 
 /// Plays the sequences, and describes the player after each step as [`describe`] does.
@@ -111,7 +118,14 @@ impl Referee {
             let is_empty = |x| x == well || stream.below(10) < 6usize.saturating_sub(depth / 2);
             (0..width).map(is_empty).map(|empty| if empty { '.' } else { '#' }).collect()
         };
-        let rows: Vec<_> = (0..height).map(row).collect();
+        let mut rows: Vec<_> = (0..height).map(row).collect();
+        if width == 8 && stream.below(2) == 0 {
+            let slot = SLOTS[stream.below(SLOTS.len())].split(' ');
+            let is_mirrored = stream.below(2) == 0;
+            let row =
+                |row: &str| if is_mirrored { row.chars().rev().collect() } else { row.to_owned() };
+            rows = slot.map(row).collect();
+        }
         let mut game = Game::on(Board::from_rows(rules.size, &rows).unwrap(), []);
         game.tally.lines = [0, 9, 99, 289][stream.below(4)];
         let time_left =
@@ -160,18 +174,17 @@ impl Referee {
 }
 
 /// The taps, as indices of [`CONTROLS`], that bring the piece to one of the spins that it can reach
-/// and drop it. Random keys would hardly ever find one.
-fn keys_to_a_spin(player: &LocalPlayer, drops_at_once: bool, choice: usize) -> Vec<usize> {
+/// and drop it, if soft drops are instant. Random keys would hardly ever find one.
+fn keys_to_a_spin(player: &LocalPlayer, choice: usize) -> Vec<usize> {
     let board = &player.game().board;
     let mut found = Vec::from_iter(player.falling().map(|falling| (falling, Vec::new())));
     let (mut seen, mut next) = (HashSet::new(), 0);
     while let Some((from, keys)) = found.get(next).cloned() {
         next += 1;
-        let mut below = std::iter::successors(from.down(board), |it| it.down(board));
         let moves = [
             from.left(board),
             from.right(board),
-            if drops_at_once { below.last() } else { below.next() },
+            std::iter::successors(from.down(board), |it| it.down(board)).last(),
             from.turn(board, Twist::Clockwise),
             from.turn(board, Twist::Anticlockwise),
             from.rotate_180(board),
@@ -181,7 +194,9 @@ fn keys_to_a_spin(player: &LocalPlayer, drops_at_once: bool, choice: usize) -> V
             found.extend(to.map(|to| (to, [&keys[..], &[key]].concat())));
         }
     }
-    found.retain(|(falling, _)| falling.landing(board).spin() != Spin::None);
+    let spin = |(falling, _): &(Falling, _)| falling.landing(board).spin();
+    let best = found.iter().map(spin).fold(Spin::Mini, Spin::max);
+    found.retain(|it| spin(it) == best);
     let chosen = found.get(choice % found.len().max(1));
     chosen.map(|(_, keys)| [&keys[..], &[0]].concat()).unwrap_or_default()
 }
@@ -203,8 +218,8 @@ fn sequence(rules: Rules, seed: u64, all: &mut Vec<Placement>) -> (Value, Vec<St
     let mut on_the_way = VecDeque::<(u64, Placement)>::new();
 
     while steps.len() < STEPS && !referee.game.board.overflows() {
-        if planned.is_empty() && rules.spins && pick(&[0, 0, 0, 0, 0, 1]) == 1 {
-            planned.extend(keys_to_a_spin(&player, soft_drop == 0, seed as usize));
+        if planned.is_empty() && rules.spins && soft_drop == 0 && pick(&[0, 0, 0, 0, 0, 1]) == 1 {
+            planned.extend(keys_to_a_spin(&player, seed as usize));
         }
         let key = planned.pop_front();
         if key.is_none() {
