@@ -17,8 +17,11 @@ use crate::site::Site;
 /// The pieces of the game that a first imitator learns from: about a minute's.
 pub(super) const FIRST_GAME: u64 = 50;
 
+/// The rule that ends a game, and its value.
+type Goal = Option<(&'static str, u64)>;
+
 /// The games alone: the `mode`, a title, a line about it, a preset, and its goal.
-pub(super) const SOLO: [(&str, &str, &str, Preset, Option<(&str, u64)>); 3] = [
+pub(super) const SOLO: [(&str, &str, &str, Preset, Goal); 3] = [
     ("sprint", "40 lines", "as fast as you can", Preset::League, Some(("max_lines", 40))),
     ("ultra", "Ultra", "two minutes for points", Preset::League, Some(("max_time", 120))),
     ("classic", "Classic", "the NES game, without end", Preset::Nes, None),
@@ -120,9 +123,8 @@ impl Plan {
     }
 
     fn solo(site: &Site, mode: &str) -> Result<Self, Problem> {
-        let with_goal = |preset: Preset, goal: Option<(&str, u64)>| {
-            preset.rules().changes().and(&Settings::from_iter(goal))
-        };
+        let with_goal =
+            |preset: Preset, goal: Goal| preset.rules().changes().and(&Settings::from_iter(goal));
         if mode == "imitate" {
             site.guests()?;
             let rules = with_goal(Preset::League, Some(("max_pieces", FIRST_GAME)));
