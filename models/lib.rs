@@ -7,3 +7,5 @@ pub const TORTOISE: &str = include_str!("tortoise.toml");
 pub const NES_EXPERT: &[u8] = include_bytes!("nes-expert.sbm");
 pub const FAHEY_IMITATOR: &[u8] = include_bytes!("fahey-imitator.sbm");
 pub const PRIOR: &[u8] = include_bytes!("prior.sbm");
+pub const MASTER_MODERN: &[u8] = include_bytes!("master-modern.bin");
+pub const MASTER_LEAGUE: &[u8] = include_bytes!("master-league.bin");

@@ -5,6 +5,7 @@ use stackbout_imitate::OPPONENTS;
 use stackbout_models as shipped;
 
 use crate::imitator::Imitator;
+use crate::master;
 use crate::player::Player;
 
 /// A name, a line of help, and what makes the bot.
@@ -24,6 +25,9 @@ pub(crate) const BUILT_IN: &[BuiltIn] = &[
     ("bcts", "eight features, weighted by cross-entropy", || Player::linear(Weights::BCTS)),
     ("dt-10", "nine features, learned on a board 10 high", || Player::linear(Weights::DT_10)),
     ("dt-20", "nine features, learned on a board 20 high", || Player::linear(Weights::DT_20)),
+    ("master", "the strongest where spins count; elsewhere it plays as champion", || {
+        Player::opaque(master::with_budget(Default::default())?)
+    }),
     ("champion", "tuned to win matches, and plans each move", || {
         Ok(Player::Either(champion()?.into()))
     }),
@@ -63,6 +67,7 @@ pub fn help() -> String {
     format!(
         "BOT is a model, weights file or certificate, exec:COMMAND, tbp:COMMAND, or a built-in bot; NAME=BOT names it.\n{}\n\
          one:BOT, two:BOT and summed:BOT set how far weights look ahead; plan:10ms:BOT plans.\n\
+         master:50ms thinks for that long, master:100000 for so many nodes, master:50ms:4 on four threads.\n\
          stronger:200:MODEL and stronger:-200:MODEL move a model of `imitate` by so many Elo.\n\n\
          PATH is a recording, a file that `import` reads, or a folder of them.",
         lines.join("\n")

@@ -5,6 +5,7 @@ mod confine;
 mod error;
 mod file;
 mod imitator;
+mod master;
 mod named_bot;
 mod namesakes;
 mod player;

@@ -14,6 +14,7 @@ use stackbout_record::{digest, read_within};
 use crate::built_in::{BUILT_IN, built_in_names};
 use crate::error::wrong_use;
 use crate::file;
+use crate::master;
 use crate::player::Player;
 use crate::prefix::Prefix;
 
@@ -112,6 +113,15 @@ impl NamedBot {
             BUILT_IN.iter().find(|(name, ..)| name.eq_ignore_ascii_case(typed.trim()))
         {
             (Name::lossy(name), make()?)
+        } else if let Some((budget, network)) = master::split(typed) {
+            let budget = budget.trim();
+            let mut bot = master::with_budget(budget.parse().map_err(mistake_in(typed))?)?;
+            if let Some(path) = network {
+                let checksum =
+                    master::load(&mut bot, path).map_err(|error| anyhow!("{path}: {error}"))?;
+                (identity, file) = (format!("master:{budget} file {checksum}"), Some(path.into()));
+            }
+            (Name::lossy(&format!("master-{}", budget.replace(':', "-"))), Player::opaque(bot)?)
         } else if let Some(command) = typed.strip_prefix("exec:") {
             let program = program(command)?;
             (stem(program.script()), Player::External(program))
@@ -299,8 +309,8 @@ fn mistake_in<E: Display>(typed: &str) -> impl Fn(E) -> anyhow::Error {
 
 /// The error for what is neither a bot nor a file.
 fn unknown(typed: &str) -> anyhow::Error {
-    const PREFIXES: [&str; 8] =
-        ["exec", "tbp", "remote", "one", "two", "summed", "plan", "stronger"];
+    const PREFIXES: [&str; 9] =
+        ["exec", "tbp", "remote", "one", "two", "summed", "plan", "stronger", "master"];
     let prefixed =
         typed.split_once(':').and_then(|(it, rest)| Some((nearest(it, PREFIXES)?, rest)));
     let remedy = match prefixed {

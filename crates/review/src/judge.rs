@@ -5,10 +5,11 @@ use stackbout_bots::{BotSpec, BotSpecError, Feature, Weights, ranked};
 use stackbout_engine::{
     Board, Ending, Game, Movement, Piece, Placement, Rotation, Rules, Scoring, Size, match_seed,
 };
+use stackbout_master::Analyst;
 use stackbout_models as shipped;
 use stackbout_record::Decision;
 
-use crate::search::{Line, Search};
+use crate::search::{Line, Search, own_line};
 use crate::{Mistake, Reason, pieces};
 
 /// A placement that costs less is as good as the best, as far as a judge can tell.
@@ -29,10 +30,15 @@ const GUESSES: u64 = 10;
 /// A game to no more lines than this is a race, in which quads and spins count for nothing.
 const SPRINT_LINES: u64 = 100;
 
-/// The name and the weights file of the bot that judges games under these rules.
-fn bot_for(rules: &Rules) -> (&'static str, &'static str) {
+/// Whether only the rows that clear count.
+fn is_race(rules: &Rules) -> bool {
     let is_sprint = rules.max_lines.is_some_and(|lines| lines.get() <= SPRINT_LINES);
-    if is_sprint || rules.dig.is_some() || rules.scoring == Scoring::Lines {
+    is_sprint || rules.dig.is_some() || rules.scoring == Scoring::Lines
+}
+
+/// The name and the weights file of the bot that judges games under these rules, if `master` does not.
+fn bot_for(rules: &Rules) -> (&'static str, &'static str) {
+    if is_race(rules) {
         ("tortoise", shipped::TORTOISE)
     } else if rules.spins {
         ("champion-modern", shipped::CHAMPION_MODERN)
@@ -52,6 +58,8 @@ pub struct Judge {
     weights: Weights,
     /// Without their liking for a well on the right.
     even_weights: Weights,
+    /// `master`'s search, which judges in place of the weights where it can.
+    master: Option<Analyst>,
     /// What one hole weighs, which is the unit of cost.
     hole: f32,
 }
@@ -64,11 +72,15 @@ impl Judge {
         // Another game's kicks may have reached what ours cannot.
         let mut recorded_rules = *rules;
         recorded_rules.movement = Movement::Anywhere;
-        let hole = weight_of_a_hole(&weights);
-        Ok(Self { name, rules: *rules, recorded_rules, weights, even_weights, hole })
+        let master = if is_race(rules) { None } else { Analyst::for_rules(rules) };
+        let (name, hole) = match &master {
+            Some(master) => ("master", master.worth_of_a_hole()),
+            None => (name, weight_of_a_hole(&weights)),
+        };
+        Ok(Self { name, rules: *rules, recorded_rules, weights, even_weights, master, hole })
     }
 
-    /// The built-in bot whose weights it uses.
+    /// The built-in bot whose evaluation it uses.
     pub fn name(&self) -> &'static str {
         self.name
     }
@@ -87,6 +99,38 @@ impl Judge {
         if later.len() < SHOWN_LOOK.0 && self.has_reached_goal(decisions) {
             return None;
         }
+        let (better, cost) = match &self.master {
+            Some(master) => self.best_by_master(master, decision, later)?,
+            None => self.best_by_weights(decision, later)?,
+        };
+        if cost < LEAST_COST {
+            return None;
+        }
+        let reason = match Reason::of(&self.recorded_rules, game, *played, better)? {
+            Reason::TopsOut => Reason::TopsOut,
+            _ if cost >= TOP_OUT => Reason::LeadsToTopOut,
+            reason => reason,
+        };
+        Some(Mistake { number: *number, cost, reason, game: game.clone(), played: *played, better })
+    }
+
+    /// `master`'s own placement if it is another, and what the player's costs against it.
+    fn best_by_master(
+        &self,
+        master: &Analyst,
+        decision: &Decision,
+        later: &[Decision],
+    ) -> Option<(Placement, f32)> {
+        let Decision { game, placement: played, .. } = decision;
+        game.check(&self.recorded_rules, *played).ok()?;
+        let best = master.best(game).filter(|best| best != played)?;
+        let own = master.worth(game, &own_line(&self.recorded_rules, decision, later));
+        Some((best, self.cost(master.worth(game, &[best]), own)))
+    }
+
+    /// The best other placement, and what the player's costs against it.
+    fn best_by_weights(&self, decision: &Decision, later: &[Decision]) -> Option<(Placement, f32)> {
+        let Decision { game, placement: played, .. } = decision;
         let search = self.search(game);
         let (start, look) = first_look(&self.rules, game);
         let own = search.worth(&start, *played, later, look);
@@ -106,20 +150,14 @@ impl Judge {
             let sum: f32 = each.map(|(rivals, own)| self.cost(rivals, *own)).sum();
             (rival, sum / own.len() as f32)
         });
-        let (better, cost) = stackbout_bots::best_by(costs, |(_, cost)| cost)?;
-        if cost < LEAST_COST {
-            return None;
-        }
-        let reason = match Reason::of(&self.recorded_rules, game, *played, better)? {
-            Reason::TopsOut => Reason::TopsOut,
-            _ if cost >= TOP_OUT => Reason::LeadsToTopOut,
-            reason => reason,
-        };
-        Some(Mistake { number: *number, cost, reason, game: game.clone(), played: *played, better })
+        stackbout_bots::best_by(costs, |(_, cost)| cost)
     }
 
     /// The placement that it would choose, unless all lose.
     pub fn best(&self, game: &Game) -> Option<Placement> {
+        if let Some(master) = &self.master {
+            return master.best(game);
+        }
         let (search, (starts, look)) = (self.search(game), self.second_look(game));
         let total = |(first, _): (Placement, f32)| {
             let worths = starts.iter().filter_map(|start| search.worth(start, first, &[], look));

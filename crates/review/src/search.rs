@@ -130,10 +130,27 @@ impl Search<'_> {
         beam.iter().map(|line| line.worth.total(self.rules)).reduce(f32::max)
     }
 
-    /// The line with the player's next placement, lowered by garbage that came unannounced.
+    /// The line with the player's next placement.
     fn follow(&self, line: &Line, next: &Decision) -> Option<Line> {
-        let (risen, placed) = (next.game.board.risen_since(&line.game.board)?, next.placement);
-        let lowered = Placement::new(placed.shape(), placed.x(), placed.y().checked_sub(risen)?)?;
-        self.lengthen(line, lowered.with_hold(placed.hold()).with_spin(placed.spin()))
+        self.lengthen(line, lowered(&line.game, next)?)
     }
+}
+
+/// The player's placement as it would lie in this game, without the garbage that came unannounced.
+fn lowered(game: &Game, decision: &Decision) -> Option<Placement> {
+    let (risen, placed) = (decision.game.board.risen_since(&game.board)?, decision.placement);
+    let lowered = Placement::new(placed.shape(), placed.x(), placed.y().checked_sub(risen)?)?;
+    Some(lowered.with_hold(placed.hold()).with_spin(placed.spin()))
+}
+
+/// The player's placements from this one on, for as long as their pieces were shown and they fit.
+pub(crate) fn own_line(rules: &Rules, first: &Decision, later: &[Decision]) -> Vec<Placement> {
+    let mut game = first.game.clone();
+    let follow = |decision| {
+        let placement = lowered(&game, decision)?;
+        game.place(rules, placement).ok()?;
+        game.rise_under(rules);
+        Some(placement)
+    };
+    std::iter::once(first).chain(later).map_while(follow).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Write};
+use std::time::Instant;
 
 use serde_json::{Value, json};
 use stackbout_bots::{Bot, Seating};
@@ -16,6 +17,7 @@ struct FrontEndGame {
     /// On the protocol's whole board, and without its queue.
     game: Game,
     queue: VecDeque<Piece>,
+    randomizer: Randomizer,
 }
 
 impl FrontEndGame {
@@ -27,8 +29,18 @@ impl FrontEndGame {
         let mut game = Game::on(Board::from_columns(Size::new(WIDTH, HEIGHT).ok()?, columns), []);
         game.hold = start.hold.and_then(Piece::from_letter);
         game.streak = Streak { combo: start.combo, back_to_back: start.back_to_back };
-        let queue = start.queue.iter().copied().map(Piece::from_letter).collect::<Option<_>>()?;
-        Some(Self { game, queue })
+        let queue: VecDeque<_> =
+            start.queue.iter().copied().map(Piece::from_letter).collect::<Option<_>>()?;
+        let mut randomizer = Randomizer::Uniform;
+        if start.randomizer["type"] == "seven_bag"
+            && let Some(left) = start.randomizer["bag_state"].as_array()
+        {
+            // The engine reads a bag's state off the number of pieces that have been dealt.
+            let others = queue.len() + usize::from(game.hold.is_some()) + left.len();
+            game.tally.pieces = (others.next_multiple_of(Piece::ALL.len()) - others) as u64;
+            randomizer = Randomizer::Bag;
+        }
+        Some(Self { game, queue, randomizer })
     }
 
     /// The front end is the judge, so any place in which the piece rests will do.
@@ -49,12 +61,32 @@ impl FrontEndGame {
         // The protocol does not say where its front end's board ends. Nearly all have 20 rows.
         let height = rules.size.height().max(self.game.board.stack_height());
         rules.size = Size::new(WIDTH, height).unwrap_or(self.game.board.size());
+        rules.randomizer = self.randomizer;
         let mut game = self.game.clone();
         game.board = Board::from_columns(rules.size, game.board.columns().iter().copied());
         game.queue = self.queue.iter().copied().collect();
         let Some(view) = View::solo(&rules, &game) else { return Ok(Vec::new()) };
         Ok(bot.suggestions(&view).map_err(io::Error::other)?.into_iter().map(Move::of).collect())
     }
+}
+
+/// The bot's moves, with what it reports of its search for them.
+fn suggestion(
+    position: Option<&FrontEndGame>,
+    bot: &mut dyn Bot,
+    rules: Rules,
+) -> io::Result<FromBot> {
+    let (before, began) = (bot.search_stats(), Instant::now());
+    let moves = position.map(|it| it.suggest(bot, rules)).transpose()?.unwrap_or_default();
+    let after = bot.search_stats();
+    let mut move_info = Value::Null;
+    if after.moves > before.moves {
+        let nodes = after.nodes.saturating_sub(before.nodes);
+        let nps = (nodes as f64 / began.elapsed().as_secs_f64()) as u64;
+        move_info =
+            json!({"nodes": nodes, "nps": nps, "depth": after.depth.saturating_sub(before.depth)});
+    }
+    Ok(FromBot::Suggestion { moves, move_info })
 }
 
 /// Speaks the Tetris Bot Protocol for `bot` until `quit`, or until `input` ends. The bot plays by
@@ -68,9 +100,7 @@ pub fn serve_tbp(
     let mut say = |message| output.write_all(&line(&message)).and_then(|()| output.flush());
     let about = json!({"name": name, "version": env!("CARGO_PKG_VERSION"), "author": "stackbout", "features": []});
     say(FromBot::Info { about })?;
-    let (mut rules, mut position) = (Preset::Modern.rules(), None::<FrontEndGame>);
-    // The engine reads a bag's state off the whole game, of which we are told only a part.
-    rules.randomizer = Randomizer::Uniform;
+    let (rules, mut position) = (Preset::Modern.rules(), None::<FrontEndGame>);
     while let Some(message) = messages::read(&mut input)? {
         match message {
             Ok(ToBot::Rules { .. }) => say(match bot.start(&Seating::solo(rules, 0)) {
@@ -78,13 +108,7 @@ pub fn serve_tbp(
                 Err(_) => FromBot::Error { reason: "unsupported_rules".to_owned() },
             })?,
             Ok(ToBot::Start(start)) => position = FrontEndGame::new(&start),
-            Ok(ToBot::Suggest) => {
-                let moves = position.as_ref().map(|it| it.suggest(bot, rules)).transpose()?;
-                say(FromBot::Suggestion {
-                    moves: moves.unwrap_or_default(),
-                    move_info: Value::Null,
-                })?;
-            }
+            Ok(ToBot::Suggest) => say(suggestion(position.as_ref(), bot, rules)?)?,
             Ok(ToBot::Play { r#move }) => {
                 if position.take_if(|it| it.play(&r#move).is_none()).is_some() {
                     tracing::warn!(

@@ -1,0 +1,372 @@
+//! A beam search through the pieces that are shown, and then through guesses at the next ones.
+
+use std::time::Duration;
+
+use stackbout_engine::{
+    Game, GarbageRow, Piece, PieceSet, Placement, Position, Randomizer, Rules, Stream, View,
+};
+
+use crate::beam::{Beam, WIDEST};
+use crate::budget::{Budget, Meter};
+use crate::inputs;
+use crate::model::Model;
+use crate::network::{DISCOUNT, Value};
+use crate::ply::{Candidate, Line, Ply};
+use crate::state::{State, Turn, WIDTH};
+
+/// Previews beyond so many pieces would only make the beam narrow.
+const MOST_SHOWN: usize = 12;
+/// The most rows of an attack whose effect on the opponent is looked at.
+const MOST_PRESSURE: usize = 16;
+
+/// What the search makes of the model's numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// The attack rows that a top-out costs.
+    pub top_out: f32,
+    /// The attack rows that the opponent's top-out is worth.
+    pub knock_out: f32,
+    /// The chance that a line is followed for one more placement.
+    pub trust: f32,
+    /// The attack rows by which a placement is put back for each unit of the policy's log-odds.
+    pub policy_weight: f32,
+    /// How many placements are evaluated for each line that is lengthened.
+    pub nodes_per_line: usize,
+    /// The nodes that go to the shown pieces before any go to guesses, and the guesses' share of the rest.
+    pub guess_from: usize,
+    pub guess_share: f32,
+    /// How many pieces each guess has.
+    pub guess_depth: usize,
+    pub guesses: usize,
+}
+
+impl Settings {
+    pub const PLAY: Self = Self {
+        top_out: 25.0,
+        knock_out: 0.0,
+        trust: 0.97,
+        policy_weight: 1.2,
+        nodes_per_line: 6,
+        guess_from: 10_000,
+        guess_share: 0.6,
+        guess_depth: 3,
+        guesses: 6,
+    };
+
+    /// In attack rows, as seen one placement earlier.
+    #[inline(always)]
+    pub(crate) fn worth(&self, value: Value) -> f32 {
+        DISCOUNT * (value.attack - self.top_out * value.risk)
+    }
+}
+
+/// One of the root's placements, and how it fared.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    /// As the game takes it.
+    pub(crate) placement: Placement,
+    /// The line of only this placement.
+    pub(crate) line: Line,
+    /// The length of its longest line in the beam, and the best score at that length.
+    pub(crate) depth: usize,
+    pub(crate) score: f32,
+}
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    /// The placements that do not lose at once, best first.
+    pub(crate) choices: Vec<Choice>,
+    /// The placements that are to follow the best.
+    pub(crate) plan: Vec<Placement>,
+    pub(crate) nodes: usize,
+}
+
+/// The pieces to come, and those from which the one after them is drawn.
+#[derive(Clone)]
+pub(crate) struct Pieces {
+    pub(crate) known: Vec<Piece>,
+    pub(crate) bag: PieceSet,
+}
+
+impl Pieces {
+    /// `queue` is the end of the game's own.
+    pub(crate) fn new(rules: &Rules, game: &Game, queue: &[Piece]) -> Self {
+        let bag = game.left_in_bag(rules).unwrap_or(rules.pieces);
+        let mut pieces = Self { known: queue.to_vec(), bag };
+        pieces.truncate(rules, MOST_SHOWN);
+        pieces
+    }
+
+    /// Puts the last pieces back into their bag.
+    pub(crate) fn truncate(&mut self, rules: &Rules, length: usize) {
+        for piece in self.known.drain(length.min(self.known.len())..).rev() {
+            let others = self.bag.iter().filter(|_| self.bag != rules.pieces);
+            if rules.randomizer == Randomizer::Bag {
+                self.bag = PieceSet::new(others.chain([piece])).unwrap_or(rules.pieces);
+            }
+        }
+    }
+
+    /// Draws the bag's piece of this number, counted round and round.
+    fn draw(&mut self, rules: &Rules, number: usize) {
+        let Some(piece) = self.bag.iter().nth(number % self.bag.iter().count()) else { return };
+        self.known.push(piece);
+        if rules.randomizer == Randomizer::Bag {
+            let others = self.bag.iter().filter(|it| *it != piece);
+            self.bag = PieceSet::new(others).unwrap_or(rules.pieces);
+        }
+    }
+}
+
+/// One move's question.
+pub(crate) struct Search<'a> {
+    pub(crate) model: &'a Model,
+    pub(crate) settings: &'a Settings,
+    pub(crate) budget: Budget,
+    pub(crate) view: &'a View<'a>,
+    /// Placements from the root on that are tried however they look.
+    pub(crate) plan: &'a [Placement],
+}
+
+/// What is kept from move to move.
+pub(crate) struct Searcher {
+    beam: Beam,
+    speed: f64,
+}
+
+impl Default for Searcher {
+    fn default() -> Self {
+        Self { beam: Beam::default(), speed: Meter::FIRST_SPEED }
+    }
+}
+
+impl Searcher {
+    /// Ranks the game's legal placements.
+    pub(crate) fn choose(&mut self, search: &Search) -> Outcome {
+        let (rules, game) = (search.view.rules(), search.view.game());
+        let hands = game.hands(rules).map(|hand| rules.placements(&game.board, hand.piece));
+        let firsts: Vec<_> = hands.flatten().collect();
+        let mut run = Run::begin(search, self, &firsts, search.view.time_left());
+        let guess_nodes = run.nodes_for_guesses();
+        if run.through_shown(guess_nodes, true) && guess_nodes > 0 {
+            run.through_guesses();
+        }
+        let (outcome, speed) = run.finish();
+        self.speed = speed;
+        outcome
+    }
+
+    /// The score of the best line through the shown pieces that begins with `first`, unless all lose.
+    pub(crate) fn worth(&mut self, search: &Search, first: Placement) -> Option<f32> {
+        let mut run = Run::begin(search, self, &[first], None);
+        run.through_shown(0, false).then(|| run.choices[0].score)
+    }
+}
+
+/// A search under way.
+struct Run<'a> {
+    search: &'a Search<'a>,
+    beam: &'a mut Beam,
+    meter: Meter,
+    pieces: Pieces,
+    pressure: Vec<f32>,
+    /// In the order of the lines' `first`.
+    choices: Vec<Choice>,
+    /// The lines through the shown pieces, once the beam has gone on to guesses.
+    shown_lines: Vec<Line>,
+}
+
+impl<'a> Run<'a> {
+    fn begin(
+        search: &'a Search<'a>,
+        searcher: &'a mut Searcher,
+        firsts: &[Placement],
+        time_left: Option<Duration>,
+    ) -> Self {
+        let (rules, game) = (search.view.rules(), search.view.game());
+        let mut meter = Meter::start(search.budget.limit, time_left, searcher.speed);
+        let (state, queue) = State::of(rules, game);
+        let (pieces, pressure) = (Pieces::new(rules, game, queue), search.pressure());
+        let candidates: Vec<_> =
+            firsts.iter().map(|&placement| Candidate { rank: 0, placement }).collect();
+        // However late it is, a move is needed.
+        let ply = search.ply(&pieces, 0, &pressure, None);
+        let beam = &mut searcher.beam;
+        beam.begin(&ply, Line::root(state), &candidates);
+        meter.nodes += candidates.len();
+        let choice = |line: &Line| {
+            let placement = line.placements[0]?;
+            let placement = placement.with_hold(placement.piece() != search.view.piece());
+            Some(Choice { placement, line: *line, depth: 1, score: line.score })
+        };
+        let choices = beam.lines.iter().filter_map(choice).collect();
+        Self { search, beam, meter, pieces, pressure, choices, shown_lines: Vec::new() }
+    }
+
+    fn nodes_for_guesses(&self) -> usize {
+        let (settings, nodes) = (self.search.settings, self.meter.nodes_left());
+        // A few pieces have only so many lines.
+        let plies = self.pieces.known.len() - 1;
+        let most_shown = (plies * WIDEST).min(30usize.saturating_pow(plies as u32 + 1));
+        let share = settings.guess_share * nodes.saturating_sub(settings.guess_from) as f32;
+        (share as usize).max(nodes.saturating_sub(most_shown))
+    }
+
+    /// Whether the beam could be lengthened.
+    fn deepen(&mut self, pieces: &Pieces, depth: usize, nodes: usize) -> bool {
+        let ply = self.search.ply(pieces, depth, &self.pressure, self.meter.deadline);
+        let result = self.beam.deepen(&ply, nodes, self.search.budget.threads);
+        self.meter.nodes += result.unwrap_or_else(|evaluated| evaluated);
+        result.is_ok()
+    }
+
+    /// Whether it got through all shown pieces. It leaves `spare` nodes.
+    fn through_shown(&mut self, spare: usize, stop_if_decided: bool) -> bool {
+        let pieces = self.pieces.clone();
+        let share = 1.0 - spare as f64 / self.meter.nodes_left().max(1) as f64;
+        let plies = pieces.known.len();
+        for depth in 1..plies {
+            // As a share of what is left, since a time's worth of nodes is only an estimate.
+            let one_ply = share / (plies - 1) as f64;
+            let left = 1.0 - one_ply * (depth - 1) as f64;
+            let nodes = (self.meter.nodes_left() as f64 * one_ply / left) as usize;
+            if (stop_if_decided && self.is_decided()) || !self.deepen(&pieces, depth, nodes) {
+                return false;
+            }
+            for line in &self.beam.lines {
+                let choice = &mut self.choices[usize::from(line.first)];
+                if choice.depth <= depth {
+                    (choice.depth, choice.score) = (depth + 1, line.score);
+                }
+            }
+        }
+        !self.beam.lines.is_empty()
+    }
+
+    /// Whether all lines begin alike.
+    fn is_decided(&self) -> bool {
+        self.beam.lines.windows(2).all(|pair| pair[0].first == pair[1].first)
+    }
+
+    /// Scores each first placement by the mean, over the guesses, of its best line.
+    fn through_guesses(&mut self) {
+        if self.is_decided() {
+            return;
+        }
+        let (rules, settings) = (self.search.view.rules(), self.search.settings);
+        let (shown, depth) = (self.pieces.known.len(), settings.guess_depth);
+        let guesses = settings.guesses.max(self.meter.nodes_left() / (depth * WIDEST));
+        let mut stream = Stream::new(self.beam.lines[0].key, 0);
+        let (mut sums, mut done) = (vec![0.0; self.choices.len()], 0);
+        self.shown_lines.clone_from(&self.beam.lines);
+        for guess in 0..guesses {
+            // Each piece of the bag comes first in turn.
+            let mut pieces = self.pieces.clone();
+            pieces.draw(rules, guess);
+            for _ in 1..depth {
+                pieces.draw(rules, stream.next_u64() as u16 as usize);
+            }
+            let nodes = self.meter.nodes_left() / (guesses - guess) / depth;
+            self.beam.lines.clone_from(&self.shown_lines);
+            let survives = (shown..shown + depth).all(|depth| self.deepen(&pieces, depth, nodes));
+            if crate::budget::has_passed(self.meter.deadline) {
+                break;
+            }
+            if survives {
+                // A placement whose lines were all pruned is no better than the worst that is left.
+                let worst = self.beam.lines.iter().map(|it| it.score).fold(f32::MAX, f32::min);
+                let mut best = vec![worst; sums.len()];
+                for line in &self.beam.lines {
+                    let best = &mut best[usize::from(line.first)];
+                    *best = best.max(line.score);
+                }
+                for (sum, best) in sums.iter_mut().zip(best) {
+                    *sum += best;
+                }
+                done += 1;
+            }
+        }
+        std::mem::swap(&mut self.beam.lines, &mut self.shown_lines);
+        // One or two guesses say less than the network does.
+        if done >= 3 {
+            for (choice, sum) in self.choices.iter_mut().zip(sums) {
+                if choice.depth == shown {
+                    (choice.depth, choice.score) = (shown + depth, sum / done as f32);
+                }
+            }
+        }
+    }
+
+    fn finish(mut self) -> (Outcome, f64) {
+        self.choices.sort_by(|a, b| b.depth.cmp(&a.depth).then(b.score.total_cmp(&a.score)));
+        let first = self.choices.first().map(|best| best.line.first);
+        let best = self.beam.lines.iter().find(|line| Some(line.first) == first);
+        let plan = best.iter().flat_map(|line| line.placements[1..].iter().flatten().copied());
+        let outcome =
+            Outcome { plan: plan.collect(), choices: self.choices, nodes: self.meter.nodes };
+        (outcome, self.meter.speed())
+    }
+}
+
+impl Search<'_> {
+    fn ply<'a>(
+        &'a self,
+        pieces: &Pieces,
+        depth: usize,
+        pressure: &'a [f32],
+        deadline: Option<std::time::Instant>,
+    ) -> Ply<'a> {
+        let (rules, game, later) =
+            (self.view.rules(), self.view.game(), &pieces.known[depth + 1..]);
+        let power = |base: f32| (0..depth).fold(1.0, |power, _| power * base);
+        Ply {
+            model: self.model,
+            settings: self.settings,
+            turn: Turn {
+                rules,
+                incoming: &game.incoming,
+                placed: game.tally.pieces.saturating_add(depth as u64),
+                current: pieces.known[depth],
+                next: later.first().copied(),
+            },
+            depth,
+            context: self.model.network.context(&inputs::of_queue(rules, later, pieces.bag)),
+            planned: self.plan.get(depth).copied(),
+            discount: power(DISCOUNT),
+            trust: power(self.settings.trust),
+            pressure,
+            deadline,
+        }
+    }
+
+    /// By the rows that are sent, what it is worth that the most endangered opponent then has them
+    /// under its stack.
+    fn pressure(&self) -> Vec<f32> {
+        let (rules, network) = (self.view.rules(), &self.model.network);
+        let others = self.view.games().iter().enumerate().filter(|it| it.0 != self.view.seat());
+        let opponents = others.map(|(_, game)| game).filter(|game| game.is_in());
+        let opponent = opponents.max_by_key(|game| game.board.stack_height() + game.incoming.len());
+        let (Some(game), Some(row), true) = (
+            opponent,
+            GarbageRow::from_holes(rules.size, 1 << (WIDTH / 4)),
+            self.settings.knock_out > 0.0,
+        ) else {
+            return vec![0.0];
+        };
+        let pieces = Pieces::new(rules, game, &game.queue);
+        let context = network.context(&inputs::of_queue(rules, &pieces.known, pieces.bag));
+        let (mut position, mut risk) = (Position::of(game), 0.0f32);
+        let rows = game.incoming.iter().map(|it| it.row).chain([row; MOST_PRESSURE + 1]);
+        let mut risks = Vec::new();
+        for row in rows {
+            if position.board.overflows() {
+                risk = 1.0;
+            } else {
+                risk = risk.max(network.evaluate(&context, &inputs::of_state(&position, 0)).risk);
+                position.board.raise_under(row, rules.overflow);
+            }
+            risks.push(self.settings.knock_out * risk);
+        }
+        risks.split_off(game.incoming.len())
+    }
+}
