@@ -29,7 +29,7 @@ fn the_worst_five_are_numbered_as_export_numbers_them_and_each_better_move_is_le
     }
 
     let text = home.ok("review cup/games --player beginner --count 1");
-    assert_says(&text, &[mistakes[0]["reason"].as_str().unwrap(), "Better: ", "champion-modern"]);
+    assert_says(&text, &[mistakes[0]["reason"].as_str().unwrap(), "Better: ", "master"]);
     let again = text.lines().last().unwrap().trim().strip_prefix("stackbout ").unwrap();
     home.ok(&format!("{again} --picture worst.svg"));
     assert_says(&home.fails(2, "review cup/games --player beginer"), &["did you mean `beginner`"]);

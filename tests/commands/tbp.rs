@@ -157,3 +157,17 @@ fn it_plays_league_and_nes_to_the_top_without_an_illegal_placement() {
         server.succeeds();
     }
 }
+
+#[test]
+fn master_knows_the_bag_through_the_protocol_and_reports_its_search() {
+    let (home, games) = (Home::new(), "--rules modern --max-pieces 60 --seed 1");
+    let direct = home.json(&format!("solo master:1000 {games}"));
+    let relayed = home.json(&format!("solo {} {games}", ours("master:1000")));
+    assert!(direct["mean_nodes"].as_f64().unwrap() > 100.0, "{direct}");
+    for key in ["mean_score", "mean_nodes", "mean_depth"] {
+        assert_eq!(relayed[key], direct[key], "{key}");
+    }
+    assert_says(&home.fails(2, "solo master:fast"), &["master:50ms"]);
+    home.write("new.bin", "not a network");
+    assert_says(&home.fails(1, "solo master:500:new.bin"), &["new.bin", "train it again"]);
+}

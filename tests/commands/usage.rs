@@ -46,6 +46,7 @@ fn every_strong_built_in_bot_clears_lines_by_every_preset() {
         "bcts",
         "dt-10",
         "dt-20",
+        "master:500",
         "champion",
         "champion-modern",
         "hare",

@@ -7,6 +7,7 @@ use stackbout_engine::{Board, Game, Piece, Placement, Position, Rules, View};
 use crate::budget::Budget;
 use crate::inputs;
 use crate::model::Model;
+use crate::opponent::Outlook;
 use crate::search::{Search, Searcher, Settings};
 use crate::state::WIDTH;
 
@@ -29,7 +30,14 @@ impl Analyst {
     }
 
     fn search<'a>(&'a self, view: &'a View, plan: &'a [Placement]) -> Search<'a> {
-        Search { model: &self.model, settings: &SETTINGS, budget: BUDGET, view, plan }
+        Search {
+            model: &self.model,
+            settings: &SETTINGS,
+            budget: BUDGET,
+            view,
+            plan,
+            outlook: Outlook::NONE,
+        }
     }
 
     /// The placement that it would choose, unless all lose.

@@ -1,12 +1,14 @@
 //! The search as a player.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use stackbout_bots::{Bot, BotError, BotFactory, SearchStats, Seating};
 use stackbout_engine::{Game, Placement, View};
 
 use crate::budget::Budget;
 use crate::model::Model;
+use crate::opponent::Outlook;
 use crate::search::{Outcome, Search, Searcher, Settings};
 
 /// Makes `master`s.
@@ -53,10 +55,15 @@ impl Player {
         let Master { budget, settings, model, .. } = &self.master;
         let shipped = Model::shipped(view.rules())?;
         let model = model.as_ref().unwrap_or(&shipped);
-        let search = Search { model, settings, budget: *budget, view, plan: &self.plan };
+        let (began, outlook) = (Instant::now(), Outlook::NONE);
+        let search = Search { model, settings, budget: *budget, view, plan: &self.plan, outlook };
+        let outlook = Outlook::of(&search, &mut self.searcher);
+        let budget = budget.less(outlook.nodes, began.elapsed());
+        let search = Search { budget, outlook: &outlook, ..search };
         let outcome = self.searcher.choose(&search);
         let depth = outcome.choices.first()?.depth;
-        self.stats = self.stats + SearchStats::new(1, outcome.nodes as u64, depth as u64);
+        self.stats =
+            self.stats + SearchStats::new(1, (outlook.nodes + outcome.nodes) as u64, depth as u64);
         self.plan.clone_from(&outcome.plan);
         Some(outcome)
     }

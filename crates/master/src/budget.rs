@@ -22,6 +22,23 @@ impl Budget {
     pub const fn nodes(nodes: usize) -> Self {
         Self { limit: Limit::Nodes(nodes), threads: 1 }
     }
+
+    /// What is left once so much has been spent.
+    pub(crate) fn less(self, nodes: usize, time: Duration) -> Self {
+        let limit = match self.limit {
+            Limit::Nodes(all) => Limit::Nodes(all.saturating_sub(nodes)),
+            Limit::Time(all) => Limit::Time(all.saturating_sub(time)),
+        };
+        Self { limit, ..self }
+    }
+
+    /// About as many nodes as one thread gets through.
+    pub(crate) fn rough_nodes(self) -> usize {
+        match self.limit {
+            Limit::Nodes(nodes) => nodes,
+            Limit::Time(time) => (time.as_secs_f64() * Meter::FIRST_SPEED) as usize,
+        }
+    }
 }
 
 impl Default for Budget {

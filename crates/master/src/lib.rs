@@ -9,6 +9,7 @@ mod budget;
 mod inputs;
 mod model;
 mod network;
+mod opponent;
 mod ply;
 mod policy;
 mod search;

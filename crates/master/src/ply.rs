@@ -71,6 +71,8 @@ pub(crate) struct Ply<'a> {
     pub(crate) discount: f32,
     /// The chance that a line is followed this far.
     pub(crate) trust: f32,
+    /// How many rows of the turn's `incoming` are announced, and not merely forecast.
+    pub(crate) announced: usize,
     /// By the rows that a line has sent, what the opponent's danger is worth.
     pub(crate) pressure: &'a [f32],
     pub(crate) deadline: Option<Instant>,
@@ -192,7 +194,9 @@ pub(crate) fn evaluate(worker: &mut Worker, ply: &Ply, lines: &[Line], candidate
     values.clear();
     values.resize((2 * candidates.len()).next_power_of_two(), (0, Value::default()));
     let slots = values.len() - 1;
-    let pressure = |sent: u8| ply.pressure[usize::from(sent).min(ply.pressure.len() - 1)];
+    let pressure =
+        |sent: u8| *ply.pressure.get(usize::from(sent)).or(ply.pressure.last()).unwrap_or(&0.0);
+    let forecast = ply.turn.incoming.len() - ply.announced;
     for (done, candidate) in candidates.iter().enumerate() {
         if done % (4 * CLOCK_INTERVAL) == 0 && has_passed(ply.deadline) {
             return;
@@ -207,7 +211,7 @@ pub(crate) fn evaluate(worker: &mut Worker, ply: &Ply, lines: &[Line], candidate
         (line.key, line.number) = (line.state.key(), candidate.rank as u32);
         let known = &mut values[line.key as usize & slots];
         if known.0 != line.key {
-            let waiting = line.state.waiting(ply.turn.incoming).len();
+            let waiting = line.state.waiting(ply.turn.incoming).len().saturating_sub(forecast);
             let inputs = inputs::of_state(&line.state.position, waiting);
             *known = (line.key, ply.model.network.evaluate(&ply.context, &inputs));
         }

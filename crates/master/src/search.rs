@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use stackbout_engine::{
-    Game, GarbageRow, Piece, PieceSet, Placement, Position, Randomizer, Rules, Stream, View,
+    Game, Garbage, Piece, PieceSet, Placement, Randomizer, Rules, Stream, View,
 };
 
 use crate::beam::{Beam, WIDEST};
@@ -11,13 +11,12 @@ use crate::budget::{Budget, Meter};
 use crate::inputs;
 use crate::model::Model;
 use crate::network::{DISCOUNT, Value};
+use crate::opponent::Outlook;
 use crate::ply::{Candidate, Line, Ply};
-use crate::state::{State, Turn, WIDTH};
+use crate::state::{State, Turn};
 
 /// Previews beyond so many pieces would only make the beam narrow.
 const MOST_SHOWN: usize = 12;
-/// The most rows of an attack whose effect on the opponent is looked at.
-const MOST_PRESSURE: usize = 16;
 
 /// What the search makes of the model's numbers.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +25,8 @@ pub struct Settings {
     pub top_out: f32,
     /// The attack rows that the opponent's top-out is worth.
     pub knock_out: f32,
+    /// For how many placements the opponent's attacks are forecast.
+    pub foresight: usize,
     /// The chance that a line is followed for one more placement.
     pub trust: f32,
     /// The attack rows by which a placement is put back for each unit of the policy's log-odds.
@@ -44,6 +45,7 @@ impl Settings {
     pub const PLAY: Self = Self {
         top_out: 25.0,
         knock_out: 0.0,
+        foresight: 0,
         trust: 0.97,
         policy_weight: 1.2,
         nodes_per_line: 6,
@@ -126,6 +128,7 @@ pub(crate) struct Search<'a> {
     pub(crate) view: &'a View<'a>,
     /// Placements from the root on that are tried however they look.
     pub(crate) plan: &'a [Placement],
+    pub(crate) outlook: &'a Outlook,
 }
 
 /// What is kept from move to move.
@@ -169,7 +172,8 @@ struct Run<'a> {
     beam: &'a mut Beam,
     meter: Meter,
     pieces: Pieces,
-    pressure: Vec<f32>,
+    /// The announced garbage, and then what is forecast.
+    incoming: Vec<Garbage>,
     /// In the order of the lines' `first`.
     choices: Vec<Choice>,
     /// The lines through the shown pieces, once the beam has gone on to guesses.
@@ -186,11 +190,12 @@ impl<'a> Run<'a> {
         let (rules, game) = (search.view.rules(), search.view.game());
         let mut meter = Meter::start(search.budget.limit, time_left, searcher.speed);
         let (state, queue) = State::of(rules, game);
-        let (pieces, pressure) = (Pieces::new(rules, game, queue), search.pressure());
+        let pieces = Pieces::new(rules, game, queue);
+        let incoming = [&game.incoming[..], &search.outlook.attacks].concat();
         let candidates: Vec<_> =
             firsts.iter().map(|&placement| Candidate { rank: 0, placement }).collect();
         // However late it is, a move is needed.
-        let ply = search.ply(&pieces, 0, &pressure, None);
+        let ply = search.ply(&pieces, 0, &incoming, None);
         let beam = &mut searcher.beam;
         beam.begin(&ply, Line::root(state), &candidates);
         meter.nodes += candidates.len();
@@ -200,7 +205,7 @@ impl<'a> Run<'a> {
             Some(Choice { placement, line: *line, depth: 1, score: line.score })
         };
         let choices = beam.lines.iter().filter_map(choice).collect();
-        Self { search, beam, meter, pieces, pressure, choices, shown_lines: Vec::new() }
+        Self { search, beam, meter, pieces, incoming, choices, shown_lines: Vec::new() }
     }
 
     fn nodes_for_guesses(&self) -> usize {
@@ -214,7 +219,7 @@ impl<'a> Run<'a> {
 
     /// Whether the beam could be lengthened.
     fn deepen(&mut self, pieces: &Pieces, depth: usize, nodes: usize) -> bool {
-        let ply = self.search.ply(pieces, depth, &self.pressure, self.meter.deadline);
+        let ply = self.search.ply(pieces, depth, &self.incoming, self.meter.deadline);
         let result = self.beam.deepen(&ply, nodes, self.search.budget.threads);
         self.meter.nodes += result.unwrap_or_else(|evaluated| evaluated);
         result.is_ok()
@@ -313,7 +318,7 @@ impl Search<'_> {
         &'a self,
         pieces: &Pieces,
         depth: usize,
-        pressure: &'a [f32],
+        incoming: &'a [Garbage],
         deadline: Option<std::time::Instant>,
     ) -> Ply<'a> {
         let (rules, game, later) =
@@ -324,7 +329,7 @@ impl Search<'_> {
             settings: self.settings,
             turn: Turn {
                 rules,
-                incoming: &game.incoming,
+                incoming,
                 placed: game.tally.pieces.saturating_add(depth as u64),
                 current: pieces.known[depth],
                 next: later.first().copied(),
@@ -334,39 +339,9 @@ impl Search<'_> {
             planned: self.plan.get(depth).copied(),
             discount: power(DISCOUNT),
             trust: power(self.settings.trust),
-            pressure,
+            announced: game.incoming.len(),
+            pressure: &self.outlook.pressure,
             deadline,
         }
-    }
-
-    /// By the rows that are sent, what it is worth that the most endangered opponent then has them
-    /// under its stack.
-    fn pressure(&self) -> Vec<f32> {
-        let (rules, network) = (self.view.rules(), &self.model.network);
-        let others = self.view.games().iter().enumerate().filter(|it| it.0 != self.view.seat());
-        let opponents = others.map(|(_, game)| game).filter(|game| game.is_in());
-        let opponent = opponents.max_by_key(|game| game.board.stack_height() + game.incoming.len());
-        let (Some(game), Some(row), true) = (
-            opponent,
-            GarbageRow::from_holes(rules.size, 1 << (WIDTH / 4)),
-            self.settings.knock_out > 0.0,
-        ) else {
-            return vec![0.0];
-        };
-        let pieces = Pieces::new(rules, game, &game.queue);
-        let context = network.context(&inputs::of_queue(rules, &pieces.known, pieces.bag));
-        let (mut position, mut risk) = (Position::of(game), 0.0f32);
-        let rows = game.incoming.iter().map(|it| it.row).chain([row; MOST_PRESSURE + 1]);
-        let mut risks = Vec::new();
-        for row in rows {
-            if position.board.overflows() {
-                risk = 1.0;
-            } else {
-                risk = risk.max(network.evaluate(&context, &inputs::of_state(&position, 0)).risk);
-                position.board.raise_under(row, rules.overflow);
-            }
-            risks.push(self.settings.knock_out * risk);
-        }
-        risks.split_off(game.incoming.len())
     }
 }

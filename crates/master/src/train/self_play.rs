@@ -10,6 +10,7 @@ use crate::budget::Budget;
 use crate::inputs;
 use crate::model::Model;
 use crate::network::{DISCOUNT, Value, exp};
+use crate::opponent::Outlook;
 use crate::policy::{Policy, Surroundings};
 use crate::search::{Choice, Pieces, Search, Searcher, Settings};
 use crate::state::State;
@@ -18,6 +19,7 @@ use crate::state::State;
 const SETTINGS: Settings = Settings {
     top_out: 25.0,
     knock_out: 0.0,
+    foresight: 0,
     trust: 0.97,
     policy_weight: 1.2,
     nodes_per_line: 6,
@@ -71,7 +73,14 @@ impl SelfPlay {
             for seat in 0..2 {
                 let Some(view) = playing.view(seat) else { continue };
                 let (budget, plan) = (self.budget, &plans[seat]);
-                let search = Search { model, settings: &SETTINGS, budget, view: &view, plan };
+                let search = Search {
+                    model,
+                    settings: &SETTINGS,
+                    budget,
+                    view: &view,
+                    plan,
+                    outlook: Outlook::NONE,
+                };
                 let outcome = self.searcher.choose(&search);
                 let Some(best) = outcome.choices.first() else {
                     playing.forfeit(&[(seat, Ending::ToppedOut)]);

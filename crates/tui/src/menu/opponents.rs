@@ -9,13 +9,14 @@ use super::Menu;
 use super::models::ModelFile;
 
 /// From the weakest up.
-pub(super) const STRENGTHS: [(&str, &str); 6] = [
+pub(super) const STRENGTHS: [(&str, &str); 7] = [
     ("very easy", "novice"),
     ("easy", "casual"),
     ("medium", "dellacherie"),
     ("hard", "bcts"),
     ("very hard", "fahey"),
-    ("strongest", "champion"),
+    ("very strong", "champion"),
+    ("strongest", "master"),
 ];
 
 #[derive(Clone)]

@@ -129,7 +129,7 @@ impl Session {
 
 impl Menu<'_> {
     pub(super) async fn replays(&mut self) -> anyhow::Result<()> {
-        let named = ["champion", "fahey", "bcts", "dellacherie"];
+        let named = ["master", "champion", "fahey", "bcts", "dellacherie"];
         let named = named.into_iter().map(|bot| NamedBot::find(bot, Stderr::Hide));
         let mut advisers = named.collect::<anyhow::Result<Vec<_>>>()?;
         advisers.extend(self.my_imitators().into_iter().next().map(|model| model.bot));
