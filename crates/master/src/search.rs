@@ -1,13 +1,13 @@
 //! A beam search through the pieces that are shown, and then through guesses at the next ones.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use stackbout_engine::{
     Game, Garbage, Piece, PieceSet, Placement, Randomizer, Rules, Stream, View,
 };
 
 use crate::beam::{Beam, WIDEST};
-use crate::budget::{Budget, Meter};
+use crate::budget::{Budget, Meter, has_passed};
 use crate::inputs;
 use crate::model::Model;
 use crate::network::{DISCOUNT, Value};
@@ -17,6 +17,19 @@ use crate::state::{State, Turn};
 
 /// Previews beyond so many pieces would only make the beam narrow.
 const MOST_SHOWN: usize = 12;
+/// A smaller budget is better spent on the shown pieces alone.
+const GUESS_FROM: usize = 3500;
+
+/// How many guesses are made with so many nodes, and how many pieces each has.
+fn guesses_for(nodes: usize) -> (usize, usize) {
+    let depth = match nodes {
+        ..7000 => 2,
+        7000..100_000 => 3,
+        _ => 4,
+    };
+    let rounds = (nodes / 12_000).isqrt().max(1);
+    ((Piece::ALL.len() * rounds).max(nodes / (depth * WIDEST)), depth)
+}
 
 /// What the search makes of the model's numbers.
 #[derive(Clone, Copy, Debug)]
@@ -33,26 +46,19 @@ pub struct Settings {
     pub policy_weight: f32,
     /// How many placements are evaluated for each line that is lengthened.
     pub nodes_per_line: usize,
-    /// The nodes that go to the shown pieces before any go to guesses, and the guesses' share of the rest.
-    pub guess_from: usize,
+    /// The share of the budget that goes to guesses at the pieces that are not shown.
     pub guess_share: f32,
-    /// How many pieces each guess has.
-    pub guess_depth: usize,
-    pub guesses: usize,
 }
 
 impl Settings {
     pub const PLAY: Self = Self {
         top_out: 25.0,
         knock_out: 0.0,
-        foresight: 0,
+        foresight: 3,
         trust: 0.97,
         policy_weight: 1.2,
         nodes_per_line: 6,
-        guess_from: 10_000,
-        guess_share: 0.6,
-        guess_depth: 3,
-        guesses: 6,
+        guess_share: 0.65,
     };
 
     /// In attack rows, as seen one placement earlier.
@@ -213,8 +219,8 @@ impl<'a> Run<'a> {
         // A few pieces have only so many lines.
         let plies = self.pieces.known.len() - 1;
         let most_shown = (plies * WIDEST).min(30usize.saturating_pow(plies as u32 + 1));
-        let share = settings.guess_share * nodes.saturating_sub(settings.guess_from) as f32;
-        (share as usize).max(nodes.saturating_sub(most_shown))
+        let share = if nodes < GUESS_FROM { 0.0 } else { settings.guess_share };
+        ((share * nodes as f32) as usize).max(nodes.saturating_sub(most_shown))
     }
 
     /// Whether the beam could be lengthened.
@@ -258,9 +264,8 @@ impl<'a> Run<'a> {
         if self.is_decided() {
             return;
         }
-        let (rules, settings) = (self.search.view.rules(), self.search.settings);
-        let (shown, depth) = (self.pieces.known.len(), settings.guess_depth);
-        let guesses = settings.guesses.max(self.meter.nodes_left() / (depth * WIDEST));
+        let (rules, shown) = (self.search.view.rules(), self.pieces.known.len());
+        let (guesses, depth) = guesses_for(self.meter.nodes_left());
         let mut stream = Stream::new(self.beam.lines[0].key, 0);
         let (mut sums, mut done) = (vec![0.0; self.choices.len()], 0);
         self.shown_lines.clone_from(&self.beam.lines);
@@ -274,7 +279,7 @@ impl<'a> Run<'a> {
             let nodes = self.meter.nodes_left() / (guesses - guess) / depth;
             self.beam.lines.clone_from(&self.shown_lines);
             let survives = (shown..shown + depth).all(|depth| self.deepen(&pieces, depth, nodes));
-            if crate::budget::has_passed(self.meter.deadline) {
+            if has_passed(self.meter.deadline) {
                 break;
             }
             if survives {
@@ -319,7 +324,7 @@ impl Search<'_> {
         pieces: &Pieces,
         depth: usize,
         incoming: &'a [Garbage],
-        deadline: Option<std::time::Instant>,
+        deadline: Option<Instant>,
     ) -> Ply<'a> {
         let (rules, game, later) =
             (self.view.rules(), self.view.game(), &pieces.known[depth + 1..]);

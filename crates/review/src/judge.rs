@@ -19,6 +19,9 @@ const LEAST_COST_AT_FIRST: f32 = 0.3;
 /// What a top-out costs that could have been avoided. Nothing else costs as much.
 const TOP_OUT: f32 = 20.0;
 const MOST_COST_ALIVE: f32 = 15.0;
+/// The attack rows that count as one hole. `master` has no one weight for it, but a careless drop
+/// that makes two or three costs it about 2.7.
+const MASTERS_HOLE: f32 = 1.7;
 /// How many placements get the first look, and how many of those the second.
 const FIRST_CANDIDATES: usize = 8;
 const CANDIDATES: usize = 3;
@@ -74,7 +77,7 @@ impl Judge {
         recorded_rules.movement = Movement::Anywhere;
         let master = if is_race(rules) { None } else { Analyst::for_rules(rules) };
         let (name, hole) = match &master {
-            Some(master) => ("master", master.worth_of_a_hole()),
+            Some(_) => ("master", MASTERS_HOLE),
             None => (name, weight_of_a_hole(&weights)),
         };
         Ok(Self { name, rules: *rules, recorded_rules, weights, even_weights, master, hole })

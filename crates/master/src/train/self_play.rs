@@ -23,10 +23,7 @@ const SETTINGS: Settings = Settings {
     trust: 0.97,
     policy_weight: 1.2,
     nodes_per_line: 6,
-    guess_from: usize::MAX,
     guess_share: 0.0,
-    guess_depth: 1,
-    guesses: 0,
 };
 /// How much of a target is what happened later, and not the network's next estimate.
 const LAMBDA: f32 = 0.7;
