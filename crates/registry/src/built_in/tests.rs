@@ -1,7 +1,7 @@
 use stackbout_bots::{Bot, Seating, place};
 use stackbout_engine::{
     Board, Game, Garbage, GarbageRow, Match, Overflow, Piece, Preset, Rules, SeatCount, Stream,
-    View,
+    Target, View,
 };
 use stackbout_program::Stderr;
 
@@ -27,9 +27,11 @@ fn all_rules() -> impl Iterator<Item = Rules> {
 }
 
 /// A duel in which the first seat gets a row of garbage with each piece, and soon more.
-fn flooded(rules: Rules) -> Match {
+fn flooded(mut rules: Rules) -> Match {
+    // A strong bot would send it on, and win first.
+    rules.attack = Target::Nobody;
     let mut games = Match::new(rules, SeatCount::DUEL, 1).games().to_vec();
-    for due in 1..40 {
+    for due in 1..80 {
         let row = GarbageRow::from_holes(rules.size, 1 << (due * 7 % 10)).unwrap();
         games[0].incoming.extend(vec![Garbage { due, row }; 1 + due as usize / 12]);
     }
