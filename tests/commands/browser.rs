@@ -140,6 +140,16 @@ impl Browser {
         }
     }
 
+    /// In a `select`, whose list a headless browser cannot click.
+    pub(crate) fn choose(&mut self, selector: &str, value: &str) {
+        self.eval(&format!(
+            "Object.assign(document.querySelector({}), {{value: {}}})
+                .dispatchEvent(new Event('change', {{bubbles: true}}))",
+            json!(selector),
+            json!(value)
+        ));
+    }
+
     pub(crate) fn touch(&mut self, selector: &str) {
         let at = self.find(selector);
         self.call("Input.dispatchTouchEvent", json!({"type": "touchStart", "touchPoints": [at]}));

@@ -1,6 +1,7 @@
 //! Playing in a browser: real Chromium with real key events, beside a terminal and bots.
 
-use std::net::Shutdown;
+use std::net::{Shutdown, TcpStream};
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -37,6 +38,12 @@ fn columns(home: &Home, player: &str) -> Vec<u64> {
         decision["cells"].as_array().unwrap().iter().map(|it| it[0].as_u64().unwrap()).min()
     };
     home.ok(&format!("export games --player {player}")).lines().filter_map(left).collect()
+}
+
+fn cut(connections: &Receiver<TcpStream>) {
+    for connection in connections.try_iter() {
+        let _ = connection.shutdown(Shutdown::Both);
+    }
 }
 
 fn join_as(browser: &mut Browser, url: &str, name: &str) {
@@ -94,9 +101,7 @@ fn a_browser_a_terminal_and_a_bot_play_a_match_through_a_reload_and_a_lost_conne
     round(&mut browser, &[]);
     wait_for_stack(&mut browser, 6);
     browser.eval("new MutationObserver(() => window.said ||= banner.textContent).observe(banner, {childList: true})");
-    for connection in connections.try_iter() {
-        let _ = connection.shutdown(Shutdown::Both);
-    }
+    cut(&connections);
     browser.wait_for("window.said?.includes('connection is lost') && !banner.textContent");
     wait_for_stack(&mut browser, 6);
     round(&mut browser, &["ArrowRight", "ArrowRight"]);
@@ -254,7 +259,7 @@ fn a_host_changes_the_room_fills_it_and_removes_someone() {
     browser.wait_for(
         "document.querySelector('.send input').value.endsWith('/play?room=cy#password=p%26w')",
     );
-    browser.eval("const rules = document.querySelector('[name=preset]'); rules.value = 'nes'; rules.dispatchEvent(new Event('change', {bubbles: true}))");
+    browser.choose("[name=preset]", "nes");
     browser.sees("nes · free pace · password");
 
     let mut guest = Lines::connect(&server.game);
@@ -265,6 +270,29 @@ fn a_host_changes_the_room_fills_it_and_removes_someone() {
     browser.click("#fill button");
     wait_for_stack(&mut browser, 0);
     assert_eq!(browser.eval("document.querySelectorAll('canvas').length"), 4);
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_link_outlasts_its_room() {
+    let home = Home::new();
+    let server = Served::start(&home, "--no-record --grace 0");
+    let (site, connections) = relay(&server.site, Duration::ZERO);
+    let mut browser = Browser::start(&home);
+    join_as(&mut browser, &format!("http://{site}/play?room=den"), "cy");
+    browser.sees("Nobody is in this room now");
+    browser.tap("Enter");
+    browser.click("#room-settings summary");
+    browser.choose("[name=players]", "5");
+    browser.sees("Waiting for 4 more players");
+
+    let token = "JSON.parse(sessionStorage['stackbout.seat']).token";
+    let before = browser.eval(token);
+    cut(&connections);
+    browser.wait_for(&format!("{token} !== {before}"));
+    let mut friend = Lines::connect(&server.game);
+    friend.send(json!({"type": "join", "name": "bob", "room": "den"}));
+    browser.sees("Waiting for 3 more players");
 }
 
 #[test]

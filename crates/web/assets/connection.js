@@ -140,10 +140,10 @@ export class Connection {
     }
   }
 
-  /** A spectator's screen may be on a wall, so it never gives up. */
+  /** A spectator's screen may be on a wall, so it never gives up. Nor does a hidden tab. */
   #retry() {
     this.#close();
-    this.#lostAt = Math.min(this.#lostAt, performance.now());
+    this.#lostAt = Math.min(document.hidden ? Infinity : this.#lostAt, performance.now());
     if (performance.now() - this.#lostAt > PATIENCE_MS && !this.join.watch) {
       this.#listener.ended({ code: "lost", message: "" });
       return;

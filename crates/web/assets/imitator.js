@@ -44,7 +44,10 @@ async function showSideBySide(parent) {
     { ...games[0].replay, previews: 0, hold: false },
     { reserved: 150 },
   );
-  const draw = () => boards.draw(sides.map((it) => it.timeline.seatsAt(it.move)[it.seat]));
+  const draw = () =>
+    boards.draw(
+      sides.map((it) => ({ ...it.timeline.seatsAt(it.move)[it.seat], thought: undefined })),
+    );
 
   let [frame, last] = [0, 0];
   /** @param {number} now */

@@ -62,12 +62,13 @@ export function showNotice({ title, text, ways, name, password }) {
  * @param {Refusal} refusal
  * @param {object} ways
  * @param {Record<string, any>} ways.join what was refused
+ * @param {unknown} ways.create the settings of a room that is opened again
  * @param {(changes: Record<string, unknown>) => void} ways.again joins again
  * @param {() => void} ways.resume the same, with the seat's token
  * @param {boolean} ways.hasMenu
  * @returns {Notice}
  */
-export function explain({ code, message }, { join, again, resume, hasMenu }) {
+export function explain({ code, message }, { join, create, again, resume, hasMenu }) {
   /** @type {(title: string, text: string, ...ways: Way[]) => Notice} */
   const notice = (title, text, ...ways) => {
     return { title, text, ways: hasMenu ? [...ways, ["Other games", "/play"]] : ways };
@@ -90,10 +91,12 @@ export function explain({ code, message }, { join, again, resume, hasMenu }) {
       return { ...notice("Choose another name", text, ["Play", again]), name: join.name };
     }
     case "no_such_room":
-      return notice("This room has closed", "A room closes when its last member leaves.", [
-        "Open a new room",
-        "/play?create",
-      ]);
+      if (join.watch) return notice("This room has closed", "Its last member has left.");
+      return notice(
+        "Nobody is in this room now",
+        "If you open it again, the same link brings the others to you.",
+        ["Open it again", () => again({ create })],
+      );
     case "kicked":
       return notice("The host removed you from the room", "");
     case "replaced":

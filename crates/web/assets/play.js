@@ -28,6 +28,7 @@ import { Stage } from "./stage.js";
  * @property {Record<string, any>} join
  * @property {string | null} fill
  * @property {boolean} locked
+ * @property {Record<string, any> | null} reopen
  * @typedef {{ account: string | null, origin: string, learns: boolean, hasMenu: boolean }} Site
  */
 
@@ -183,12 +184,22 @@ export class Client {
 
   /** @param {import("./connection.js").Refusal} refusal */
   #end(refusal) {
-    const { connection } = this;
+    const { connection, room, plan } = this;
+    // A phone may lose its connection while its owner sends the link from another app.
+    const create = room ? { ...room.rules, ...room.settings } : plan.reopen;
+    if (refusal.code === "no_such_room" && this.own) return this.#join({ create });
+    if (refusal.code === "room_exists") return this.#join({ create: undefined });
     this.#setConnected(false, false);
     const resume = () => connection.open(connection.join, connection.token);
     const again = (/** @type {Record<string, unknown>} */ changes) => this.#join(changes);
     showNotice(
-      explain(refusal, { join: connection.join, again, resume, hasMenu: this.site.hasMenu }),
+      explain(refusal, {
+        join: connection.join,
+        create,
+        again,
+        resume,
+        hasMenu: this.site.hasMenu,
+      }),
     );
   }
 
@@ -269,7 +280,8 @@ export class Client {
     this.#setConnected(true);
     if (!isReturn) {
       this.#clearStage();
-      [this.#lastResult, this.result, this.room] = [0, undefined, undefined];
+      [this.#lastResult, this.room] = [0, undefined];
+      if (!this.#isPrivate) this.result = undefined;
     }
     if (this.isShared) {
       const { password, watch } = connection.join;
@@ -280,7 +292,7 @@ export class Client {
     connection.remember();
     if (isReturn || plan.kind === "rated") return;
     if (plan.fill) connection.send({ type: "fill", bot: plan.fill });
-    if (!connection.join.watch) this.setReady(true);
+    if (!connection.join.watch && !this.result) this.setReady(true);
   }
 
   /** A reload then comes back to this room, and the address can be sent on. */
@@ -306,6 +318,7 @@ export class Client {
     // Bots alone rest for a moment, which needs no countdown.
     if (wasCounting || !((room.starts_in_ms ?? 0) > 500) || !this.#rules) return;
     this.#clearStage();
+    this.#cardAt = 0;
     const names = room.members.map((member) => member.name).sort();
     this.#preview = new Stage(
       this.#rules,
@@ -352,7 +365,7 @@ export class Client {
     [this.#lastResult, this.#isMatchOn, this.#clock.isStopped] = [result.match, false, false];
     this.result = { ...result, seconds: match?.seconds ?? null };
     const { standings, series_over } = result;
-    log(null, `Result: ${standings.map(({ place, name }) => `${place}.\u00a0${name}`).join("  ")}`);
+    log(null, `Result: ${standings.map(({ place, name }) => `${place}.\u00a0${name}`).join(", ")}`);
     if (this.plan.kind === "rated") this.connection.forget();
     if (!match) return;
     const own = standings.find((line) => line.name === this.me);
@@ -389,7 +402,7 @@ export class Client {
   #restart() {
     this.connection.leave();
     this.#clearStage();
-    [this.#isMatchOn, this.#startsAt] = [false, Infinity];
+    [this.#isMatchOn, this.#startsAt, this.result, this.#cardAt] = [false, Infinity, undefined, 0];
     this.#join({});
   }
 
@@ -486,13 +499,15 @@ export class Client {
     if (!card.hidden) {
       showCard(this);
       const isFree = wasHidden || document.activeElement === document.body;
-      const main = [...card.querySelectorAll("button.primary")].find((it) => it.checkVisibility());
-      if (isFree && main instanceof HTMLElement && document.activeElement?.tagName !== "INPUT")
-        main.focus();
+      // A phone would cover the card with its keyboard.
+      const wanted = `button.primary${preferences.touch || preferences.name ? "" : ", #imitate input:enabled"}`;
+      const first = [...card.querySelectorAll(wanted)].find((it) => it.checkVisibility());
+      const isTyping = document.activeElement?.matches("input");
+      if (isFree && !isTyping && first instanceof HTMLElement) first.focus();
     }
 
     let status = this.#isConnected ? "" : this.#isTrying ? "Reconnecting…" : "Not connected";
-    if (this.#isConnected && room && !this.#isPrivate) {
+    if (this.#isConnected && room && (isShared || this.#isMatchOn) && !this.#isPrivate) {
       status =
         describeRoom(room, lobby) + (room.watchers > 0 ? ` · ${room.watchers} watching` : "");
     } else if (this.#isConnected && plan.kind === "imitate") {
@@ -512,7 +527,7 @@ export class Client {
     byId("restart").hidden = !this.#isPrivate;
     byId("chat").hidden = !hasChat;
     byId("show-chat").hidden = !hasChat;
-    byId("say").hidden = !lobby?.chat;
+    byId("say").hidden = !lobby?.chat || (!isShared && this.result !== undefined);
     // The pad keeps its place for the whole match, so that the boards keep their size.
     const hasBoard = this.#preview ? this.own : (this.#match?.seat ?? null) !== null;
     byId("pad").hidden = !(preferences.touch && hasBoard && card.hidden);

@@ -126,8 +126,9 @@ export class Stage {
     this.#boards[seat]?.draw(state);
   }
 
-  /** @param {[string, string][]} figures each a label and a value */
-  showStats(figures) {
+  /** @param {[string, string][]} all each a label and a value; a low board has room for fewer */
+  showStats(all) {
+    const figures = all.slice(0, Math.max(1, (this.#rules.height - 3) / 2.5));
     const cells = this.#stats.children;
     while (cells.length > 2 * figures.length) this.#stats.lastChild?.remove();
     while (cells.length < 2 * figures.length) this.#stats.append(el("dt"), el("dd"));

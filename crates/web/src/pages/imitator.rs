@@ -156,7 +156,7 @@ fn comparison(site: &Site, visitor: &Visitor, id: &str, learned: &Learned) -> Ma
             div.side-by-side {
                 div #pair {}
                 p.hint {
-                    "A game that it learned from, and its own game with the same pieces. "
+                    "A game that it learned from, and its own game with the same pieces, at twice their speed. "
                     button #watch type="button" hidden {}
                 }
             }

@@ -69,12 +69,28 @@ pub(super) struct Plan {
     fill: Option<String>,
     /// Whether the room has a password.
     locked: bool,
+    /// The settings of the room, if it has closed and the visitor opens it again.
+    reopen: Option<Pairs>,
+}
+
+/// A slow turn costs a piece and not the match, and no bot outruns the people.
+fn among_friends(rules: Rules, players: usize) -> Pairs {
+    let room = Settings::from_iter([("on_timeout", "drop"), ("bot_speed", "2.5")]);
+    rules.changes().and(&room).and(&Settings::from_iter([("players", players)])).into()
 }
 
 impl Plan {
     fn new(kind: Kind, title: impl Into<String>, join: Value) -> Self {
         let about = "A falling-block game in your browser. No account, and nothing to install.";
-        Self { kind, title: title.into(), about: about.into(), join, fill: None, locked: false }
+        Self {
+            kind,
+            title: title.into(),
+            about: about.into(),
+            join,
+            fill: None,
+            locked: false,
+            reopen: None,
+        }
     }
 
     pub(super) fn watch(room: &RoomInfo) -> Self {
@@ -137,14 +153,6 @@ impl Plan {
         Ok(Self::private(Kind::Private, title, &with_goal(preset, goal), 1, 1))
     }
 
-    /// Among friends a slow turn costs a piece and not the match, and no bot outruns them.
-    fn create(rules: Rules, players: usize) -> Self {
-        let room = Settings::from_iter([("on_timeout", "drop"), ("bot_speed", "2.5")]);
-        let room = room.and(&Settings::from_iter([("players", players)]));
-        let create = Pairs::from(rules.changes().and(&room));
-        Self::new(Kind::Create, "Your room", json!({"create": create}))
-    }
-
     /// Without an account, or against one's own imitator, the match is not rated.
     async fn challenge(
         site: &Arc<Site>,
@@ -203,7 +211,7 @@ impl Wish {
         Ok(Some(if site.has_one_room() {
             Plan::room(site, "main").await?
         } else if let Some(room) = &self.room {
-            Plan::room(site, room).await?
+            Plan { reopen: Some(among_friends(rules, players)), ..Plan::room(site, room).await? }
         } else if let Some(mode) = &self.mode {
             Plan::solo(site, mode)?
         } else if let Some(id) = self.imitator {
@@ -225,7 +233,7 @@ impl Wish {
             }
             Plan::new(Kind::Rated, "Rated match", json!({"rated": true}))
         } else if self.create.is_some() {
-            Plan::create(rules, players)
+            Plan::new(Kind::Create, "Your room", json!({"create": among_friends(rules, players)}))
         } else if self.quick.is_some() {
             Plan::new(Kind::Quick, "Quick match", json!({"quick": true}))
         } else {
