@@ -2,7 +2,9 @@
 
 import { byId, counted, el, formatCount, ordinal, setText } from "./dom.js";
 import { formatTime } from "./live-match.js";
-import { myImitator } from "./my-imitator.js";
+import { myImitator, teach } from "./my-imitator.js";
+import { toast } from "./notices.js";
+import { keepName, preferences } from "./preferences.js";
 
 /** @import { Client } from "./play.js" */
 
@@ -232,8 +234,33 @@ export function showCard(client) {
 }
 
 /** @param {Client} client */
+async function openMyImitator({ connection, isShared, me }) {
+  try {
+    const href = await teach(preferences.name || me, connection.token ?? "");
+    if (isShared) {
+      // The others may want a rematch, so its page gets a tab of its own.
+      Object.assign(byId("see-imitator"), { href, hidden: false }).focus();
+      byId("teach").hidden = true;
+    } else {
+      connection.leave();
+      location.assign(href);
+    }
+  } catch (error) {
+    toast(/** @type {Error} */ (error).message);
+  }
+}
+
+/** @param {Client} client */
 export function setUpCard(client) {
-  const { connection } = client;
+  const { connection, site } = client;
+  const nameField = /** @type {HTMLInputElement} */ (form("imitate").elements[0]);
+  Object.assign(nameField, { value: preferences.name, disabled: site.account !== null });
+  form("imitate").onsubmit = (event) => {
+    event.preventDefault();
+    keepName(nameField.value);
+    openMyImitator(client);
+  };
+  byId("teach").onclick = () => openMyImitator(client);
   byId("ready").onclick = () => client.setReady(client.plan.kind === "rated" || !client.own?.ready);
   byId("begin").onclick = () => connection.send({ type: "begin" });
   byId("offer").onclick = () => {

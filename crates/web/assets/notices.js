@@ -98,7 +98,10 @@ export function explain({ code, message }, { join, create, again, resume, hasMen
         ["Open it again", () => again({ create })],
       );
     case "kicked":
-      return notice("The host removed you from the room", "");
+      return notice("The host removed you from the room", "", [
+        "Watch",
+        () => again({ watch: true }),
+      ]);
     case "replaced":
       return notice("You are playing in another window", "", ["Play here", resume]);
     case "bad_key":

@@ -2,13 +2,15 @@
 
 import { AutoRepeat, MS } from "./auto-repeat.js";
 import { log, openChat, setUpChat } from "./chat.js";
+import { Clock } from "./clock.js";
 import { Connection } from "./connection.js";
 import { listen } from "./controls.js";
 import { byId, ordinal, setText } from "./dom.js";
+import { enter, followRefusal, joinWith } from "./joining.js";
 import { LiveMatch } from "./live-match.js";
 import { describeRoom, setUpCard, showCard, verdict } from "./lobby.js";
-import { ask, rememberSeat, teach } from "./my-imitator.js";
-import { explain, sentence, showNotice, toast } from "./notices.js";
+import { ask, rememberSeat } from "./my-imitator.js";
+import { sentence, toast } from "./notices.js";
 import { preferences, savePreferences } from "./preferences.js";
 import { setUpSettings, showKeys } from "./settings.js";
 import { sound } from "./sound.js";
@@ -16,48 +18,16 @@ import { Stage } from "./stage.js";
 
 /** @import { Control } from "./auto-repeat.js" */
 /** @import { RuleData } from "./falling.js" */
+/** @import { Plan, Site } from "./joining.js" */
 /** @import { Lobby, Queue, Result, Room } from "./lobby.js" */
 /** @import { Action } from "./preferences.js" */
 
-/**
- * What the page's address asks for, from `plan.rs`.
- * @typedef {object} Plan
- * @property {"imitate" | "private" | "create" | "quick" | "room" | "watch" | "rated"} kind
- * @property {string} title
- * @property {string} about
- * @property {Record<string, any>} join
- * @property {string | null} fill
- * @property {boolean} locked
- * @property {Record<string, any> | null} reopen
- * @typedef {{ account: string | null, origin: string, learns: boolean, hasMenu: boolean }} Site
- */
-
-/** The last boards stay in view for this long, and until the keys rest, so that none presses a button. */
+/** A result waits for this long, and until the keys rest, so that none presses a button. */
 const RESULT_DELAY_MS = 800;
 /** A hidden tab's timers come about a second apart. */
 const HIDDEN_TICK_MS = 1000;
 const RETRY_MS = 1000;
 const root = byId("client");
-
-/** Playing time in nanoseconds, which stands still during a pause. */
-class Clock {
-  #skipped = 0;
-  #stoppedAt = Infinity;
-
-  now(time = performance.now()) {
-    return Math.round((Math.min(time, this.#stoppedAt) - this.#skipped) * MS);
-  }
-
-  get isStopped() {
-    return this.#stoppedAt !== Infinity;
-  }
-
-  set isStopped(isStopped) {
-    if (isStopped === this.isStopped) return;
-    if (!isStopped) this.#skipped += performance.now() - this.#stoppedAt;
-    this.#stoppedAt = isStopped ? performance.now() : Infinity;
-  }
-}
 
 /** @type {Map<string, Promise<RuleData>>} */
 const knownRules = new Map();
@@ -89,7 +59,10 @@ export class Client {
   connection = new Connection(this.site.account !== null, {
     message: (message) => this.#receive(message),
     lost: () => this.#setConnected(false),
-    ended: (refusal) => this.#end(refusal),
+    ended: (refusal) => {
+      this.#setConnected(false, false);
+      followRefusal(this, refusal);
+    },
   });
 
   #isPrivate = this.plan.kind === "imitate" || this.plan.kind === "private";
@@ -140,67 +113,7 @@ export class Client {
       this.#frame();
     };
     frame();
-    this.#enter();
-  }
-
-  /** Joins as the plan says, after asking for what that needs. */
-  #enter() {
-    const { kind, title, about, locked, join } = this.plan;
-    const [visit] = performance.getEntriesByType("navigation");
-    const isNewVisit = Reflect.get(visit ?? {}, "type") === "navigate" && kind !== "room";
-    if (!isNewVisit && this.connection.resume()) return;
-
-    const password = new URLSearchParams(location.hash.slice(1)).get("password") ?? undefined;
-    const guest = `guest-${100 + Math.floor(900 * Math.random())}`;
-    const name = this.site.account ?? (preferences.name || guest);
-    this.connection.join = { ...join, name, password };
-    const needsName = !this.site.account && !preferences.name && ["create", "quick"].includes(kind);
-    // Following a link must not by itself put a rating at stake.
-    if (kind !== "room" && !needsName && !join.challenge) return this.#join({});
-    /** @type {import("./notices.js").Way[]} */
-    const ways = [[kind === "create" ? "Open the room" : "Play", (typed) => this.#join(typed)]];
-    if (kind === "room") ways.push(["Watch", (typed) => this.#join({ ...typed, watch: true })]);
-    const asked = { name: this.site.account ? undefined : name, password: locked && !password };
-    setText(byId("status"), "");
-    showNotice({
-      title,
-      text: needsName ? "Others will see this name." : about,
-      ways,
-      ...asked,
-    });
-  }
-
-  /** @param {Record<string, unknown>} changes */
-  #join(changes) {
-    if (typeof changes.name === "string") this.#keepName(changes.name);
-    this.connection.open({ ...this.connection.join, ...changes });
-  }
-
-  /** @param {string} name */
-  #keepName(name) {
-    preferences.name = name.trim();
-    savePreferences();
-  }
-
-  /** @param {import("./connection.js").Refusal} refusal */
-  #end(refusal) {
-    const { connection, room, plan } = this;
-    // A phone may lose its connection while its owner sends the link from another app.
-    const create = room ? { ...room.rules, ...room.settings } : plan.reopen;
-    if (refusal.code === "no_such_room" && this.own) return this.#join({ create });
-    if (refusal.code === "room_exists") return this.#join({ create: undefined });
-    this.#setConnected(false, false);
-    const resume = () => connection.open(connection.join, connection.token);
-    const again = (/** @type {Record<string, unknown>} */ changes) => this.#join(changes);
-    showNotice(
-      explain(refusal, {
-        join: connection.join,
-        create,
-        again,
-        resume,
-        hasMenu: this.site.hasMenu,
-      }),
-    );
+    enter(this);
   }
 
   /** @param {boolean} isConnected */
@@ -306,6 +219,14 @@ export class Client {
     const before = this.room;
     this.room = room;
     if (this.own?.ready || room.playing) this.#hasSaidReady = false;
+    // As after a reload during the countdown.
+    const isIdle = !this.own?.ready && !this.#hasSaidReady && !this.#isReadyOnReturn;
+    if (this.#isPrivate && isIdle && !room.playing && !this.result) this.setReady(true);
+    // Whoever takes a seat during a match is sent no more of it.
+    if (this.isShared && this.own && this.#isMatchOn && this.#match?.seat === null) {
+      this.#isMatchOn = false;
+      this.#clearStage();
+    }
     // The server ends a long pause. Alone, nobody is kept waiting.
     const hasChanged = room.paused !== (before?.paused ?? false);
     if (hasChanged && (room.paused || room.seats > 1)) this.#clock.isStopped = room.paused;
@@ -320,15 +241,7 @@ export class Client {
     this.#clearStage();
     this.#cardAt = 0;
     const names = room.members.map((member) => member.name).sort();
-    this.#preview = new Stage(
-      this.#rules,
-      names.length,
-      names.includes(this.me) ? names.indexOf(this.me) : null,
-    );
-    const counts = { pieces: 0, lines: 0, attack: 0, score: 0 };
-    const empty = { board: [], piece: null, next: [], hold: null, incoming: [], place: null };
-    for (const [seat, name] of names.entries())
-      this.#preview.draw(seat, { name, ...empty, ...counts });
+    this.#preview = Stage.empty(this.#rules, names, this.me);
   }
 
   #clearStage() {
@@ -403,7 +316,7 @@ export class Client {
     this.connection.leave();
     this.#clearStage();
     [this.#isMatchOn, this.#startsAt, this.result, this.#cardAt] = [false, Infinity, undefined, 0];
-    this.#join({});
+    joinWith(this.connection, {});
   }
 
   /**
@@ -503,7 +416,7 @@ export class Client {
       const wanted = `button.primary${preferences.touch || preferences.name ? "" : ", #imitate input:enabled"}`;
       const first = [...card.querySelectorAll(wanted)].find((it) => it.checkVisibility());
       const isTyping = document.activeElement?.matches("input");
-      if (isFree && !isTyping && first instanceof HTMLElement) first.focus();
+      if (isFree && !isTyping && !this.#hasSaidReady && first instanceof HTMLElement) first.focus();
     }
 
     let status = this.#isConnected ? "" : this.#isTrying ? "Reconnecting…" : "Not connected";
@@ -548,22 +461,6 @@ export class Client {
     (this.#preview ?? this.#match?.stage)?.fit();
   }
 
-  /** @param {string} name */
-  async #teach(name) {
-    try {
-      const href = await teach(name, this.connection.token ?? "");
-      if (this.isShared) {
-        // The others may want a rematch, so its page gets a tab of its own.
-        Object.assign(byId("see-imitator"), { href, hidden: false }).focus();
-        return this.#show();
-      }
-      this.connection.leave();
-      location.assign(href);
-    } catch (error) {
-      toast(/** @type {Error} */ (error).message);
-    }
-  }
-
   #setUpButtons() {
     setUpCard(this);
     setUpChat(
@@ -583,17 +480,6 @@ export class Client {
       savePreferences();
       this.#applyPreferences();
     };
-
-    const form = /** @type {HTMLFormElement} */ (byId("imitate"));
-    const name = /** @type {HTMLInputElement} */ (form.elements[0]);
-    name.value = this.site.account ?? preferences.name;
-    name.disabled = this.site.account !== null;
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      if (!name.disabled) this.#keepName(name.value);
-      this.#teach(name.value.trim() || this.me);
-    };
-    byId("teach").onclick = () => this.#teach(preferences.name || this.me);
 
     for (const link of root.querySelectorAll(".leaves")) {
       link.addEventListener("click", (event) => {

@@ -77,5 +77,11 @@ export function savePreferences() {
   showPalette();
 }
 
+/** @param {string} name */
+export function keepName(name) {
+  preferences.name = name.trim();
+  savePreferences();
+}
+
 adopt(preferences, recall("preferences"));
 showPalette();

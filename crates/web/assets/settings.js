@@ -55,7 +55,7 @@ export function showKeys(actions = shownActions) {
 }
 
 function showBindings(help = HELP) {
-  const focused = document.activeElement?.id;
+  const focused = asked ? `key-${asked.action}-${asked.slot}` : document.activeElement?.id;
   const rows = ACTIONS.map(([action, label]) => {
     const buttons = [0, 1].map((slot) => {
       const code = preferences.keys[action][slot];

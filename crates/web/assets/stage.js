@@ -61,6 +61,20 @@ export class Stage {
     this.#observer.observe(this.#element);
   }
 
+  /**
+   * The boards of a countdown.
+   * @param {RuleData} rules
+   * @param {string[]} names
+   * @param {string} me
+   */
+  static empty(rules, names, me) {
+    const stage = new Stage(rules, names.length, names.includes(me) ? names.indexOf(me) : null);
+    const counts = { pieces: 0, lines: 0, attack: 0, score: 0 };
+    const empty = { board: [], piece: null, next: [], hold: null, incoming: [], place: null };
+    for (const [seat, name] of names.entries()) stage.draw(seat, { name, ...empty, ...counts });
+    return stage;
+  }
+
   destroy() {
     this.#observer.disconnect();
     this.#element.replaceChildren();

@@ -32,13 +32,15 @@ static OWN: [Asset; 9] = [
 ];
 
 /// The modules that only the browser's client has.
-static CLIENT: [Asset; 13] = [
+static CLIENT: [Asset; 15] = [
     asset!("play.js", "text/javascript"),
     asset!("auto-repeat.js", "text/javascript"),
     asset!("chat.js", "text/javascript"),
+    asset!("clock.js", "text/javascript"),
     asset!("connection.js", "text/javascript"),
     asset!("controls.js", "text/javascript"),
     asset!("falling.js", "text/javascript"),
+    asset!("joining.js", "text/javascript"),
     asset!("live-match.js", "text/javascript"),
     asset!("lobby.js", "text/javascript"),
     asset!("local-player.js", "text/javascript"),
