@@ -55,7 +55,7 @@ mod measure {
     fn play(browser: &mut Browser, url: &str) -> f64 {
         browser.open(url);
         if url.contains("room=") {
-            browser.wait_for("document.activeElement.name === 'name'");
+            browser.wait_for("document.activeElement?.name === 'name'");
             browser.tap("Enter");
         }
         browser.wait_for("window.playingAt");

@@ -46,6 +46,10 @@ impl Browser {
 
     /// Any method of the protocol.
     pub(crate) fn call(&mut self, method: &str, params: Value) -> Value {
+        self.try_call(method, params).unwrap_or_else(|error| panic!("during {method}: {error}"))
+    }
+
+    fn try_call(&mut self, method: &str, params: Value) -> Result<Value, Value> {
         self.sent += 1;
         let mut command = json!({"id": self.sent, "method": method, "params": params});
         if let Some(session) = &self.session {
@@ -60,9 +64,10 @@ impl Browser {
             let is_fault = message["method"] == "Runtime.exceptionThrown"
                 || params["type"] == "error"
                 || (is_logged && params["entry"]["source"] != "network");
-            assert!(!is_fault && message["error"].is_null(), "during {method}: {message}");
+            assert!(!is_fault, "during {method}: {message}");
             if message["id"] == self.sent {
-                return message["result"].take();
+                let error = message["error"].take();
+                return if error.is_null() { Ok(message["result"].take()) } else { Err(error) };
             }
         }
     }
@@ -82,8 +87,14 @@ impl Browser {
         answer["result"]["value"].take()
     }
 
+    /// The page may be replaced meanwhile, which loses a question.
     pub(crate) fn wait_for(&mut self, condition: &str) {
-        wait_until(condition, || self.eval(&format!("Boolean({condition})")) == true);
+        let question = json!({"expression": format!("Boolean({condition})")});
+        wait_until(condition, || {
+            let answer = self.try_call("Runtime.evaluate", question.clone()).unwrap_or_default();
+            assert!(answer["exceptionDetails"].is_null(), "{condition}: {answer}");
+            answer["result"]["value"] == true
+        });
     }
 
     /// Presses and releases a key, named as in `KeyboardEvent.key`.

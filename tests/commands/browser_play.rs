@@ -48,7 +48,7 @@ fn cut(connections: &Receiver<TcpStream>) {
 
 fn join_as(browser: &mut Browser, url: &str, name: &str) {
     browser.open(url);
-    browser.wait_for("document.activeElement.name === 'name'");
+    browser.wait_for("document.activeElement?.name === 'name'");
     browser.enter(name);
 }
 
@@ -110,7 +110,7 @@ fn a_browser_a_terminal_and_a_bot_play_a_match_through_a_reload_and_a_lost_conne
     assert_eq!(columns(&home, "<cy>"), [3, 8, 4, 4, 6]);
 
     // Enter asks for a rematch.
-    browser.wait_for("document.activeElement.textContent === 'Rematch'");
+    browser.wait_for("document.activeElement?.textContent === 'Rematch'");
     browser.tap("Enter");
     window.send("\r");
     let _bot = home.start(&format!("bot bcts --connect {}", server.game));
@@ -308,7 +308,7 @@ fn an_account_plays_a_rated_match_against_who_is_offered() {
 
     browser.open(&url("/play?rated"));
     browser.click("a.primary");
-    browser.wait_for("document.activeElement.name === 'key'");
+    browser.wait_for("document.activeElement?.name === 'key'");
     browser.enter(key.as_str().unwrap());
     browser.sees("Log out");
     browser.open(&url("/play?rated"));

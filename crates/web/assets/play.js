@@ -222,11 +222,6 @@ export class Client {
     // As after a reload during the countdown.
     const isIdle = !this.own?.ready && !this.#hasSaidReady && !this.#isReadyOnReturn;
     if (this.#isPrivate && isIdle && !room.playing && !this.result) this.setReady(true);
-    // Whoever takes a seat during a match is sent no more of it.
-    if (this.isShared && this.own && this.#isMatchOn && this.#match?.seat === null) {
-      this.#isMatchOn = false;
-      this.#clearStage();
-    }
     // The server ends a long pause. Alone, nobody is kept waiting.
     const hasChanged = room.paused !== (before?.paused ?? false);
     if (hasChanged && (room.paused || room.seats > 1)) this.#clock.isStopped = room.paused;
