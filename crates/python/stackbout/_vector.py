@@ -139,7 +139,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Array, Array]):
         return tuple(self._matches.render(index) for index in range(self.num_envs))
 
     def close_extras(self, **kwargs: object) -> None:
-        self._matches.native.close()
+        # Gymnasium 1.1 also closes one whose `__init__` has raised.
+        if hasattr(self, "_matches"):
+            self._matches.native.close()
 
 
 def _marked(info: Info, present: Array) -> Info:

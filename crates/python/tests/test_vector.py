@@ -21,7 +21,8 @@ def run(envs, steps=40, seed=5):
         if envs.metadata["autoreset_mode"] == AutoresetMode.DISABLED and ended.any():
             observations, _ = envs.reset(options={"reset_mask": ended})
             masks = envs.call("action_masks") if hasattr(envs, "call") else envs.action_masks()
-            results.append((observations, {"action_mask": np.array(masks)}))
+            info = {"action_mask": np.array(masks), "_action_mask": np.ones_like(ended)}
+            results.append((observations, info))
     return results
 
 
