@@ -26,7 +26,7 @@ pub(crate) struct Player {
 
 enum Kind {
     Named(Box<NamedBot>),
-    Function(FunctionBot),
+    Function(Box<FunctionBot>),
 }
 
 impl Player {
@@ -45,14 +45,14 @@ impl Player {
         let bot = FunctionBot { shared: shared.into(), seed: 0, measured: None };
         Ok(Self {
             name: Name::lossy(name.as_deref().unwrap_or("python")),
-            kind: Kind::Function(bot),
+            kind: Kind::Function(bot.into()),
         })
     }
 
     pub(crate) fn factory(&self) -> Arc<dyn BotFactory> {
         match &self.kind {
             Kind::Named(named) => named.factory(),
-            Kind::Function(bot) => Arc::new(bot.clone()),
+            Kind::Function(bot) => Arc::new(FunctionBot::clone(bot)),
         }
     }
 
