@@ -92,6 +92,26 @@ fn what_cannot_be_played_or_learned_says_why() {
 }
 
 #[test]
+fn only_the_sites_own_client_plays_as_whoever_is_logged_in() {
+    let home = Home::new();
+    let key = home.json("ladder add ada --dir club")["key"].take();
+    let other = "https://other.example.org";
+    let server =
+        Served::start(&home, &format!("--ladder club --cpu-share 0 --allow-origin {other}"));
+    let cookie = server.post("/login", &[], &format!("key={}", key.as_str().unwrap())).cookie();
+    let name_at = |path: &str, origin: &str| {
+        let headers = [("cookie", cookie.trim_start_matches("Cookie: ")), ("origin", origin)];
+        server.websocket_at(path, &headers).map(|mut socket| {
+            socket.send(json!({"type": "join", "name": "guest", "watch": true}));
+            socket.expect(&["welcome"])["name"].take()
+        })
+    };
+    assert_eq!(name_at("/ws?logged_in", &format!("http://{}", server.site)), Ok("ada".into()));
+    assert_eq!(name_at("/ws", other), Ok("guest".into()));
+    assert_eq!(name_at("/ws?logged_in", other), Err(403));
+}
+
+#[test]
 fn the_sites_scripts_are_under_150_kb() {
     let folders = ["crates/web/assets", "crates/viewer/assets"].map(crate::harness::repository);
     let files = folders.iter().flat_map(|it| std::fs::read_dir(it).unwrap()).flatten();

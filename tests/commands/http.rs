@@ -80,7 +80,15 @@ impl Served {
 
     /// Fails with the status of a refusal.
     pub(crate) fn websocket(&self, headers: &[(&'static str, &str)]) -> Result<Frames, u16> {
-        let mut request = format!("ws://{}/ws", self.site).into_client_request().unwrap();
+        self.websocket_at("/ws", headers)
+    }
+
+    pub(crate) fn websocket_at(
+        &self,
+        path: &str,
+        headers: &[(&'static str, &str)],
+    ) -> Result<Frames, u16> {
+        let mut request = format!("ws://{}{path}", self.site).into_client_request().unwrap();
         for (name, value) in headers {
             request.headers_mut().insert(*name, value.parse().unwrap());
         }

@@ -16,6 +16,7 @@ import { keepName, preferences } from "./preferences.js";
  * @property {string} about
  * @property {Record<string, any>} join
  * @property {string | null} fill
+ * @property {string | null} link
  * @property {boolean} locked
  * @property {Record<string, any> | null} reopen
  * @typedef {{ account: string | null, origin: string, learns: boolean, hasMenu: boolean }} Site

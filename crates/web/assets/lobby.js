@@ -201,12 +201,15 @@ export function showCard(client) {
   fill("standings", result && result.standings.length > 1 ? standingsTable(result) : []);
   fill("members", isShared && room && lobby ? memberLines(client, room, lobby) : []);
 
-  show("invite", isShared && hasFreeSeat);
+  show("invite", plan.link !== null || (isShared && hasFreeSeat));
   const password = String(connection.join.password ?? "");
   const secret = password && room?.locked ? `#${new URLSearchParams({ password })}` : "";
-  const path = site.hasMenu ? `/play?${new URLSearchParams({ room: room?.name ?? "" })}` : "/play";
+  const roomPath = site.hasMenu
+    ? `/play?${new URLSearchParams({ room: room?.name ?? "" })}`
+    : "/play";
   const link = /** @type {HTMLInputElement} */ (byId("invite").querySelector("input"));
-  if (link.value !== site.origin + path + secret) link.value = site.origin + path + secret;
+  const address = site.origin + (plan.link ?? roomPath + secret);
+  if (link.value !== address) link.value = address;
 
   const canTeach = site.learns && !isRated && result?.standings.some((line) => line.name === me);
   const isTeaching = plan.kind === "imitate";

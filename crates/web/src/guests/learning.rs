@@ -65,7 +65,7 @@ impl Job {
 
     fn learn(self) -> Result<Learned, ImitateError> {
         let mut corpus = Corpus::new(Vec::new()).without_others().with_limit(PLACEMENTS);
-        let (mut games, mut newest_rules) = (Vec::new(), None);
+        let (mut shown, mut newest_rules) = (None, None);
         for (played, own_seat) in &self.games {
             if corpus.decisions() < PLACEMENTS
                 && let Ok(recording) = Recording::from_bytes(&played.recording)
@@ -75,7 +75,11 @@ impl Job {
                 && *newest_rules.get_or_insert(rules) == rules
             {
                 corpus.add_seats(&recording, |seat| seat == *own_seat);
-                games.push((recording, *own_seat, played.seed, pieces));
+                // A game alone compares best, since the imitator gets no garbage.
+                let merit = (pieces >= 20, recording.header().players.len() == 1);
+                if shown.as_ref().is_none_or(|(best, _)| merit > *best) {
+                    shown = Some((merit, (recording, *own_seat, played.seed, pieces)));
+                }
             }
         }
         let report = |done, all| self.progress.0.store(100 * done / all, Ordering::Relaxed);
@@ -83,14 +87,10 @@ impl Job {
             imitate(&corpus, Options { practice: PRACTICE, ..Options::default() }, &report)?;
         let model = imitation.model;
 
-        // A game alone compares best, since the imitator gets no garbage. Of equals, the newest.
-        let shown = games.iter().min_by_key(|(recording, _, _, pieces)| {
-            (*pieces < 20, recording.header().players.len() > 1)
-        });
-        let (recording, seat, seed, pieces) = shown.ok_or(ImitateError::TooFew(0))?;
-        let imitated = play_alone(&model, recording.header().rules, *seed, SHOWN.min(*pieces))?;
+        let (_, (recording, seat, seed, pieces)) = shown.ok_or(ImitateError::TooFew(0))?;
+        let imitated = play_alone(&model, recording.header().rules, seed, SHOWN.min(pieces))?;
         let replay = |recording| ReplayData::of(recording).without_names();
-        let games = json!([{"replay": replay(recording), "seat": seat}, {"replay": replay(&imitated), "seat": 0}]);
+        let games = json!([{"replay": replay(&recording), "seat": seat}, {"replay": replay(&imitated), "seat": 0}]);
         Ok(Learned {
             name: self.name,
             model,

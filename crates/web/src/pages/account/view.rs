@@ -45,6 +45,9 @@ pub(super) fn account_page(
                 form method="post" action="/logout" { button { "Log out" } }
             }
             p.lead { "Only you see this page. Others see " a href=(player_url(&account.name)) { "your public one" } "." }
+            @if account.kind == Kind::Person {
+                p { a.button.primary href="/play?rated" { "Play a rated match" } }
+            }
             @if let Some(problem) = problem { p.alert role="alert" { (problem.markup()) } }
             @if account.kind == Kind::Person {
                 section.callout { h2 { "Your imitator" } (imitator(&player)) }

@@ -67,6 +67,8 @@ pub(super) struct Plan {
     pub(super) join: Value,
     /// Who gets the other seats.
     fill: Option<String>,
+    /// The page from which friends can play the same opponent.
+    link: Option<String>,
     /// Whether the room has a password.
     locked: bool,
     /// The settings of the room, if it has closed and the visitor opens it again.
@@ -88,6 +90,7 @@ impl Plan {
             about: about.into(),
             join,
             fill: None,
+            link: None,
             locked: false,
             reopen: None,
         }
@@ -217,7 +220,8 @@ impl Wish {
         } else if let Some(id) = self.imitator {
             let learned = site.guests()?.learned(&id)?;
             let title = format!("{}'s imitator", learned.name);
-            Plan::against(&title, Guests::bot(&id), learned.model.rules(), 2)
+            let plan = Plan::against(&title, Guests::bot(&id), learned.model.rules(), 2);
+            Plan { link: Some(format!("/imitators/{id}")), ..plan }
         } else if let Some(bot) = &self.vs {
             // The others have no pace of their own, and would end a match in a second.
             let bot = OPPONENTS.iter().find(|it| it.name == bot).ok_or_else(|| {
