@@ -100,7 +100,7 @@ fn only_the_sites_own_client_plays_as_whoever_is_logged_in() {
         Served::start(&home, &format!("--ladder club --cpu-share 0 --allow-origin {other}"));
     let cookie = server.post("/login", &[], &format!("key={}", key.as_str().unwrap())).cookie();
     let name_at = |path: &str, origin: &str| {
-        let headers = [("cookie", cookie.trim_start_matches("Cookie: ")), ("origin", origin)];
+        let headers = [("cookie", cookie.split_once(": ").unwrap().1), ("origin", origin)];
         server.websocket_at(path, &headers).map(|mut socket| {
             socket.send(json!({"type": "join", "name": "guest", "watch": true}));
             socket.expect(&["welcome"])["name"].take()

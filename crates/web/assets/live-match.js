@@ -54,6 +54,7 @@ export class LiveMatch {
   #flash = null;
   /** Your seat when it was first seen, which after a reload is not at the start. */
   #first = { at: 0, pieces: 0, attack: 0 };
+  #advancedTo = 0;
   #lockedAt = 0;
   #endedAt = Infinity;
   #fallingSent = { at: -Infinity, text: "" };
@@ -105,6 +106,9 @@ export class LiveMatch {
       for (const seat of message.seats) this.#update(seat, now);
     } else if (message.type === "turn") {
       for (const seat of [message, ...message.opponents]) this.#update(seat, now);
+      // A hidden tab plays ahead of the time, which must not put off the turn's end.
+      const ahead = Math.max(0, this.#advancedTo - now) / MS;
+      message.time_left_ms &&= Math.max(0, message.time_left_ms - ahead);
       if (this.#player) this.#player.handleTurn(message, now);
       else this.#player = new LocalPlayer(this.#rules, this.#repeat, message, now);
     } else if (message.type === "falling") {
@@ -180,6 +184,7 @@ export class LiveMatch {
     const player = this.#player;
     if (!player || !this.isIn) return;
     player.advance(now);
+    this.#advancedTo = Math.max(this.#advancedTo, now);
     const happenings = player.happenings.splice(0);
     for (const happening of happenings) {
       if (happening.kind === "lock") this.#lock(happening, now);
