@@ -2,16 +2,20 @@
 
 #![allow(dead_code, unused_imports, reason = "the tests use the rest of the harness")]
 
-#[cfg(all(unix, test))]
+#[cfg(unix)]
+#[cfg(test)]
 #[path = "../tests/commands/browser.rs"]
 mod browser;
-#[cfg(all(unix, test))]
+#[cfg(unix)]
+#[cfg(test)]
 #[path = "../tests/commands/harness.rs"]
 mod harness;
-#[cfg(all(unix, test))]
+#[cfg(unix)]
+#[cfg(test)]
 #[path = "../tests/commands/http.rs"]
 mod http;
-#[cfg(all(unix, test))]
+#[cfg(unix)]
+#[cfg(test)]
 #[path = "../tests/terminal/harness/mod.rs"]
 mod terminal;
 
@@ -23,7 +27,8 @@ fn main() {
     }
 }
 
-#[cfg(all(unix, test))]
+#[cfg(unix)]
+#[cfg(test)]
 mod measure {
     use std::thread::sleep;
     use std::time::{Duration, Instant};

@@ -63,6 +63,7 @@ fn config(settings: &str) -> Config {
         ladder: None,
         tls: None,
         finished: None,
+        person_matches: None,
     }
 }
 
@@ -116,7 +117,7 @@ impl TestHub {
                     }
                     Output::SpawnBot(_, join) => self.spawned.push(*join),
                     Output::Ladder(event) => self.for_ladder.push(event),
-                    Output::Finished(_) => {}
+                    Output::Finished(_) | Output::PersonMatch(_) => {}
                 }
             }
         }
