@@ -43,7 +43,7 @@ impl Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self::nodes(15_000)
+        Self::nodes(10_000)
     }
 }
 
