@@ -7,6 +7,7 @@ mod confinement;
 mod destination;
 mod games;
 mod guesses;
+mod help;
 mod jobs;
 mod joining;
 mod logging;
@@ -21,7 +22,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use stackbout_registry::{WrongUse, wrong_use};
 
 use crate::commands::Command;
@@ -62,7 +63,9 @@ fn main() -> ExitCode {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     let command = std::env::args_os().nth(1).unwrap_or_default();
-    let cli = Cli::try_parse()
+    let cli = help::grouped(Cli::command())
+        .try_get_matches()
+        .and_then(|matches| Cli::from_arg_matches(&matches))
         .unwrap_or_else(|error| guesses::improve(error, &command.to_string_lossy()).exit());
     let logs = logging::start(cli.log, cli.command.as_ref().map_or(Logging::Off, Command::logging));
     let done = Config::load(cli.config.as_deref()).and_then(|config| match cli.command {

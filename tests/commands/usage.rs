@@ -118,11 +118,11 @@ fn every_command_has_an_example_a_man_page_and_completions() {
     home.ok("man --out pages");
     let (help, script) = (home.ok("--help"), home.ok("completions bash"));
     let listed =
-        help.split_once("Commands:\n").unwrap().1.lines().take_while(|line| !line.is_empty());
+        help.split_once("For players:\n").unwrap().1.split_once("Options:").unwrap().0.lines();
     let commands: Vec<_> =
         listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
-    assert!(commands.contains(&"prove"), "{help}");
-    for command in commands.into_iter().filter(|it| !["", "help"].contains(it)) {
+    assert!(["prove", "config"].iter().all(|it| commands.contains(it)), "{help}");
+    for command in commands.into_iter().filter(|it| !it.is_empty()) {
         assert_says(
             &home.ok(&format!("{command} --help")),
             &["Example", &format!("stackbout {command}")],
