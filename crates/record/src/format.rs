@@ -133,28 +133,27 @@ impl ContextFrame {
 
 /// Spelling out the rules takes as long as a hundred placements of a fast bot, and a run's matches
 /// all have the same.
-fn settings_of(rules: Rules) -> Vec<(String, String)> {
+fn with_settings<T>(rules: Rules, read: impl FnOnce(&[(String, String)]) -> T) -> T {
     thread_local! {
         static LATEST: RefCell<Option<(Rules, Settings)>> = const { RefCell::new(None) };
     }
     LATEST.with_borrow_mut(|latest| {
         latest.take_if(|(known, _)| *known != rules);
-        latest.get_or_insert_with(|| (rules, rules.settings())).1.0.clone()
+        read(&latest.get_or_insert_with(|| (rules, rules.settings())).1.0)
     })
 }
 
 pub(crate) fn begin(header: &Header) -> Vec<u8> {
     let mut file = RECORDING.begin();
-    let frame = HeaderFrame {
-        rules: settings_of(header.rules),
-        players: header.players.iter().map(|it| (it.name.to_string(), it.person)).collect(),
-        started: header.started,
-        imported_from: match &header.origin {
-            Origin::Played => None,
-            Origin::Imported(format) => Some(format.to_string()),
-        },
+    let players: Vec<_> = header.players.iter().map(|it| (it.name.as_str(), it.person)).collect();
+    let imported_from = match &header.origin {
+        Origin::Played => None,
+        Origin::Imported(format) => Some(format.to_string()),
     };
-    push_frame(&mut file, HEADER, &frame);
+    // The bytes of a `HeaderFrame`, without a copy of each setting.
+    with_settings(header.rules, |rules| {
+        push_frame(&mut file, HEADER, &(rules, players, header.started, imported_from));
+    });
     file
 }
 
@@ -201,6 +200,7 @@ impl OpenStep {
     const FULL: u64 = 1024;
 
     /// Goes on to a round at this time. Rounds of the same millisecond share a frame.
+    #[inline]
     pub(crate) fn advance(&mut self, file: &mut Vec<u8>, at: Duration) {
         let at_millis = at.as_millis() as u64;
         if at_millis != self.at_millis || self.count >= Self::FULL {
@@ -254,10 +254,12 @@ struct StoreEvent {
 impl EventVisitor for StoreEvent {
     type Output = StoredChange;
 
+    #[inline]
     fn dealt(self, piece: Piece) -> StoredChange {
         StoredChange::Dealt { piece: piece.index() as u8 }
     }
 
+    #[inline]
     fn placed(self, placement: Placement) -> StoredChange {
         let [shape, x, y] =
             [placement.shape().index(), placement.x(), placement.y()].map(|it| it as u8);

@@ -23,6 +23,7 @@ impl Recorder {
     }
 
     /// Records what the match last did. `thought` gives the time that a seat took to place.
+    #[inline]
     pub fn step(&mut self, playing: &Match, at: Duration, thought: impl Fn(usize) -> Duration) {
         self.entries += playing.events().len();
         if self.is_full() {
@@ -40,6 +41,7 @@ impl Recorder {
     }
 
     /// Whether the match has outgrown what a recording holds. The rest of it is not recorded.
+    #[inline]
     pub fn is_full(&self) -> bool {
         self.entries > Recording::MAX_ENTRIES
     }
