@@ -58,7 +58,9 @@ impl Config {
             match (name.to_lowercase(), value) {
                 (key, Value::Integer(1)) if key == "stackbout" => {}
                 (key, _) if key == "stackbout" => {
-                    bail!("`stackbout` must be 1; a higher number needs a newer stackbout")
+                    bail!(
+                        "`stackbout` must be 1, without quotes; a higher number needs a newer stackbout"
+                    )
                 }
                 (name, Value::Table(table)) if names.contains(&name.as_str()) => {
                     let section = self.sections.entry(name).or_default();

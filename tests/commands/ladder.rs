@@ -187,3 +187,9 @@ fn a_stored_ladder_opens_whole() {
     let mut ada = join(&address, json!({"key": STORED_KEY, "challenge": "house"}));
     assert_eq!(ada.play_on()["ladder_match"], 4);
 }
+
+#[test]
+fn the_benchmark_of_pages_gets_every_page() {
+    let bench = Home::new().json("bench ladder pages --accounts 4 --matches 20");
+    assert!(bench["pages"]["pages"].as_array().unwrap().len() > 20, "{bench}");
+}

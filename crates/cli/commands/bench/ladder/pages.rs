@@ -65,8 +65,7 @@ pub(super) fn measure(accounts: u64, matches: u64) -> anyhow::Result<Pages> {
     let database_mb = folder.path().join(DIR).join("ladder.db").metadata()?.len() as f64 / 1e6;
 
     let began = Instant::now();
-    let flags =
-        format!("--ladder {DIR} --web 127.0.0.1:0 --request-rate 100000 --connection-rate 100000");
+    let flags = format!("--ladder {DIR} --web 127.0.0.1:0 --request-rate 100000");
     let mut server = ServerProcess::start(folder.path(), &flags)?;
     let site = server.printed_address("site on http://")?;
     let start_ms = began.elapsed().as_secs_f64() * 1e3;
