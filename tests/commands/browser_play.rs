@@ -267,6 +267,8 @@ fn a_host_changes_the_room_fills_it_and_removes_someone() {
     browser.click("[aria-label='Remove bob']");
     let last = std::iter::from_fn(|| guest.read()).last().unwrap();
     assert_eq!(last["code"], "kicked");
+    // The card moves when its list gets shorter.
+    browser.wait_for("!document.getElementById('members').innerText.includes('bob')");
     browser.click("#fill button");
     wait_for_stack(&mut browser, 0);
     assert_eq!(browser.eval("document.querySelectorAll('canvas').length"), 4);

@@ -222,12 +222,12 @@ export class Client {
     // As after a reload during the countdown.
     const isIdle = !this.own?.ready && !this.#hasSaidReady && !this.#isReadyOnReturn;
     if (this.#isPrivate && isIdle && !room.playing && !this.result) this.setReady(true);
-    if (room.paused !== (before?.paused ?? false)) {
+    if (this.#isPrivate && before && this.#canPause) {
       // The server ends a long pause for others' sake, but here nobody is kept waiting.
-      const pausesAgain =
-        !room.paused && this.#isPrivate && this.#canPause && this.#clock.isStopped;
-      if (pausesAgain) this.connection.send({ type: "pause" });
-      else this.#clock.isStopped = room.paused;
+      const paused = this.#clock.isStopped;
+      if (room.paused !== paused) this.connection.send({ type: "pause", paused });
+    } else if (room.paused !== (before?.paused ?? false)) {
+      this.#clock.isStopped = room.paused;
     }
     if (before && room.members.length > before.members.length && !this.#isPrivate) sound("hold");
     if (before && before.rules.preset !== room.rules.preset) this.result = undefined;
