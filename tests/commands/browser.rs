@@ -118,7 +118,7 @@ impl Browser {
         self.call("Input.dispatchKeyEvent", event);
     }
 
-    /// Both events bear one time, so that a busy machine cannot make a held key of them.
+    /// Both events bear one time.
     pub(crate) fn tap(&mut self, code: &str) {
         let now = SystemTime::now();
         self.key_at("keyDown", code, now);

@@ -60,6 +60,9 @@ fn a_browser_a_terminal_and_a_bot_play_a_match_through_a_reload_and_a_lost_conne
     let server = Served::start(&home, &format!("{STILL} {room}"));
     let (site, connections) = relay(&server.site, Duration::ZERO);
     let mut browser = Browser::start(&home);
+    // On a busy machine, frames may pass between a tap's two events.
+    browser.open(&format!("http://{site}/play"));
+    browser.eval("localStorage['stackbout.preferences'] = JSON.stringify({das: 2000})");
     join_as(&mut browser, &format!("http://{site}/play?room=main"), "<cy>");
     browser.sees("Waiting for 2 more players");
     let bot = home.start(&format!("bot bcts --matches 1 --connect {}", server.game));
@@ -107,6 +110,7 @@ fn a_browser_a_terminal_and_a_bot_play_a_match_through_a_reload_and_a_lost_conne
     round(&mut browser, &["ArrowRight", "ArrowRight"]);
     browser.sees("A draw");
     bot.succeeds();
+    wait_until("the match is on the disk", || columns(&home, "<cy>").len() == 5);
     assert_eq!(columns(&home, "<cy>"), [3, 8, 4, 4, 6]);
 
     // Enter asks for a rematch.
