@@ -1,9 +1,13 @@
 //! The judge on whole games, with blunders planted in them.
 
-use stackbout_bots::{Bot, BotSpec, Seating, Weights};
+use std::ops::Range;
+use std::sync::Arc;
+
+use stackbout_bots::{Bot, BotFactory, BotSpec, Seating, Weights};
 use stackbout_engine::{
     Board, Game, Match, Piece, Placement, Preset, Rules, SeatCount, Size, Stream, View,
 };
+use stackbout_master::{Budget, Master};
 use stackbout_models as shipped;
 use stackbout_record::Decision;
 
@@ -69,13 +73,13 @@ struct Counts {
 }
 
 /// Reviews games of 100 pieces, each with three random blunders at least 20 pieces apart.
-fn plant(preset: Preset, player: &BotSpec, seeds: std::ops::Range<u64>) -> Counts {
+fn plant(preset: Preset, player: &dyn BotFactory, seeds: Range<u64>) -> Counts {
     let (rules, mut counts) = (preset.rules(), Counts::default());
     let judge = Judge::for_rules(&rules).unwrap();
     for seed in seeds {
         let (mut stream, mut planted) = (Stream::new(seed, 99), Vec::new());
         let due = [5, 35, 65].map(|first| first + stream.below(10) as u64);
-        let decisions = play(rules, seed, 100, &mut *player.factory().build(), |view, chosen| {
+        let decisions = play(rules, seed, 100, &mut *player.build(), |view, chosen| {
             let number = view.game().tally.pieces + 1;
             if number < *due.get(planted.len())? {
                 return None;
@@ -98,14 +102,18 @@ fn plant(preset: Preset, player: &BotSpec, seeds: std::ops::Range<u64>) -> Count
     counts
 }
 
-/// The judge's constants were chosen on seeds below 2000. The bots search less than they can, unless
-/// `REVIEW_FULL` names the one preset to play at full strength. `REVIEW_SEEDS` gives other seeds.
+/// The judge's constants were chosen on seeds below 2000. `REVIEW_SEEDS` gives other seeds.
+fn seeds() -> Range<u64> {
+    let wanted = std::env::var("REVIEW_SEEDS").ok();
+    let (first, end) = wanted.as_deref().unwrap_or("2000..2003").split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// The bots search less than they can, unless `REVIEW_FULL` names the one preset to play at full strength.
 #[test]
 fn planted_blunders_are_found_and_a_strong_bots_own_moves_are_seldom_faulted() {
-    let wanted = std::env::var("REVIEW_SEEDS").ok();
     let full = std::env::var("REVIEW_FULL").ok();
-    let (first, end) = wanted.as_deref().unwrap_or("2000..2003").split_once("..").unwrap();
-    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    let seeds = seeds();
     let (mut planted, mut found, mut others, mut false_alarms) = (0, 0, 0, 0);
     for (preset, name, file) in [
         (Preset::Versus, "champion", shipped::CHAMPION),
@@ -123,13 +131,24 @@ fn planted_blunders_are_found_and_a_strong_bots_own_moves_are_seldom_faulted() {
             Some(full) if full != preset.word() => continue,
             Some(_) => {}
         }
-        let counts = plant(preset, &player, seeds.clone());
+        let counts = plant(preset, &*player.factory(), seeds.clone());
         println!("{preset}, {name}: {counts:?}");
         (planted, found) = (planted + counts.planted, found + counts.found);
         (others, false_alarms) = (others + counts.others, false_alarms + counts.false_alarms);
     }
     assert!(planted >= 2 * seeds.count() && 10 * found >= 9 * planted, "{found} of {planted}");
     assert!(20 * false_alarms < others, "{false_alarms} of {others}");
+}
+
+#[test]
+fn planted_blunders_are_found_in_masters_own_games() {
+    let master = Master::new(Budget::nodes(1000), Arc::new(Weights::BCTS));
+    for preset in [Preset::Modern, Preset::League] {
+        let counts = plant(preset, &master, seeds());
+        println!("{preset}, master: {counts:?}");
+        assert!(counts.planted > 0 && 4 * counts.found >= 3 * counts.planted, "{counts:?}");
+        assert!(20 * counts.false_alarms < counts.others, "{counts:?}");
+    }
 }
 
 fn verdict(rules: Rules, rows: &[&str], next: &[Piece]) -> Option<Mistake> {
