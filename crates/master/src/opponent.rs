@@ -1,15 +1,11 @@
-//! What the search knows of the opponent: the attacks that it has coming, and how near it is to
-//! topping out. Of several, the one with the highest stack is looked at.
+//! What the search knows of the opponent: the attacks that it has coming.
+//! Of several, the one with the highest stack is looked at.
 
-use stackbout_engine::{Game, Garbage, GarbageRow, Pace, Position, Rules, View};
+use stackbout_engine::{Game, Garbage, GarbageRow, Pace, Rules, View};
 
 use crate::budget::Budget;
-use crate::inputs;
-use crate::search::{Pieces, Search, Searcher};
-use crate::state::WIDTH;
+use crate::search::{Search, Searcher};
 
-/// The most rows of an attack whose effect on the opponent is looked at.
-const MOST_PRESSURE: usize = 16;
 /// The forecast gets a fifth of the budget, within these limits.
 const FORECAST_NODES: [usize; 2] = [150, 1000];
 
@@ -17,13 +13,11 @@ const FORECAST_NODES: [usize; 2] = [150, 1000];
 pub(crate) struct Outlook {
     /// The garbage that the opponent would send if it played as we do.
     pub(crate) attacks: Vec<Garbage>,
-    /// By the rows that we send, what the opponent's risk is then worth.
-    pub(crate) pressure: Vec<f32>,
     pub(crate) nodes: usize,
 }
 
 impl Outlook {
-    pub(crate) const NONE: &Self = &Self { attacks: Vec::new(), pressure: Vec::new(), nodes: 0 };
+    pub(crate) const NONE: &Self = &Self { attacks: Vec::new(), nodes: 0 };
 
     pub(crate) fn of(search: &Search, searcher: &mut Searcher) -> Self {
         let (rules, games) = (search.view.rules(), search.view.games());
@@ -32,7 +26,7 @@ impl Outlook {
             .filter_map(|seat| View::new(rules, games, seat))
             .max_by_key(|view| view.board().stack_height() + view.game().incoming.len());
         let Some(opponent) = opponent else { return Self::default() };
-        let mut outlook = Self { pressure: pressure(search, opponent.game()), ..Self::default() };
+        let mut outlook = Self::default();
         let [least, most] = FORECAST_NODES;
         let nodes = (search.budget.rough_nodes() / 5).min(most);
         if nodes >= least && search.settings.foresight > 0 {
@@ -62,30 +56,4 @@ fn garbage(rules: &Rules, own: &Game, before: u64) -> Option<Garbage> {
     let notice = 1 + u64::from(rules.pace == Pace::Free) + u64::from(rules.garbage_delay);
     let due = own.tally.pieces.saturating_add(before + notice);
     Some(Garbage { due, row: GarbageRow::from_holes(rules.size, 1 << tallest)? })
-}
-
-fn pressure(search: &Search, game: &Game) -> Vec<f32> {
-    let (rules, network) = (search.view.rules(), &search.model.network);
-    let pieces = Pieces::new(rules, game, &game.queue);
-    let context = network.context(&inputs::of_queue(rules, &pieces.known, pieces.bag));
-    let mut position = Position::of(game);
-    let raise = |position: &mut Position, row| {
-        if !position.board.overflows() {
-            position.board.raise_under(row, rules.overflow);
-        }
-    };
-    for garbage in &game.incoming {
-        raise(&mut position, garbage.row);
-    }
-    let mut risk = 0.0f32;
-    let worth = |row| {
-        risk = match position.board.overflows() {
-            true => 1.0,
-            false => risk.max(network.evaluate(&context, &inputs::of_state(&position, 0)).risk),
-        };
-        raise(&mut position, row);
-        search.settings.knock_out * risk
-    };
-    let row = GarbageRow::from_holes(rules.size, 1 << (WIDTH / 4));
-    std::iter::repeat_n(row, MOST_PRESSURE + 1).flatten().map(worth).collect()
 }

@@ -27,7 +27,6 @@ pub(crate) struct Line {
     pub(crate) first: u16,
     /// Whether it has followed the plan so far. Such a line is never pruned.
     pub(crate) is_planned: bool,
-    pub(crate) sent: u8,
     /// No other line of its length has the same, whichever thread made it.
     pub(crate) number: u32,
     pub(crate) key: u64,
@@ -47,7 +46,6 @@ impl Line {
             placements: [None; REMEMBERED],
             first: 0,
             is_planned: true,
-            sent: 0,
             number: 0,
             key: 0,
             value: Value::default(),
@@ -73,8 +71,6 @@ pub(crate) struct Ply<'a> {
     pub(crate) trust: f32,
     /// How many rows of the turn's `incoming` are announced, and not merely forecast.
     pub(crate) announced: usize,
-    /// By the rows that a line has sent, what the opponent's danger is worth.
-    pub(crate) pressure: &'a [f32],
     pub(crate) deadline: Option<Instant>,
 }
 
@@ -194,8 +190,6 @@ pub(crate) fn evaluate(worker: &mut Worker, ply: &Ply, lines: &[Line], candidate
     values.clear();
     values.resize((2 * candidates.len()).next_power_of_two(), (0, Value::default()));
     let slots = values.len() - 1;
-    let pressure =
-        |sent: u8| *ply.pressure.get(usize::from(sent)).or(ply.pressure.last()).unwrap_or(&0.0);
     let forecast = ply.turn.incoming.len() - ply.announced;
     for (done, candidate) in candidates.iter().enumerate() {
         if done % (4 * CLOCK_INTERVAL) == 0 && has_passed(ply.deadline) {
@@ -216,9 +210,7 @@ pub(crate) fn evaluate(worker: &mut Worker, ply: &Ply, lines: &[Line], candidate
             *known = (line.key, ply.model.network.evaluate(&ply.context, &inputs));
         }
         line.value = known.1;
-        line.sent = line.sent.saturating_add(locked.sent as u8);
-        let danger = ply.trust * (pressure(line.sent) - pressure(parent.sent));
-        line.earned += ply.discount * (locked.attack as f32 + danger);
+        line.earned += ply.discount * locked.attack as f32;
         line.worth = line.earned + ply.discount * ply.settings.worth(line.value);
         line.score += ply.trust * (line.worth - parent.worth);
         line.is_planned &= ply.planned.map(Placement::bare) == Some(candidate.placement.bare());

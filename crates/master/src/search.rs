@@ -36,8 +36,6 @@ fn guesses_for(nodes: usize) -> (usize, usize) {
 pub struct Settings {
     /// The attack rows that a top-out costs.
     pub top_out: f32,
-    /// The attack rows that the opponent's top-out is worth.
-    pub knock_out: f32,
     /// For how many placements the opponent's attacks are forecast.
     pub foresight: usize,
     /// The chance that a line is followed for one more placement.
@@ -53,7 +51,6 @@ pub struct Settings {
 impl Settings {
     pub const PLAY: Self = Self {
         top_out: 25.0,
-        knock_out: 0.0,
         foresight: 3,
         trust: 0.97,
         policy_weight: 1.2,
@@ -345,7 +342,6 @@ impl Search<'_> {
             discount: power(DISCOUNT),
             trust: power(self.settings.trust),
             announced: game.incoming.len(),
-            pressure: &self.outlook.pressure,
             deadline,
         }
     }

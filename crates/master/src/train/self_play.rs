@@ -18,7 +18,6 @@ use crate::state::State;
 /// Apart from those for play, so that a change there leaves the shipped files reproducible.
 const SETTINGS: Settings = Settings {
     top_out: 25.0,
-    knock_out: 0.0,
     foresight: 0,
     trust: 0.97,
     policy_weight: 1.2,
