@@ -173,9 +173,11 @@ mod tests {
     use crate::testing::{drawn, ms, preferences, rules};
 
     fn screen(settings: &[(&str, &str)], now: Instant) -> PracticeScreen {
-        let rules = rules(&[("preset", "league")]);
-        let rows = ["#####.####", "#####.####", "#####.####", "#####.####", "#.########"];
-        let game = Game::on(Board::from_rows(rules.size, &rows).unwrap(), [Piece::I; 6]);
+        let rules = rules(&[("preset", "league"), ("hold", "false")]);
+        // Without a hold, and so high, the quad is the only sound move.
+        let rows = [&["#####.####"; 16][..], &["#.########"]].concat();
+        let queue = [Piece::I, Piece::O, Piece::S, Piece::Z, Piece::O, Piece::S];
+        let game = Game::on(Board::from_rows(rules.size, &rows).unwrap(), queue);
         let practice = Practice::new(rules, &game, &Picture::of(&game.board), &[]).unwrap();
         let preferences = preferences(settings);
         let theme = Theme::new(&preferences, |_| None);
@@ -189,7 +191,7 @@ mod tests {
         screen.handle_event(&Event::Key(KeyCode::Down.into()), now);
         screen.advance(now + ms(10_000));
         let falling = screen.board.player().unwrap().falling().unwrap();
-        assert_eq!((screen.board.practice().game().tally.pieces, falling.cells()[0].1), (0, 5));
+        assert_eq!((screen.board.practice().game().tally.pieces, falling.cells()[0].1), (0, 17));
     }
 
     #[test]
@@ -206,7 +208,8 @@ mod tests {
             drawn(80, 24, |buffer| screen.draw(buffer))
         };
         let start = press("");
-        assert_eq!(press("h").matches("##########::########").count(), 4);
+        let hinted = press("h");
+        assert_eq!(hinted.matches("##########::########").count(), 4, "{hinted}");
         assert!(press("x ").contains("quad"));
         assert_eq!(press("u"), start);
         assert!(press(&" ".repeat(30)).contains("topped out"));
