@@ -278,7 +278,7 @@ impl Hub {
         if closes {
             tracing::info!("room {} is closed", room.spec.name);
             if let Some(pairing) = room.spec.pairing {
-                self.rated.rooms.remove(&pairing);
+                self.rated.close(pairing);
             }
             self.rooms.remove(&id);
         }

@@ -1,6 +1,7 @@
 //! The hub's side of a ladder: each `join` is put to the ladder first, and rated players pass
 //! between its queue and rooms of one match each.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use fnv::FnvHashMap;
@@ -23,6 +24,15 @@ pub(super) struct RatedPlay {
     /// Those who have sent `join` and are in no room.
     visitors: FnvHashMap<ConnectionId, (Ticket, Stage)>,
     pub(super) rooms: FnvHashMap<PairingId, RoomId>,
+    /// The open room in which each name was last seated.
+    latest_rooms: HashMap<Name, RoomId>,
+}
+
+impl RatedPlay {
+    pub(super) fn close(&mut self, pairing: PairingId) {
+        let closed = self.rooms.remove(&pairing);
+        self.latest_rooms.retain(|_, room| Some(*room) != closed);
+    }
 }
 
 enum Stage {
@@ -198,15 +208,15 @@ impl Hub {
             return self.join(now, conn, &ticket.join, &ticket.options).map(Some);
         }
         let wish = Box::new(self.wish(&ticket.join, &ticket.options)?);
-        if let Identity::Account(name) = &identity {
-            for (id, room) in &mut self.rooms {
-                if let Some(token) = room.rated_seat_of(name) {
-                    ticket.options.admit(&room.spec.rules)?;
-                    room.replace_ticket(&token, ticket);
-                    room.readmit(now, conn, &token, &mut self.shared);
-                    return Ok(Some(*id));
-                }
-            }
+        if let Identity::Account(name) = &identity
+            && let Some(&id) = self.rated.latest_rooms.get(name)
+            && let Some(room) = self.rooms.get_mut(&id)
+            && let Some(token) = room.rated_seat_of(name)
+        {
+            ticket.options.admit(&room.spec.rules)?;
+            room.replace_ticket(&token, ticket);
+            room.readmit(now, conn, &token, &mut self.shared);
+            return Ok(Some(id));
         }
         let welcome = Welcome {
             version: VERSION,
@@ -256,6 +266,8 @@ impl Hub {
             self.sessions.entry(conn).and_modify(|session| session.room = Some(id));
             seated.extend(self.rated.visitors.remove(&conn).map(|(ticket, _)| (conn, ticket)));
         }
+        let names = seated.iter().map(|(_, ticket)| Name::lossy(&ticket.join.name));
+        self.rated.latest_rooms.extend(names.map(|name| (name, id)));
         // Never from `--seed`, which would deal the same pieces again after a restart.
         self.rooms.insert(id, Room::new(now, id, spec, None));
         self.rooms_opened += 1;
