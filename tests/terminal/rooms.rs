@@ -96,7 +96,10 @@ fn a_killed_program_gets_its_seat_back_and_spectators_see_pieces_fall_and_the_re
     ));
     let mut spectator =
         Window::open(&Home::new(), &format!("watch {PLAIN} --connect {address}"), &[]);
-    let [mut ada, mut bob] = ["ada", "bob"].map(|name| join(name, &address, ""));
+    // Equal scores are listed in the order of joining.
+    let mut ada = join("ada", &address, "");
+    spectator.wait_for("ada");
+    let mut bob = join("bob", &address, "");
     get_ready(&mut ada);
     get_ready(&mut bob);
     ada.wait_for_piece();
