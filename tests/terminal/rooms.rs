@@ -96,10 +96,7 @@ fn a_killed_program_gets_its_seat_back_and_spectators_see_pieces_fall_and_the_re
     ));
     let mut spectator =
         Window::open(&Home::new(), &format!("watch {PLAIN} --connect {address}"), &[]);
-    // Equal scores are listed in the order of joining.
-    let mut ada = join("ada", &address, "");
-    spectator.wait_for("ada");
-    let mut bob = join("bob", &address, "");
+    let [mut ada, mut bob] = ["ada", "bob"].map(|name| join(name, &address, ""));
     get_ready(&mut ada);
     get_ready(&mut bob);
     ada.wait_for_piece();
@@ -108,7 +105,12 @@ fn a_killed_program_gets_its_seat_back_and_spectators_see_pieces_fall_and_the_re
         let column = |text| screen.lines().filter_map(|line| line.find(text)).min();
         column("O O").zip(column("| . .")).is_some_and(|(piece, wall)| piece == wall + 1)
     });
-    spectator.wait_for("first to 2: ada 0, bob 0");
+    // Equal scores are listed in the order of joining, and either may have been first.
+    spectator.wait_until("the score of the series", |screen| {
+        ["first to 2: ada 0, bob 0", "first to 2: bob 0, ada 0"]
+            .iter()
+            .any(|it| screen.contains(it))
+    });
 
     bob.wait_for_piece();
     bob.signal("KILL");
