@@ -191,12 +191,12 @@ impl Supervisor {
 
 /// The children of each process that dies become ours, so this reaches every generation.
 fn kill_descendants() {
-    while sys::has_children() {
+    // A search of /proc can miss a process, but one that runs as another user is beyond us.
+    let mut fruitless = 0;
+    while sys::has_children() && fruitless < 200 {
         let children = usage::children().unwrap_or_default();
-        // One that runs as another user is beyond us.
-        if children.into_iter().filter(|child| sys::signal(*child, SIGKILL)).count() == 0 {
-            return;
-        }
+        let killed = children.into_iter().filter(|child| sys::signal(*child, SIGKILL)).count();
+        fruitless = if killed == 0 { fruitless + 1 } else { 0 };
         thread::sleep(Duration::from_millis(1));
     }
 }
