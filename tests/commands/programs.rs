@@ -19,7 +19,7 @@ pub(crate) fn script(home: &Home, name: &str, body: &str) {
 fn the_example_bot_plays_over_a_socket_and_as_a_child() {
     let home = Home::new();
     home.copy("examples/bot.py");
-    let (server, address) = home.serve("--matches 2 --max-pieces 60");
+    let (server, address) = home.serve("--matches 2 --max-pieces 60 --attack nobody --seed 1");
     let by_socket =
         Running::of(home.program("python3").args(["bot.py", &address, "--name", "ada"]));
     let by_pipe =
