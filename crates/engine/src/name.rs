@@ -59,14 +59,16 @@ impl Name {
     }
 
     fn visible(&self) -> impl Iterator<Item = char> {
-        let text = self.0.trim_matches(|c: char| c.is_whitespace() || is_invisible(c));
+        let text = self.0.trim_matches(is_blank);
         text.chars().filter(|c| !is_invisible(*c)).map(|c| if c.is_whitespace() { ' ' } else { c })
     }
 }
 
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0 || self.cmp(other).is_eq()
+        // Only characters beyond ASCII can make different texts equal, and looking for them is slow.
+        let is_ascii = || self.0.is_ascii() && other.0.is_ascii();
+        self.0 == other.0 || (!is_ascii() && self.cmp(other).is_eq())
     }
 }
 
@@ -97,6 +99,10 @@ fn is_control(c: char) -> bool {
         || c as u32 & 0xfffe == 0xfffe
 }
 
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || is_invisible(c)
+}
+
 /// Unicode's other default-ignorable code points, and the blank Braille pattern.
 fn is_invisible(c: char) -> bool {
     matches!(c as u32,
@@ -114,7 +120,7 @@ impl FromStr for Name {
             Err(NameError::Empty)
         } else if text.chars().count() > Self::MAX_CHARS {
             Err(NameError::TooLong(Self::MAX_CHARS))
-        } else if text.chars().any(is_control) || Self(text.into()).visible().next().is_none() {
+        } else if text.chars().any(is_control) || text.chars().all(is_blank) {
             Err(NameError::Control)
         } else {
             Ok(Self(text.into()))

@@ -84,7 +84,7 @@ impl<'a> WireTable<'a> {
         }
     }
 
-    fn checked(self, extensions: &Extensions) -> Option<Arc<Table>> {
+    fn checked(self, extensions: &Extensions, names: &mut Names) -> Option<Arc<Table>> {
         let size = Size::new(self.width.into(), self.height.into()).ok()?;
         SeatCount::new(self.seats.len())?;
         let is_sound = |seat: &WireSeat| {
@@ -95,7 +95,8 @@ impl<'a> WireTable<'a> {
                     .all(|(_, holes)| GarbageRow::from_holes(size, *holes).is_some())
         };
         let restore = |(index, seat): (usize, WireSeat)| {
-            let (seat, mut game) = seat.restore(size);
+            let name = names.of_seat(index, seat.name);
+            let (seat, mut game) = seat.restore(name, size);
             let counters = &mut game.counters;
             (counters.back_to_backs, counters.garbage_rows, counters.opener_sent) =
                 extensions.counters.get(index).copied().unwrap_or_default();
@@ -104,6 +105,18 @@ impl<'a> WireTable<'a> {
         // Checked first, so that the table can be built at its final size in one go.
         let are_sound = self.seats.iter().all(is_sound);
         are_sound.then(|| Arc::new(self.seats.into_iter().enumerate().map(restore).collect()))
+    }
+}
+
+/// The seats' names in the last table. The next nearly always has the same, and checking a name is slow.
+#[derive(Debug, Default)]
+pub(crate) struct Names([Option<Name>; SeatCount::MAX]);
+
+impl Names {
+    fn of_seat(&mut self, seat: usize, text: &str) -> Name {
+        let last = &mut self.0[seat];
+        last.take_if(|name| name.as_str() != text);
+        last.get_or_insert_with(|| Name::lossy(text)).clone()
     }
 }
 
@@ -149,7 +162,7 @@ fn piece(number: &u8) -> Option<Piece> {
 }
 
 impl WireSeat<'_> {
-    fn restore(self, size: Size) -> (Seat, Game) {
+    fn restore(self, name: Name, size: Size) -> (Seat, Game) {
         let garbage =
             |(due, holes)| Some(Garbage { due, row: GarbageRow::from_holes(size, holes)? });
         let picture = Picture::from_packed_rows(size, self.rows);
@@ -163,7 +176,6 @@ impl WireSeat<'_> {
             // An ending from a later release still means that the seat is out.
             ending: ending.parse().unwrap_or(stackbout_engine::Ending::Left),
         });
-        let name = self.name.parse().unwrap_or_else(|_| Name::lossy(self.name));
         (Seat { name, picture, thinking: self.thinking, away: self.away }, game)
     }
 }
@@ -287,10 +299,14 @@ pub(crate) fn put_reply(out: &mut Vec<u8>, reply: &Reply) {
 }
 
 /// Reads one frame. An extension goes into `extensions`, and is [`Reply::Unknown`] by itself.
-pub(crate) fn get_reply(frame: &[u8], extensions: &mut Extensions) -> Option<Reply> {
+pub(crate) fn get_reply(
+    frame: &[u8],
+    extensions: &mut Extensions,
+    names: &mut Names,
+) -> Option<Reply> {
     let (kind, payload) = split(frame)?;
     match kind {
-        ..=9 => return get_released_reply(kind, payload, &std::mem::take(extensions)),
+        ..=9 => return get_released_reply(kind, payload, &std::mem::take(extensions), names),
         10 => extensions.counters = get(payload)?,
         11 => extensions.placements = Some(get_placements(payload)?),
         12 => return get(payload).map(Arc::new).map(Reply::Lobby),
@@ -307,14 +323,19 @@ pub(crate) fn get_reply(frame: &[u8], extensions: &mut Extensions) -> Option<Rep
     Some(Reply::Unknown)
 }
 
-fn get_released_reply(kind: u16, payload: &[u8], extensions: &Extensions) -> Option<Reply> {
+fn get_released_reply(
+    kind: u16,
+    payload: &[u8],
+    extensions: &Extensions,
+    names: &mut Names,
+) -> Option<Reply> {
     match kind {
         1 => get(payload).map(Reply::Welcome),
         2 => {
             let (number, turn, seat, millis, table): (_, _, u8, Option<_>, WireTable) =
                 get(payload)?;
             let table = table
-                .checked(extensions)
+                .checked(extensions, names)
                 .filter(|table| usize::from(seat) < table.games().len())?;
             let time_left = millis.map(Duration::from_millis);
             let turn = Turn::new(number, turn, seat.into(), time_left, table);
@@ -324,15 +345,16 @@ fn get_released_reply(kind: u16, payload: &[u8], extensions: &Extensions) -> Opt
         4 => {
             let (number, seed, table, wins, series_over): (_, _, WireTable, Vec<u32>, _) =
                 get(payload)?;
-            let table =
-                table.checked(extensions).filter(|table| table.games().len() == wins.len())?;
+            let table = table
+                .checked(extensions, names)
+                .filter(|table| table.games().len() == wins.len())?;
             let rated = extensions.rated.clone().filter(|rated| rated.seats.len() == wins.len());
             Some(Reply::Result(Outcome { number, seed, table, wins, series_over, rated }))
         }
         5 => get(payload).map(Reply::Start),
         6 => {
             let (number, table): (_, WireTable) = get(payload)?;
-            Some(Reply::Update(Update::new(number, table.checked(extensions)?)))
+            Some(Reply::Update(Update::new(number, table.checked(extensions, names)?)))
         }
         7 => get(payload).map(Arc::new).map(Reply::Room),
         8 => get(payload).map(Reply::Rooms),

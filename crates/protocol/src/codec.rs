@@ -157,6 +157,7 @@ fn request_from_json(line: &[u8]) -> Result<Request, Malformed> {
 #[derive(Debug)]
 pub struct ClientCodec {
     extensions: binary::Extensions,
+    names: binary::Names,
     frames: LengthDelimitedCodec,
     unread: BytesMut,
 }
@@ -165,6 +166,7 @@ impl Default for ClientCodec {
     fn default() -> Self {
         Self {
             extensions: Default::default(),
+            names: Default::default(),
             frames: frames(Self::LIMIT),
             unread: BytesMut::new(),
         }
@@ -187,9 +189,10 @@ impl ClientCodec {
     /// The next whole message. Stop reading after an error.
     pub fn decode(&mut self) -> Option<Result<Reply, Malformed>> {
         match self.frames.decode(&mut self.unread).transpose()? {
-            Ok(frame) => {
-                Some(binary::get_reply(&frame, &mut self.extensions).ok_or(Malformed::Bincode))
-            }
+            Ok(frame) => Some(
+                binary::get_reply(&frame, &mut self.extensions, &mut self.names)
+                    .ok_or(Malformed::Bincode),
+            ),
             Err(_) => Some(Err(Malformed::TooLarge(Self::LIMIT))),
         }
     }

@@ -1,11 +1,12 @@
 //! The server's messages as JSON. Keys may be added, but never removed or changed.
 
 use serde::Serialize;
-use stackbout_engine::{Game, Piece, Placement, Size, Spin};
+use stackbout_engine::{Placement, Spin};
 
+use crate::seat_line::{Counts, SeatLine};
 use crate::{
-    Chat, Lobby, NewRating, Outcome, QueueStatus, Refusal, Reply, RoomInfo, Seat, Start, Table,
-    Update, Welcome,
+    Chat, Lobby, NewRating, Outcome, QueueStatus, Refusal, Reply, RoomInfo, Start, Table, Update,
+    Welcome,
 };
 
 #[derive(Serialize)]
@@ -23,11 +24,11 @@ enum Line<'a> {
         round: u64,
         time_left_ms: Option<u128>,
         #[serde(flatten)]
-        own: Option<Box<SeatLine<'a>>>,
+        own: Option<Box<SeatLine>>,
         moves: Vec<[(usize, usize); 4]>,
         #[serde(skip_serializing_if = "Option::is_none")]
         placements: Option<Vec<PlacementLine>>,
-        opponents: Vec<SeatLine<'a>>,
+        opponents: Vec<SeatLine>,
     },
     Result {
         r#match: u64,
@@ -52,27 +53,6 @@ enum Line<'a> {
     Unknown,
 }
 
-#[derive(Serialize)]
-struct SeatLine<'a> {
-    seat: usize,
-    name: &'a str,
-    board: Vec<String>,
-    piece: Option<char>,
-    next: Vec<char>,
-    hold: Option<char>,
-    incoming: Vec<Incoming>,
-    combo: u16,
-    back_to_back: bool,
-    back_to_backs: u16,
-    garbage_rows: u8,
-    opener_sent: u8,
-    #[serde(flatten)]
-    counts: Counts,
-    place: Option<usize>,
-    thinking: bool,
-    away: bool,
-}
-
 /// The keys that `place` takes.
 #[derive(Serialize)]
 struct PlacementLine {
@@ -84,21 +64,6 @@ struct PlacementLine {
 fn placement_line(placement: &Placement) -> PlacementLine {
     let spin = (placement.spin() != Spin::None).then(|| placement.spin().word());
     PlacementLine { cells: placement.cells(), hold: placement.hold(), spin }
-}
-
-#[derive(Serialize)]
-struct Incoming {
-    /// It rises after this many more placements.
-    after: u64,
-    holes: Vec<usize>,
-}
-
-#[derive(Serialize)]
-struct Counts {
-    pieces: u64,
-    lines: u64,
-    score: u64,
-    attack: u64,
 }
 
 #[derive(Serialize)]
@@ -114,37 +79,12 @@ struct Standing<'a> {
     rating: Option<NewRating>,
 }
 
-fn counts(Game { tally, .. }: &Game) -> Counts {
-    Counts { pieces: tally.pieces, lines: tally.lines, score: tally.score, attack: tally.attack }
-}
-
-fn seat_line<'a>((number, (seat, game)): (usize, (&'a Seat, &Game))) -> SeatLine<'a> {
-    let incoming = game.incoming.iter().map(|garbage| Incoming {
-        after: garbage.due.saturating_sub(game.tally.pieces),
-        holes: (0..Size::MAX_WIDTH).filter(|&x| garbage.row.has_hole(x)).collect(),
-    });
-    SeatLine {
-        seat: number,
-        name: seat.name.as_str(),
-        board: seat.picture.rows(),
-        piece: game.piece().map(Piece::letter),
-        next: game.queue.iter().skip(1).map(|piece| piece.letter()).collect(),
-        hold: game.hold.map(Piece::letter),
-        incoming: incoming.collect(),
-        combo: game.streak.combo,
-        back_to_back: game.streak.back_to_back,
-        back_to_backs: game.counters.back_to_backs,
-        garbage_rows: game.counters.garbage_rows,
-        opener_sent: game.counters.opener_sent,
-        counts: counts(game),
-        place: game.finish.map(|finish| finish.place),
-        thinking: seat.thinking,
-        away: seat.away,
-    }
-}
-
-fn seat_lines(table: &Table) -> Vec<SeatLine<'_>> {
-    table.iter().enumerate().map(seat_line).collect()
+fn seat_lines(table: &Table) -> Vec<SeatLine> {
+    table
+        .iter()
+        .enumerate()
+        .map(|(number, (seat, game))| SeatLine::new(number, seat, game))
+        .collect()
 }
 
 fn standings(Outcome { table, wins, rated, .. }: &Outcome) -> Vec<Standing<'_>> {
@@ -153,7 +93,7 @@ fn standings(Outcome { table, wins, rated, .. }: &Outcome) -> Vec<Standing<'_>> 
         place: table.games()[seat].finish.map(|finish| finish.place),
         seat,
         ending: table.games()[seat].finish.map(|finish| finish.ending.word()),
-        counts: counts(&table.games()[seat]),
+        counts: Counts::of(&table.games()[seat]),
         wins: wins.get(seat).copied().unwrap_or(0),
         rating: rated.as_ref().and_then(|rated| rated.seats.get(seat).copied()),
     };

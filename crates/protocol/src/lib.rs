@@ -13,6 +13,7 @@ mod rated;
 mod refusal;
 mod reply;
 mod request;
+mod seat_line;
 mod table;
 pub mod udp;
 
@@ -24,6 +25,9 @@ pub use rated::{AccountKey, NewRating, Offer, QUEUE_ROOM, QueueStatus, RATED_ROO
 pub use refusal::{Code, Refusal};
 pub use reply::{Member, Outcome, Reply, RoomInfo, Start, Turn, Update, Welcome};
 pub use request::{Chance, Join, Place, Request};
+/// Not part of the promised interface.
+#[doc(hidden)]
+pub use seat_line::SeatLine;
 pub use table::{Seat, Table};
 
 /// The usual name for a [`Table`].

@@ -5,10 +5,8 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stackbout_engine::{
-    Board, Ending, Finish, Game, Garbage, GarbageRow, Piece, Placement, Rules, Size,
-};
-use stackbout_protocol::{Pairs, Place, VERSION};
+use stackbout_engine::{Placement, Rules};
+use stackbout_protocol::{Pairs, Place, SeatLine, VERSION};
 
 use crate::answer::Answer;
 use crate::errors::value_error;
@@ -33,57 +31,6 @@ enum Line {
     },
     #[serde(other)]
     Other,
-}
-
-#[derive(Deserialize)]
-struct SeatLine {
-    seat: usize,
-    board: Vec<String>,
-    piece: Option<char>,
-    next: Vec<char>,
-    hold: Option<char>,
-    incoming: Vec<Incoming>,
-    combo: u16,
-    back_to_back: bool,
-    back_to_backs: u16,
-    garbage_rows: u8,
-    opener_sent: u8,
-    pieces: u64,
-    lines: u64,
-    score: u64,
-    attack: u64,
-    place: Option<usize>,
-}
-
-#[derive(Deserialize)]
-struct Incoming {
-    after: u64,
-    holes: Vec<usize>,
-}
-
-impl SeatLine {
-    fn game(&self, rules: &Rules) -> PyResult<Game> {
-        // The stack of a seat that is out may be higher than the rules allow.
-        let above = self.board.len().saturating_sub(rules.overflow.ceiling(rules.size));
-        let board = Board::from_rows_under(rules.size, rules.overflow, &self.board[above..]);
-        let queue = self.piece.iter().chain(&self.next).filter_map(|it| Piece::from_letter(*it));
-        let mut game = Game::on(board.map_err(value_error)?, queue);
-        game.hold = self.hold.and_then(Piece::from_letter);
-        let garbage = |it: &Incoming| {
-            let holes = (0..Size::MAX_WIDTH).filter(|x| it.holes.contains(x)).map(|x| 1 << x);
-            let row = GarbageRow::from_holes(rules.size, holes.sum())?;
-            Some(Garbage { due: self.pieces.saturating_add(it.after), row })
-        };
-        game.incoming = self.incoming.iter().filter_map(garbage).collect();
-        (game.streak.combo, game.streak.back_to_back) = (self.combo, self.back_to_back);
-        let (counters, tally) = (&mut game.counters, &mut game.tally);
-        (counters.back_to_backs, counters.garbage_rows) = (self.back_to_backs, self.garbage_rows);
-        counters.opener_sent = self.opener_sent;
-        (tally.pieces, tally.lines) = (self.pieces, self.lines);
-        (tally.score, tally.attack) = (self.score, self.attack);
-        game.finish = self.place.map(|place| Finish { place, ending: Ending::Left });
-        Ok(game)
-    }
 }
 
 fn keys_of(placement: Placement) -> Value {
@@ -125,7 +72,8 @@ impl ExecSession {
                 let (rules, seed) = self.current.ok_or_else(early)?;
                 let seat = seats.iter().filter(|other| other.seat < own.seat).count();
                 seats.insert(seat, *own);
-                let games = seats.iter().map(|it| it.game(&rules)).collect::<PyResult<_>>()?;
+                let games = seats.iter().map(|it| it.game(&rules)).collect::<Result<_, _>>();
+                let games = games.map_err(value_error)?;
                 let time_left = time_left_ms.map(Duration::from_millis);
                 let position = Position { rules, games, seat, seed, time_left };
                 return Ok(lines(turn, &Answer::ask(self.function.bind(py), &position)?));

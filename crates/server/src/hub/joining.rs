@@ -75,12 +75,7 @@ impl Hub {
     }
 
     fn find_room(&self, name: &Name) -> Option<RoomId> {
-        // `==` is slow for names that differ, and tells nothing more of two in ASCII.
-        let (typed, is_ascii) = (name.as_str(), name.as_str().is_ascii());
-        let is_same = |it: &Name| {
-            it.as_str().eq_ignore_ascii_case(typed)
-                || (!(is_ascii && it.as_str().is_ascii()) && it == name)
-        };
+        let is_same = |it: &Name| it.as_str().eq_ignore_ascii_case(name.as_str()) || it == name;
         self.rooms.iter().find(|(_, room)| is_same(&room.spec.name)).map(|(id, _)| *id)
     }
 
