@@ -178,6 +178,11 @@ def run(bot: BotLike, *, name: str | None = None, arguments: list[str] | None = 
         connect(function, address, on_result=_print_standings, **flags)
     except ConnectionError as error:
         sys.exit(f"error: {error}")
+    except ValueError as error:
+        # One that the bot itself raised keeps its traceback.
+        if not str(error).startswith(("`address`", "`matches`")):
+            raise
+        parser.error(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -243,3 +243,12 @@ def test_ctrl_c_ends_long_calls(call):
         assert child.stdout.readline() == "ready\n"
         child.send_signal(signal.SIGINT)
         assert child.communicate(timeout=20)[1].endswith("KeyboardInterrupt\n")
+
+
+@pytest.mark.parametrize(
+    "flags", ["--connect http://127.0.0.1:0", "--connect 127.0.0.1:0 --matches 0"]
+)
+def test_a_wrong_flag_is_a_message_and_no_traceback(flags):
+    with pytest.raises(SystemExit) as ended:
+        stackbout.run("bcts", arguments=flags.split())
+    assert ended.value.code == 2
