@@ -108,11 +108,11 @@ impl FromStr for Address {
             None if is_number(rest) => ("localhost", rest.parse().ok().filter(|port| *port != 0)),
             None => (rest, Some(DEFAULT_PORT)),
         };
+        let host = host.trim_start_matches('[').trim_end_matches(']').to_owned();
         // The system would read a bare number as some stranger's IPv4 address.
-        if is_number(host) {
+        if is_number(&host) {
             return Err(AddressError("a number is no host"));
         }
-        let host = host.trim_start_matches('[').trim_end_matches(']').to_owned();
         if host.is_empty() || host.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return Err(AddressError("the host is missing or has a space in it"));
         }
@@ -183,6 +183,13 @@ mod tests {
             ["", "http://localhost", "localhost:0", "localhost:99999", ":99", "99999", "9000:7878"]
         {
             assert!(typed.parse::<Address>().is_err(), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_number_in_brackets_is_no_host() {
+        for typed in ["[9000]", "00]", "tls://[1]:7878"] {
+            assert_eq!(typed.parse::<Address>(), Err(AddressError("a number is no host")));
         }
     }
 }
