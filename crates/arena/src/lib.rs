@@ -34,10 +34,12 @@ pub use merge::merge;
 pub use pool::{GameHost, Played, ScheduledGame};
 pub use queue::Remotes;
 pub use recording::Recorded;
-pub use referee::{ArenaError, Ended, Entrant, EntrantKind, Forfeit, MatchConfig, play_one};
+pub use referee::{
+    ArenaError, Ended, Entrant, EntrantKind, Forfeit, MatchConfig, play_one, record_one,
+};
 pub use report::{RecordedMatches, Report};
 pub use results_log::{
-    LeftOut, PAGE, ResultsLog, STANDINGS, error_output_in, left_out_in, read_results, recording_in,
+    LeftOut, PAGE, ResultsLog, STANDINGS, error_output_in, read_results, recording_in,
 };
 pub use score::{GameResult, Score};
 pub use shard::Shard;

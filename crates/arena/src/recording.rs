@@ -24,6 +24,15 @@ pub enum Recorded {
     Bytes(Vec<u8>),
 }
 
+impl Recorded {
+    pub fn into_bytes(self) -> Option<Vec<u8>> {
+        match self {
+            Self::Bytes(bytes) => Some(bytes),
+            Self::File(_) => None,
+        }
+    }
+}
+
 pub(crate) struct RecordingWriter {
     recorder: Recorder,
     file: Option<(PathBuf, File)>,

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use stackbout_bots::{Bot, BotError, BotFactory, Schedule, Seating, place};
 use stackbout_engine::{Game, Match, Name, Rules, SeatCount, bot_seed};
+use stackbout_record::Recording;
 
 use crate::observed::Observed;
 use crate::recording::{RecordTo, Recorded, RecordingWriter};
@@ -100,6 +101,23 @@ pub fn play_one(
     };
     let (names, mut bots): (Vec<_>, Vec<_>) = players.into_iter().map(seat).unzip();
     play(config.rules, (1, config.seed), &names, &mut bots, Some(RecordTo::Memory), &|_| {})
+}
+
+/// The recording of one match between bots of our own, whose failure is an error and no forfeit.
+pub fn record_one(
+    players: Vec<(Name, Box<dyn Bot>)>,
+    rules: Rules,
+    seed: u64,
+) -> Result<Recording, ArenaError> {
+    let config = MatchConfig::new(rules, seed);
+    let seat = |(name, bot)| (name, Observed::new(bot, EntrantKind::InProcess, &config, true));
+    let (names, mut bots): (Vec<_>, Vec<_>) = players.into_iter().map(seat).unzip();
+    let mut ended = play(rules, (1, seed), &names, &mut bots, Some(RecordTo::Memory), &|_| {})?;
+    if let Some(Forfeit { seat, cause }) = ended.forfeits.pop() {
+        return Err(ArenaError::Bot { label: names[seat].to_string(), cause });
+    }
+    let bytes = ended.recording.and_then(Recorded::into_bytes).unwrap_or_default();
+    Recording::from_bytes(&bytes).map_err(|error| ArenaError::Host(error.to_string()))
 }
 
 /// Turns between two reports of progress, and two writes of a recording.

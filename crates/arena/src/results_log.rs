@@ -203,7 +203,7 @@ pub fn error_output_in(folder: &Path, game: u64, seat: usize) -> PathBuf {
 }
 
 /// The entries that failed their check when the tournament was last run.
-pub fn left_out_in(folder: &Path) -> Result<Vec<LeftOut>, FileError> {
+pub(crate) fn left_out_in(folder: &Path) -> Result<Vec<LeftOut>, FileError> {
     Ok(read_json(&folder.join(LEFT_OUT), 64)?.unwrap_or_default())
 }
 

@@ -5,7 +5,7 @@ use crate::{Results, Standing};
 
 impl Results {
     /// The standings as a CSV file in which no name is taken for a formula.
-    pub fn to_csv(&self) -> csv::Result<Vec<u8>> {
+    pub(crate) fn to_csv(&self) -> csv::Result<Vec<u8>> {
         // Many spreadsheets also end a cell at these, unless it is quoted.
         let splits = self.standings.iter().any(|line| line.name.contains([';', '\t']));
         let quoting = if splits { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };

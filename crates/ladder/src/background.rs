@@ -131,10 +131,7 @@ impl BackgroundMatches {
         }
         let seats = players.iter().zip(&ended.games);
         let seats = seats.map(|(it, game)| Placing::new(it.account.id, it.account.version, game));
-        let recording = match ended.recording {
-            Some(Recorded::Bytes(bytes)) => Some(bytes),
-            _ => None,
-        };
+        let recording = ended.recording.and_then(Recorded::into_bytes);
         let mut result = MatchResult::new(rules, seats.collect(), recording)?;
         result.is_background = true;
         Ok(result)

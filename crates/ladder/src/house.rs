@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use anyhow::anyhow;
-use stackbout_bots::{Bot, BotError, Schedule, Seating};
+use stackbout_bots::Paced;
 use stackbout_client::{AccountKey, Address, Client, Join, JoinOptions};
-use stackbout_engine::{Game, Name, Placement, Rules, Settings, View};
+use stackbout_engine::{Name, Rules, Settings};
 use stackbout_registry::{NamedBot, Sandbox, SandboxConfig, confine};
 
 use crate::matchmaker::HostedSeat;
@@ -55,28 +54,7 @@ impl House {
         options.key = Some(AccountKey::new(key.expose()));
         options.rated = true;
         let client = Client::join_with(&server, join, options).await?;
+        // As in matches among hosted bots, so that its rating means the same against a person.
         Ok(stackbout_client::play(client, Box::new(Paced(bot)), |_| {}).await?)
-    }
-}
-
-/// Gives a bot without a pace the one that it has in matches among hosted bots, so that its rating
-/// means the same against a person.
-struct Paced(Box<dyn Bot>);
-
-impl Bot for Paced {
-    fn start(&mut self, seating: &Seating) -> Result<(), BotError> {
-        self.0.start(seating)
-    }
-
-    fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
-        self.0.choose(view)
-    }
-
-    fn thinking_time(&self) -> Option<Duration> {
-        Some(self.0.thinking_time().unwrap_or(Schedule::UNPACED))
-    }
-
-    fn finish(&mut self, games: &[Game]) {
-        self.0.finish(games);
     }
 }

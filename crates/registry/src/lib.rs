@@ -21,5 +21,5 @@ pub use file::names_games;
 pub use named_bot::NamedBot;
 pub use program_files::{folder_files, program_files};
 pub use seed::seed_or_random;
-pub use spawner::built_in_spawner;
+pub use spawner::{built_in_spawner, seat};
 pub use stackbout_program::{Sandbox, SandboxConfig};

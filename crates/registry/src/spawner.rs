@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use stackbout_bots::Bot;
 use stackbout_client::{Address, Client, Join};
 use stackbout_program::Stderr;
 use stackbout_server::BotSpawner;
@@ -22,20 +23,33 @@ impl BotSpawner for BuiltInBots {
     }
 
     fn spawn(&self, bot: &str, server: Address, join: Join) {
-        let bot = bot.to_owned();
-        tokio::spawn(async move {
-            let played = async {
-                let typed = bot.clone();
-                let player = tokio::task::spawn_blocking(move || {
-                    NamedBot::find(&typed, Stderr::Hide)?.launch()
-                })
-                .await??;
-                let client = Client::join(&server, join).await?;
-                anyhow::Ok(stackbout_client::play(client, player, |_| {}).await?)
-            };
-            if let Err(error) = played.await {
-                tracing::warn!("the server's own {bot} has left: {error}");
-            }
-        });
+        let typed = bot.to_owned();
+        seat(move || NamedBot::find(&typed, Stderr::Hide)?.launch(), server, join);
     }
+}
+
+/// Makes a bot, off the rooms' thread, and lets it play at the server as an ordinary client.
+pub fn seat(
+    launch: impl FnOnce() -> anyhow::Result<Box<dyn Bot>> + Send + 'static,
+    server: Address,
+    join: Join,
+) {
+    tokio::spawn(async move {
+        let name = join.name.clone();
+        let played = async {
+            let launched = tokio::task::spawn_blocking(launch).await?;
+            let client = Client::join(&server, join).await?;
+            match launched {
+                Ok(bot) => Ok(stackbout_client::play(client, bot, |_| {}).await?),
+                // Its seat is then free at once.
+                Err(error) => {
+                    client.leave().await;
+                    Err(error)
+                }
+            }
+        };
+        if let Err(error) = played.await {
+            tracing::warn!("the server's own {name} has left: {error}");
+        }
+    });
 }

@@ -7,10 +7,11 @@ use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use stackbout_client::{Address, Client, Join};
+use anyhow::anyhow;
+use stackbout_client::{Address, Join};
 use stackbout_engine::Name;
-use stackbout_imitate::Model;
 use stackbout_ladder::Store;
+use stackbout_registry::seat;
 use stackbout_server::BotSpawner;
 use tokio::sync::Semaphore;
 
@@ -137,37 +138,14 @@ impl BotSpawner for Spawner {
             (Some(id), ..) => {
                 let id = id.to_owned();
                 guests.store().touch(Instant::now(), &id);
-                seat(move || Ok(guests.learned(&id)?.model.clone()), server, join);
+                let learned = move || guests.learned(&id).map_err(|it| anyhow!(it.message));
+                seat(move || Ok(Box::new(learned()?.model.imitator())), server, join);
             }
             (None, Some(ladder), _) if bot.ends_with(MARK) => {
-                seat(move || Ok(ladder.imitator_model(&name)?), server, join);
+                seat(move || Ok(Box::new(ladder.imitator_model(&name)?.imitator())), server, join);
             }
             (None, _, Some(others)) => others.spawn(bot, server, join),
             (None, _, None) => {}
         }
     }
-}
-
-fn seat(
-    find: impl FnOnce() -> Result<Model, Problem> + Send + 'static,
-    server: Address,
-    join: Join,
-) {
-    tokio::spawn(async move {
-        let model = tokio::task::spawn_blocking(find).await;
-        let played = async {
-            let client = Client::join(&server, join).await?;
-            match model {
-                Ok(Ok(model)) => {
-                    stackbout_client::play(client, Box::new(model.imitator()), |_| {}).await?
-                }
-                // Its seat is then free at once.
-                _ => client.leave().await,
-            }
-            Ok::<_, stackbout_client::ClientError>(())
-        };
-        if let Err(error) = played.await {
-            tracing::warn!("an imitator has left its room: {error}");
-        }
-    });
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use stackbout_arena::{MatchConfig, duels};
-use stackbout_bots::{Bot, BotFactory, Schedule, Seating, place};
-use stackbout_engine::{Match, Name, Preset, Rules, SeatCount, bot_seed, match_seed};
+use stackbout_arena::{MatchConfig, duels, record_one};
+use stackbout_bots::BotFactory;
+use stackbout_engine::{Name, Preset, Rules, match_seed};
 use stackbout_imitate::{Figure, Figures};
 use stackbout_learner::wilson;
-use stackbout_record::{Header, Origin, Player, Recorder, Recording};
+use stackbout_record::Recording;
 
 use super::Teacher;
 use crate::measured::Measured;
@@ -59,24 +59,9 @@ pub(super) fn wins(
 impl Teacher {
     /// One of this teacher's games, with `bot` in its place in seat 0.
     pub fn record(&self, bot: &dyn BotFactory, seed: u64) -> Result<Recording> {
-        let seats = if self.duels() { SeatCount::DUEL } else { SeatCount::SOLO };
-        let names = [self.name, "opponent"].map(Name::lossy)[..seats.get()].to_vec();
-        let mut bots: [Box<dyn Bot>; 2] = [bot.build(), self.build()];
-        for (seat, bot) in bots.iter_mut().enumerate().take(seats.get()) {
-            bot.start(&Seating::new(self.rules, seat, names.clone(), bot_seed(seed, seat)))?;
-        }
-        let players = names.into_iter().map(|name| Player { name, person: false }).collect();
-        let header = Header { rules: self.rules, players, started: None, origin: Origin::Played };
-        let mut playing = Match::new(self.rules, seats, seed);
-        let (mut recorder, mut schedule) = (Recorder::new(&header, &playing), Schedule::default());
-        while let Some(view) = schedule.next(&playing) {
-            let seat = view.seat();
-            let Some(placement) = schedule.take_turn(&view, &mut *bots[seat])? else { continue };
-            place(&mut playing, seat, placement)?;
-            let thought = |seat: usize| bots[seat].thinking_time().unwrap_or_default();
-            recorder.step(&playing, schedule.elapsed().unwrap_or_default(), thought);
-        }
-        Ok(Recording::from_bytes(&recorder.close(seed))?)
+        let mut players = vec![(Name::lossy(self.name), bot.build())];
+        players.extend(self.duels().then(|| (Name::lossy("opponent"), self.build())));
+        Ok(record_one(players, self.rules, seed)?)
     }
 
     /// The figures of `bot` over such games, on rayon's current pool.

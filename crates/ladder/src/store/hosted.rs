@@ -15,7 +15,7 @@ use crate::{LadderError, names};
 /// It has this rating in every table, for ever. The gaps to the others depend on the rules, so
 /// theirs are only where they start.
 const ANCHOR: &str = "intermediate";
-const BUILT_IN: [(&str, f64); 8] = [
+const BUILT_IN: [(&str, f64); 9] = [
     ("beginner", 1050.0),
     ("improver", 1300.0),
     ("casual", 1400.0),
@@ -24,6 +24,7 @@ const BUILT_IN: [(&str, f64); 8] = [
     ("expert", 1800.0),
     ("dellacherie", 1900.0),
     ("bcts", 1950.0),
+    ("master", 2400.0),
 ];
 
 /// Someone who can be challenged at any time.
@@ -82,7 +83,7 @@ fn list(db: &Connection, table: Option<TableId>) -> Result<Vec<Hosted>> {
 
 impl Store {
     /// Gives an account to each built-in bot that has none yet.
-    pub fn add_built_in(&self) -> Result<()> {
+    pub(crate) fn add_built_in(&self) -> Result<()> {
         self.write(|db| {
             for (bot, rating) in BUILT_IN {
                 let name = names::marked(bot, names::BUILT_IN);

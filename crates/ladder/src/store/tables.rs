@@ -69,7 +69,7 @@ impl Store {
         self.read(list)
     }
 
-    pub fn set_default_rules(&self, rules: &Rules) -> Result<()> {
+    pub(crate) fn set_default_rules(&self, rules: &Rules) -> Result<()> {
         self.write(|db| {
             let sql = "UPDATE state SET default_table = ?1 WHERE default_table IS NOT ?1";
             db.run(sql, [find_or_add(db, rules)?]).map(drop)

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
 
 use axum::body::Bytes;
 use serde_json::json;
-use stackbout_bots::{Bot, BotError, Seating, place};
-use stackbout_engine::{Match, Name, Rules, SeatCount};
+use stackbout_arena::record_one;
+use stackbout_bots::{BotError, Paced};
+use stackbout_engine::Name;
 use stackbout_imitate::{Corpus, Figures, ImitateError, Model, Options, imitate};
 use stackbout_ladder::lower_priority;
-use stackbout_record::{Header, Origin, Player, Recorder, Recording};
+use stackbout_record::Recording;
 use stackbout_server::PersonMatch;
 use stackbout_viewer::ReplayData;
 
@@ -88,7 +88,11 @@ impl Job {
         let model = imitation.model;
 
         let (_, (recording, seat, seed, pieces)) = shown.ok_or(ImitateError::TooFew(0))?;
-        let imitated = play_alone(&model, recording.header().rules, seed, SHOWN.min(pieces))?;
+        let mut rules = recording.header().rules;
+        rules.max_pieces = SHOWN.min(pieces).try_into().ok();
+        let player = (Name::lossy("imitator"), Box::new(Paced(Box::new(model.imitator()))) as _);
+        let imitated = record_one(vec![player], rules, seed)
+            .map_err(|error| BotError::Failed(error.to_string()))?;
         let replay = |recording| ReplayData::of(recording).without_names();
         let games = json!([{"replay": replay(&recording), "seat": seat}, {"replay": replay(&imitated), "seat": 0}]);
         Ok(Learned {
@@ -99,28 +103,4 @@ impl Job {
             games: games.to_string().into(),
         })
     }
-}
-
-/// At the imitator's own pace.
-fn play_alone(
-    model: &Model,
-    mut rules: Rules,
-    seed: u64,
-    pieces: u64,
-) -> Result<Recording, BotError> {
-    rules.max_pieces = pieces.try_into().ok();
-    let (mut bot, mut playing) = (model.imitator(), Match::new(rules, SeatCount::SOLO, seed));
-    let players = vec![Player { name: Name::lossy("imitator"), person: false }];
-    let header = Header { rules, players, started: None, origin: Origin::Played };
-    let (mut recorder, mut at) = (Recorder::new(&header, &playing), Duration::ZERO);
-    bot.start(&Seating::solo(rules, seed))?;
-    while let Some(view) = playing.view(0) {
-        let placement = bot.choose(&view)?;
-        place(&mut playing, 0, placement)?;
-        let thought = bot.thinking_time().unwrap_or(Duration::from_millis(500));
-        at += thought;
-        recorder.step(&playing, at, |_| thought);
-    }
-    Recording::from_bytes(&recorder.close(seed))
-        .map_err(|error| BotError::Failed(error.to_string()))
 }
