@@ -4,12 +4,21 @@ use crate::{Bot, BotError, Schedule, Seating};
 
 /// Lets one to eight bots play a match to its end, without waiting and without forfeits: an error
 /// of any bot is the result. `watch` sees each placement before it is played.
-#[inline]
 pub fn play(
     rules: Rules,
     seed: u64,
     bots: &mut [&mut dyn Bot],
     mut watch: impl FnMut(&View, Placement),
+) -> Result<Match, BotError> {
+    play_watched(rules, seed, bots, &mut watch)
+}
+
+/// Not generic, so that it is optimised with this crate and not with its caller's.
+fn play_watched(
+    rules: Rules,
+    seed: u64,
+    bots: &mut [&mut dyn Bot],
+    watch: &mut dyn FnMut(&View, Placement),
 ) -> Result<Match, BotError> {
     let unseated = || BotError::Unsuited("a match has one to eight players".to_owned());
     let mut playing = Match::new(rules, SeatCount::new(bots.len()).ok_or_else(unseated)?, seed);

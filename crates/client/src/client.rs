@@ -67,7 +67,7 @@ impl Client {
         tracker.token = Some(welcome.token.clone());
         let (address, matches_wanted) = (address.clone(), join.matches);
         let session = Session { address, join, options, welcome: welcome.clone(), outbox, inbox };
-        let session = tokio::spawn(session.run(link));
+        let session = session.spawn(link);
         Ok(Self { matches_wanted, welcome, tracker, requests, incoming, session })
     }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::pin::Pin;
 use std::time::{Duration, Instant};
 
 use stackbout_protocol::udp::{Dialer, MAX_DATAGRAM};
@@ -27,9 +28,16 @@ enum Wire {
     Udp(UdpSocket, Box<Dialer>),
 }
 
+/// Boxed, since an `async fn` and its TLS would be compiled again in each crate that connects.
+type Opening<'a> = Pin<Box<dyn Future<Output = io::Result<(Link, Reply)>> + Send + 'a>>;
+
 impl Link {
     /// Sends `first` to each address of the name in turn, and returns the first answer.
-    pub(crate) async fn open(address: &Address, first: &Request) -> io::Result<(Self, Reply)> {
+    pub(crate) fn open<'a>(address: &'a Address, first: &'a Request) -> Opening<'a> {
+        Box::pin(Self::try_each(address, first))
+    }
+
+    async fn try_each(address: &Address, first: &Request) -> io::Result<(Self, Reply)> {
         let (host, port) = match &address.0 {
             Target::Network { host, port, .. } | Target::Tls { host, port, .. } => {
                 (host.as_str(), *port)

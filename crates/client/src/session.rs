@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use stackbout_protocol::{Code, Join, JoinOptions, Refusal, Reply, Request, Welcome};
 use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::link::{Link, silence};
@@ -69,7 +70,11 @@ pub(crate) async fn handshake(
 }
 
 impl Session {
-    pub(crate) async fn run(mut self, mut link: Link) {
+    pub(crate) fn spawn(self, link: Link) -> JoinHandle<()> {
+        tokio::spawn(self.run(link))
+    }
+
+    async fn run(mut self, mut link: Link) {
         let mut last_result = None;
         let error = loop {
             let cause = match self.carry(&mut link, &mut last_result).await {

@@ -94,12 +94,13 @@ struct Opponent<'a> {
 
 impl Recording {
     /// Writes decisions as JSON Lines, with `game` as this match's name.
-    pub fn export(&self, game: &str, wanted: &Export, mut out: impl Write) -> io::Result<()> {
+    pub fn export(&self, game: &str, wanted: &Export, out: &mut dyn Write) -> io::Result<()> {
         let (header, mut decisions) = (self.header(), self.decisions());
         let rules = match &header.rules.changes().0[..] {
             [(_, preset)] => preset.as_str().into(),
             changes => changes.iter().cloned().collect(),
         };
+        let mut text = Vec::new();
         while let Some(decision) = decisions.next() {
             let Decision { seat, game: ref seen, placement, finish, .. } = decision;
             if !wanted.has_seat(seat) || !wanted.stretch.contains(&(decision.number - 1)) {
@@ -139,8 +140,10 @@ impl Recording {
                 placements: wanted.moves.then(|| moves(seen, &header.rules)),
                 opponents: wanted.opponents.then(|| opponents.collect()),
             };
-            serde_json::to_writer(&mut out, &line)?;
-            out.write_all(b"\n")?;
+            text.clear();
+            serde_json::to_writer(&mut text, &line)?;
+            text.push(b'\n');
+            out.write_all(&text)?;
         }
         Ok(())
     }

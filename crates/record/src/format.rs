@@ -27,8 +27,9 @@ const END: u16 = 3;
 const CONTEXT: u16 = 4;
 
 #[derive(Encode, Decode)]
-struct HeaderFrame {
-    rules: Vec<(String, String)>,
+struct HeaderFrame<Pairs> {
+    /// Each setting's name and value, which the writer only borrows.
+    rules: Pairs,
     /// Name, and whether a person.
     players: Vec<(String, bool)>,
     started: Option<u64>,
@@ -145,14 +146,14 @@ fn with_settings<T>(rules: Rules, read: impl FnOnce(&[(String, String)]) -> T) -
 
 pub(crate) fn begin(header: &Header) -> Vec<u8> {
     let mut file = RECORDING.begin();
-    let players: Vec<_> = header.players.iter().map(|it| (it.name.as_str(), it.person)).collect();
+    let players = header.players.iter().map(|it| (it.name.as_str().into(), it.person)).collect();
     let imported_from = match &header.origin {
         Origin::Played => None,
         Origin::Imported(format) => Some(format.to_string()),
     };
-    // The bytes of a `HeaderFrame`, without a copy of each setting.
     with_settings(header.rules, |rules| {
-        push_frame(&mut file, HEADER, &(rules, players, header.started, imported_from));
+        let frame = HeaderFrame { rules, players, started: header.started, imported_from };
+        push_frame(&mut file, HEADER, &frame);
     });
     file
 }
@@ -321,7 +322,7 @@ fn restore(stored: StoredChange, rules: &Rules) -> Option<(Change, Duration)> {
 }
 
 fn read_header(frame: &Frame) -> Result<Header, RecordingError> {
-    let stored: HeaderFrame = frame.decode()?;
+    let stored: HeaderFrame<Vec<(String, String)>> = frame.decode()?;
     if frame.kind != HEADER || SeatCount::new(stored.players.len()).is_none() {
         return Err(frame.invalid().into());
     }

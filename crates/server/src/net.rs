@@ -8,6 +8,7 @@ mod stream;
 use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant, SystemTime};
@@ -151,7 +152,12 @@ impl Server {
 
     /// Serves until it is stopped or has hosted its matches. Then it tells the clients, and closes
     /// the recordings. Returns how many matches were played.
-    pub async fn run(mut self) -> Result<u64, ServerError> {
+    pub fn run(self) -> Pin<Box<dyn Future<Output = Result<u64, ServerError>> + Send>> {
+        // An `async fn` is compiled again in each crate that awaits it, with that crate's optimisation.
+        Box::pin(self.serve())
+    }
+
+    async fn serve(mut self) -> Result<u64, ServerError> {
         let (sender, mut inbox) = mpsc::channel(1024);
         let mut events = Vec::new();
         let progress = self.writer.as_ref().map(|it| Arc::clone(&it.progress)).unwrap_or_default();
