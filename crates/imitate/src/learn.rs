@@ -159,9 +159,8 @@ pub fn imitate(
     let (adjustments, settled) =
         calibrate(&model.imitator(), (teacher, &conditions), run_length, stream, &advance)?;
     model.adjustments = adjustments;
-    let medians = teacher.get(Figure::MedianThink).zip(settled.get(Figure::MedianThink));
-    if let Some((think_time, (wanted, got))) = model.think_time.as_mut().zip(medians) {
-        Arc::make_mut(think_time).stretch((wanted / got) as f32);
+    if let Some(think_time) = &mut model.think_time {
+        Arc::make_mut(think_time).calibrate(teacher, &settled);
     }
 
     let fresh = (options.practice as u64 / 6, stream.next_u64());

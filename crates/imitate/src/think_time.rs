@@ -12,6 +12,7 @@ use stackbout_engine::Stream;
 
 use crate::choices::Choices;
 use crate::inputs::{Context, Input, Move, UNIT};
+use crate::{Figure, Figures};
 
 /// After the placement's inputs and the situation's.
 const ENTROPY: usize = Move::END + Context::END;
@@ -20,6 +21,8 @@ const CONSTANT: usize = SURPRISE + 1;
 const INPUTS: usize = CONSTANT + 1;
 
 const QUANTILES: usize = 101;
+/// So many of the highest count as pauses.
+const PAUSES: usize = 10;
 /// The weight of the latest residual in the running mean.
 const RECENCY: f32 = 0.15;
 /// A longer time is an interruption.
@@ -130,6 +133,27 @@ impl ThinkTime {
         self.weights[CONSTANT] += libm::logf(factor);
     }
 
+    /// Gives the teacher's median time to a model whose own games have shown `got`, and then their mean too,
+    /// which decides a match in free pace.
+    pub(crate) fn calibrate(&mut self, teacher: &Figures, got: &Figures) -> Option<()> {
+        let ratio = |figure| Some((teacher.get(figure)? / got.get(figure)?) as f32);
+        let (median, speed) = (ratio(Figure::MedianThink)?, ratio(Figure::Speed)?);
+        self.stretch(median);
+        self.stretch_pauses(1.0 / (speed * median));
+        Some(())
+    }
+
+    /// Makes the mean time so many times as long, by the longest times alone, so that the median stays.
+    fn stretch_pauses(&mut self, factor: f32) {
+        let sum = |residuals: &[f32]| residuals.iter().map(|it| libm::expf(*it)).sum::<f32>();
+        let added = (factor - 1.0) * sum(&self.residuals);
+        let pauses = &mut self.residuals[QUANTILES - PAUSES..];
+        let longer = libm::logf((1.0 + added / sum(pauses)).clamp(0.7, 2.0));
+        for pause in pauses {
+            *pause += longer;
+        }
+    }
+
     fn expected(&self, causes: &Causes) -> f32 {
         causes.0.iter().map(|(input, value)| self.weights[*input] * value).sum()
     }
@@ -166,4 +190,25 @@ fn ridge_regression<'a>(samples: impl Iterator<Item = (&'a Causes, f32)>) -> Opt
         }
     }
     Some(products.solvec_into(with_target).ok()?.iter().map(|weight| *weight as f32).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn longer_pauses_raise_the_mean_and_leave_the_median() {
+        let mean_and_median = |model: &ThinkTime| {
+            let (mut stream, causes) = (Stream::new(1, 0), Causes(Vec::new()));
+            let draw = |_| model.draw(&causes, &mut Form::default(), &mut stream).as_secs_f32();
+            let mut times: Vec<_> = (0..5000).map(draw).collect();
+            times.sort_by(f32::total_cmp);
+            (times.iter().sum::<f32>() / 5000.0, times[2500])
+        };
+        let mut model = ThinkTime::typical(1.0);
+        let (mean, median) = mean_and_median(&model);
+        model.stretch_pauses(1.08);
+        let longer = mean_and_median(&model);
+        assert!((longer.0 / mean - 1.08).abs() < 0.01 && longer.1 == median, "{longer:?}");
+    }
 }
