@@ -39,7 +39,7 @@ fn is_race(rules: &Rules) -> bool {
     is_sprint || rules.dig.is_some() || rules.scoring == Scoring::Lines
 }
 
-/// The name and the weights file of the bot that judges games under these rules, if `master` does not.
+/// The name and the weights file of the bot that judges games under these rules, alone or beside `master`.
 fn bot_for(rules: &Rules) -> (&'static str, &'static str) {
     if is_race(rules) {
         ("tortoise", shipped::TORTOISE)
@@ -61,9 +61,9 @@ pub struct Judge {
     weights: Weights,
     /// Without their liking for a well on the right.
     even_weights: Weights,
-    /// `master`'s search, which judges in place of the weights where it can.
+    /// `master`'s search, which chooses the better move where it can play.
     master: Option<Analyst>,
-    /// What one hole weighs, which is the unit of cost.
+    /// What one hole weighs by the weights. A hole is the unit of cost.
     hole: f32,
 }
 
@@ -76,10 +76,8 @@ impl Judge {
         let mut recorded_rules = *rules;
         recorded_rules.movement = Movement::Anywhere;
         let master = if is_race(rules) { None } else { Analyst::for_rules(rules) };
-        let (name, hole) = match &master {
-            Some(_) => ("master", MASTERS_HOLE),
-            None => (name, weight_of_a_hole(&weights)),
-        };
+        let (name, hole) =
+            (if master.is_some() { "master" } else { name }, weight_of_a_hole(&weights));
         Ok(Self { name, rules: *rules, recorded_rules, weights, even_weights, master, hole })
     }
 
@@ -128,7 +126,13 @@ impl Judge {
         game.check(&self.recorded_rules, *played).ok()?;
         let best = master.best(game).filter(|best| best != played)?;
         let own = master.worth(game, &own_line(&self.recorded_rules, decision, later));
-        Some((best, self.cost(master.worth(game, &[best]), own)))
+        let cost = cost(master.worth(game, &[best]), own, MASTERS_HOLE);
+        if cost <= 0.0 || cost >= TOP_OUT {
+            return Some((best, cost));
+        }
+        // Alone it takes other good styles for mistakes, and forgives holes that only it could dig out.
+        let (_, second_opinion) = self.compare(decision, later, [best])?;
+        Some((best, cost.midpoint(second_opinion.min(MOST_COST_ALIVE))))
     }
 
     /// The best other placement, and what the player's costs against it.
@@ -138,19 +142,28 @@ impl Judge {
         let (start, look) = first_look(&self.rules, game);
         let own = search.worth(&start, *played, later, look);
         let mut rivals = candidates(&search, game);
-        rivals.retain(|(_, worth)| self.cost(Some(*worth), own) >= LEAST_COST_AT_FIRST);
+        rivals.retain(|(_, worth)| cost(Some(*worth), own, self.hole) >= LEAST_COST_AT_FIRST);
         if rivals.is_empty() {
             return None;
         }
+        self.compare(decision, later, rivals.into_iter().map(|(rival, _)| rival))
+    }
 
-        let (starts, look) = self.second_look(game);
+    /// The best of these placements by the weights, and what the player's costs against it.
+    fn compare(
+        &self,
+        Decision { game, placement: played, .. }: &Decision,
+        later: &[Decision],
+        rivals: impl IntoIterator<Item = Placement>,
+    ) -> Option<(Placement, f32)> {
+        let (search, (starts, look)) = (self.search(game), self.second_look(game));
         let worths = |first, later| -> Vec<_> {
             starts.iter().map(|start| search.worth(start, first, later, look)).collect()
         };
         let own = worths(*played, later);
-        let costs = rivals.into_iter().map(|(rival, _)| {
+        let costs = rivals.into_iter().map(|rival| {
             let each = worths(rival, &[]).into_iter().zip(&own);
-            let sum: f32 = each.map(|(rivals, own)| self.cost(rivals, *own)).sum();
+            let sum: f32 = each.map(|(rivals, own)| cost(rivals, *own, self.hole)).sum();
             (rival, sum / own.len() as f32)
         });
         stackbout_bots::best_by(costs, |(_, cost)| cost)
@@ -199,17 +212,17 @@ impl Judge {
         };
         ((0..GUESSES).map(guess).collect(), GUESSED_LOOK)
     }
+}
 
-    /// How many holes worse the player's own line is. A line without a worth has lost.
-    fn cost(&self, rivals: Option<f32>, own: Option<f32>) -> f32 {
-        match (rivals, own) {
-            (Some(rivals), Some(own)) => {
-                ((rivals - own) / self.hole).clamp(-MOST_COST_ALIVE, MOST_COST_ALIVE)
-            }
-            (Some(_), None) => TOP_OUT,
-            (None, Some(_)) => -TOP_OUT,
-            (None, None) => 0.0,
+/// How many holes worse the player's own line is. A line without a worth has lost.
+fn cost(rivals: Option<f32>, own: Option<f32>, hole: f32) -> f32 {
+    match (rivals, own) {
+        (Some(rivals), Some(own)) => {
+            ((rivals - own) / hole).clamp(-MOST_COST_ALIVE, MOST_COST_ALIVE)
         }
+        (Some(_), None) => TOP_OUT,
+        (None, Some(_)) => -TOP_OUT,
+        (None, None) => 0.0,
     }
 }
 
