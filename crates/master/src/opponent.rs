@@ -6,8 +6,14 @@ use stackbout_engine::{Game, Garbage, GarbageRow, Pace, Rules, View};
 use crate::budget::Budget;
 use crate::search::{Search, Searcher};
 
-/// The forecast gets a fifth of the budget, within these limits.
-const FORECAST_NODES: [usize; 2] = [150, 1000];
+/// With fewer nodes a forecast is too often wrong.
+const FEWEST_NODES: usize = 150;
+
+/// A fifth of a small budget, and a tenth of a large one.
+fn nodes_for_forecast(budget: Budget) -> usize {
+    let all = budget.rough_nodes();
+    (all / 5).min(1000).max(all / 10)
+}
 
 #[derive(Default)]
 pub(crate) struct Outlook {
@@ -27,9 +33,8 @@ impl Outlook {
             .max_by_key(|view| view.board().stack_height() + view.game().incoming.len());
         let Some(opponent) = opponent else { return Self::default() };
         let mut outlook = Self::default();
-        let [least, most] = FORECAST_NODES;
-        let nodes = (search.budget.rough_nodes() / 5).min(most);
-        if nodes >= least && search.settings.foresight > 0 {
+        let nodes = nodes_for_forecast(search.budget);
+        if nodes >= FEWEST_NODES && search.settings.foresight > 0 {
             let budget = Budget::nodes(nodes);
             let outcome =
                 searcher.choose(&Search { budget, view: &opponent, plan: &[], ..*search });

@@ -49,7 +49,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub const PLAY: Self = Self {
+    pub(crate) const PLAY: Self = Self {
         top_out: 25.0,
         foresight: 3,
         trust: 0.97,
