@@ -20,6 +20,16 @@ pub fn steps(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bytes.split(|byte| *byte == 0xfe)
 }
 
+/// A large file with some bytes changed: each four of `patches` are a position and its new byte.
+pub fn patched(file: &[u8], patches: &[u8]) -> Vec<u8> {
+    let mut file = file.to_vec();
+    for &[a, b, c, byte] in patches.as_chunks().0 {
+        let at = u32::from_le_bytes([a, b, c, 0]) as usize % file.len();
+        file[at] = byte;
+    }
+    file
+}
+
 /// Gives each frame of a recording or a model its right checksums, so that damage reaches the payloads.
 pub fn fix_checksums(bytes: &[u8]) -> Vec<u8> {
     let (mut file, mut at) = (bytes.to_vec(), 10);
@@ -49,10 +59,15 @@ pub fn use_recording(recording: &Recording) {
     assert_eq!(again.last(), recording.last());
     let _ = (recording.verify(), recording.fumen(0, 0..3));
     let wanted = Export { stretch: 0..3, seats: None, moves: true, opponents: true };
-    recording.export("game", &wanted, std::io::sink()).unwrap();
+    recording.export("game", &wanted, &mut std::io::sink()).unwrap();
     let mut board = Scoreboard::default();
     Score::of_recording(recording, |name| board.entrant(name)).inspect(|seats| board.add(seats));
     board.results(None, None);
+    let decisions: Vec<_> = recording.decisions().filter(|it| it.seat == 0).take(8).collect();
+    let judge = stackbout_review::Judge::for_rules(&recording.header().rules).unwrap();
+    judge.mistake(&decisions, decisions.len() / 2);
+    stackbout_imitate::Corpus::new(Vec::new()).add(recording);
+    let _ = stackbout_viewer::ReplayData::of(recording);
     let bot = stackbout_registry::NamedBot::find("bcts", stackbout_program::Stderr::Hide).unwrap();
     let adviser = stackbout_tui::Adviser::launch(&bot).unwrap();
     let moment = Some(stackbout_tui::Moment::AfterRounds(recording.placements() / 3));

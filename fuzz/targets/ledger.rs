@@ -19,4 +19,12 @@ fn feed(bytes: &[u8]) {
         board.add(&result.unwrap().seats);
     }
     assert!(board.results(None, None).standings.iter().all(|line| line.rating.is_finite()));
+    let tables = serde_json::json!({"standings": []});
+    let _ = stackbout_report::write_tournament(
+        &folder,
+        tables,
+        &folder,
+        &Default::default(),
+        |_, _| (),
+    );
 }

@@ -50,6 +50,8 @@ pub use preferences::Preferences;
 pub use room_screen::Summary;
 pub use saved_keys::AccountChoice;
 pub use session::Session;
+#[cfg(all(unix, feature = "fuzzing"))]
+pub use terminal::fuzzing::press;
 pub use terminal::has_terminal;
 #[cfg(feature = "fuzzing")]
 pub use viewer::fuzzing;

@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod decode;
 mod events;
+#[cfg(all(unix, feature = "fuzzing"))]
+pub(crate) mod fuzzing;
 mod keystroke;
 mod modes;
 mod signals;
