@@ -72,8 +72,8 @@ fn ctrl_z_or_its_signal_gives_the_shell_back_and_fg_a_paused_game() {
         shell.wait_for("p pause");
         shell.wait_for("| . . . .:::: . . . .|");
     }
-    shell.send(LEFT);
-    shell.wait_for("| . . .:::: . . . . .|");
+    shell.send(&format!("{LEFT} "));
+    shell.wait_for("| . . .O O  . . . . .|");
     shell.send("\x03");
     shell.wait_for("recorded in");
 }

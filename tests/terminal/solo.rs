@@ -44,7 +44,7 @@ fn one_key_restarts_and_a_game_without_a_piece_leaves_no_file() {
     }
     window.send("\x03");
     assert_eq!((window.finish(), window.home.recorded_placements()), (0, 1));
-    assert_verified(&window.home, 2);
+    assert_verified(&window.home, 1);
 }
 
 #[test]
@@ -89,5 +89,6 @@ fn classic_has_its_own_stats_and_neither_ghost_nor_hard_drop() {
     assert!(["quad", "drought", "burn"].iter().all(|label| text.contains(label)), "{text}");
     assert!(!text.contains('░') && !text.contains("space"), "{text}");
     window.send("\x03");
-    assert_eq!((window.finish(), window.home.recorded_placements()), (0, 0));
+    assert_eq!(window.finish(), 0);
+    assert_eq!(std::fs::read_dir(window.home.path().join("my-games")).unwrap().count(), 0);
 }

@@ -68,16 +68,17 @@ impl Session {
     /// Plays until the person leaves. Each restart has a fresh server and fresh bots.
     pub async fn host(&mut self, mut local: LocalMatch) -> anyhow::Result<Summary> {
         local.options.restartable = local.listen.is_none() && !local.options.blind;
-        let (countdown, mut outcomes) = (local.room.countdown, Vec::new());
+        let (countdown, mut outcomes, mut is_recorded) = (local.room.countdown, Vec::new(), false);
         loop {
             let (announce, mut finished) = FinishedGames::new();
             let mut summary = self.host_once(&local, announce, &mut finished).await?;
             outcomes.append(&mut summary.outcomes);
+            let (runs, kept) = finished.close();
+            is_recorded |= kept;
             let goes_on = summary.error.is_none() && summary.warnings.is_empty();
             let (Some(restart), true) = (summary.restart, goes_on) else {
-                return Ok(Summary { outcomes, ..summary });
+                return Ok(Summary { outcomes, recorded: is_recorded, ..summary });
             };
-            let runs = finished.close();
             if let Some(to_beat) = &mut local.options.to_beat {
                 to_beat.add(&runs);
             }
@@ -147,6 +148,6 @@ impl Session {
         }
         let summary = summary?;
         let error = summary.error.or(stopped.err().map(Into::into));
-        Ok(Summary { recorded: true, warnings, error, ..summary })
+        Ok(Summary { warnings, error, ..summary })
     }
 }
