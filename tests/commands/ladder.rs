@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Home, Lines, assert_says, repository, standing};
+use crate::harness::{Home, Lines, assert_says, standing};
 
 /// Hosted bots play nobody but whom a test asks for.
 const SERVER: &str = "--ladder club --cpu-share 0 --countdown 0";
@@ -153,39 +153,6 @@ fn kills_under_load_lose_nothing() {
     let kills = Home::new().json("bench ladder kills --kills 2")["kills"].clone();
     assert_eq!([&kills["lost"], &kills["repeated"], &kills["misrated"]], [0, 0, 0]);
     assert!(kills["told"].as_u64().unwrap() >= 2);
-}
-
-/// The key of `ada` in the stored ladder.
-const STORED_KEY: &str = "sbk_00a87c09b115db33a1f94e8b1a82bcd7";
-
-#[test]
-fn a_stored_ladder_opens_whole() {
-    let home = Home::new();
-    for name in
-        ["ladder.db", "recordings/0000/1.sbr", "recordings/0000/2.sbr", "recordings/0000/3.sbr"]
-    {
-        home.write(
-            &format!("club/{name}"),
-            std::fs::read(repository("tests/stored/2/ladder").join(name)).unwrap(),
-        );
-    }
-    let stored = std::fs::read(repository("tests/stored/2/ladder-matches.json")).unwrap();
-    let stored: Value = serde_json::from_slice(&stored).unwrap();
-    assert_eq!(home.json("ladder rebuild --dir club")["changed"], 0);
-    let read = home.json("ladder matches --dir club");
-    for index in 0..3 {
-        for seat in stored["matches"][index]["standings"].as_array().unwrap() {
-            let now = standing(&read["matches"][index], seat["name"].as_str().unwrap());
-            assert!(
-                seat.as_object().unwrap().iter().all(|(key, value)| now[key] == *value),
-                "{now}"
-            );
-        }
-    }
-    assert_eq!(home.json("ladder backup --dir club --out copy")["recordings"], 3);
-    let (_server, address) = home.serve(SERVER);
-    let mut ada = join(&address, json!({"key": STORED_KEY, "challenge": "house"}));
-    assert_eq!(ada.play_on()["ladder_match"], 4);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! What users stored, and what their programs say, with each version of the formats. The files under
 //! `tests/stored` are never changed: a new version gets a new folder.
 
+mod second_version;
+
 use std::io::{Read, Write};
 use std::net::UdpSocket;
 
@@ -12,28 +14,21 @@ use crate::harness::{Home, Lines, PATIENCE, assert_says, repository};
 /// The one with which the transcripts were made.
 const SERVER: &str = "--players 1 --seed 1 --width 4 --height 4 --max-pieces 2";
 
-fn version_one() -> Home {
-    let home = Home::new();
-    for name in [
-        "match.sbr",
-        "model.sbm",
-        "weights.toml",
-        "settings.toml",
-        "proof.cert",
-        "decisions.jsonl",
-        "tuned.tuning.json",
-        "tortoise-hare.notes.jsonl",
-        "cup/tournament.json",
-        "cup/results.jsonl",
-    ] {
-        home.write(name, std::fs::read(repository("tests/stored/1").join(name)).unwrap());
+/// A home with a copy of one version's samples.
+fn version(number: u32) -> Home {
+    let (home, stored) = (Home::new(), repository(&format!("tests/stored/{number}")));
+    for file in walkdir::WalkDir::new(&stored).into_iter().map(Result::unwrap) {
+        if file.file_type().is_file() {
+            let name = file.path().strip_prefix(&stored).unwrap().to_str().unwrap();
+            home.write(name, std::fs::read(file.path()).unwrap());
+        }
     }
     home
 }
 
 #[test]
 fn a_recording_and_its_decisions_mean_the_same() {
-    let home = version_one();
+    let home = version(1);
     assert_says(&home.ok("verify match.sbr"), &["96 legal placements; all follows from the seed"]);
     assert_eq!(home.ok("export match.sbr").matches(r#""spin""#).count(), 3);
     let winner = &home.json("standings match.sbr")["standings"][0];
@@ -52,7 +47,7 @@ fn a_recording_and_its_decisions_mean_the_same() {
 
 #[test]
 fn a_model_weights_and_settings_play_the_same() {
-    let home = version_one();
+    let home = version(1);
     for (bot, score) in
         [("model.sbm", 3820.0), ("weights.toml", 4600.0), ("bcts --config settings.toml", 18000.0)]
     {
@@ -67,7 +62,7 @@ fn a_model_weights_and_settings_play_the_same() {
 
 #[test]
 fn an_unfinished_tournament_goes_on() {
-    let home = version_one();
+    let home = version(1);
     let ended = home
         .start(
             "tournament dellacherie novice casual --games 2 --seed 1 --no-record --out cup --json",
@@ -81,7 +76,7 @@ fn an_unfinished_tournament_goes_on() {
 
 #[test]
 fn unfinished_tuning_and_an_unfinished_study_go_on() {
-    let home = version_one();
+    let home = version(1);
     let tune = "tune --rules research --height 7 --population 6 --elite 2 --generations 4 \
                 --games 200 --test-games 20 --out tuned.toml";
     let ended = home.start(tune).wait();
@@ -112,10 +107,14 @@ fn keeps(then: &Value, now: &Value) -> bool {
 
 #[test]
 fn a_client_hears_all_that_it_heard() {
+    assert_server_repeats(SERVER, include_str!("../stored/1/transcript.txt"));
+}
+
+fn assert_server_repeats(arguments: &str, transcript: &str) {
     let home = Home::new();
-    let (_server, address) = home.serve(SERVER);
+    let (_server, address) = home.serve(arguments);
     let mut client = Lines::connect(&address);
-    for line in include_str!("../stored/1/transcript.txt").lines() {
+    for line in transcript.lines() {
         match line.split_at(2) {
             ("> ", said) => client.send(said),
             (_, then) => {
@@ -129,12 +128,15 @@ fn a_client_hears_all_that_it_heard() {
     }
 }
 
+fn from_hex(digits: &str) -> Vec<u8> {
+    let byte = |at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap();
+    (0..digits.len()).step_by(2).map(byte).collect()
+}
+
 /// The lines of the binary transcript: whether the client says it, and the bytes.
 fn binary_transcript() -> impl Iterator<Item = (bool, Vec<u8>)> {
-    include_str!("../stored/1/transcript.hex").lines().map(|line| {
-        let byte = |at| u8::from_str_radix(&line[at..at + 2], 16).unwrap();
-        (line.starts_with('>'), (2..line.len()).step_by(2).map(byte).collect())
-    })
+    let lines = include_str!("../stored/1/transcript.hex").lines();
+    lines.map(|line| (line.starts_with('>'), from_hex(&line[2..])))
 }
 
 /// What a client of that release makes of a message, as JSON.

@@ -80,6 +80,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn stored_results_are_read() {
+        let (meetings, damaged) = read_online(&crate::testing::stored(""));
+        let read = meetings.iter().map(|it| (it.started, it.opponent.as_str(), it.result));
+        let expected = [
+            (Some(1_790_000_000), "bob, jr", Verdict::Loss),
+            (None, "expert", Verdict::Win),
+            (Some(1_790_000_300), "expert", Verdict::Draw),
+        ];
+        assert_eq!((Vec::from_iter(read), damaged), (expected.into(), 0));
+    }
+
+    #[test]
     fn each_opponent_is_met_once_a_seat_and_the_results_are_kept() {
         let names = ["ada", "bob, jr", "expert", "expert-2", "ada-2"].map(Name::lossy);
         let met = |ending| {

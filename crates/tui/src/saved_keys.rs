@@ -102,6 +102,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn stored_keys_are_found() {
+        let keys = SavedKeys::of(&crate::testing::stored(""));
+        let server = format!("tls://club.example.org:7878/{}", "5c".repeat(32)).parse().unwrap();
+        assert_eq!(keys.get(&server).unwrap().unwrap().expose(), "sbk_2");
+    }
+
+    #[test]
     fn each_server_has_its_own_key_in_a_private_file_that_may_be_edited() {
         let folder = tempfile::tempdir().unwrap();
         let keys = SavedKeys::of(folder.path());

@@ -40,3 +40,8 @@ pub(crate) fn drawn(width: u16, height: u16, draw: impl FnOnce(&mut Buffer)) -> 
     let row = |y| (0..width).map(|x| buffer[(x, y)].symbol()).collect::<String>();
     (0..height).map(|y| format!("{}\n", row(y).trim_end())).collect()
 }
+
+/// A sample of one of the terminal's own files, which every later release must read.
+pub(crate) fn stored(name: &str) -> std::path::PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "../../tests/stored/2/terminal", name].iter().collect()
+}

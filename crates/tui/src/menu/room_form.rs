@@ -130,6 +130,14 @@ mod tests {
     }
 
     #[test]
+    fn a_stored_form_opens_as_it_was() {
+        let (mut form, stored) = (Form::<()>::new(""), crate::testing::stored("host.json"));
+        let rows = RoomRows::add_to(&mut form, &load(&stored).unwrap());
+        let chosen = "preset=versus pace=synchronized players=4 first_to=3 fill=none";
+        assert!(text(rows.settings(&form)).contains(chosen));
+    }
+
+    #[test]
     fn league_comes_first_versus_is_one_key_away_and_the_choice_is_remembered() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("state/host.json");
