@@ -11,6 +11,7 @@ use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 use stackbout_bots::{Bot, Weights};
 use stackbout_client::{AccountKey, Address, Client, Join, RoomEvent, Transport};
+use stackbout_engine::match_seed;
 use stackbout_protocol::Place;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -123,7 +124,7 @@ async fn play(
                 let round = turn.table.round();
                 let placed = log.lock().placed.get(&(turn.number, round.wrapping_sub(1))).copied();
                 log.lock().waits.extend(placed.map(|at| at.elapsed()));
-                sleep(PERIOD).await;
+                sleep(thinking_time(turn.number, round)).await;
                 let view = turn.view(&info.rules).context("a turn without a piece")?;
                 client.send(Place::new(turn.turn, bot.choose(&view)?));
                 let mut log = log.lock();
@@ -136,6 +137,12 @@ async fn play(
             _ => {}
         }
     }
+}
+
+/// From half of [`PERIOD`] to one and a half, and the same for both seats. With one fixed time, rooms
+/// that were once delayed together would place together for the rest of their matches.
+fn thinking_time(number: u64, round: u64) -> Duration {
+    PERIOD * (500 + (match_seed(number, round) % 1000) as u32) / 1000
 }
 
 /// Follows one player from match to match.
