@@ -17,6 +17,8 @@ mod progress;
 mod results;
 mod runtime;
 mod sections;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::path::PathBuf;
