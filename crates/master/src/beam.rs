@@ -1,12 +1,14 @@
 //! The best lines of one length, and the step to the next length on any number of threads.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use crate::budget::has_passed;
 use crate::ply::{Candidate, Line, Ply, Worker, evaluate, keep_best, propose, rank_of};
 
 /// The most nodes of one ply, which bounds the memory.
 pub(crate) const WIDEST: usize = 1 << 16;
+/// In attack rows, a difference that the order of the same placements can make.
+pub(crate) const NEARLY_EQUAL: f32 = 0.3;
 /// With fewer nodes, starting a thread takes longer than it saves.
 const NODES_FOR_A_THREAD: usize = 1000;
 
@@ -18,7 +20,8 @@ pub(crate) struct Beam {
     candidates: Vec<Candidate>,
     /// Each new line's rank, its worker, and its place there.
     order: Vec<(u64, u32, u32)>,
-    seen: HashSet<u64>,
+    /// The place in `lines` of each key.
+    seen: HashMap<u64, usize>,
 }
 
 impl Beam {
@@ -97,7 +100,15 @@ impl Beam {
         seen.clear();
         for &(_, worker, place) in &*order {
             let line = &workers[worker as usize].children[place as usize];
-            if lines.len() < width && seen.insert(line.key) {
+            let place = lines.len();
+            if place == width {
+                break;
+            }
+            if let Some(kept) = lines.get_mut(*seen.entry(line.key).or_insert(place)) {
+                if kept.score - line.score < NEARLY_EQUAL {
+                    kept.other_firsts.add_those_of(line);
+                }
+            } else {
                 let is_planned = planned.take_if(|it| it.key == line.key).is_some();
                 lines.push(Line { is_planned, ..*line });
             }
@@ -106,7 +117,7 @@ impl Beam {
     }
 }
 
-fn in_parallel(workers: &mut [Worker], work: impl Fn(usize, &mut Worker) + Sync) {
+pub(crate) fn in_parallel<T: Send>(workers: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
     let [own, others @ ..] = workers else { return };
     if others.is_empty() {
         return work(0, own);

@@ -10,6 +10,7 @@ mod inputs;
 mod model;
 mod network;
 mod opponent;
+mod pieces;
 mod ply;
 mod policy;
 mod search;

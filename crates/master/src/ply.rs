@@ -25,6 +25,8 @@ pub(crate) struct Line {
     pub(crate) placements: [Option<Placement>; REMEMBERED],
     /// The number of its first placement among those of the root.
     pub(crate) first: u16,
+    /// Those of the lines that were merged into it and were nearly as good.
+    pub(crate) other_firsts: Firsts,
     /// Whether it has followed the plan so far. Such a line is never pruned.
     pub(crate) is_planned: bool,
     /// No other line of its length has the same, whichever thread made it.
@@ -39,12 +41,27 @@ pub(crate) struct Line {
     pub(crate) score: f32,
 }
 
+/// Some of the root's placements. Only the best 64 can be among them.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Firsts(u64);
+
+impl Firsts {
+    pub(crate) fn add_those_of(&mut self, line: &Line) {
+        self.0 |= line.other_firsts.0 | 1u64.unbounded_shl(line.first.into());
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = usize> {
+        (0..64 - self.0.leading_zeros() as usize).filter(move |first| self.0 >> first & 1 == 1)
+    }
+}
+
 impl Line {
     pub(crate) fn root(state: State) -> Self {
         Self {
             state,
             placements: [None; REMEMBERED],
             first: 0,
+            other_firsts: Firsts::default(),
             is_planned: true,
             number: 0,
             key: 0,

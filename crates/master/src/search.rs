@@ -1,35 +1,25 @@
-//! A beam search through the pieces that are shown, and then through guesses at the next ones.
+//! A beam search through the pieces that are shown, and then through samples of what is not known.
+
+mod samples;
 
 use std::time::{Duration, Instant};
 
-use stackbout_engine::{
-    Game, Garbage, Piece, PieceSet, Placement, Randomizer, Rules, Stream, View,
-};
+use stackbout_engine::{Garbage, Placement, View};
 
 use crate::beam::{Beam, WIDEST};
-use crate::budget::{Budget, Meter, has_passed};
+use crate::budget::{Budget, Meter};
 use crate::inputs;
 use crate::model::Model;
 use crate::network::{DISCOUNT, Value};
 use crate::opponent::Outlook;
+use crate::pieces::Pieces;
 use crate::ply::{Candidate, Line, Ply};
 use crate::state::{State, Turn};
 
-/// Previews beyond so many pieces would only make the beam narrow.
-const MOST_SHOWN: usize = 12;
 /// A smaller budget is better spent on the shown pieces alone.
 const GUESS_FROM: usize = 3500;
-
-/// How many guesses are made with so many nodes, and how many pieces each has.
-fn guesses_for(nodes: usize) -> (usize, usize) {
-    let depth = match nodes {
-        ..7000 => 2,
-        7000..100_000 => 3,
-        _ => 4,
-    };
-    let rounds = (nodes / 12_000).isqrt().max(1);
-    ((Piece::ALL.len() * rounds).max(nodes / (depth * WIDEST)), depth)
-}
+/// The share of the budget that goes to scenarios, if there are any.
+const SCENARIO_SHARE: f32 = 0.85;
 
 /// What the search makes of the model's numbers.
 #[derive(Clone, Copy, Debug)]
@@ -86,43 +76,6 @@ pub(crate) struct Outcome {
     pub(crate) nodes: usize,
 }
 
-/// The pieces to come, and those from which the one after them is drawn.
-#[derive(Clone)]
-pub(crate) struct Pieces {
-    pub(crate) known: Vec<Piece>,
-    pub(crate) bag: PieceSet,
-}
-
-impl Pieces {
-    /// `queue` is the end of the game's own.
-    pub(crate) fn new(rules: &Rules, game: &Game, queue: &[Piece]) -> Self {
-        let bag = game.left_in_bag(rules).unwrap_or(rules.pieces);
-        let mut pieces = Self { known: queue.to_vec(), bag };
-        pieces.truncate(rules, MOST_SHOWN);
-        pieces
-    }
-
-    /// Puts the last pieces back into their bag.
-    pub(crate) fn truncate(&mut self, rules: &Rules, length: usize) {
-        for piece in self.known.drain(length.min(self.known.len())..).rev() {
-            let others = self.bag.iter().filter(|_| self.bag != rules.pieces);
-            if rules.randomizer == Randomizer::Bag {
-                self.bag = PieceSet::new(others.chain([piece])).unwrap_or(rules.pieces);
-            }
-        }
-    }
-
-    /// Draws the bag's piece of this number, counted round and round.
-    fn draw(&mut self, rules: &Rules, number: usize) {
-        let Some(piece) = self.bag.iter().nth(number % self.bag.iter().count()) else { return };
-        self.known.push(piece);
-        if rules.randomizer == Randomizer::Bag {
-            let others = self.bag.iter().filter(|it| *it != piece);
-            self.bag = PieceSet::new(others).unwrap_or(rules.pieces);
-        }
-    }
-}
-
 /// One move's question.
 pub(crate) struct Search<'a> {
     pub(crate) model: &'a Model,
@@ -153,9 +106,12 @@ impl Searcher {
         let hands = game.hands(rules).map(|hand| rules.placements(&game.board, hand.piece));
         let firsts: Vec<_> = hands.flatten().collect();
         let mut run = Run::begin(search, self, &firsts, search.view.time_left());
-        let guess_nodes = run.nodes_for_guesses();
-        if run.through_shown(guess_nodes, true) && guess_nodes > 0 {
-            run.through_guesses();
+        let spare = run.nodes_for_samples();
+        if run.through_shown(spare, true) && spare > 0 && !run.is_decided() {
+            match search.outlook.has_scenarios() {
+                true => run.through_scenarios(),
+                false => run.through_guesses(),
+            }
         }
         let (outcome, speed) = run.finish();
         self.speed = speed;
@@ -179,8 +135,6 @@ struct Run<'a> {
     incoming: Vec<Garbage>,
     /// In the order of the lines' `first`.
     choices: Vec<Choice>,
-    /// The lines through the shown pieces, once the beam has gone on to guesses.
-    shown_lines: Vec<Line>,
 }
 
 impl<'a> Run<'a> {
@@ -208,15 +162,19 @@ impl<'a> Run<'a> {
             Some(Choice { placement, line: *line, depth: 1, score: line.score })
         };
         let choices = beam.lines.iter().filter_map(choice).collect();
-        Self { search, beam, meter, pieces, incoming, choices, shown_lines: Vec::new() }
+        Self { search, beam, meter, pieces, incoming, choices }
     }
 
-    fn nodes_for_guesses(&self) -> usize {
+    fn nodes_for_samples(&self) -> usize {
         let (settings, nodes) = (self.search.settings, self.meter.nodes_left());
         // A few pieces have only so many lines.
         let plies = self.pieces.known.len() - 1;
         let most_shown = (plies * WIDEST).min(30usize.saturating_pow(plies as u32 + 1));
-        let share = if nodes < GUESS_FROM { 0.0 } else { settings.guess_share };
+        let share = match nodes {
+            _ if self.search.outlook.has_scenarios() => SCENARIO_SHARE,
+            ..GUESS_FROM => 0.0,
+            _ => settings.guess_share,
+        };
         ((share * nodes as f32) as usize).max(nodes.saturating_sub(most_shown))
     }
 
@@ -256,54 +214,6 @@ impl<'a> Run<'a> {
         self.beam.lines.windows(2).all(|pair| pair[0].first == pair[1].first)
     }
 
-    /// Scores each first placement by the mean, over the guesses, of its best line.
-    fn through_guesses(&mut self) {
-        if self.is_decided() {
-            return;
-        }
-        let (rules, shown) = (self.search.view.rules(), self.pieces.known.len());
-        let (guesses, depth) = guesses_for(self.meter.nodes_left());
-        let mut stream = Stream::new(self.beam.lines[0].key, 0);
-        let (mut sums, mut done) = (vec![0.0; self.choices.len()], 0);
-        self.shown_lines.clone_from(&self.beam.lines);
-        for guess in 0..guesses {
-            // Each piece of the bag comes first in turn.
-            let mut pieces = self.pieces.clone();
-            pieces.draw(rules, guess);
-            for _ in 1..depth {
-                pieces.draw(rules, stream.next_u64() as u16 as usize);
-            }
-            let nodes = self.meter.nodes_left() / (guesses - guess) / depth;
-            self.beam.lines.clone_from(&self.shown_lines);
-            let survives = (shown..shown + depth).all(|depth| self.deepen(&pieces, depth, nodes));
-            if has_passed(self.meter.deadline) {
-                break;
-            }
-            if survives {
-                // A placement whose lines were all pruned is no better than the worst that is left.
-                let worst = self.beam.lines.iter().map(|it| it.score).fold(f32::MAX, f32::min);
-                let mut best = vec![worst; sums.len()];
-                for line in &self.beam.lines {
-                    let best = &mut best[usize::from(line.first)];
-                    *best = best.max(line.score);
-                }
-                for (sum, best) in sums.iter_mut().zip(best) {
-                    *sum += best;
-                }
-                done += 1;
-            }
-        }
-        std::mem::swap(&mut self.beam.lines, &mut self.shown_lines);
-        // One or two guesses say less than the network does.
-        if done >= 3 {
-            for (choice, sum) in self.choices.iter_mut().zip(sums) {
-                if choice.depth == shown {
-                    (choice.depth, choice.score) = (shown + depth, sum / done as f32);
-                }
-            }
-        }
-    }
-
     fn finish(mut self) -> (Outcome, f64) {
         self.choices.sort_by(|a, b| b.depth.cmp(&a.depth).then(b.score.total_cmp(&a.score)));
         let first = self.choices.first().map(|best| best.line.first);
@@ -326,13 +236,15 @@ impl Search<'_> {
         let (rules, game, later) =
             (self.view.rules(), self.view.game(), &pieces.known[depth + 1..]);
         let power = |base: f32| (0..depth).fold(1.0, |power, _| power * base);
+        let placed = game.tally.pieces.saturating_add(depth as u64);
         Ply {
             model: self.model,
             settings: self.settings,
             turn: Turn {
                 rules,
                 incoming,
-                placed: game.tally.pieces.saturating_add(depth as u64),
+                cancellable: self.outlook.cancellable(rules, incoming, placed),
+                placed,
                 current: pieces.known[depth],
                 next: later.first().copied(),
             },

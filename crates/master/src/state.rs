@@ -20,6 +20,8 @@ pub(crate) struct Turn<'a> {
     pub(crate) rules: &'a Rules,
     /// As at the root.
     pub(crate) incoming: &'a [Garbage],
+    /// How many of those rows an attack can meet now.
+    pub(crate) cancellable: usize,
     /// The pieces that the game has placed before this one.
     pub(crate) placed: u64,
     pub(crate) current: Piece,
@@ -77,7 +79,7 @@ impl State {
     }
 
     fn cancel(&mut self, turn: &Turn, attack: usize) -> usize {
-        let waiting = self.waiting(turn.incoming).len();
+        let waiting = turn.cancellable.saturating_sub(self.gone.into());
         let sent = attack.saturating_sub(waiting);
         let mut cancelling = attack;
         if turn.placed < turn.rules.opener_pieces.into() {
@@ -168,7 +170,8 @@ mod tests {
                 }
                 let (current, next) = (game.queue[0], Some(game.queue[1]));
                 let (incoming, placed) = (&game.incoming[..], game.tally.pieces);
-                let turn = Turn { rules: &rules, incoming, placed, current, next };
+                let cancellable = incoming.len();
+                let turn = Turn { rules: &rules, incoming, cancellable, placed, current, next };
                 for placement in game.placements(&rules) {
                     let mut state = State::of(&rules, &game).0;
                     let ours = state.play(&turn, placement);

@@ -42,11 +42,20 @@ fn it_beats_champions_weights_with_a_small_budget() {
 
 #[test]
 fn a_budget_in_nodes_is_kept_and_gives_the_same_moves_on_any_number_of_threads() {
-    let (mut one, mut three) = (master("40000"), master("40000:3"));
-    let rules = Preset::League.rules();
-    assert_eq!(placements(rules, &mut *one, 8), placements(rules, &mut *three, 8));
-    assert_eq!(one.search_stats(), three.search_stats());
-    assert!((10_000.0..=40_000.0).contains(&one.search_stats().mean_nodes().unwrap()));
+    let mut rules = Preset::League.rules();
+    rules.max_pieces = 8.try_into().ok();
+    // Alone it makes guesses, and against an opponent scenarios.
+    for seats in [1, 2] {
+        let played = |budget| {
+            let (mut own, mut other, mut placements) = (master(budget), Weights::BCTS, Vec::new());
+            let bots: &mut [&mut dyn Bot] = &mut [&mut *own, &mut other];
+            play(rules, 1, &mut bots[..seats], |_, placement| placements.push(placement)).unwrap();
+            (placements, own.search_stats())
+        };
+        let (placements, stats) = played("40000");
+        assert_eq!((placements, stats), played("40000:3"), "{seats}");
+        assert!((10_000.0..=40_000.0).contains(&stats.mean_nodes().unwrap()), "{stats:?}");
+    }
 }
 
 #[test]

@@ -11,8 +11,9 @@ use crate::inputs;
 use crate::model::Model;
 use crate::network::{DISCOUNT, Value, exp};
 use crate::opponent::Outlook;
+use crate::pieces::Pieces;
 use crate::policy::{Policy, Surroundings};
-use crate::search::{Choice, Pieces, Search, Searcher, Settings};
+use crate::search::{Choice, Search, Searcher, Settings};
 use crate::state::State;
 
 /// Apart from those for play, so that a change there leaves the shipped files reproducible.
