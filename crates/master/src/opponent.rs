@@ -4,17 +4,21 @@
 use stackbout_engine::{Game, Garbage, GarbageRow, Pace, Rules, Stream, View};
 
 use crate::budget::Budget;
+use crate::pieces::MOST_SHOWN;
 use crate::search::{Search, Searcher};
 
 /// With fewer nodes a forecast is too often wrong.
 const FEWEST_NODES: usize = 150;
 
-/// With a smaller budget, each scenario's search would be too narrow.
-const SCENARIOS_FROM: usize = 30_000;
 /// Beyond the forecast, an attack in a scenario has from one row to so many.
 const LARGEST_ATTACK: usize = 6;
 /// The share of the opponent's attack that it does not spend on cancelling.
 const SENT_SHARE: f32 = 0.72;
+
+/// With fewer nodes, each scenario's search would be too narrow.
+fn least_for_scenarios(own: &Game) -> usize {
+    5000 * own.queue.len().clamp(6, MOST_SHOWN)
+}
 
 /// A fifth of a small budget, and a tenth of a large one.
 fn nodes_for_forecast(budget: Budget) -> usize {
@@ -51,7 +55,7 @@ impl Outlook {
             .max_by_key(|view| view.board().stack_height() + view.game().incoming.len());
         let Some(opponent) = opponent else { return Self::default() };
         let mut outlook = Self::default();
-        let has_scenarios = search.budget.rough_nodes() >= SCENARIOS_FROM;
+        let has_scenarios = search.budget.rough_nodes() >= least_for_scenarios(search.view.game());
         // A forecast from so many nodes holds a little longer.
         let foresight = search.settings.foresight + usize::from(has_scenarios);
         let nodes = nodes_for_forecast(search.budget);

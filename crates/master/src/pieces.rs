@@ -3,7 +3,7 @@
 use stackbout_engine::{Game, Piece, PieceSet, Randomizer, Rules, Stream};
 
 /// Previews beyond so many pieces would only make the beam narrow.
-const MOST_SHOWN: usize = 12;
+pub(crate) const MOST_SHOWN: usize = 12;
 
 /// The pieces to come, and those from which the one after them is drawn.
 #[derive(Clone)]
