@@ -1,4 +1,4 @@
-//! What the search knows of the opponent: the attacks that it has coming.
+//! What the search knows of the opponent: the attacks that it has coming, forecast or drawn.
 //! Of several, the one with the highest stack is looked at.
 
 use stackbout_engine::{Game, Garbage, GarbageRow, Pace, Rules, Stream, View};
@@ -9,7 +9,6 @@ use crate::search::{Search, Searcher};
 
 /// With fewer nodes a forecast is too often wrong.
 const FEWEST_NODES: usize = 150;
-
 /// Beyond the forecast, an attack in a scenario has from one row to so many.
 const LARGEST_ATTACK: usize = 6;
 /// The share of the opponent's attack that it does not spend on cancelling.
