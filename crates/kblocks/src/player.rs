@@ -85,6 +85,7 @@ pub fn play(
     // A datagram that cannot be sent is as good as lost.
     let say = |command: Command| drop(socket.send(&command.bytes()));
     let greet = || [Command::Join { slot, name: name.to_string() }, Command::Start].map(say);
+    let has_datagram = || socket.peek(&mut [0; 512]).is_ok();
 
     let mut driver = Driver { bot, rules, target: None, result: MatchResult::default() };
     let (mut heard, mut limit, mut datagram) = (Instant::now(), usize::MAX, [0; 512]);
@@ -107,15 +108,17 @@ pub fn play(
             }
             Ok(None) if heard.elapsed() < GIVE_UP => {}
             Ok(None) => break Err(unreachable(io::Error::other("what answers is no engine"))),
+            // A closed port is reported ahead of what the engine sent before it quit.
+            Err(cause) if !is_silence(&cause) && driver.target.is_some() && has_datagram() => {}
             Err(cause) if heard.elapsed() >= GIVE_UP => break Err(unreachable(cause)),
             Err(cause) => {
-                if !matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) {
+                if !is_silence(&cause) {
                     std::thread::sleep(RETRY);
                 }
                 // Whoever joins a running match gets a state only by asking.
                 let is_answered = || {
                     greet();
-                    socket.peek(&mut [0; 512]).is_ok()
+                    has_datagram()
                 };
                 if driver.target.is_some() || !is_answered() {
                     say(Command::Keys(Vec::new()));
@@ -127,6 +130,10 @@ pub fn play(
     played
 }
 
+fn is_silence(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)
+}
+
 fn connect(engine: &str) -> io::Result<UdpSocket> {
     let address = engine.to_socket_addrs()?.find(SocketAddr::is_ipv4);
     let address = address.ok_or_else(|| io::Error::other("KBlocks needs an IPv4 address"))?;
@@ -136,4 +143,42 @@ fn connect(engine: &str) -> io::Result<UdpSocket> {
     socket.connect(address)?;
     socket.set_read_timeout(Some(RETRY))?;
     Ok(socket)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::{Receiver, channel};
+
+    use stackbout_bots::Fahey;
+    use stackbout_engine::{Board, Piece, Size};
+
+    use super::*;
+    use crate::wire::MATCH_OVER;
+
+    /// Thinks until the channel is closed.
+    struct Slow(Receiver<()>);
+
+    impl Bot for Slow {
+        fn choose(&mut self, view: &View) -> Result<Placement, BotError> {
+            self.0.recv().unwrap_err();
+            Fahey.choose(view)
+        }
+    }
+
+    #[test]
+    fn the_end_of_the_match_is_read_although_the_engine_has_quit() {
+        let engine = UdpSocket::bind("127.0.0.1:0").unwrap();
+        engine.set_read_timeout(Some(GIVE_UP)).unwrap();
+        let (address, (running, has_quit)) = (engine.local_addr().unwrap().to_string(), channel());
+        let player = std::thread::spawn(move || {
+            play(&address, 0, &"kay".parse().unwrap(), &mut Slow(has_quit))
+        });
+        let (_, client) = engine.recv_from(&mut [0; 64]).unwrap();
+        let mut game = Game::on(Board::from_columns(Size::STANDARD, [0; 10]), [Piece::O; 2]);
+        game.tally.lines = 7;
+        engine.send_to(&State::of(0, &game).bytes(), client).unwrap();
+        engine.send_to(&MATCH_OVER, client).unwrap();
+        drop((engine, running));
+        assert_eq!(player.join().unwrap().unwrap(), MatchResult { lines: 7, stack_height: 0 });
+    }
 }
