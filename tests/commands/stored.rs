@@ -60,14 +60,14 @@ fn a_model_weights_and_settings_play_the_same() {
     assert_eq!(home.json("prove --check proof.cert")["height"], 5);
 }
 
+/// Each version's `cup` is the start of this tournament.
+const CUP: &str =
+    "tournament dellacherie novice casual --games 2 --seed 1 --no-record --out cup --json";
+
 #[test]
 fn an_unfinished_tournament_goes_on() {
     let home = version(1);
-    let ended = home
-        .start(
-            "tournament dellacherie novice casual --games 2 --seed 1 --no-record --out cup --json",
-        )
-        .wait();
+    let ended = home.start(CUP).wait();
     assert_says(&ended.stderr, &["resuming"]);
     let standings: Value = serde_json::from_str(&ended.stdout).unwrap();
     let wins = [0, 1, 2].map(|place| standings["standings"][place]["wins"].as_u64());

@@ -91,14 +91,12 @@ pub struct Ended {
     pub is_cut: bool,
 }
 
-/// Plays one match between copies of the entrants that are ready, and records it in memory.
+/// Plays one match between bots that are ready, and records it in memory.
 pub fn play_one(
-    players: Vec<(Entrant, Box<dyn Bot>)>,
+    players: Vec<(Name, EntrantKind, Box<dyn Bot>)>,
     config: &MatchConfig,
 ) -> Result<Ended, ArenaError> {
-    let seat = |(entrant, bot): (Entrant, _)| {
-        (entrant.name, Observed::new(bot, entrant.kind, config, true))
-    };
+    let seat = |(name, kind, bot)| (name, Observed::new(bot, kind, config, true));
     let (names, mut bots): (Vec<_>, Vec<_>) = players.into_iter().map(seat).unzip();
     play(config.rules, (1, config.seed), &names, &mut bots, Some(RecordTo::Memory), &|_| {})
 }
@@ -109,10 +107,9 @@ pub fn record_one(
     rules: Rules,
     seed: u64,
 ) -> Result<Recording, ArenaError> {
-    let config = MatchConfig::new(rules, seed);
-    let seat = |(name, bot)| (name, Observed::new(bot, EntrantKind::InProcess, &config, true));
-    let (names, mut bots): (Vec<_>, Vec<_>) = players.into_iter().map(seat).unzip();
-    let mut ended = play(rules, (1, seed), &names, &mut bots, Some(RecordTo::Memory), &|_| {})?;
+    let names: Vec<_> = players.iter().map(|(name, _)| name.clone()).collect();
+    let players = players.into_iter().map(|(name, bot)| (name, EntrantKind::InProcess, bot));
+    let mut ended = play_one(players.collect(), &MatchConfig::new(rules, seed))?;
     if let Some(Forfeit { seat, cause }) = ended.forfeits.pop() {
         return Err(ArenaError::Bot { label: names[seat].to_string(), cause });
     }

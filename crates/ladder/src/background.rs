@@ -120,7 +120,8 @@ impl BackgroundMatches {
     ) -> anyhow::Result<MatchResult> {
         let turn_time = Some(self.turn_time);
         let config = MatchConfig { turn_time, ..MatchConfig::new(rules, random()? >> 11) };
-        let ended = play_one(bots, &config)?;
+        let bots = bots.into_iter().map(|(entrant, bot)| (entrant.name, entrant.kind, bot));
+        let ended = play_one(bots.collect(), &config)?;
         for forfeit in ended.forfeits {
             match forfeit.cause {
                 cause @ (BotError::Host(_) | BotError::Unsuited(_)) => return Err(cause.into()),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use stackbout_protocol::{ClientCodec, Encoding, Request, ServerCodec};
 
-use super::{assert_server_repeats, from_hex, keeps, meaning, version};
+use super::{CUP, assert_server_repeats, from_hex, keeps, meaning, version};
 use crate::harness::{Lines, assert_says};
 use crate::http::Served;
 
@@ -49,11 +49,7 @@ fn an_imitator_a_network_and_settings_play_the_same() {
 #[test]
 fn a_tournament_with_a_late_entrant_goes_on() {
     let home = version(2);
-    let ended = home
-        .start(
-            "tournament dellacherie novice casual --games 2 --seed 1 --no-record --out cup --json",
-        )
-        .wait();
+    let ended = home.start(CUP).wait();
     assert_says(&ended.stderr, &["resuming after 4 games"]);
     let casual = &serde_json::from_str::<Value>(&ended.stdout).unwrap()["standings"][1];
     assert!(keeps(&json!({"name": "casual", "wins": 2, "defence": 68.75}), casual), "{casual}");
